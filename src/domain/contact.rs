@@ -9,6 +9,7 @@ use super::known::Known;
 use super::time::{self, MINUTE};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Contact {
     pub answered: Option<Timestamp>,
     /// The failure since that answer, and when it was.

@@ -91,7 +91,7 @@ fn board(bytes: &[u8]) {
     let Ok(mut board) = Board::decode(bytes) else { return };
     let terms = Terms::new(&Policy::default().board, jiff::Timestamp::constant(1_800_000_000, 0));
     assert!(board.session_views("a", &terms).iter().all(|view| !view.intent.contains(text::is_unsafe)));
-    board.tidy(&terms);
+    board.tidy(&terms, |_, _| true);
     assert!(Board::decode(&board.encode().unwrap_or_default()).is_ok());
 }
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::git::Repo;
 use super::state::{Lock, StateDir};
-use super::{clock, identity};
+use super::{clock, files, identity};
 use crate::domain::awaiting::retry::{Activity, Run};
 use crate::domain::time;
 
@@ -60,10 +60,8 @@ pub fn begin(repo: &Repo, verb: &str) -> Option<Entry> {
     }
     let hold = || -> io::Result<File> {
         let folder = state.path(RUNNING);
-        fs::create_dir_all(&folder)?;
         // Locked before it gets its name, so that it is never seen as killed.
-        let mut draft =
-            tempfile::Builder::new().permissions(super::platform::permissions(0o666)).tempfile_in(&folder)?;
+        let mut draft = files::draft(&folder)?;
         draft.as_file().try_lock()?;
         draft.write_all(&serde_json::to_vec(&line)?)?;
         draft.persist(folder.join(&line.run)).map_err(|failure| failure.error)
@@ -92,7 +90,7 @@ impl Entry {
         let mut bytes = serde_json::to_vec(&self.line)?;
         bytes.push(b'\n');
         // One write in append mode, so lines of different processes do not mix.
-        OpenOptions::new().create(true).append(true).open(current)?.write_all(&bytes)
+        files::open(&current, OpenOptions::new().append(true))?.write_all(&bytes)
     }
 }
 

@@ -5,6 +5,7 @@ pub mod background;
 pub mod cancel;
 pub mod clock;
 pub mod env;
+pub mod files;
 pub mod gate;
 pub mod git;
 pub mod github;

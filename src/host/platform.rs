@@ -32,6 +32,17 @@ pub fn is_own(metadata: &Metadata) -> bool {
     metadata.uid() == unsafe { libc::geteuid() }
 }
 
+/// Whether we are root, at work on a file of somebody else's.
+pub fn acts_for_another(metadata: &Metadata) -> bool {
+    // SAFETY: this call cannot fail and touches no memory.
+    metadata.uid() != 0 && unsafe { libc::geteuid() } == 0
+}
+
+/// Gives `path` the owner and the group of `model`.
+pub fn give(path: &Path, model: &Metadata) -> io::Result<()> {
+    std::os::unix::fs::lchown(path, Some(model.uid()), Some(model.gid()))
+}
+
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     std::fs::set_permissions(path, permissions(mode))
 }

@@ -13,12 +13,7 @@ pub fn load(repo: &Repo) -> Result<Option<Policy>> {
     if let Some(policy) = in_folder(&repo.top) {
         return Ok(Some(policy));
     }
-    let link = Link::new(repo, &Policy::default())?;
-    let candidates = link.trunk_candidates();
-    let names: Vec<String> = candidates.iter().map(|name| format!("{name}:{FILE}")).collect();
-    // A partial clone may lack the file, and git then fails instead of saying so.
-    let copies = repo.contents(&names).unwrap_or_default();
-    Ok(copies.into_iter().flatten().next().map(|bytes| policy::read(&bytes)))
+    Ok(Link::new(repo, &Policy::default())?.trunk_copy().map(|bytes| policy::read(&bytes)))
 }
 
 pub fn in_folder(top: &Path) -> Option<Policy> {

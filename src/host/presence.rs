@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::git::Repo;
 use super::state::{self, Lock};
-use super::{Result, background, file_error, identity, platform};
+use super::{Result, background, file_error, files, identity};
 use crate::domain::join::facts::Presence;
 
 /// Holds a file for each vigil that is not over, named `WORKTREE-SERVER`.
@@ -45,10 +45,8 @@ impl Attachments {
         forget_removed_worktrees(repo);
         held.retain(|_, (path, _)| path.exists());
         let create = || {
-            fs::create_dir_all(&folder)?;
             // Locked before it gets its name, so that it is never seen as ended.
-            let draft =
-                tempfile::Builder::new().permissions(platform::permissions(0o666)).tempfile_in(&folder)?;
+            let draft = files::draft(&folder)?;
             draft.as_file().try_lock()?;
             draft.persist(folder.join(&server)).map_err(|failure| failure.error)
         };

@@ -2,19 +2,22 @@
 //! whole, so a reader never sees half of one, and a damaged one reads as absent.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result, file_error, platform};
+pub use super::files::replace;
+use super::{Error, Result, file_error, files, platform};
 use crate::domain::rules::state_unwritable::Obstacle;
 
 /// A value that is kept in a file.
 pub trait Stored: Serialize + DeserializeOwned {
     const VERSION: u32;
+    /// The oldest version that reads as this one does.
+    const OLDEST: u32 = Self::VERSION;
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,10 +38,8 @@ impl StateDir {
         self.0.join(name)
     }
 
-    /// `None` if the file is missing, damaged or of another version.
     pub fn read<T: Stored>(&self, name: &str) -> Option<T> {
-        let stored: Versioned<T> = serde_json::from_slice(&fs::read(self.path(name)).ok()?).ok()?;
-        (stored.version == T::VERSION).then_some(stored.value)
+        read_from(&self.path(name))
     }
 
     /// Whether a later release wrote the file. Such a file is left alone.
@@ -50,8 +51,14 @@ impl StateDir {
 
     pub fn write<T: Stored>(&self, name: &str, value: &T) -> Result<()> {
         self.ensure_repository()?;
-        let bytes = serde_json::to_vec(&Versioned { version: T::VERSION, value });
-        replace(&self.path(name), &bytes.map_err(|error| Error::Other(error.to_string()))?)
+        write_to(&self.path(name), value)
+    }
+
+    /// Follows this value of `core.sharedRepository`. An agent's earlier settings can hold tokens.
+    pub fn share(&self, setting: &str) {
+        files::share(&self.0, setting, |path| {
+            path.file_name().is_some_and(|name| platform::bytes(name).starts_with(b"agent-"))
+        });
     }
 
     /// Fails, with the reason, if nothing could be recorded here.
@@ -67,10 +74,16 @@ impl StateDir {
         if self.0.symlink_metadata().is_ok() && !self.0.is_dir() {
             return Some(Obstacle::NotAFolder(self.0.display().to_string()));
         }
+        let git_folder = self.0.parent()?;
+        let is_own = |path: &Path| fs::metadata(path).map(|found| platform::is_own(&found)).ok();
+        let mut ours = walkdir::WalkDir::new(&self.0).into_iter().flatten();
+        if is_own(git_folder) == Some(true) && ours.any(|entry| is_own(entry.path()) == Some(false)) {
+            return Some(Obstacle::Foreign(git_folder.display().to_string()));
+        }
         let is_read_only = |folder: &&Path| {
             fs::metadata(folder).is_ok_and(|found| platform::is_own(&found) && found.permissions().readonly())
         };
-        let folder = [self.0.parent()?, &self.0].into_iter().find(is_read_only)?;
+        let folder = [git_folder, &self.0].into_iter().find(is_read_only)?;
         Some(Obstacle::ReadOnly(folder.display().to_string()))
     }
 
@@ -116,24 +129,15 @@ impl StateDir {
     }
 }
 
-/// Replaces a file atomically, creating its folder if need be. An existing file keeps its permissions.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let write = || -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        let mut draft =
-            tempfile::Builder::new().permissions(platform::permissions(0o666)).tempfile_in(folder)?;
-        if let Ok(existing) = fs::metadata(path) {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        draft.as_file_mut().write_all(bytes)?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    // The draft's random name, which tempfile adds to its errors, would only distract.
-    let without_draft = |error: io::Error| {
-        io::Error::new(error.kind(), error.to_string().split(" at path ").next().unwrap_or_default())
-    };
-    write().map_err(without_draft).map_err(file_error("write", path))
+/// `None` if the file is missing, damaged or of another version.
+pub fn read_from<T: Stored>(path: &Path) -> Option<T> {
+    let stored: Versioned<T> = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+    (T::OLDEST..=T::VERSION).contains(&stored.version).then_some(stored.value)
+}
+
+pub fn write_to<T: Stored>(path: &Path, value: &T) -> Result<()> {
+    let bytes = serde_json::to_vec(&Versioned { version: T::VERSION, value });
+    replace(path, &bytes.map_err(|error| Error::Other(error.to_string()))?)
 }
 
 /// A lock that the system releases when its holder dies, so it can never be stuck.
@@ -141,8 +145,7 @@ pub struct Lock(fd_lock::RwLock<File>);
 
 impl Lock {
     pub fn open(path: &Path) -> Result<Self> {
-        let open = || OpenOptions::new().create(true).truncate(false).write(true).open(path);
-        let file = open().or_else(|_| path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| open()));
+        let file = files::open(path, OpenOptions::new().write(true));
         Ok(Self(fd_lock::RwLock::new(file.map_err(file_error("write", path))?)))
     }
 

@@ -15,7 +15,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
 use crate::verbs::steps::logging;
-use crate::verbs::{Call, Failure, Report, Verb};
+use crate::verbs::{self, Call, Failure, Report, Verb};
 
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
@@ -43,12 +43,19 @@ pub fn guarded<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T>
 
 /// Runs a request. Every surface goes through here, so all give the same result.
 pub fn perform<V: Verb>(request: V, call: &Call) -> Result<Report<V::Data>, Failure> {
-    let entry = logging::begin(call, V::NAME);
-    let outcome = guarded(|| request.run(call).inspect(|report| repairs::debug_check(&report.findings)));
+    let (began, entry) = (std::time::SystemTime::now(), logging::begin(call, V::NAME));
+    let outcome = guarded(|| {
+        let recovered = V::SETTLES_UPDATE.then(|| verbs::update::recover(call)).flatten();
+        let mut report = request.run(call)?;
+        report.notes.splice(0..0, recovered);
+        repairs::debug_check(&report.findings);
+        Ok(report)
+    });
     if let Some(entry) = entry {
         let code = outcome.as_ref().map_or(Failure::EXIT_CODE, Report::exit_code);
         entry.end(call.cancel.exit_code().unwrap_or(code));
     }
+    call.adopt_files(began);
     match outcome {
         Ok(report) => Ok(report.placed(&call.place())),
         Err(error) => Err(Failure::describe(&error, &call.place())),

@@ -37,6 +37,7 @@ pub struct Man {}
 
 impl Verb for Schema {
     const NAME: &'static str = "schema";
+    const SETTLES_UPDATE: bool = false;
     type Data = reference::Schema;
 
     fn run(self, _: &Call) -> anyhow::Result<Report<Self::Data>> {
@@ -59,6 +60,7 @@ impl Verb for Schema {
 
 impl Verb for Completions {
     const NAME: &'static str = "completions";
+    const SETTLES_UPDATE: bool = false;
     type Data = Generated;
 
     fn run(self, _: &Call) -> anyhow::Result<Report<Generated>> {
@@ -69,6 +71,7 @@ impl Verb for Completions {
 
 impl Verb for Man {
     const NAME: &'static str = "man";
+    const SETTLES_UPDATE: bool = false;
     type Data = Generated;
 
     fn run(self, _: &Call) -> anyhow::Result<Report<Generated>> {

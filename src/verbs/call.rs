@@ -75,6 +75,11 @@ impl Call {
         Ok(crate::host::policy::load(self.repo()?)?.unwrap_or_default())
     }
 
+    /// Leaves nothing of root's in another user's git folder.
+    pub fn adopt_files(&self, began: std::time::SystemTime) {
+        self.repo.get().inspect(|repo| crate::host::files::adopt(&repo.common_dir, began));
+    }
+
     pub fn place(&self) -> Place {
         let dir = self.dir_was_named.then(|| self.dir.to_string_lossy().into_owned());
         self.repo.get().map_or_else(Place::default, |repo| Place { dir, folder: repo.folder.clone() })

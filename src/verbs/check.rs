@@ -7,6 +7,7 @@ use super::steps::scene::Scene;
 use super::{Call, Report, Verb};
 use crate::domain::change::{self, Weight};
 use crate::domain::join::facts::Joining;
+use crate::domain::policy;
 use crate::domain::rules::identifier_taken;
 use crate::host::workplans::Snapshot;
 
@@ -48,7 +49,7 @@ impl Verb for Check {
         }
         let position = scene.position()?;
         let (verdict, files) = match &self.range {
-            Some(range) => hear_range(&scene, range)?,
+            Some(range) => hear_range(&mut scene, range)?,
             None if self.staged => {
                 let files = scene.repo.staged(&scene.head)?.read()?;
                 let patience = scene.policy.trunk.fetch_timeout;
@@ -72,8 +73,8 @@ impl Verb for Check {
     }
 }
 
-fn hear_range(scene: &Scene, range: &str) -> anyhow::Result<(Verdict, usize)> {
-    let (repo, policy) = (scene.repo, &scene.policy);
+fn hear_range(scene: &mut Scene, range: &str) -> anyhow::Result<(Verdict, usize)> {
+    let repo = scene.repo;
     let (from, to) = range
         .split_once("...")
         .or(range.split_once(".."))
@@ -90,6 +91,15 @@ fn hear_range(scene: &Scene, range: &str) -> anyhow::Result<(Verdict, usize)> {
     if start.is_some() && base.is_none() && repo.is_shallow() {
         bail!("this shallow clone lacks the commit where `{from}` and `{to}` meet; fetch the whole history");
     }
+    // A change cannot choose the rules that it is judged by. Only the one that adopts the policy brings its own.
+    let governing = match &start {
+        Some(start) => repo.content(&format!("{start}:{}", policy::FILE))?,
+        None => scene.link.trunk_copy(),
+    };
+    if let Some(bytes) = governing {
+        scene.policy = policy::read(&bytes);
+    }
+    let policy = &scene.policy;
     let files = repo.changes_between(&base.clone().map_or_else(|| repo.empty_tree(), Ok)?, &end)?;
     let (mut findings, older) =
         hearing::judge_content(repo, policy, &files, base.as_deref(), Snapshot::Commit(&end))?;

@@ -36,6 +36,8 @@ pub trait Verb: clap::Args + serde::de::DeserializeOwned + schemars::JsonSchema 
     const NAME: &'static str;
     /// Whether it runs long enough to need an orderly end on SIGINT and SIGTERM.
     const INTERRUPTIBLE: bool = false;
+    /// Whether an update that was killed is completed or undone first.
+    const SETTLES_UPDATE: bool = true;
     type Data: serde::Serialize + schemars::JsonSchema;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Self::Data>>;

@@ -8,8 +8,8 @@ use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
 use crate::domain::rules::update_conflict;
-use crate::domain::{Oid, short};
-use crate::host::git::checkout::{Layers, Move};
+use crate::domain::{Oid, short, text};
+use crate::host::git::checkout::{self, Layers, Move, Settled};
 use crate::host::git::distance::Distance;
 use crate::host::git::merging::Clean;
 use crate::host::marks::Marks;
@@ -60,12 +60,46 @@ struct Incoming {
 
 impl Verb for Update {
     const NAME: &'static str = "update";
-    // So that an interrupt cannot fall between the files, HEAD and the index.
+    // So that an interrupt rolls back.
     const INTERRUPTIBLE: bool = true;
+    // It does so under its own lock.
+    const SETTLES_UPDATE: bool = false;
     type Data = Updated;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Updated>> {
+        checkout::exclusively(call.repo()?, |settled| self.update(call, settled))?
+    }
+}
+
+/// Settles an update that was killed, and says how. One that is still running is left to do that itself.
+pub fn recover(call: &Call) -> Option<String> {
+    let repo = call.repo().ok().filter(|repo| checkout::is_unsettled(repo))?;
+    checkout::exclusively(repo, |settled| settled.map(describe))
+        .unwrap_or_else(|fault| Some(format!("an update has not ended: {fault}")))
+}
+
+fn describe(settled: Settled) -> String {
+    let stash =
+        |is_stashed| if is_stashed { "; your uncommitted work from before it is in git's stash" } else { "" };
+    match settled {
+        Settled::Completed => "completed the update that was stopped".to_owned(),
+        Settled::Undone { edited, .. } if edited.is_empty() => "undid the update that was stopped".to_owned(),
+        Settled::Undone { edited, is_stashed } => format!(
+            "undid the update that was stopped, except in {}, edited since{}",
+            text::list(edited, 5),
+            stash(is_stashed)
+        ),
+        Settled::Overtaken { is_stashed } => format!(
+            "an update was stopped and HEAD has moved since, so the checkout is left as it is{}",
+            stash(is_stashed)
+        ),
+    }
+}
+
+impl Update {
+    fn update(self, call: &Call, settled: Option<Settled>) -> anyhow::Result<Report<Updated>> {
         let mut scene = Scene::remembered(call)?;
+        scene.notes.extend(settled.map(describe));
         let repo = scene.repo;
         if let Some(operation) = repo.operation_in_progress()? {
             let message =
@@ -98,9 +132,13 @@ impl Verb for Update {
             if self.from.is_none() && !matches!(outcome, Ok(Ok(_))) {
                 conflicted.set(vec![incoming.commit.clone()]);
             }
-            let by_hand = Action::git(["merge", "--no-edit", &incoming.revision]);
-            match outcome.map_err(|fault| {
-                Failure::mended_by(by_hand, format!("{fault:#}; your work can be committed meanwhile"))
+            // git's own merge would meet the same fault, with no way back.
+            let again = Action::Update { from: self.from.clone() };
+            match outcome.map_err(|fault| match checkout::is_unsettled(repo) {
+                true => Failure::mended_by(again, format!("{fault:#}")),
+                false => {
+                    Failure::mended_by(again, format!("{fault:#}; your work can be committed meanwhile"))
+                }
             })? {
                 Ok((method, new)) => {
                     (updated.method, updated.head) = (method, Some(new));
@@ -221,7 +259,7 @@ fn bring_in(
         Ok(new) => new,
         Err(files) => return conflict(&files, "your commits"),
     };
-    let moving = Move::prepare(repo)?;
+    let moving = Move::prepare(repo, &scene.call.cancel)?;
     let old_tree = old.map_or_else(|| repo.empty_tree(), |old| repo.tree_of(old))?;
     let staged = match repo.transplant(&old_tree, &moving.from.staged, &repo.tree_of(&new)?)? {
         Ok(staged) => staged,
@@ -240,7 +278,7 @@ fn bring_in(
         Method::Rebase => format!("rebase (finish): majordomus update onto {}", incoming.commit),
         _ => format!("merge {}: majordomus update", incoming.label),
     };
-    moving.complete(&to, old, &new, &reflog)?;
+    moving.complete(to, &scene.head, &new, &reflog)?;
     Ok(Ok((method, new)))
 }
 

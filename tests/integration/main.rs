@@ -13,4 +13,5 @@ mod github;
 mod harness;
 mod hook_layouts;
 mod mcp;
+mod update;
 mod workplans;

@@ -18,6 +18,8 @@ pub struct Conditions {
     pub is_down: AtomicBool,
     /// So many pushes land, and are then answered with 502.
     pub garbled_pushes: AtomicUsize,
+    /// So many pushes are answered with 502 before they begin.
+    pub dropped_pushes: AtomicUsize,
     /// Pushing is answered with 403.
     pub is_read_only: AtomicBool,
     /// Requests without exactly one `X-Team: secret` header are answered with 401.
@@ -94,6 +96,11 @@ fn answer(
     };
     if conditions.needs_header.load(SeqCst) && values("x-team").ne(["secret"]) {
         return reply("401 Unauthorized", "WWW-Authenticate: Basic realm=\"git\"\r\n", b"");
+    }
+    if target.ends_with("git-receive-pack")
+        && conditions.dropped_pushes.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)).is_ok()
+    {
+        return reply("502 Bad Gateway", "", b"");
     }
     if conditions.is_read_only.load(SeqCst) && target.ends_with("git-receive-pack") {
         return reply("403 Forbidden", "", b"");

@@ -27,7 +27,11 @@ impl Board {
                 Ok(Vec::new())
             }
             Edit::Restore(entries) => {
-                self.restore(entries, op, terms);
+                self.restore(&op.worker.clone, entries, op, terms);
+                Ok(Vec::new())
+            }
+            Edit::Adopt(address, old) => {
+                self.adopt(address, old, op, terms);
                 Ok(Vec::new())
             }
             Edit::Probe => {
@@ -47,9 +51,7 @@ impl Board {
             (None, Edit::Claim(_) | Edit::Take { .. } | Edit::Decline { .. }) => {
                 return Err(Refusal::NoSession);
             }
-            (None, Edit::Start { .. })
-                if self.sessions.iter().filter(|any| any.is_open()).count() >= limits::SESSIONS =>
-            {
+            (None, Edit::Start { .. }) if !self.has_room(terms) => {
                 return Err(Refusal::Impossible(format!(
                     "the board is at its limit of {} sessions",
                     limits::SESSIONS
@@ -92,7 +94,11 @@ impl Board {
             Edit::Finish { receipt, touched, abandon } => {
                 self.finish(session, receipt, touched, *abandon, op)
             }
-            Edit::Heartbeat { .. } | Edit::Close { .. } | Edit::Restore(_) | Edit::Probe => {}
+            Edit::Heartbeat { .. }
+            | Edit::Close { .. }
+            | Edit::Restore(_)
+            | Edit::Adopt(..)
+            | Edit::Probe => {}
         }
         Ok(Vec::new())
     }

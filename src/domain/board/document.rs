@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::address::{Address, Seal};
 use super::limits;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::is_ref_name;
@@ -12,6 +13,8 @@ use crate::domain::policy::series::Identifier;
 use crate::domain::{Oid, is_oid, text};
 
 pub const VERSION: u64 = 1;
+/// The format of a seal, which 0.1.0 takes for a newer board and so leaves alone.
+const SEALED: u64 = 2;
 
 type Unknown = BTreeMap<String, serde_json::Value>;
 
@@ -26,6 +29,9 @@ pub struct Board {
     pub items: Vec<Item>,
     pub receipts: Vec<Receipt>,
     pub clones: BTreeMap<String, Mark>,
+    /// The addresses whose entries have been taken in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub moved_from: Vec<Address>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -173,6 +179,8 @@ pub struct Mark {
 pub enum Unreadable {
     #[error("the board has format {0}, and this release reads format {VERSION}; upgrade majordomus")]
     Newer(u64),
+    #[error("the board has moved to {}", .0.moved_to)]
+    Moved(Box<Seal>),
     #[error("the board is larger than the limit of {} MiB", limits::DOCUMENT_BYTES >> 20)]
     Huge,
     #[error("the board is damaged: {0}")]
@@ -198,27 +206,31 @@ impl Board {
         }
         let damaged = |error: serde_json::Error| Unreadable::Damaged(text::clean(&error.to_string(), 120));
         match serde_json::from_slice::<Header>(bytes).map_err(damaged)?.version {
-            VERSION => {}
-            0 => return Err(Unreadable::Damaged("there is no format 0".to_owned())),
-            newer => return Err(Unreadable::Newer(newer)),
+            VERSION => serde_json::from_slice::<Versioned<Self>>(bytes).map_err(damaged)?.board.sanitised(),
+            0 => Err(Unreadable::Damaged("there is no format 0".to_owned())),
+            SEALED
+                if let Ok(seal) = serde_json::from_slice::<Seal>(bytes)
+                    && is_oid(&seal.trunk) =>
+            {
+                Err(Unreadable::Moved(Box::new(Seal { board: seal.board.sanitised()?, ..seal })))
+            }
+            newer => Err(Unreadable::Newer(newer)),
         }
-        let mut board = serde_json::from_slice::<Versioned<Self>>(bytes).map_err(damaged)?.board;
-        if board.sessions.len() > 2 * limits::SESSIONS || board.items.len() > 2 * limits::ITEMS {
+    }
+
+    fn sanitised(mut self) -> Result<Self, Unreadable> {
+        if self.sessions.len() > 2 * limits::SESSIONS || self.items.len() > 2 * limits::ITEMS {
             return Err(Unreadable::Damaged("it has more entries than the limits allow".to_owned()));
         }
-        board.sessions.iter_mut().for_each(Session::sanitise);
-        board.items.iter_mut().for_each(Item::sanitise);
-        board.receipts.retain(|receipt| is_oid(&receipt.commit));
-        board.receipts.iter_mut().for_each(|receipt| cap(&mut receipt.by, limits::NAME));
-        Ok(board)
+        self.sessions.iter_mut().for_each(Session::sanitise);
+        self.items.iter_mut().for_each(Item::sanitise);
+        self.receipts.retain(|receipt| is_oid(&receipt.commit));
+        self.receipts.iter_mut().for_each(|receipt| cap(&mut receipt.by, limits::NAME));
+        Ok(self)
     }
 
     pub fn encode(&self) -> Result<Vec<u8>, Unreadable> {
-        match serde_json::to_vec(&Versioned { version: VERSION, board: self }) {
-            Ok(bytes) if bytes.len() <= limits::DOCUMENT_BYTES => Ok(bytes),
-            Ok(_) => Err(Unreadable::Huge),
-            Err(error) => Err(Unreadable::Damaged(error.to_string())),
-        }
+        encode(VERSION, self)
     }
 
     pub fn open_session(&self, id: &str) -> Option<&Session> {
@@ -227,6 +239,20 @@ impl Board {
 
     pub fn item(&self, id: &str) -> Option<&Item> {
         self.items.iter().find(|item| item.id.eq_ignore_ascii_case(id))
+    }
+}
+
+impl Seal {
+    pub fn encode(&self) -> Result<Vec<u8>, Unreadable> {
+        encode(SEALED, self)
+    }
+}
+
+fn encode(version: u64, board: impl Serialize) -> Result<Vec<u8>, Unreadable> {
+    match serde_json::to_vec(&Versioned { version, board }) {
+        Ok(bytes) if bytes.len() <= limits::DOCUMENT_BYTES => Ok(bytes),
+        Ok(_) => Err(Unreadable::Huge),
+        Err(error) => Err(Unreadable::Damaged(error.to_string())),
     }
 }
 

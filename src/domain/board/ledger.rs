@@ -3,11 +3,13 @@
 //! A write is `receive`, `draft`, a push with a lease on `commit`, then `confirm`. If the push fails, the
 //! next `receive` shows whether it landed after all; if not, the operations are decided again.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::address::Address;
 use super::document::{Board, Mark};
 use super::op::{Edit, Op, Outcome, Sighting, Worker};
 use super::terms::{Corrections, Terms};
@@ -25,6 +27,7 @@ const OUTCOME_LIFE: Duration = Duration::from_secs(600);
 const SKEW_TOLERANCE: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Ledger {
     /// Which board this is: its remote and ref, or empty for one that lives in the clone.
     pub target: String,
@@ -43,10 +46,13 @@ pub struct Ledger {
     writes: u64,
     attempts: Vec<Attempt>,
     outcomes: Vec<(Op, Outcome)>,
+    /// Entries that look too old to keep, and since when this clone has seen each so.
+    overdue: BTreeMap<String, Timestamp>,
 }
 
 /// A push that may have landed.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 struct Attempt {
     batch: String,
     base: Option<Oid>,
@@ -79,9 +85,23 @@ impl Ledger {
         if self.target == target {
             return;
         }
-        let entries = self.view(terms).entries_of(clone);
-        *self = Self { target: target.to_owned(), ..Self::default() };
-        self.queue.extend(restoration(entries, clone, terms.now));
+        let awaited: Vec<Op> = self.queue.extract_if(.., |op| !op.provisional).collect();
+        let (entries, outcomes) = (self.view(terms).entries_of(clone), std::mem::take(&mut self.outcomes));
+        *self = Self { target: target.to_owned(), outcomes, setbacks: self.setbacks, ..Self::default() };
+        self.queue.extend(restoration(entries, clone, terms.now).into_iter().chain(awaited));
+    }
+
+    /// Whether the entries of the board that was at `address` are here, or on their way.
+    pub fn has_adopted(&self, address: &Address) -> bool {
+        let mut queued = self.queue.iter().map(|op| &op.edit);
+        self.known.moved_from.contains(address)
+            || queued.any(|edit| matches!(edit, Edit::Adopt(from, old) if from == address || old.moved_from.contains(address)))
+    }
+
+    /// They were there first, so they go before all that is queued.
+    pub fn adopt(&mut self, address: Address, old: Board, clone: &str, now: Timestamp) {
+        let place = self.queue.iter().take_while(|op| matches!(op.edit, Edit::Adopt(..))).count();
+        self.queue.insert(place, unattended(Edit::Adopt(address, Box::new(old)), clone, now));
     }
 
     /// Queues `op` and returns the id to wait for: that of an equal operation whose caller gave up, if there is one.
@@ -106,7 +126,7 @@ impl Ledger {
         if unattended > LONG_QUEUE && self.attempts.is_empty() {
             let mut board = self.known.clone();
             self.queue.drain(..unattended).for_each(|queued| drop(board.apply(&queued, terms)));
-            board.tidy(terms);
+            board.tidy(terms, |_, _| true);
             self.queue.splice(0..0, restoration(board.entries_of(&op.worker.clone), &op.worker.clone, op.at));
         }
         let id = op.id.clone();
@@ -156,7 +176,8 @@ impl Ledger {
     }
 
     /// Takes in the document that the remote holds at `commit`.
-    pub fn receive(&mut self, board: Board, commit: Option<Oid>, clone: &str, now: Timestamp) {
+    pub fn receive(&mut self, board: Board, commit: Option<Oid>, clone: &str, terms: &Terms) {
+        let now = terms.now;
         let writes = |board: &Board| board.clones.get(clone).map_or(0, |mark| mark.writes);
         let batch = board.clones.get(clone).map(|mark| &mark.batch);
         if let Some(landed) = self.attempts.iter().position(|attempt| Some(&attempt.batch) == batch) {
@@ -165,12 +186,18 @@ impl Ledger {
         } else if writes(&board) < writes(&self.known) {
             // A mark is tidied away together with the last of its clone's entries, and those stay gone.
             let mut remembered = self.known.clone();
-            remembered.tidy(&Terms::new(&crate::domain::policy::Policy::default().board, now));
+            remembered.tidy(terms, |_, _| true);
             self.queue.splice(0..0, restoration(remembered.entries_of(clone), clone, now));
         }
         self.writes = self.writes.max(writes(&board));
         self.attempts.retain(|attempt| attempt.base == commit);
         self.correct_clocks(&board, clone, now);
+        let watched = std::mem::take(&mut self.overdue);
+        board.clone().tidy(&Terms { corrections: self.corrections.clone(), ..terms.clone() }, |_, key| {
+            let since = watched.get(&key).map_or(now, |since| now.min(*since));
+            self.overdue.insert(key, since);
+            false
+        });
         (self.known, self.commit) = (board, commit);
         self.contact.succeed(now);
     }
@@ -213,15 +240,20 @@ impl Ledger {
         let mark = board.clones.entry(clone.to_owned()).or_default();
         let writes = mark.writes.max(self.writes).saturating_add(1);
         *mark = Mark { writes, batch: batch.to_owned(), at: terms.now, ..mark.clone() };
-        board.tidy(terms);
+        let is_watched =
+            |key| self.overdue.get(&key).is_some_and(|since| time::since(terms.now, *since) >= terms.lease);
+        board.tidy(terms, |owner, key| owner == clone || is_watched(key));
+        if board.encode().is_err() {
+            board.drop_expired(usize::MAX, terms);
+        }
         self.attempts.drain(..self.attempts.len().saturating_sub(ATTEMPTS_KEPT));
         self.attempts.push(Attempt { batch: batch.to_owned(), base: self.commit.clone(), decisions });
         Draft::Push(Box::new(board))
     }
 
     /// The push of a draft succeeded.
-    pub fn confirm(&mut self, board: Board, commit: Option<Oid>, clone: &str, now: Timestamp) {
-        self.receive(board, commit, clone, now);
+    pub fn confirm(&mut self, board: Board, commit: Option<Oid>, clone: &str, terms: &Terms) {
+        self.receive(board, commit, clone, terms);
         self.attempts.clear();
         self.unwritable = None;
     }
@@ -246,12 +278,16 @@ impl Ledger {
 }
 
 fn restoration(entries: Board, clone: &str, at: Timestamp) -> Option<Op> {
-    (entries != Board::default()).then(|| Op {
-        id: crate::domain::digest([format!("{at} {entries:?}")], 16),
+    (entries != Board::default()).then(|| unattended(Edit::Restore(Box::new(entries)), clone, at))
+}
+
+fn unattended(edit: Edit, clone: &str, at: Timestamp) -> Op {
+    Op {
+        id: crate::domain::digest([format!("{at} {edit:?}")], 16),
         at,
         worker: Worker { clone: clone.to_owned(), ..Worker::default() },
         sighting: Sighting::default(),
-        edit: Edit::Restore(Box::new(entries)),
+        edit,
         provisional: true,
-    })
+    }
 }

@@ -1,10 +1,12 @@
 //! The board: one document, and the operations that change it.
 
+pub mod address;
 mod apply;
 mod claims;
 pub mod document;
 pub mod ledger;
 pub mod op;
+pub mod push;
 mod restore;
 mod retention;
 pub mod terms;
@@ -33,4 +35,6 @@ pub mod limits {
     pub const TEXT: usize = 1000;
     pub const OPEN_ITEMS_EACH: usize = 50;
     pub const ANSWERS: usize = 10;
+    /// Earlier addresses that are remembered.
+    pub const MOVES: usize = 10;
 }

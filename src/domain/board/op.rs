@@ -5,6 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::address::Address;
 use super::document::{Board, Work};
 use crate::domain::Oid;
 use crate::domain::path::RepoPath;
@@ -12,6 +13,7 @@ use crate::domain::policy::series::Identifier;
 
 /// Who acts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Worker {
     pub id: String,
     pub clone: String,
@@ -25,6 +27,7 @@ pub struct Worker {
 
 /// What the worker has just seen of itself. `None` leaves the board's value as it is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Sighting {
     pub branch: Option<String>,
     pub spent: Option<Oid>,
@@ -91,6 +94,8 @@ pub enum Edit {
     },
     /// Puts this clone's entries back.
     Restore(Box<Board>),
+    /// Takes in the board that was at an earlier address.
+    Adopt(Address, Box<Board>),
     /// Changes only the clone's own mark, to prove that the board can be written.
     Probe,
 }
@@ -113,6 +118,7 @@ pub enum Ending {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Claim {
     pub wanted: Vec<Wanted>,
     pub next: Option<Next>,

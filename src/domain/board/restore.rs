@@ -18,9 +18,8 @@ impl Board {
     }
 
     /// Claims are taken afresh, since somebody may have claimed them in between.
-    pub(super) fn restore(&mut self, entries: &Self, op: &Op, terms: &Terms) {
-        let replaced: Vec<Session> =
-            self.sessions.extract_if(.., |session| session.clone == op.worker.clone).collect();
+    pub(super) fn restore(&mut self, clone: &str, entries: &Self, op: &Op, terms: &Terms) {
+        let replaced: Vec<Session> = self.sessions.extract_if(.., |session| session.clone == clone).collect();
         for entry in &entries.sessions {
             let mut session = Session { name: self.name_for(&entry.id, &entry.name), ..entry.clone() };
             let unread = replaced.iter().filter(|old| (&old.id, old.started) == (&entry.id, entry.started));

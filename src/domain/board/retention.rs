@@ -1,6 +1,6 @@
 //! Keeps the document bounded. Every write tidies it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -18,33 +18,47 @@ const ANSWERED_EACH: usize = 10;
 const RESERVED_EACH: usize = 32;
 
 impl Board {
-    pub fn tidy(&mut self, terms: &Terms) {
-        let age = |at: Timestamp| time::since(terms.now, at);
+    /// Whether another session can open. Expired ones make way.
+    pub fn has_room(&self, terms: &Terms) -> bool {
+        self.sessions.iter().filter(|session| terms.is_live(session)).count() < limits::SESSIONS
+    }
+
+    /// No clock is trusted to destroy: an entry that looks too old goes only if `may_go` says so, given the clone that
+    /// wrote it and a key that changes whenever the entry does.
+    pub fn tidy(&mut self, terms: &Terms, mut may_go: impl FnMut(&str, String) -> bool) {
+        let mut is_over = |clone: &str, id: &str, at: Timestamp, life: Duration| {
+            time::since(terms.now, at) >= life && may_go(clone, format!("{id} {at}"))
+        };
         for session in &mut self.sessions {
-            if session.is_open() && terms.silence(session) > WEEK.max(terms.lease) {
+            if session.is_open()
+                && is_over(&session.clone, &session.id, terms.seen(session), WEEK.max(terms.lease))
+            {
                 session.end(terms.now, Some("it was silent for a week"));
             }
-            session.notices.retain(|notice| age(notice.at) < WEEK);
+            session.notices.retain(|notice| !is_over(&session.clone, &session.id, notice.at, WEEK));
         }
         self.merge_records();
-        self.sessions.retain(|session| match session.finished {
-            Some(at) if session.settled && session.ids.is_empty() => age(at) < DAY,
-            Some(at) => age(at) < MONTH,
-            None => true,
+        self.sessions.retain(|session| {
+            let life = if session.settled && session.ids.is_empty() { DAY } else { MONTH };
+            session.finished.is_none_or(|at| !is_over(&session.clone, &session.id, at, life))
         });
+        let open = self.sessions.iter().filter(|session| session.is_open()).count();
+        self.drop_expired(open.saturating_sub(limits::SESSIONS), terms);
         keep_newest(&mut self.sessions, RECORDS_EACH, |session| session.finished.map(|_| session.id.clone()));
         let room =
             limits::SESSIONS.saturating_sub(self.sessions.iter().filter(|session| session.is_open()).count());
         keep_newest(&mut self.sessions, room, |session| session.finished.map(|_| String::new()));
 
-        self.items
-            .retain(|item| item.answers.last().map_or(age(item.at) < MONTH, |answer| age(answer.at) < WEEK));
+        self.items.retain(|item| {
+            let (at, life) = item.answers.last().map_or((item.at, MONTH), |answer| (answer.at, WEEK));
+            !is_over(&item.clone, &item.id, at, life)
+        });
         keep_newest(&mut self.items, ANSWERED_EACH, |item| {
             item.answers.first().map(|_| item.session.clone())
         });
         keep_newest(&mut self.items, limits::ITEMS / 2, |item| item.answers.first().map(|_| String::new()));
 
-        self.receipts.retain(|receipt| age(receipt.at) < MONTH);
+        self.receipts.retain(|receipt| !is_over(&receipt.clone, &receipt.commit, receipt.at, MONTH));
         keep_newest(&mut self.receipts, limits::RECEIPTS, |_| Some(String::new()));
 
         let has_entries = |clone: &String| {
@@ -52,7 +66,17 @@ impl Board {
                 || self.items.iter().any(|item| item.clone == *clone)
                 || self.receipts.iter().any(|receipt| receipt.clone == *clone)
         };
-        self.clones.retain(|clone, mark| age(mark.at) < DAY || has_entries(clone));
+        self.clones.retain(|clone, mark| has_entries(clone) || !is_over(clone, clone, mark.at, DAY));
+    }
+
+    /// Makes room on a full board, at the cost of those who have been silent longest.
+    pub fn drop_expired(&mut self, count: usize, terms: &Terms) {
+        let expired = self.sessions.iter().filter(|session| session.is_open() && !terms.is_live(session));
+        let mut expired: Vec<(Timestamp, String)> =
+            expired.map(|session| (terms.seen(session), session.id.clone())).collect();
+        expired.sort();
+        let dropped: HashSet<String> = expired.into_iter().take(count).map(|(_, id)| id).collect();
+        self.sessions.retain(|session| !session.is_open() || !dropped.contains(&session.id));
     }
 
     /// Folds a worker's record into its next one, if it has nothing to land or is for the same branch.

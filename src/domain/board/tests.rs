@@ -110,7 +110,7 @@ proptest! {
                         ledger.decide_provisionally(&id, &Terms { only_clone: Some(name), ..terms.clone() });
                     }
                 }
-                Step::Read => ledger.receive(history[tip].clone(), commit(tip), &name, terms.now),
+                Step::Read => ledger.receive(history[tip].clone(), commit(tip), &name, &terms),
                 Step::Draft => if let Draft::Push(board) = ledger.draft(&name, &serial.to_string(), false, &terms) {
                     in_flight[clone] = Some((ledger.commit.clone(), *board));
                 },
@@ -118,7 +118,7 @@ proptest! {
                     history.push(Board::decode(&board.encode().unwrap()).unwrap());
                     tip = history.len() - 1;
                     if acknowledged {
-                        ledger.confirm(board, commit(tip), &name, terms.now);
+                        ledger.confirm(board, commit(tip), &name, &terms);
                     }
                 },
                 Step::Pass(seconds) => elapsed += seconds,
@@ -140,7 +140,7 @@ fn a_push_that_landed_unacknowledged_is_applied_once() {
     ledger.enqueue(op(1, 0, 0, start("src"), &terms), &terms);
     let id = ledger.enqueue(op(2, 0, 0, next_number(), &terms), &terms);
     let landed = publish(&mut ledger, "first", &terms);
-    ledger.receive(landed, Some("1".to_owned()), "0", terms.now);
+    ledger.receive(landed, Some("1".to_owned()), "0", &terms);
     assert_eq!(ledger.collect(&id), Some(Ok(vec![Wanted::Id(Identifier::new("adr", "0001"))])));
     assert!(matches!(ledger.draft("0", "second", true, &terms), Draft::Idle));
 }
@@ -172,7 +172,7 @@ fn ten_thousand_operations_leave_the_board_as_large_as_a_hundred() {
         };
         let id = ledger.enqueue(op(serial, 0, 0, edit, &terms), &terms);
         let board = publish(&mut ledger, &id, &terms);
-        ledger.confirm(board, Some(id.clone()), "0", terms.now);
+        ledger.confirm(board, Some(id.clone()), "0", &terms);
         assert!(ledger.collect(&id).unwrap().is_ok());
         if [99, 9999].contains(&serial) {
             sizes.push(serde_json::to_vec(&ledger).unwrap().len());
@@ -200,7 +200,7 @@ fn a_date_in_the_future_holds_a_claim_for_one_lease() {
     board.apply(&op(1, 1, 0, start("src"), &next_year), &next_year).unwrap();
     let mut ledger = Ledger::default();
     for (seconds, state) in [(0, State::Active), (3600, State::Quiet), (7300, State::Expired)] {
-        ledger.receive(board.clone(), Some("1".to_owned()), "0", terms(seconds).now);
+        ledger.receive(board.clone(), Some("1".to_owned()), "0", &terms(seconds));
         let terms = Terms { corrections: ledger.corrections.clone(), ..terms(seconds) };
         assert_eq!(terms.state(&board.sessions[0]), state);
     }
@@ -215,4 +215,44 @@ fn unknown_fields_survive_and_a_newer_format_is_not_read() {
     assert_eq!((&rewritten["later"][0], &rewritten["sessions"][0]["mood"]), (&1.into(), &"fine".into()));
     assert_eq!(Board::decode(br#"{"version":2,"sessions":5}"#), Err(Unreadable::Newer(2)));
     assert!(matches!(Board::decode(b"{\"version\":1,\"sess"), Err(Unreadable::Damaged(_))));
+}
+
+#[test]
+fn old_entries_of_others_go_only_when_they_have_been_watched_for_a_lease() {
+    let mut board = Board::default();
+    for edit in [start("src"), Edit::Ask { text: "why".to_owned(), to: None, review: None }] {
+        board.apply(&op(1, 1, 0, edit, &terms(0)), &terms(0)).unwrap();
+    }
+    let (mut ledger, year) = (Ledger::default(), 365 * 86_400);
+    ledger.receive(board, Some("1".to_owned()), "0", &terms(0));
+    let left = [year, year + 3600, year + 7200].map(|seconds| {
+        let terms = terms(seconds);
+        ledger.enqueue(op(seconds as usize, 0, 0, Edit::Probe, &terms), &terms);
+        let board = publish(&mut ledger, &seconds.to_string(), &terms);
+        ledger.confirm(board, Some(seconds.to_string()), "0", &terms);
+        (ledger.known.open_session("w10").is_some(), ledger.known.items.len())
+    });
+    assert_eq!(left, [(true, 1), (true, 1), (false, 0)]);
+}
+
+#[test]
+fn expired_sessions_make_way_on_a_full_board_and_live_ones_do_not() {
+    let mut ledger = Ledger::default();
+    let session = |number: usize| Session {
+        id: number.to_string(),
+        seen: terms(number as i64).now,
+        ..Session::default()
+    };
+    ledger.known.sessions = (0..limits::SESSIONS).map(session).collect();
+    assert!(ledger.known.clone().apply(&op(1, 0, 0, start("src"), &terms(1000)), &terms(1000)).is_err());
+    ledger.enqueue(op(1, 0, 0, start("src"), &terms(9000)), &terms(9000));
+    let board = publish(&mut ledger, "batch", &terms(9000));
+    assert_eq!((board.sessions.len(), &*board.sessions[0].id, &*board.sessions[999].id), (1000, "1", "w00"));
+}
+
+#[test]
+fn a_ledger_without_a_later_field_keeps_its_queue() {
+    let queued = serde_json::json!({ "queue": [op(1, 0, 0, start("src"), &terms(0))] });
+    let ledger: Ledger = serde_json::from_value(queued).unwrap();
+    assert_eq!(ledger.view(&terms(0)).sessions[0].paths, ["src".into()]);
 }

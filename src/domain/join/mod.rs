@@ -108,6 +108,11 @@ impl Fleet {
     pub fn is_usable(&self) -> bool {
         self.answer.observed().is_some() && self.unwritable.is_none()
     }
+
+    /// Whether `start` would work.
+    pub fn can_announce(&self) -> bool {
+        self.is_usable() && (self.session().is_some() || self.board.has_room(&self.terms))
+    }
 }
 
 /// The highest version among the tags that name releases, pre-releases aside.

@@ -17,10 +17,17 @@ impl Source {
         let usual = ["upstream", "origin"].into_iter().find(|usual| remotes.contains(usual));
         match (named, usual, remotes) {
             (Some((name, _)), ..) if remotes.contains(&name) => Self::Remote(name.to_owned()),
-            (Some((name, by)), ..) => Self::Unknown(format!(
-                "{by} names the remote {}, which this clone lacks",
-                text::quoted(name, 60)
-            )),
+            (Some((name, by)), ..) => {
+                let name = text::clean(name, 60);
+                let add = format!("add it with `git remote add {} URL`", text::shell_word(&name));
+                let same = usual.or(remotes.first().copied()).filter(|_| by != "board.remote").map(|other| {
+                    format!(", or if {other} is that very repository and no fork of it, run `git config majordomus.remote {}`", text::shell_word(other))
+                });
+                Self::Unknown(format!(
+                    "{by} names the remote {name}, which this clone lacks; {add}{}",
+                    same.unwrap_or_default()
+                ))
+            }
             (None, Some(name), _) | (None, None, &[name]) => Self::Remote(name.to_owned()),
             (None, None, []) => Self::Local,
             (None, None, _) => Self::Unknown(format!(

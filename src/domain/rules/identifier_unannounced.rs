@@ -50,5 +50,6 @@ pub fn check(case: &Case) -> Option<Finding> {
             .alternative("to have it all the same", repair),
         None => finding.repair(repair),
     };
-    Some(finding.lenient_if(!case.fleet.is_usable()))
+    let held = case.fleet.session().map_or(0, |session| session.ids.len());
+    Some(finding.lenient_if(!case.fleet.can_announce() || held + unreserved.len() > limits::CLAIMS))
 }

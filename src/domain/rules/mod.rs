@@ -23,6 +23,7 @@ pub mod task_unreadable;
 pub mod unclaimed_path;
 pub mod unqualified_wait;
 pub mod update_conflict;
+pub mod update_unfinished;
 
 use super::finding::Level;
 use super::policy::Policy;
@@ -51,6 +52,7 @@ pub static CATALOGUE: &[&Rule] = &[
     &gate_failed::RULE,
     &human_gate::RULE,
     &update_conflict::RULE,
+    &update_unfinished::RULE,
     &cannot_await::RULE,
     &policy_invalid::RULE,
     &remote_unusable::RULE,

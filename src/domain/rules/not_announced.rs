@@ -27,7 +27,7 @@ pub fn check(case: &Case) -> Option<Finding> {
         return None;
     }
     let is_trivial = case.uncovered_weight == Weight::Trivial;
-    Some(finding(case.fleet, case.start()).lenient_if(is_trivial || !case.fleet.is_usable()))
+    Some(finding(case.fleet, case.start()).lenient_if(is_trivial || !case.fleet.can_announce()))
 }
 
 pub fn finding(fleet: &Fleet, start: impl Into<Repair>) -> Finding {

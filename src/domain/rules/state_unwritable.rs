@@ -16,15 +16,28 @@ pub static RULE: Rule = Rule {
 pub enum Obstacle {
     NotAFolder(String),
     ReadOnly(String),
+    /// Files of another user are in this git folder.
+    Foreign(String),
 }
+
+impl Obstacle {
+    pub fn repair(&self) -> Action {
+        match self {
+            Self::NotAFolder(path) => Action::program(["rm", path]),
+            Self::ReadOnly(path) => Action::program(["chmod", "-R", "u+w", path]),
+            Self::Foreign(path) => {
+                Action::program(["sh", "-c", "sudo chown -R \"$(id -u):$(id -g)\" \"$0\"", path])
+            }
+        }
+    }
+}
+
+pub const ADVICE: &str = "free some space, or give this user the right to write there, first";
 
 pub fn finding(cause: &str, obstacle: Option<Obstacle>) -> Finding {
     let finding = Finding::new(&RULE, format!("nothing can be recorded in this clone: {cause}"));
     match obstacle {
-        Some(Obstacle::NotAFolder(path)) => finding.repair(Action::program(["rm", &path])),
-        Some(Obstacle::ReadOnly(path)) => finding.repair(Action::program(["chmod", "-R", "u+w", &path])),
-        None => finding
-            .hint("free some space, or give this user the right to write there, first")
-            .repair(Action::Doctor),
+        Some(obstacle) => finding.repair(obstacle.repair()),
+        None => finding.hint(ADVICE).repair(Action::Doctor),
     }
 }

@@ -77,6 +77,27 @@ impl Objects {
 }
 
 impl Repo {
+    /// A blob that is at hand.
+    pub fn blob(&self, id: &str) -> Option<Vec<u8>> {
+        let in_process = Objects::open(self, id)
+            .and_then(|objects| Some(objects.read(objects.id(id)?, ObjectType::Blob)?.data().to_vec()));
+        in_process.or_else(|| self.content(id).ok()?)
+    }
+
+    /// Needs only the commit itself to be at hand.
+    pub fn root_tree(&self, commit: &str) -> Option<Oid> {
+        Some(Objects::open(self, commit)?.commit(commit)?.0)
+    }
+
+    /// The outer `None` means that the tree is not at hand, the inner that it has no such entry.
+    pub fn root_entry(&self, commit: &str, name: &str) -> Option<Option<Oid>> {
+        Objects::open(self, commit)?.entries(commit, &[name.into()])?.pop()
+    }
+
+    pub fn file_at(&self, commit: &str, path: &RepoPath) -> Option<Vec<u8>> {
+        self.blob(&self.entry_ids(commit, std::slice::from_ref(path)).ok()?.pop()??)
+    }
+
     /// The id of the tree or blob at each of `paths` in `commit`; `None` where there is nothing.
     pub fn entry_ids(&self, commit: &str, paths: &[RepoPath]) -> Result<Vec<Option<Oid>>> {
         if let Some(ids) = Objects::open(self, commit).and_then(|objects| objects.entries(commit, paths)) {

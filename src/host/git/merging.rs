@@ -80,13 +80,13 @@ impl Repo {
         self.git(["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).text()
     }
 
-    /// A commit that only carries a tree into a merge.
-    fn carrier(&self, tree: &str, parent: Option<&str>) -> Result<Oid> {
+    /// A commit that only carries a tree, and needs no identity of the user's.
+    pub(super) fn carrier(&self, tree: &str, parents: &[&str], subject: &str) -> Result<Oid> {
         let identity = ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"];
         let git = identity
             .into_iter()
-            .fold(self.git(["commit-tree", "-m", "carrier"]), |git, name| git.env(name, "majordomus"));
-        git.args(parent.into_iter().flat_map(|parent| ["-p", parent])).arg(tree).text()
+            .fold(self.git(["commit-tree", "-m", subject]), |git, name| git.env(name, "majordomus"));
+        git.args(parents.iter().flat_map(|parent| ["-p", parent])).arg(tree).text()
     }
 
     /// Applies the change from tree `base` to tree `changed` onto tree `onto`.
@@ -95,8 +95,9 @@ impl Repo {
             return Ok(Ok(if base == changed { onto } else { changed }.to_owned()));
         }
         // git 2.39 cannot be told the merge base, so both sides are given it as their parent.
-        let base = self.carrier(base, None)?;
-        let (ours, theirs) = (self.carrier(onto, Some(&base))?, self.carrier(changed, Some(&base))?);
+        let base = self.carrier(base, &[], "base")?;
+        let (ours, theirs) =
+            (self.carrier(onto, &[&base], "ours")?, self.carrier(changed, &[&base], "theirs")?);
         Ok(merge_tree(self.git([""; 0]).may_fetch(), &ours, &theirs)?.clean())
     }
 

@@ -21,6 +21,10 @@ impl Call {
 
     /// A fetch that moves nothing but the refs that it is given.
     pub fn fetch_from(self, remote: &str) -> Self {
+        self.fetch_with(&[], remote)
+    }
+
+    pub fn fetch_with(self, options: &[&str], remote: &str) -> Self {
         self.args([
             "-c",
             &format!("remote.{remote}.followRemoteHEAD=never"),
@@ -36,8 +40,8 @@ impl Call {
             "--no-write-fetch-head",
             "--no-auto-maintenance",
             "--no-recurse-submodules",
-            "--",
-            remote,
         ])
+        .args(options)
+        .args(["--", remote])
     }
 }

@@ -51,6 +51,21 @@ impl Repo {
         contents.ok_or_else(|| Error::Other("git cat-file's answer was cut short".to_owned()))
     }
 
+    /// The blob that each file of the work tree would be committed as; `None` for what is no regular file.
+    pub fn hash_files(&self, paths: &[RepoPath]) -> Result<Vec<Option<Oid>>> {
+        let is_file = |path: &RepoPath| self.file(path).symlink_metadata().is_ok_and(|found| found.is_file());
+        let present: Vec<bool> = paths.iter().map(is_file).collect();
+        let quoted = |path: &RepoPath| format!("\"{}\"\n", path.as_str().replace('"', "\\\""));
+        let asked: String =
+            paths.iter().zip(&present).filter(|(_, is)| **is).map(|(path, _)| quoted(path)).collect();
+        let answer = match asked.as_str() {
+            "" => String::new(),
+            _ => self.git(["hash-object", "--stdin-paths"]).stdin(asked).text()?,
+        };
+        let mut ids = answer.lines().map(str::to_owned);
+        Ok(present.into_iter().map(|is| is.then(|| ids.next()).flatten()).collect())
+    }
+
     pub fn content(&self, name: &str) -> Result<Option<Vec<u8>>> {
         Ok(self.contents(&[name])?.pop().flatten())
     }

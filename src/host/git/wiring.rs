@@ -54,6 +54,7 @@ impl Repo {
         }
         let began = std::time::SystemTime::now();
         let (config, origins) = Config::with_origins(self.git([""; 0]))?;
+        config.get("core.sharedrepository").inspect(|setting| self.state.share(setting));
         let url = |name: &str| digest(config.url(name), 12);
         let wiring = Wiring {
             remotes: config.remotes().into_iter().map(|name| (name.to_owned(), url(name))).collect(),

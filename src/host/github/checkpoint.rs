@@ -152,9 +152,8 @@ impl Drop for Checkpoint {
 
 /// The locked file, or else the holder's process id as far as it is known.
 fn lock(path: &Path) -> io::Result<std::result::Result<File, Option<u32>>> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
     for _ in 0..10 {
-        let mut file = OpenOptions::new().create(true).truncate(false).read(true).write(true).open(path)?;
+        let mut file = crate::host::files::open(path, OpenOptions::new().read(true).write(true))?;
         if !file.metadata()?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }

@@ -60,7 +60,7 @@ pub(super) enum Trial {
 /// A folder for one trial. It is among our state if it can be, since programs may not run from /tmp.
 pub(super) fn workspace(repo: &Repo) -> Result<TempDir> {
     let trials = repo.state.path("trials");
-    let made = fs::create_dir_all(&trials).and_then(|()| TempDir::new_in(&trials));
+    let made = crate::host::files::create_folder(&trials).and_then(|()| TempDir::new_in(&trials));
     made.or_else(|_| TempDir::new()).map_err(file_error("write in", &trials))
 }
 

@@ -40,20 +40,20 @@ impl Job {
 
 impl Link<'_> {
     pub(crate) fn tickets(&self) -> String {
-        format!("tickets-{}", self.route)
+        format!("tickets-{}", self.key)
     }
 
     pub(crate) fn lock_name(&self, job: Job) -> String {
         if job == Job::Publish {
-            format!("publish-{}.lock", self.route)
+            format!("publish-{}.lock", self.key)
         } else {
-            format!("refresh-{}.lock", self.route)
+            format!("refresh-{}.lock", self.key)
         }
     }
 
     /// git writes here when the remote first speaks.
     pub(super) fn contact_trace(&self) -> PathBuf {
-        self.repo.state.path(format!("contact-{}.log", self.route))
+        self.repo.state.path(format!("contact-{}.log", self.key))
     }
 
     /// `branch` is one whose commits the refresher should fetch too.

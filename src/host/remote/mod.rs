@@ -1,6 +1,7 @@
 //! Asking the remote. Callers leave a ticket and wait only as long as they may; one detached refresher for
 //! each clone does the asking, so a slow answer still arrives for the next caller.
 
+mod agreed;
 mod ask;
 mod asker;
 pub mod refresher;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::git::Repo;
 use super::state::Stored;
 use super::{Result, identity};
+use crate::domain::board::address::Address;
 use crate::domain::contact::Contact;
 use crate::domain::digest;
 use crate::domain::join::Trunk;
@@ -32,7 +34,13 @@ pub struct Link<'a> {
     pub trunk: Source,
     /// `None` when the policy has closed the board.
     pub board: Option<Source>,
+    /// The checkout's, with the keys that the trunk decides.
     pub board_policy: policy::Board,
+    checkout_policy: policy::Board,
+    /// Where the trunk has had the board lately.
+    earlier: Vec<Address>,
+    /// The trunk commit that names the board's address, if one does.
+    pub(crate) named_by: Option<crate::domain::Oid>,
     named_branch: Option<String>,
     /// The refresher's own deadline.
     pub(crate) patience: Duration,
@@ -46,6 +54,7 @@ pub struct Link<'a> {
 
 /// What the trunk's remote last said.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Observation {
     pub contact: Contact,
     pub trunk: Option<Trunk>,
@@ -54,6 +63,9 @@ pub struct Observation {
     pub(crate) crowded: bool,
     listed_whole: Option<jiff::Timestamp>,
     refs_digest: String,
+    policy: Option<agreed::TrunkPolicy>,
+    /// The trunk's address for the board, if the host will not have it.
+    refused: Option<Address>,
 }
 
 impl Stored for Refs {
@@ -73,38 +85,57 @@ impl<'a> Link<'a> {
             &remotes,
             overriding.or(policy.trunk.remote.as_deref().map(|name| (name, "trunk.remote"))),
         );
-        let board = policy.board.enabled.then(|| match &policy.board.remote {
-            Some(name) => Source::choose(&remotes, Some((name, "board.remote"))),
-            None => trunk.clone(),
-        });
         let key = digest(
             [trunk.remote().unwrap_or_default(), policy.trunk.branch.as_deref().unwrap_or_default()],
             8,
         );
-        let url = |source: &Source| {
-            wiring
-                .remotes
-                .iter()
-                .find(|(name, _)| source.remote() == Some(name))
-                .map(|(_, url)| url.clone())
-                .unwrap_or_default()
-        };
-        let route = digest(
-            [&key, &url(&trunk), &board.as_ref().map(url).unwrap_or_default(), &policy.board.reference],
-            8,
-        );
-        Ok(Self {
+        let link = Self {
             repo,
             clone: identity::clone_id(repo),
             trunk,
-            board,
+            board: None,
             board_policy: policy.board.clone(),
+            checkout_policy: policy.board.clone(),
+            earlier: Vec::new(),
+            named_by: None,
             named_branch: policy.trunk.branch.clone(),
             patience: policy.trunk.refresh_timeout.max(2 * policy.trunk.fetch_timeout),
             gathering: (policy.trunk.fetch_timeout / 3).min(Duration::from_secs(2)),
             key,
-            route,
-        })
+            route: String::new(),
+        };
+        link.refreshed()
+    }
+
+    /// With the board where the latest observation of the trunk puts it.
+    pub fn refreshed(&self) -> Result<Self> {
+        self.under(&self.observation())
+    }
+
+    fn under(&self, observation: &Observation) -> Result<Self> {
+        let mut link = self.clone();
+        if self.checkout_policy.enabled {
+            link.follow_trunk(observation)?;
+            link.board = Some(self.source_of(link.board_policy.remote.as_deref())?);
+        }
+        let remotes = &self.repo.wiring()?.remotes;
+        let url = |remote: Option<&str>| {
+            remotes.iter().find(|(name, _)| remote == Some(name)).map_or("", |(_, url)| url)
+        };
+        link.route = digest(
+            [&self.key, url(self.trunk.remote()), url(link.board_remote()), &link.board_policy.reference],
+            8,
+        );
+        Ok(link)
+    }
+
+    /// The remote that `board.remote` stands for.
+    pub fn source_of(&self, named: Option<&str>) -> Result<Source> {
+        let remotes: Vec<&str> = self.repo.wiring()?.remotes.iter().map(|(name, _)| name.as_str()).collect();
+        Ok(named.map_or_else(
+            || self.trunk.clone(),
+            |name| Source::choose(&remotes, Some((name, "board.remote"))),
+        ))
     }
 
     pub fn board_remote(&self) -> Option<&str> {

@@ -1,7 +1,7 @@
 //! The refresher's side: one round asks the remote once, for every ticket that was there when it began.
 
 use std::fs;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::{Job, Link, Observation, STATE_PATIENCE};
 use crate::domain::join::Trunk;
@@ -11,7 +11,7 @@ use crate::domain::{Oid, digest};
 use crate::host::git::cause;
 use crate::host::process::Exit;
 use crate::host::store::Sight;
-use crate::host::{Result, clock};
+use crate::host::{Result, clock, files};
 
 /// With more foreign refs than this, only branches and tags are listed, and the rest once an hour.
 const CROWD: usize = 2000;
@@ -43,6 +43,7 @@ fn round(link: &Link) -> Result<()> {
     let wanted: Vec<String> =
         tickets.iter().filter_map(|name| fs::read_to_string(state.path(&folder).join(name)).ok()).collect();
     let deadline = Instant::now() + link.patience;
+    let link = &link.refreshed()?;
     let outcome = match link.trunk.remote() {
         Some(remote) => Round { link, remote, deadline, known: link.observation() }.run(&wanted),
         None => link.sync_board(Sight::Unasked, deadline).map(|()| false),
@@ -74,15 +75,13 @@ impl Round<'_> {
         let is_narrow = self.known.crowded && is_recent && self.known.contact.failed.is_none();
         let board_is_listed = link.board_remote() == Some(self.remote) && !is_narrow;
         let board_answers = link.ledger().map_or(0, |ledger| ledger.contact.answers);
-        std::thread::scope(|scope| {
-            let mut board =
-                (!board_is_listed).then(|| scope.spawn(|| link.sync_board(Sight::Unasked, self.deadline)));
+        let (timed_out, sight) = std::thread::scope(|scope| {
+            // The trunk says where the board is, so nothing is written there before the trunk is known.
+            let read = |sight| scope.spawn(|| link.read_board(sight, self.deadline));
+            let mut board = (!board_is_listed).then(|| read(Sight::Unasked));
             let listing = self.list(is_narrow);
             match &listing {
-                Ok(listing) if board_is_listed => {
-                    let sight = Sight::At(listing.board.clone());
-                    board = Some(scope.spawn(|| link.sync_board(sight, self.deadline)));
-                }
+                Ok(listing) if board_is_listed => board = Some(read(Sight::At(listing.board.clone()))),
                 Err(failure) if board_is_listed => link.update_ledger(|ledger, terms| {
                     if ledger.contact.answers == board_answers {
                         ledger.contact.fail(failure.reason.clone(), terms.now);
@@ -90,18 +89,29 @@ impl Round<'_> {
                 })?,
                 _ => {}
             }
+            let began = SystemTime::now();
             let outcome = listing.and_then(|listing| Ok((self.fetch(&listing, wanted)?, listing)));
             let timed_out = outcome.as_ref().is_err_and(|failure| failure.timed_out);
             self.record(outcome, is_narrow)?;
             board.and_then(|thread| thread.join().ok()).transpose()?;
-            Ok(timed_out)
-        })
+            files::adopt(&link.repo.common_dir, began);
+            let ledger = link.ledger()?;
+            Ok::<_, crate::host::Error>((timed_out, ledger.contact.failed.is_none().then_some(ledger.commit)))
+        })?;
+        match (link.refreshed()?, sight) {
+            (moved, _) if (&moved.route, &moved.earlier) != (&link.route, &link.earlier) => {
+                moved.sync_board(Sight::Unasked, self.deadline)?
+            }
+            (link, Some(commit)) => link.sync_board(Sight::At(commit), self.deadline)?,
+            (_, None) => {}
+        }
+        Ok(timed_out)
     }
 
     fn list(&self, is_narrow: bool) -> std::result::Result<Listing, Failure> {
         let link = self.link;
         let trace = link.contact_trace();
-        let _ = fs::remove_file(&trace);
+        let _ = files::replace(&trace, b"");
         let git = link
             .repo
             .git([""; 0])
@@ -111,7 +121,7 @@ impl Round<'_> {
         let scope: &[&str] = if is_narrow { &["--heads", "--tags"] } else { &["--symref"] };
         let output = self.answer(git.arg("ls-remote").args(scope).args(["--", self.remote]));
         // The trace holds the remote's URL, so only the fact that it spoke is kept.
-        let _ = fs::write(&trace, if output.is_ok() { "negotiated-version" } else { "" });
+        let _ = files::replace(&trace, if output.is_ok() { b"negotiated-version" } else { b"" });
         let board_ref =
             (link.board_remote() == Some(self.remote)).then_some(link.board_policy.reference.as_str());
         let mut listing = Listing::parse(&output?, board_ref);
@@ -184,6 +194,8 @@ impl Round<'_> {
 
     fn record(&self, outcome: std::result::Result<(Trunk, Listing), Failure>, is_narrow: bool) -> Result<()> {
         let (link, state) = (self.link, &self.link.repo.state);
+        let tip = outcome.as_ref().ok().and_then(|(trunk, _)| trunk.tip.as_ref());
+        let policy = tip.and_then(|tip| link.read_trunk_policy(tip, self.known.policy.as_ref()));
         state.exclusively(STATE_PATIENCE, || {
             let (mut observation, now) = (link.observation(), clock::now());
             match outcome {
@@ -205,6 +217,7 @@ impl Round<'_> {
                         (observation.crowded, observation.listed_whole) = (listing.others > CROWD, Some(now));
                     }
                     self.sweep();
+                    observation.policy = policy.or(observation.policy);
                     observation.trunk = Some(trunk);
                     observation.contact.succeed(now);
                 }
@@ -212,7 +225,7 @@ impl Round<'_> {
                 Err(_) if observation.contact.answers != self.known.contact.answers => return Ok(()),
                 Err(failure) => observation.contact.fail(failure.reason, now),
             }
-            observation.route.clone_from(&link.route);
+            observation.route = link.under(&observation)?.route;
             state.write(&link.observation_file(), &observation)
         })
     }

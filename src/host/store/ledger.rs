@@ -9,7 +9,8 @@ use crate::host::state::Stored;
 use crate::host::{Error, Result, clock};
 
 impl Stored for Ledger {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
+    const OLDEST: u32 = 1;
 }
 
 impl Link<'_> {

@@ -2,10 +2,12 @@
 
 mod ledger;
 mod mailbox;
+mod moving;
 mod objects;
 mod publisher;
 mod submit;
+mod sync;
 mod transport;
 
-pub use publisher::Sight;
 pub use submit::Submitted;
+pub use sync::Sight;

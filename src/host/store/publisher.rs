@@ -1,125 +1,38 @@
-//! Brings the ledger and the remote's ref together. Whoever holds the lock pushes the whole queue at once.
+//! Brings the ledger and the remote's ref together.
 
 use std::time::{Duration, Instant};
 
 use super::objects::Store;
-use super::transport::{Fetched, Pushed, Transport};
+use super::transport::{Fetched, Transport};
 use crate::domain::Oid;
 use crate::domain::board::Board;
 use crate::domain::board::document::Unreadable;
 use crate::domain::board::ledger::Draft;
-use crate::domain::time;
-use crate::host::remote::{Job, Link};
-use crate::host::{Error, Result, clock, identity};
+use crate::domain::board::push::Pushed;
+use crate::host::remote::Link;
+use crate::host::{Error, Result, files, identity};
 
 /// Tries after which a fault that is no race counts as lasting.
 const TRIES: u32 = 3;
-/// Lost races in a row, with the ref never moving, after which the push must be going somewhere else.
+/// Lost races in a row, with the ref never moving, after which it must be locked.
 const FUTILE: u32 = 6;
-
-/// What a listing showed of the board's ref.
-pub enum Sight {
-    Unasked,
-    At(Option<Oid>),
-}
 
 /// The line that mends a host's refusal of the ref.
 const USE_A_BRANCH: &str =
     "to keep it on a branch, set ref = \"refs/heads/majordomus-board\" under [board] in policy.toml";
 
-impl Link<'_> {
-    /// Reads the board, and publishes what is queued.
-    pub fn sync_board(&self, sight: Sight, deadline: Instant) -> Result<()> {
-        let Some(remote) = self.board_remote() else { return Ok(()) };
-        let (is_fresh, is_idle, answers) = self.update_ledger(|ledger, terms| {
-            let is_fresh = matches!(&sight, Sight::At(commit) if *commit == ledger.commit);
-            if is_fresh {
-                ledger.contact.succeed(terms.now);
-            }
-            (is_fresh, ledger.queue.is_empty(), ledger.contact.answers)
-        })?;
-        if is_fresh && is_idle {
-            return Ok(());
-        }
-        let mut lock = self.repo.state.lock(&self.lock_name(Job::Publish))?;
-        while Instant::now() < deadline {
-            let work = || Publisher::new(self, remote, deadline)?.run(!is_fresh);
-            if let Some(outcome) = lock.hold(Duration::from_millis(20), work) {
-                return self.after_publishing(outcome);
-            }
-            // The publisher at work reads the board for us.
-            if is_fresh || self.ledger()?.contact.answers != answers {
-                break;
-            }
-        }
-        Ok(())
-    }
+const ELSEWHERE: &str = "its push URL leads to another repository than the one that is fetched, such as a fork; give that a remote of its own";
 
-    /// The detached publisher.
-    pub fn publish(&self) -> Result<()> {
-        let Some(remote) = self.board_remote() else { return Ok(()) };
-        let work = || {
-            self.gather(usize::from(!self.is_in_a_rush()?));
-
-            // Pushing on what we know saves a read, unless we have reason to doubt it.
-            let is_doubtful = self.update_ledger(|ledger, _| {
-                !ledger.queue.is_empty() && ledger.contact.vouch(Some(()), None).observed().is_none()
-            })?;
-            Publisher::new(self, remote, Instant::now() + self.patience)?.run(is_doubtful)
-        };
-        let outcome =
-            self.repo.state.lock(&self.lock_name(Job::Publish))?.hold(Duration::from_millis(20), work);
-        outcome.map_or(Ok(()), |outcome| self.after_publishing(outcome))
-    }
-
-    /// Whether several workers of this clone have written in the last moments.
-    fn is_in_a_rush(&self) -> Result<bool> {
-        let (ledger, now) = (self.ledger()?, clock::now());
-        let own = ledger.known.sessions.iter().filter(|session| session.clone == self.clone);
-        Ok(own.filter(|session| time::since(now, session.seen) < 2 * self.gathering).count() > 2)
-    }
-
-    /// Workers that start together arrive together. Once more than `expected` wait, the batch is given time to
-    /// fill, for as long as more keep coming. A lone worker is never held up.
-    fn gather(&self, expected: usize) {
-        const LULL: Duration = Duration::from_millis(200);
-        let limit = Instant::now() + self.gathering;
-        let mut waiting = expected;
-        loop {
-            let before = std::mem::replace(&mut waiting, self.handed_in().len());
-            let more_are_coming = waiting > 0 && self.repo.state.list(&self.tickets()).len() > 1;
-            if waiting <= before && !more_are_coming || Instant::now() + LULL > limit {
-                return;
-            }
-            std::thread::sleep(LULL);
-        }
-    }
-
-    fn after_publishing(&self, outcome: Result<bool>) -> Result<()> {
-        match outcome {
-            // An operation queued just before we unlocked started nobody.
-            Ok(true) if !self.handed_in().is_empty() || !self.ledger()?.queue.is_empty() => {
-                self.start(Job::Publish).map(drop)
-            }
-            Ok(_) => Ok(()),
-            Err(error) => self.update_ledger(|ledger, terms| {
-                ledger.contact.fail(error.to_string(), terms.now);
-                ledger.setbacks += 1;
-            }),
-        }
-    }
-}
-
-struct Publisher<'a> {
-    link: &'a Link<'a>,
+pub(super) struct Publisher<'a> {
+    pub(super) link: &'a Link<'a>,
     remote: &'a str,
-    store: Store,
+    pub(super) store: Store,
     transport: Transport<'a>,
-    deadline: Instant,
+    pub(super) deadline: Instant,
 }
 
 impl<'a> Publisher<'a> {
-    fn new(link: &'a Link<'a>, remote: &'a str, deadline: Instant) -> Result<Self> {
+    pub(super) fn new(link: &'a Link<'a>, remote: &'a str, deadline: Instant) -> Result<Self> {
         let ours = link.repo.config()?.get("extensions.objectformat") == Some("sha256");
         let is_sha256 = link.ledger()?.commit.map_or(ours, |commit| commit.len() == 64);
         let store = Store::open(link.repo.state.path("store"), is_sha256)?;
@@ -127,13 +40,14 @@ impl<'a> Publisher<'a> {
         Ok(Self { link, remote, store, transport, deadline })
     }
 
-    /// Returns whether the queue was emptied.
-    fn run(mut self, must_read: bool) -> Result<bool> {
-        let outcome = self.drain(must_read);
-        let commit = self.link.ledger()?.commit;
+    /// Returns whether what is queued now can be published.
+    pub(super) fn run(mut self, must_read: bool, may_write: bool) -> Result<bool> {
+        let outcome = if may_write { self.drain(must_read) } else { self.read().map(|()| false) };
+        let commit = self.link.refreshed()?.ledger()?.commit;
         if self.store.keep_only(commit.as_deref()).is_err() {
             self.store.reset(self.store.is_sha256)?;
         }
+        files::adopt_all(&self.store.path);
         outcome
     }
 
@@ -162,7 +76,14 @@ impl<'a> Publisher<'a> {
                     continue;
                 }
             };
-            let (commit, pushed) = self.push(&board, parent, base.as_deref())?;
+            let (commit, mut pushed) = self.push(&board, parent, base.as_deref())?;
+            let is_unproven =
+                self.transport.has_push_url && (base.is_none() || !link.ledger()?.has_written());
+            if pushed == Pushed::Landed && is_unproven && !self.shows(&batch)? {
+                // It does not belong there.
+                self.transport.push(&self.store, base.as_deref().unwrap_or_default(), Some(&commit))?;
+                pushed = Pushed::Denied(ELSEWHERE.to_owned());
+            }
             if !matches!(pushed, Pushed::Landed | Pushed::Uncertain(_)) {
                 link.update_ledger(|ledger, _| ledger.withdraw(&batch))?;
             }
@@ -172,8 +93,9 @@ impl<'a> Publisher<'a> {
             match pushed {
                 Pushed::Landed => {
                     link.update_ledger(|ledger, terms| {
-                        ledger.confirm(board, Some(commit), &link.clone, terms.now)
+                        ledger.confirm(board, Some(commit), &link.clone, terms)
                     })?;
+                    link.note_refusal(false)?;
                     (must_read, losses) = (false, 0);
                     link.gather(0);
                     continue;
@@ -185,6 +107,8 @@ impl<'a> Publisher<'a> {
                 Pushed::NeedsParent | Pushed::OtherFormat => {
                     return self.give_up(format!("the host refuses to update {place}"));
                 }
+                // The checkout's own policy may name a ref that the host allows.
+                Pushed::RefusedRef(_) if link.note_refusal(true)? => return Ok(true),
                 Pushed::RefusedRef(cause) if link.board_policy.reference.starts_with("refs/heads/") => {
                     return self.give_up(format!("the host refuses {place}: {cause}; set another ref or remote under [board] in policy.toml"));
                 }
@@ -194,14 +118,14 @@ impl<'a> Publisher<'a> {
                 Pushed::Denied(cause) => {
                     return self.give_up(format!("cannot push to {}: {cause}", self.remote));
                 }
+                Pushed::Outraced if unmoved >= TRIES && self.transport.has_push_url => {
+                    return self.give_up(format!("cannot push to {}: {ELSEWHERE}", self.remote));
+                }
                 Pushed::Outraced if unmoved >= FUTILE => {
-                    return self.give_up(format!(
-                        "{place} cannot be updated; is it locked, or does the push URL lead elsewhere?"
-                    ));
+                    return self.give_up(format!("{place} cannot be updated; is it locked?"));
                 }
-                Pushed::Uncertain(cause) if unmoved >= 4 * TRIES => {
-                    return self.give_up(format!("cannot push to {}: {cause}", self.remote));
-                }
+                // The remote answers, so callers are not told that it is absent: they run out of time.
+                Pushed::Uncertain(_) if unmoved >= 4 * TRIES => return Ok(false),
                 Pushed::Outraced | Pushed::Uncertain(_) => {
                     losses += 1;
                     round_trip = if losses <= 2 { began.elapsed() } else { round_trip.min(began.elapsed()) };
@@ -242,39 +166,78 @@ impl<'a> Publisher<'a> {
         if link.trunk.remote() == Some(self.remote) && observation.trunk.as_ref().is_some_and(is_trunk) {
             return Err(Error::Other("board.ref names the trunk itself".to_owned()));
         }
-        let mut tries = 0;
-        let (commit, board) = loop {
-            tries += 1;
-            let (cause, is_sha256) = match self.transport.fetch(&self.store, observation.crowded)? {
-                Fetched::Absent => break (None, Board::default()),
-                Fetched::Present => match self.store.read() {
-                    Ok((commit, Ok(board))) => break (Some(commit), board),
-                    Ok((_, Err(unreadable))) => return Err(self.unreadable(&unreadable)),
-                    Err(error) => (error.to_string(), self.store.is_sha256),
-                },
-                Fetched::Failed(cause) => {
-                    (cause.clone(), self.store.is_sha256 != cause.contains("algorithm"))
-                }
-            };
-            if tries >= TRIES || Instant::now() >= self.deadline {
-                return Err(Error::Other(format!("cannot ask {}: {cause}", self.remote)));
+        let (commit, board) = match fetch(&self.transport, &mut self.store, observation.crowded, self.remote)?
+        {
+            (commit, Ok(board)) => (commit, board),
+            (commit, Err(Unreadable::Moved(seal))) if link.has_moved_back(&seal) => {
+                (commit, Board::default())
             }
-            // The fault may be in the store, which costs nothing to make again.
-            self.store.reset(is_sha256)?;
+            (_, Err(unreadable)) => return Err(self.unreadable(&unreadable)),
         };
-        link.update_ledger(|ledger, terms| ledger.receive(board, commit, &link.clone, terms.now))
+        // Nobody may see the new board without the entries of the old.
+        let mut ledger = link.ledger()?;
+        ledger.known.moved_from.clone_from(&board.moved_from);
+        let mut earlier = Vec::new();
+        while let Some(address) = link.unadopted(&ledger) {
+            let old = self.seal(&address)?;
+            ledger.adopt(address.clone(), old.clone(), &link.clone, jiff::Timestamp::MIN);
+            earlier.push((address, old));
+        }
+        link.update_ledger(|ledger, terms| {
+            ledger.receive(board, commit, &link.clone, terms);
+            earlier.into_iter().for_each(|(address, old)| ledger.adopt(address, old, &link.clone, terms.now));
+        })
+    }
+
+    /// Whether the push of `batch` shows where the board is fetched from. A replica gets a moment to catch up.
+    fn shows(&mut self, batch: &str) -> Result<bool> {
+        for pause in [0, 300] {
+            std::thread::sleep(Duration::from_millis(pause));
+            let board = fetch(&self.transport, &mut self.store, false, self.remote)?.1.unwrap_or_default();
+            if board.clones.get(&self.link.clone).is_some_and(|mark| mark.batch == batch) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn unreadable(&self, cause: &Unreadable) -> Error {
         let reference = &self.link.board_policy.reference;
         Error::Other(match cause {
-            Unreadable::Newer(_) => cause.to_string(),
+            Unreadable::Newer(_) | Unreadable::Moved(_) => cause.to_string(),
             _ if reference.starts_with("refs/heads/") => format!("{cause}; check board.ref in policy.toml"),
             _ => format!(
                 "{cause}; after `git push {} :{reference}` each clone publishes its entries again",
                 self.remote
             ),
         })
+    }
+}
+
+/// The commit that the ref holds, and the board in it. An absent ref holds an empty one.
+pub(super) fn fetch(
+    transport: &Transport,
+    store: &mut Store,
+    is_crowded: bool,
+    remote: &str,
+) -> Result<(Option<Oid>, std::result::Result<Board, Unreadable>)> {
+    let mut tries = 0;
+    loop {
+        tries += 1;
+        let (cause, is_sha256) = match transport.fetch(store, is_crowded)? {
+            Fetched::Absent => return Ok((None, Ok(Board::default()))),
+            Fetched::Present => match store.read() {
+                Ok((commit, board)) => return Ok((Some(commit), board)),
+                Err(error) => (error.to_string(), store.is_sha256),
+            },
+            Fetched::OtherFormat(cause) => (cause, !store.is_sha256),
+            Fetched::Failed(cause) => (cause, store.is_sha256),
+        };
+        if tries >= TRIES || Instant::now() >= transport.deadline {
+            return Err(Error::Other(format!("cannot ask {remote}: {cause}")));
+        }
+        // The fault may be in the store, which costs nothing to make again.
+        store.reset(is_sha256)?;
     }
 }
 

@@ -55,7 +55,7 @@ impl Link<'_> {
         if let Some(Delivery(Some(outcome))) = delivery {
             return Ok(Submitted::Settled(outcome));
         }
-        let decided = self.update_ledger(|ledger, terms| match self.pick_up(&id) {
+        let decided = self.refreshed()?.update_ledger(|ledger, terms| match self.pick_up(&id) {
             Some(Delivery(Some(outcome))) => Some(Submitted::Settled(outcome)),
             _ if !was_answered && is_exclusive => {
                 ledger.abandon(&id);
@@ -63,6 +63,10 @@ impl Link<'_> {
             }
             _ => self.conclude(ledger, &id, terms, ledger.contact.failed.is_none()),
         });
+        if decided.as_ref().is_err_and(|fault| !matches!(fault, Error::Busy)) {
+            // The caller is told that nothing was recorded.
+            self.clear_handed_in(&[id]);
+        }
         Ok(decided?.unwrap_or(Submitted::Contested))
     }
 
@@ -93,7 +97,7 @@ impl Link<'_> {
     /// With no remote, the state lock is the compare-and-swap.
     fn settle_locally(&self, ledger: &mut Ledger, terms: &Terms) {
         if let Draft::Push(board) = ledger.draft(&self.clone, &crate::host::identity::unique(), true, terms) {
-            ledger.confirm(*board, None, &self.clone, terms.now);
+            ledger.confirm(*board, None, &self.clone, terms);
         }
     }
 }

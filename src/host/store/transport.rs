@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::objects::{HEAD_REF, Store};
-use crate::domain::text;
+use crate::domain::board::push::{Pushed, plain_words};
 use crate::host::git::{Call, Config, Repo, cause};
 use crate::host::process::{Exit, Output};
 use crate::host::{Result, env};
@@ -19,29 +19,16 @@ pub struct Transport<'a> {
     repo: &'a Repo,
     reference: &'a str,
     settings: Vec<(String, String)>,
-    deadline: Instant,
+    pub deadline: Instant,
+    /// Pushes go to another URL than fetches, which may or may not be the same repository.
+    pub has_push_url: bool,
 }
 
 pub enum Fetched {
     Present,
     Absent,
+    OtherFormat(String),
     Failed(String),
-}
-
-pub enum Pushed {
-    Landed,
-    /// Somebody else's write came first.
-    Outraced,
-    /// The host refuses forced updates of this ref.
-    NeedsParent,
-    /// The remote uses the other hash format.
-    OtherFormat,
-    /// The host will not have this ref.
-    RefusedRef(String),
-    /// We may not push at all.
-    Denied(String),
-    /// It may have landed.
-    Uncertain(String),
 }
 
 impl<'a> Transport<'a> {
@@ -70,7 +57,10 @@ impl<'a> Transport<'a> {
         carry("url", urls.first());
         carry("pushurl", push_urls.iter().find(|url| Some(*url) == urls.first()).or(push_urls.first()));
         CARRIED_OF_REMOTE.iter().for_each(|key| carry(key, own(key).last()));
-        Ok(Self { repo, reference, settings, deadline })
+        let rewrites_pushes = config.0.iter().any(|(key, _)| key.ends_with(".pushinsteadof"));
+        let has_push_url = rewrites_pushes
+            || !push_urls.is_empty() && !push_urls.iter().any(|url| Some(url) == urls.first());
+        Ok(Self { repo, reference, settings, deadline, has_push_url })
     }
 
     /// Runs at the top of the user's work tree, from which a relative URL counts.
@@ -94,11 +84,11 @@ impl<'a> Transport<'a> {
         let protocol = ["-c", if is_crowded { "protocol.version=2" } else { "protocol.version=0" }];
         let git = self.git(store).args(protocol).args(["-c", "fetch.unpackLimit=100"]);
         let output = git.fetch_from(REMOTE).arg(format!("+{}:{HEAD_REF}", self.reference)).output()?;
+        let said = plain_words(&String::from_utf8_lossy(&output.stderr));
         Ok(match cause(&output) {
             _ if output.succeeded() => Fetched::Present,
-            _ if String::from_utf8_lossy(&output.stderr).contains("couldn't find remote ref") => {
-                Fetched::Absent
-            }
+            _ if said.contains("couldn't find remote ref") => Fetched::Absent,
+            cause if said.contains("algorithm") => Fetched::OtherFormat(cause),
             cause => Fetched::Failed(cause),
         })
     }
@@ -123,77 +113,11 @@ impl<'a> Transport<'a> {
 }
 
 fn classify(output: &Output) -> Pushed {
-    if output.succeeded() {
-        return Pushed::Landed;
-    }
-    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    let said = format!("{stdout}{stderr}").to_lowercase();
-    let says = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
-    let verdict = stdout
-        .lines()
-        .find(|line| line.starts_with('!'))
-        .and_then(|line| line.rsplit('\t').next())
-        .unwrap_or_default();
-    let races = [
-        "stale info",
-        "cannot lock ref",
-        "failed to lock",
-        "failed to update ref",
-        "incorrect old value",
-        "already exists",
-        "but expected",
-    ];
-    let outages = [
-        "error: 5",
-        "http 5",
-        "error: 429",
-        "http 429",
-        "hung up",
-        "unexpected disconnect",
-        "timed out",
-        "reset by peer",
-        "empty reply",
-    ];
-    let denials = [
-        "error: 401",
-        "error: 403",
-        "http 401",
-        "denied",
-        "permission",
-        "authentication",
-        "read-only",
-        "read only",
-        "could not read username",
-    ];
-    if says(&["hash algorithm"]) {
-        Pushed::OtherFormat
-    } else if says(&races) && !verdict.is_empty() {
-        Pushed::Outraced
-    } else if verdict.starts_with("[remote rejected]") {
-        let detail = stderr
-            .lines()
-            .filter_map(|line| line.strip_prefix("remote:"))
-            .map(str::trim)
-            .find(|line| !line.is_empty());
-        let reason = text::clean(
-            &format!(
-                "{}{}",
-                verdict.trim_start_matches("[remote rejected] "),
-                detail.map(|line| format!(" {line}")).unwrap_or_default()
-            ),
-            200,
-        );
-        match () {
-            () if says(&["non-fast-forward", "force push", "force-push"]) => Pushed::NeedsParent,
-            () if says(&["unpacker error", "unable to create temporary"]) => Pushed::Denied(reason),
-            () => Pushed::RefusedRef(reason),
-        }
-    } else if says(&["http 403"]) {
-        // The listing was allowed and the update was not, which is how agents' sandboxes refuse a ref.
-        Pushed::RefusedRef(cause(output))
-    } else if says(&denials) || output.exit != Exit::TimedOut && !says(&outages) && verdict.is_empty() {
-        Pushed::Denied(cause(output))
-    } else {
-        Pushed::Uncertain(cause(output))
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let verdict = stdout.lines().find(|line| line.starts_with('!')).and_then(|line| line.rsplit('\t').next());
+    match output.exit {
+        Exit::Code(0) => Pushed::Landed,
+        Exit::Code(_) => Pushed::failed(verdict, &String::from_utf8_lossy(&output.stderr), cause(output)),
+        _ => Pushed::Uncertain(cause(output)),
     }
 }

@@ -30,6 +30,8 @@ const REST_PER_LOOK: u32 = 250;
 impl Verb for Await {
     const NAME: &'static str = "await";
     const INTERRUPTIBLE: bool = true;
+    // A wait changes nothing of the user's.
+    const SETTLES_UPDATE: bool = false;
     type Data = Awaited;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Awaited>> {

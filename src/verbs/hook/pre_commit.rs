@@ -2,8 +2,10 @@ use crate::domain::board::Session;
 use crate::domain::board::op::Sighting;
 use crate::domain::contact::Asking;
 use crate::domain::finding::Finding;
+use crate::domain::rules::update_unfinished;
 use crate::domain::rules::{claim_conflict, identifier_taken};
 use crate::host;
+use crate::host::git::checkout;
 use crate::verbs::steps::hearing;
 use crate::verbs::steps::scene::Scene;
 use crate::verbs::{Call, Report};
@@ -11,6 +13,9 @@ use crate::verbs::{Call, Report};
 /// Judges what is being committed, from the last observation while that is recent.
 pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     let repo = call.repo()?;
+    if checkout::is_unsettled(repo) {
+        return Ok(Report::new(()).findings(vec![update_unfinished::finding()]));
+    }
     let head = repo.head()?;
     let Some(policy) = host::policy::load(repo)? else { return Ok(Report::new(())) };
     let patience = policy.trunk.hook_timeout;

@@ -10,6 +10,7 @@ use crate::domain::path::RepoPath;
 use crate::host;
 use crate::host::git::Repo;
 use crate::host::git::merging::Scratch;
+use crate::host::workplans::Snapshot;
 
 const COMMITS_READ: usize = 2000;
 const FILES_COMPARED: usize = 2000;
@@ -61,20 +62,47 @@ pub fn own_part(scene: &Scene, subject: &Subject) -> host::Result<Vec<FileChange
     Ok(files)
 }
 
-/// Leaves out what only catches up with the trunk, as a cherry-pick from it does.
+/// Leaves out what is as the trunk has or had it: giving up one's change, or catching up as a cherry-pick does.
 fn not_on_trunk(scene: &Scene, subject: &Subject) -> host::Result<Vec<FileChange>> {
-    let (repo, files) = (scene.repo, subject.files);
-    let both = subject.base.zip(scene.trunk_tip()).filter(|_| files.len() <= FILES_COMPARED);
-    let fork = both.map(|(base, trunk)| repo.merge_base(base, trunk)).transpose()?.flatten();
-    let Some((fork, trunk)) = fork.zip(scene.trunk_tip()) else { return Ok(files.to_vec()) };
+    let (repo, mut files) = (scene.repo, subject.files.to_vec());
+    let both = subject.base.zip(scene.last_trunk()).filter(|_| files.len() <= FILES_COMPARED);
+    let Some((base, trunk)) = both else { return Ok(files) };
+    let fork = trunk.tip.as_ref().map(|tip| repo.merge_base(base, tip)).transpose()?.flatten();
+    let tracking = trunk
+        .remote
+        .as_ref()
+        .map(|_| repo.commit(&format!("refs/remotes/{}", trunk.label())))
+        .transpose()?
+        .flatten();
+    if subject.after == Snapshot::WorkTree {
+        let paths: Vec<RepoPath> = files.iter().map(|file| file.path.clone()).collect();
+        // What is staged may differ from the file, and then keeps its own id.
+        for (file, blob) in files.iter_mut().zip(repo.hash_files(&paths)?) {
+            file.blob =
+                blob.filter(|_| file.blob.bytes().all(|digit| digit == b'0')).unwrap_or(file.blob.clone());
+        }
+    }
     let paths: Vec<RepoPath> = files.iter().flat_map(FileChange::paths).cloned().collect();
-    let entries = repo.entry_ids(&fork, &paths)?.into_iter().zip(repo.entry_ids(trunk, &paths)?);
-    let entries: HashMap<&RepoPath, _> = paths.iter().zip(entries).collect();
+    let at = |commit: &Oid| {
+        repo.entry_ids(commit, &paths).map(|ids| paths.iter().zip(ids).collect::<HashMap<_, _>>())
+    };
+    let Some(forked) = fork.as_ref().map(at).transpose()? else { return Ok(files) };
+    // A tracking ref that is older than the fork would pass an undoing of the trunk's work.
+    let tracking =
+        tracking.filter(|tracking| fork.iter().all(|fork| repo.is_ancestor(fork, tracking).unwrap_or(false)));
+    let versions =
+        [vec![forked], trunk.tip.iter().chain(&tracking).map(at).collect::<host::Result<_>>()?].concat();
     let has_become = |path: &RepoPath, blob: Option<&Oid>| {
-        entries.get(path).is_some_and(|(before, there)| there.as_ref() == blob && before != there)
+        versions.iter().any(|version| version.get(path).is_some_and(|there| there.as_ref() == blob))
     };
     // Each side of a rename is weighed by itself, so that the verdict is the same whether or not git paired them.
+    let unchanged = at(&base.to_owned())?;
     let own = files.iter().cloned().filter_map(|file| {
+        let is_mode = unchanged.get(&file.path) == Some(&Some(file.blob.clone()))
+            && file.lines.is_none_or(|lines| lines == 0);
+        if is_mode {
+            return Some(file);
+        }
         let is_written = file.kind != Kind::Deleted && !has_become(&file.path, Some(&file.blob));
         match (file.removed().filter(|gone| !has_become(gone, None)).cloned(), is_written) {
             (None, false) => None,

@@ -85,7 +85,7 @@ impl<'a> Scene<'a> {
             notes,
             state_fault: None,
         };
-        scene.reload()?;
+        scene.read_answers()?;
         Ok(scene)
     }
 
@@ -115,6 +115,12 @@ impl<'a> Scene<'a> {
 
     /// Reads the stored answers again.
     pub fn reload(&mut self) -> anyhow::Result<()> {
+        self.link = self.link.refreshed()?;
+        self.read_answers()
+    }
+
+    fn read_answers(&mut self) -> anyhow::Result<()> {
+        self.policy.board = self.link.board_policy.clone();
         let (link, now) = (&self.link, host::clock::now());
         let observation = link.observation();
         let is_rerouted = link.was_rerouted(&observation) && observation.contact != Contact::default();

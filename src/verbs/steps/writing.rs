@@ -7,10 +7,13 @@ use crate::domain::board::op::Sighting;
 use crate::domain::board::{Edit, Granted, Op, Refusal};
 use crate::domain::finding::Level;
 use crate::domain::join::Position;
+use crate::domain::repair::Action;
 use crate::domain::rules::behind_trunk;
+use crate::domain::rules::state_unwritable;
 use crate::host::remote::Answer;
 use crate::host::store::Submitted;
 use crate::host::{self, clock, identity, presence};
+use crate::verbs::Failure;
 
 pub enum Written {
     Done {
@@ -60,7 +63,14 @@ impl Scene<'_> {
         edit: Edit,
         sighting: Sighting,
     ) -> anyhow::Result<Written> {
+        // A session without a claim, and its end, promise nothing, so absence does not block them.
+        let is_needed =
+            edit.is_exclusive() || !matches!(edit, Edit::Start { .. } | Edit::Finish { .. } | Edit::Probe);
         if !self.policy.board.enabled {
+            if is_needed {
+                let cause = "nothing was recorded: the policy has closed the board, so go on without it";
+                return Err(Failure::mended_by(Action::Check, cause));
+            }
             self.notes.push("the policy has closed the board, so nothing was recorded".to_owned());
             return Ok(Written::Nowhere);
         }
@@ -74,6 +84,17 @@ impl Scene<'_> {
         let submitted = match self.link.submit(self.op(edit, sighting), patience, &self.call.cancel) {
             Ok(submitted) => submitted,
             Err(host::Error::Busy) => Submitted::Contested,
+            Err(fault) if is_needed => {
+                return Err(match self.repo.state.obstacle() {
+                    Some(obstacle) => {
+                        Failure::mended_by(obstacle.repair(), format!("nothing was recorded: {fault}"))
+                    }
+                    None => Failure::mended_by(
+                        Action::Doctor,
+                        format!("nothing was recorded: {fault}; {}", state_unwritable::ADVICE),
+                    ),
+                });
+            }
             Err(fault) => {
                 self.notes.push(format!("nothing was recorded: {fault}"));
                 return self.distrust_state(&fault).map(|()| Written::Nowhere);

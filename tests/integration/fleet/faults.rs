@@ -87,3 +87,53 @@ fn fields_of_a_later_release_survive_our_write() {
     let board = fleet.board();
     assert_eq!((&board["motto"], &board["sessions"][0]["mood"]), (&"onward".into(), &"fine".into()));
 }
+
+#[test]
+fn the_name_of_a_repository_is_not_read_as_an_error() {
+    let fleet = Fleet::new(Route::Http, 2, PATIENT);
+    let url = fleet.host.url.replace("origin.git", "authentication.git");
+    fleet
+        .sandbox
+        .sh("", &format!("ln -s origin.git authentication.git; git -C c0 remote set-url origin {url}"));
+    fleet.host.conditions.dropped_pushes.store(1, SeqCst);
+    let started = fleet.sandbox.run("c0", &["--json", "start", "first", "--path", "src"]).exits(0).json();
+    assert_eq!(
+        (fleet.host.conditions.dropped_pushes.load(SeqCst), &started["data"]["published"]),
+        (0, &true.into())
+    );
+    fleet.sandbox.run("c1", &["start", "second", "--path", "src"]).exits(1);
+}
+
+#[test]
+fn a_host_that_answers_but_fails_every_push_grants_nothing() {
+    let fleet = Fleet::new(Route::Http, 1, "[trunk]\nfetch_timeout = '4s'");
+    fleet.host.conditions.dropped_pushes.store(usize::MAX, SeqCst);
+    fleet.sandbox.run("c0", &["start", "first", "--path", "src"]).exits(124);
+    fleet.host.conditions.dropped_pushes.store(0, SeqCst);
+    fleet.settle();
+}
+
+#[test]
+fn a_clock_that_is_far_ahead_closes_nobodys_session() {
+    let fleet = Fleet::new(Route::Path, 2, PATIENT);
+    fleet.sandbox.sh("c0", "majordomus start first --path src");
+    fleet.sandbox.sh(
+        "c1",
+        "export MAJORDOMUS_CLOCK_SKEW=200h; majordomus start second --path docs; majordomus claim lib",
+    );
+    assert_eq!(
+        fleet.sandbox.sh("c0", "verdict save src/a; fact useful"),
+        "passed\nuseful     holding     src\n"
+    );
+}
+
+#[test]
+fn our_files_follow_the_owner_and_the_sharing_of_the_repository() {
+    let fleet = Fleet::new(Route::Path, 1, PATIENT);
+    fleet.sandbox.sh("c0", "rm -rf .git/majordomus; git config core.sharedRepository group; git config --global safe.directory '*'; advance 2");
+    // Only root can be another user. Anybody else still tests the sharing.
+    let script = r#"[ "$(id -u)" != 0 ] || chown -R 4321:4321 .
+        umask 077; majordomus context; majordomus start work --path src; majordomus await --free a; majordomus doctor; settle
+        find .git ! -user "$(ls -nd .git | awk '{print $3}')" >&2; find .git/majordomus ! -perm -040 -o -perm -200 ! -perm -020 >&2"#;
+    assert_eq!(fleet.sandbox.try_sh("c0", script).exits(0).stderr, "");
+}

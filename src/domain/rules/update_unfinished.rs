@@ -1,0 +1,21 @@
+use super::Rule;
+use crate::domain::finding::{Finding, Level};
+use crate::domain::repair::Action;
+
+pub static RULE: Rule = Rule {
+    name: "update-unfinished",
+    default: Level::Refuse,
+    configurable: false,
+    fires: |_| "A commit is made while `update` is running, or after it was killed.".to_owned(),
+    explanation: "The files, HEAD and the index may then disagree, and a commit could undo what came from the trunk. \
+        The next command completes the update if HEAD had moved, and undoes it if not. Uncommitted work is saved \
+        under `refs/majordomus/update-*` until then.",
+};
+
+pub fn finding() -> Finding {
+    Finding::new(
+        &RULE,
+        "an update of this checkout has not ended, so this commit could undo the trunk's changes",
+    )
+    .repair(Action::Update { from: None })
+}

@@ -1,0 +1,108 @@
+//! When the board is read and written. Whoever holds the lock pushes the whole queue at once.
+
+use std::time::{Duration, Instant};
+
+use super::publisher::Publisher;
+use crate::domain::{Oid, time};
+use crate::host::remote::{Job, Link};
+use crate::host::{Result, clock};
+
+/// What a listing showed of the board's ref.
+pub enum Sight {
+    Unasked,
+    At(Option<Oid>),
+}
+
+impl Link<'_> {
+    /// Reads the board, and publishes what is queued.
+    pub fn sync_board(&self, sight: Sight, deadline: Instant) -> Result<()> {
+        self.exchange(sight, deadline, true)
+    }
+
+    pub fn read_board(&self, sight: Sight, deadline: Instant) -> Result<()> {
+        self.exchange(sight, deadline, false)
+    }
+
+    fn exchange(&self, sight: Sight, deadline: Instant, may_write: bool) -> Result<()> {
+        let Some(remote) = self.board_remote() else { return Ok(()) };
+        let (is_fresh, is_idle, answers) = self.update_ledger(|ledger, terms| {
+            let is_fresh = matches!(&sight, Sight::At(commit) if *commit == ledger.commit)
+                && self.unadopted(ledger).is_none();
+            if is_fresh {
+                ledger.contact.succeed(terms.now);
+            }
+            (is_fresh, ledger.queue.is_empty(), ledger.contact.answers)
+        })?;
+        if is_fresh && (is_idle || !may_write) {
+            return Ok(());
+        }
+        let mut lock = self.repo.state.lock(&self.lock_name(Job::Publish))?;
+        while Instant::now() < deadline {
+            let work = || Publisher::new(self, remote, deadline)?.run(!is_fresh, may_write);
+            if let Some(outcome) = lock.hold(Duration::from_millis(20), work) {
+                return self.after_publishing(outcome);
+            }
+            // The publisher at work reads the board for us.
+            if is_fresh || self.ledger()?.contact.answers != answers {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The detached publisher.
+    pub fn publish(&self) -> Result<()> {
+        let Some(remote) = self.board_remote() else { return Ok(()) };
+        let work = || {
+            self.gather(usize::from(!self.is_in_a_rush()?));
+
+            // Pushing on what we know saves a read, unless we have reason to doubt it.
+            let is_doubtful = self.update_ledger(|ledger, _| {
+                !ledger.queue.is_empty()
+                    && (ledger.contact.vouch(Some(()), None).observed().is_none()
+                        || self.unadopted(ledger).is_some())
+            })?;
+            Publisher::new(self, remote, Instant::now() + self.patience)?.run(is_doubtful, true)
+        };
+        let outcome =
+            self.repo.state.lock(&self.lock_name(Job::Publish))?.hold(Duration::from_millis(20), work);
+        outcome.map_or(Ok(()), |outcome| self.after_publishing(outcome))
+    }
+
+    /// Whether several workers of this clone have written in the last moments.
+    fn is_in_a_rush(&self) -> Result<bool> {
+        let (ledger, now) = (self.ledger()?, clock::now());
+        let own = ledger.known.sessions.iter().filter(|session| session.clone == self.clone);
+        Ok(own.filter(|session| time::since(now, session.seen) < 2 * self.gathering).count() > 2)
+    }
+
+    /// Workers that start together arrive together. Once more than `expected` wait, the batch is given time to
+    /// fill, for as long as more keep coming. A lone worker is never held up.
+    pub(super) fn gather(&self, expected: usize) {
+        const LULL: Duration = Duration::from_millis(200);
+        let limit = Instant::now() + self.gathering;
+        let mut waiting = expected;
+        loop {
+            let before = std::mem::replace(&mut waiting, self.handed_in().len());
+            let more_are_coming = waiting > 0 && self.repo.state.list(&self.tickets()).len() > 1;
+            if waiting <= before && !more_are_coming || Instant::now() + LULL > limit {
+                return;
+            }
+            std::thread::sleep(LULL);
+        }
+    }
+
+    fn after_publishing(&self, outcome: Result<bool>) -> Result<()> {
+        match outcome {
+            // An operation queued just before we unlocked started nobody.
+            Ok(true) if !self.handed_in().is_empty() || !self.refreshed()?.ledger()?.queue.is_empty() => {
+                self.start(Job::Publish).map(drop)
+            }
+            Ok(_) => Ok(()),
+            Err(error) => self.update_ledger(|ledger, terms| {
+                ledger.contact.fail(error.to_string(), terms.now);
+                ledger.setbacks += 1;
+            }),
+        }
+    }
+}
