@@ -14,4 +14,5 @@ mod harness;
 mod hook_layouts;
 mod mcp;
 mod update;
+mod released;
 mod workplans;

@@ -2,7 +2,7 @@
 
 mod access;
 mod checks;
-mod fake;
+pub mod fake;
 mod releases;
 mod state;
 mod transport;
