@@ -10,7 +10,7 @@ use super::steps::hooks::{Verdict, dead_lines_note, obstacle, overridden};
 use super::{Call, Report, Verb};
 use crate::domain::agents::Agent;
 use crate::domain::hooks::settings::Settings;
-use crate::domain::hooks::{Event, Manager, Route, block, shim};
+use crate::domain::hooks::{Event, Manager, Route, block};
 use crate::domain::repair::Action;
 use crate::domain::rules::hook_broken::{self, Problem};
 use crate::host::git::Repo;
@@ -109,7 +109,11 @@ struct Job<'a> {
 enum Step {
     /// It already reaches us, in a way that is not ours to redo.
     Leave(Route, PathBuf),
-    Shim(PathBuf),
+    /// `works` if a shim is there already, and counts in spite of the lines that were put above it.
+    Shim {
+        slot: PathBuf,
+        works: bool,
+    },
     Register(Settings),
     Husky(PathBuf),
 }
@@ -133,18 +137,17 @@ impl Job<'_> {
             );
             Event::ALL.into_iter().try_for_each(|event| configured::remove(repo, event).map(drop))?;
         }
-        if redirect::is_ours(&layout.folder) {
+        if redirect::is_in_force(repo, &layout)? {
             return self.redirect(&layout);
         }
         let zone = layout.zone(repo);
         let steps = [self.plan(&layout, zone, Event::PreCommit)?, self.plan(&layout, zone, Event::PrePush)?];
-        let fits = |(step, event): (&Step, Event)| {
-            let Step::Shim(slot) = step else { return true };
-            let is_free =
-                !is_taken(slot) || matches!(Site::read(repo, &layout.folder, event), Site::Shim { .. });
+        let fits = |step: &Step| {
+            let Step::Shim { slot, .. } = step else { return true };
+            let is_free = !is_taken(slot) || site::is_shim(slot);
             zone != Zone::Outside && (is_free || (zone == Zone::Private && folder::can_move(slot)))
         };
-        if steps.iter().zip(Event::ALL).all(fits) {
+        if steps.iter().all(fits) {
             return steps
                 .into_iter()
                 .zip(Event::ALL)
@@ -167,12 +170,13 @@ impl Job<'_> {
                 && Prober::default().file_hook(self.repo, &layout.folder, &site, event)? == Outcome::Counts)
         };
         Ok(match &site {
-            Site::Shim { pristine: true }
-                if (zone == Zone::Outside || hook.is_symlink()) && is_executable(&hook) =>
-            {
-                Step::Leave(Route::Shim, hook)
+            Site::Shim { pristine } if (*pristine && is_executable(&hook)) || works()? => {
+                if folder::can_renew(&hook, zone, event) {
+                    Step::Shim { slot: hook, works: true }
+                } else {
+                    Step::Leave(Route::Shim, hook)
+                }
             }
-            Site::Shim { pristine: false } if works()? => Step::Leave(Route::Shim, hook),
             Site::Script { .. } if works()? => Step::Leave(Route::Script, hook),
             Site::Generated { manager, settings, legacy: false } if let Some(main) = settings.first() => {
                 let listed = settings.iter().find(|file| file.registers(event));
@@ -185,25 +189,24 @@ impl Job<'_> {
                     _ => Step::Register(main.clone()),
                 }
             }
-            Site::Generated { .. } => Step::Shim(site::legacy_file(&hook)),
+            Site::Generated { .. } => Step::Shim { slot: site::legacy_file(&hook), works: false },
             Site::Husky { script, text } if block::body(text, event).is_none() && works()? => {
                 Step::Leave(Route::Manager(Manager::Husky), script.clone())
             }
             Site::Husky { script, .. } => Step::Husky(script.clone()),
-            _ => Step::Shim(hook),
+            _ => Step::Shim { slot: hook, works: false },
         })
     }
 
     fn apply(&mut self, step: Step, layout: &Layout, zone: Zone, event: Event) -> anyhow::Result<()> {
         let repo = self.repo;
         let private_path =
-            self.program.to_str().filter(|_| zone == Zone::Private && matches!(step, Step::Shim(_)));
+            self.program.to_str().filter(|_| zone == Zone::Private && matches!(step, Step::Shim { .. }));
         let recorded = private_path.is_none() && hooks::record_program(repo, &self.program)?;
         let (route, file, written) = match step {
             Step::Leave(route, file) => (route, file, Some(false)),
-            Step::Shim(slot) => {
-                let change =
-                    folder::place(&slot, event, shim::Paths { program: private_path, earlier: None })?;
+            Step::Shim { slot, works } => {
+                let change = folder::place(repo, &slot, event, private_path, works)?;
                 self.notes.extend(kept_notes(repo, &change));
                 (Route::Shim, slot, Some(!change.files.is_empty()))
             }
@@ -233,8 +236,8 @@ impl Job<'_> {
         if let Route::Manager(manager) = route {
             self.notes.extend(manager.hides(event));
         }
-        let chained =
-            folder::chained(&layout.folder, event).filter(|hook| route == Route::Shim && is_executable(hook));
+        let chained = folder::chained(repo, &layout.folder, event)
+            .filter(|hook| route == Route::Shim && is_executable(hook));
         self.done(event, route, &file, chained, written || recorded);
         Ok(())
     }
@@ -247,12 +250,15 @@ impl Job<'_> {
         }
         // Shims would make us run twice.
         self.notes.extend(kept_notes(repo, &redirect::remove(repo)?));
-        for folder in [repo.common_dir.join("hooks"), Layout::read(repo)?.folder] {
-            if layout::zone(repo, &folder) == Zone::Private {
-                self.notes.extend(kept_notes(repo, &folder::clear(&folder)?));
+        let folder = Layout::read(repo)?.folder;
+        let is_private = |folder: &Path| layout::zone(repo, folder) == Zone::Private;
+        // A copy that is not ours to remove needs its chained hook to stay where it is.
+        let chains = |event| folder::chained(repo, &folder, event).is_some();
+        if is_private(&folder) || !Event::ALL.into_iter().any(chains) {
+            for folder in [&repo.common_dir.join("hooks"), &folder].into_iter().filter(|it| is_private(it)) {
+                self.notes.extend(kept_notes(repo, &folder::clear(repo, folder)?));
             }
         }
-        let folder = Layout::read(repo)?.folder;
         for (event, changed) in Event::ALL.into_iter().zip(changed) {
             if Site::read(repo, &folder, event).names_us(event) {
                 let hook = shown(repo, &folder.join(event.name()));
@@ -264,15 +270,15 @@ impl Job<'_> {
     }
 
     fn redirect(&mut self, layout: &Layout) -> anyhow::Result<()> {
-        let earlier = redirect::earlier(self.repo, layout)?;
+        let earlier = redirect::replaced(self.repo, layout)?.folder;
         let (ours, change) = redirect::install(self.repo, layout, self.program.to_str())?;
         if self.program.to_str().is_none() {
             hooks::record_program(self.repo, &self.program)?;
         }
-        if !redirect::is_ours(&layout.folder) && earlier != layout::NOWHERE {
+        if !redirect::is_ours(&layout.folder) && earlier != Path::new(layout::NOWHERE) {
             self.notes.push(format!(
                 "{} is left as it is; this clone's core.hooksPath now names {}, which goes on running its hooks",
-                shown(self.repo, Path::new(&earlier)),
+                shown(self.repo, &earlier),
                 shown(self.repo, &ours)
             ));
         }

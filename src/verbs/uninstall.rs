@@ -61,7 +61,7 @@ fn remove_all(repo: &Repo) -> anyhow::Result<Change> {
     let (default, layout) = (repo.common_dir.join("hooks"), Layout::read(repo)?);
     for (folder, zone) in [(&default, layout::zone(repo, &default)), (&layout.folder, layout.zone(repo))] {
         if zone != Zone::Outside {
-            let change = folder::clear(folder)?;
+            let change = folder::clear(repo, folder)?;
             all.files.extend(change.files);
             all.kept.extend(change.kept);
         }

@@ -11,7 +11,7 @@ mod cockpit;
 mod fleet;
 mod github;
 mod harness;
-mod hook_layouts;
+mod hooks;
 mod mcp;
 mod update;
 mod released;

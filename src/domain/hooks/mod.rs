@@ -1,7 +1,9 @@
 //! The ways in which git can reach us, and the text that sets each one up.
 
 pub mod block;
+pub mod earlier;
 pub mod husky;
+pub mod include;
 pub mod settings;
 pub mod shim;
 

@@ -52,6 +52,12 @@ pub enum Fault {
     Starved,
     /// Our folder no longer passes on to the one that `core.hooksPath` would otherwise name.
     NotForwarding,
+    /// A copy of the shim does not run the `hook` that the original chains. Where `install` may not rewrite the
+    /// copy, `link` holds the target and the name of a link that leads it there.
+    Unchained {
+        hook: String,
+        link: Option<[String; 2]>,
+    },
 }
 
 /// A fault, with the hooks that have it.
@@ -165,6 +171,10 @@ pub fn finding(problem: &Problem) -> Finding {
         Fault::NotForwarding => {
             (format!("{place} no longer runs all the hooks that git would run without it"), install())
         }
+        Fault::Unchained { hook, link } => (
+            format!("the shim in {place} is a copy, and no longer runs {hook}"),
+            link.as_ref().map_or_else(install, |[to, name]| vec![Action::program(["ln", "-s", to, name])]),
+        ),
     };
     let mut finding = Finding::new(&RULE, format!("{hooks}: {cause}")).subject(place);
     match fault {

@@ -14,6 +14,8 @@ pub const NOWHERE: &str = "/dev/null";
 /// One value of `core.hooksPath`.
 #[derive(Debug, Clone)]
 pub struct Setting {
+    /// As it is written.
+    pub value: String,
     /// With `~` expanded. A relative path is from the top of whichever worktree runs the hook.
     pub path: String,
     /// `system`, `global`, `local`, `worktree`, or `command` for the environment.
@@ -82,19 +84,23 @@ impl Layout {
                 overridden = Some(named);
             } else {
                 folder = named;
-                settings.push(Setting { path, scope: scope.into_owned(), file });
+                settings.push(Setting { value: value.into_owned(), path, scope: scope.into_owned(), file });
             }
         }
         let folder: PathBuf = folder.components().collect();
         Ok(Self { overridden: overridden.filter(|other| *other != folder), folder, settings })
     }
 
-    /// The zone of `folder`. One that all of a user's repositories share may lie in one of them, with their dotfiles.
-    pub fn zone(&self, repo: &Repo) -> Zone {
-        let serves_all = self.settings.last().is_some_and(|setting| {
+    /// Whether all of the user's repositories share `folder`.
+    pub fn serves_all(&self) -> bool {
+        self.settings.last().is_some_and(|setting| {
             matches!(setting.scope.as_str(), "global" | "system") && Path::new(&setting.path).is_absolute()
-        });
-        if serves_all { Zone::Outside } else { zone(repo, &self.folder) }
+        })
+    }
+
+    /// The zone of `folder`. One that serves all repositories may lie in one of them, with the user's dotfiles.
+    pub fn zone(&self, repo: &Repo) -> Zone {
+        if self.serves_all() { Zone::Outside } else { zone(repo, &self.folder) }
     }
 }
 

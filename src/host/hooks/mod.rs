@@ -8,6 +8,7 @@ pub mod probe;
 pub mod redirect;
 pub mod site;
 
+mod include;
 mod scratch;
 mod stand_ins;
 

@@ -1,24 +1,19 @@
 //! For a hooks folder that is not ours to change: this clone's `core.hooksPath` names a folder of our own, whose
 //! hooks run those of the earlier folder where they are.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::folder::{Change, keep, remove_file};
-use super::layout::{self, Layout};
+use super::folder::{self, Change, renew, shim_at, strip};
+use super::include::Scope;
+use super::layout::{self, Layout, Zone};
 use super::site::legacy_file;
-use super::{entries, get_key, is_executable, is_taken, read_text, set_key, write_script};
-use crate::domain::hooks::{Event, Manager, shim};
+use super::{entries, is_executable, is_taken, read_bytes, read_text};
+use crate::domain::hooks::earlier::{Earlier, FOLDER, WORKTREE_FOLDER};
+use crate::domain::hooks::shim::{self, Found};
+use crate::domain::hooks::{Event, Manager};
 use crate::host::git::Repo;
-use crate::host::{Error, Result};
-
-const KEY: &str = "core.hooksPath";
-/// The value that ours replaced.
-const SAVED_KEY: &str = "majordomus.earlierHooksPath";
-/// Not in our state folder, which people may delete as a cache.
-const FOLDER: &str = "majordomus-hooks";
-const WORKTREE_FOLDER: &str = "majordomus-worktree-hooks";
+use crate::host::{Error, Result, env};
 
 /// Forwarded whether or not they exist yet.
 const USUAL_HOOKS: &str = "applypatch-msg pre-applypatch post-applypatch pre-merge-commit prepare-commit-msg \
@@ -32,49 +27,69 @@ pub fn is_ours(folder: &Path) -> bool {
     folder.ends_with(FOLDER) || folder.ends_with(WORKTREE_FOLDER)
 }
 
-/// The configuration that wins in this worktree, and our folder for it.
-fn target(repo: &Repo, layout: &Layout) -> (&'static str, PathBuf) {
-    match layout.settings.last() {
-        Some(setting) if setting.scope == "worktree" => ("--worktree", repo.git_dir.join(WORKTREE_FOLDER)),
-        _ => ("--local", repo.common_dir.join(FOLDER)),
-    }
+pub fn is_in_force(repo: &Repo, layout: &Layout) -> Result<bool> {
+    Scope::deciding(repo, layout)?.is_in_force(layout)
 }
 
 /// The folder that git would use without ours.
-pub fn earlier(repo: &Repo, layout: &Layout) -> Result<String> {
-    if is_ours(&layout.folder)
-        && let Some(saved) = get_key(repo, target(repo, layout).0, SAVED_KEY)?
-    {
-        return layout::expand(repo, &saved);
-    }
-    if let Some(setting) = layout.settings.iter().rfind(|setting| !is_ours(Path::new(&setting.path))) {
-        return Ok(setting.path.clone());
-    }
-    let default = repo.common_dir.join("hooks");
-    let invalid = || Error::Other(format!("cannot chain {}: the path is not valid UTF-8", default.display()));
-    default.to_str().map(str::to_owned).ok_or_else(invalid)
+pub struct Replaced {
+    /// As it is for this user, here.
+    pub folder: PathBuf,
+    /// How a script finds it for any user, anywhere.
+    earlier: Earlier,
+    /// Whether it is the clone's own configuration that names it.
+    is_the_clones: bool,
 }
 
-fn forwarders(repo: &Repo, folder: &Path, earlier: &str) -> Vec<(&'static str, String)> {
-    let exists = |name: &&str| is_executable(&repo.top.join(earlier).join(name));
+fn home() -> String {
+    env::text("HOME").unwrap_or_default()
+}
+
+pub fn replaced(repo: &Repo, layout: &Layout) -> Result<Replaced> {
+    let last = layout.settings.iter().rfind(|setting| !is_ours(Path::new(&setting.path)));
+    let in_the_clone = last.filter(|last| matches!(last.scope.as_str(), "local" | "worktree"));
+    let value = Scope::deciding(repo, layout)?.users_value()?.or(in_the_clone.map(|last| last.value.clone()));
+    Ok(match value {
+        Some(value) => {
+            let path = layout::expand(repo, &value)?;
+            let earlier = Earlier::configured(if value.starts_with("~/") { &value } else { &path });
+            Replaced { folder: path.into(), earlier, is_the_clones: true }
+        }
+        None => {
+            let path = last.map(|last| last.path.as_str());
+            let folder = path.map_or_else(|| repo.common_dir.join("hooks"), PathBuf::from);
+            Replaced { folder, earlier: Earlier::of_user(&home(), path), is_the_clones: false }
+        }
+    })
+}
+
+fn forwarder_at(file: &Path) -> Option<Found> {
+    Found::forwarder(&read_bytes(file)?)
+}
+
+/// The names under which `folder` needs a forwarder.
+fn forwarded(repo: &Repo, folder: &Path, replaced: &Replaced) -> Vec<&'static str> {
+    if replaced.is_the_clones && replaced.folder == Path::new(layout::NOWHERE) {
+        return Vec::new();
+    }
+    let exists = |name: &&str| is_executable(&repo.top.join(&replaced.folder).join(name));
     // Tools install into whichever folder git names. Their hook stays unless it hides one.
+    let is_foreign = |file: &Path| is_taken(file) && forwarder_at(file).is_none();
     let usual = USUAL_HOOKS.split(' ').filter(|name| exists(name) || !is_foreign(&folder.join(name)));
-    let names = usual.chain(OTHER_HOOKS.split(' ').filter(exists)).filter(|_| earlier != layout::NOWHERE);
-    names.map(|name| (name, shim::forwarder(earlier, name))).collect()
+    usual.chain(OTHER_HOOKS.split(' ').filter(exists)).collect()
 }
 
 /// Whether every hook of the earlier folder would still be run.
 pub fn is_forwarding(repo: &Repo, layout: &Layout) -> Result<bool> {
-    let forwarders = forwarders(repo, &layout.folder, &earlier(repo, layout)?);
-    Ok(forwarders.iter().all(|(name, text)| read_text(&layout.folder.join(name)) == *text))
-}
-
-fn is_generated(text: &str) -> bool {
-    shim::is_forwarder(text) || Event::ALL.into_iter().any(|event| shim::is_pristine(event, text))
-}
-
-fn is_foreign(file: &Path) -> bool {
-    is_taken(file) && !is_generated(&read_text(file))
+    let replaced = replaced(repo, layout)?;
+    let is_right = |name: &str| match forwarder_at(&layout.folder.join(name)) {
+        Some(found) => {
+            found.earlier().agrees_with(&replaced.earlier, &home())
+                || found.forwards_to(&format!("{}/{name}", replaced.folder.display()))
+        }
+        None => replaced.folder == Path::new(layout::NOWHERE),
+    };
+    Ok(forwarded(repo, &layout.folder, &replaced).into_iter().all(is_right))
 }
 
 /// The name of the shim in our folder. A manager that has taken its place runs it under another.
@@ -89,29 +104,23 @@ pub fn slot(folder: &Path, event: Event) -> PathBuf {
 
 /// Returns our folder.
 pub fn install(repo: &Repo, layout: &Layout, program: Option<&str>) -> Result<(PathBuf, Change)> {
-    let ((scope, folder), earlier) = (target(repo, layout), earlier(repo, layout)?);
-    let paths = shim::Paths { program, earlier: Some(&earlier) };
-    let forwarders =
-        forwarders(repo, &folder, &earlier).into_iter().map(|(name, text)| (folder.join(name), text));
-    let shims = Event::ALL.map(|event| (slot(&folder, event), shim::render(event, paths)));
-    let scripts: Vec<(PathBuf, String)> = forwarders.chain(shims).collect();
-    let mut change = Change::default();
-    for file in entries(&folder).filter(|file| !scripts.iter().any(|(script, _)| script == file)) {
-        if shim::is_forwarder(&read_text(&file)) {
-            remove_file(&file)?;
+    let (scope, replaced) = (Scope::deciding(repo, layout)?, replaced(repo, layout)?);
+    let (folder, mut change) = (&scope.folder, Change::default());
+    let names = forwarded(repo, folder, &replaced);
+    for file in entries(folder).filter(|file| !names.iter().any(|name| file.ends_with(name))) {
+        if let Some(found) = forwarder_at(&file) {
+            strip(&file, &found)?;
         }
     }
-    for (file, text) in scripts {
-        if is_foreign(&file) {
-            keep(&file, &folder, &mut change)?;
-        }
-        change.files.extend(write_script(&file, text.as_bytes())?.then_some(file));
+    for name in names {
+        let file = folder.join(name);
+        renew(&file, forwarder_at(&file), &shim::forwarder(name, &replaced.earlier), &mut change)?;
     }
-    if !is_ours(&layout.folder) {
-        let replaced = get_key(repo, scope, KEY)?.filter(|value| !is_ours(Path::new(value)));
-        set_key(repo, scope, SAVED_KEY, replaced.as_deref().map(OsStr::new))?;
+    for event in Event::ALL {
+        let (slot, script) = (slot(folder, event), shim::render(event, program, &replaced.earlier));
+        renew(&slot, shim_at(&slot, event).filter(Found::comes_first), &script, &mut change)?;
     }
-    if set_key(repo, scope, KEY, Some(folder.as_os_str()))? {
+    if scope.link()? {
         change.files.extend(Event::ALL.map(|event| folder.join(event.name())));
     }
     if let Some(winner) = Layout::read(repo)?.settings.pop().filter(|last| !is_ours(Path::new(&last.path))) {
@@ -121,27 +130,28 @@ pub fn install(repo: &Repo, layout: &Layout, program: Option<&str>) -> Result<(P
             winner.file
         )));
     }
-    Ok((folder, change))
+    // For a user who sets no folder we go on to the default one, where shims would make us run twice.
+    let default = repo.common_dir.join("hooks");
+    if !replaced.is_the_clones && layout::zone(repo, &default) == Zone::Private {
+        change.kept.extend(folder::clear(repo, &default)?.kept);
+    }
+    Ok((scope.folder, change))
 }
 
 pub fn remove(repo: &Repo) -> Result<Change> {
     let mut change = Change::default();
-    let mut targets = vec![("--local", repo.common_dir.join(FOLDER))];
-    if repo.config()?.is_on("extensions.worktreeconfig") {
-        targets.push(("--worktree", repo.git_dir.join(WORKTREE_FOLDER)));
-    }
-    for (scope, folder) in targets {
-        if get_key(repo, scope, KEY)?.is_some_and(|value| is_ours(Path::new(&value))) {
-            set_key(repo, scope, KEY, get_key(repo, scope, SAVED_KEY)?.as_deref().map(OsStr::new))?;
+    for scope in Scope::all(repo)? {
+        scope.unlink()?;
+        if scope.folder.is_dir() {
+            change.files.push(scope.folder.clone());
         }
-        set_key(repo, scope, SAVED_KEY, None)?;
-        if folder.is_dir() {
-            change.files.push(folder.clone());
+        for file in entries(&scope.folder) {
+            let shim = Event::ALL.into_iter().find_map(|event| shim_at(&file, event));
+            if shim.or_else(|| forwarder_at(&file)).map_or(Ok(true), |found| strip(&file, &found))? {
+                change.kept.push(file);
+            }
         }
-        for file in entries(&folder) {
-            if is_generated(&read_text(&file)) { remove_file(&file)? } else { change.kept.push(file) }
-        }
-        let _ = fs::remove_dir(folder);
+        let _ = fs::remove_dir(scope.folder);
     }
     Ok(change)
 }

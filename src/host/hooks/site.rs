@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::folder::shim_at;
 use super::{entries, is_executable, is_taken, managers, read_text, with_suffix};
 use crate::domain::hooks::settings::Settings;
 use crate::domain::hooks::{Event, Manager, calls_us, shim};
@@ -13,6 +14,7 @@ const MAX_NAMED: usize = 200;
 #[derive(Debug)]
 pub enum Site {
     Empty,
+    /// `pristine` if none of its lines is changed and nobody's run before them.
     Shim {
         pristine: bool,
     },
@@ -39,13 +41,12 @@ impl Site {
         let file = folder.join(event.name());
         let text = read_text(&file);
         if shim::is_shim(&text) {
-            return Self::Shim { pristine: shim::is_pristine(event, &text) };
+            return Self::Shim { pristine: shim_at(&file, event).is_some_and(|found| found.comes_first()) };
         }
         if let Some(manager) = Manager::that_wrote(&text) {
             let settings = managers::settings(repo, manager, &text);
             let legacy = legacy_file(&file);
-            let legacy =
-                manager.runs_legacy() && is_executable(&legacy) && shim::is_shim(&read_text(&legacy));
+            let legacy = manager.runs_legacy() && is_executable(&legacy) && is_shim(&legacy);
             if manager.runs_legacy() || !settings.is_empty() {
                 return Self::Generated { manager, settings, legacy };
             }
@@ -79,6 +80,10 @@ impl Site {
             _ => None,
         }
     }
+}
+
+pub fn is_shim(hook: &Path) -> bool {
+    shim::is_shim(&read_text(hook))
 }
 
 pub fn has_dead_lines(hook: &Path) -> bool {

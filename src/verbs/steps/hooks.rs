@@ -13,7 +13,7 @@ use crate::host::git::Repo;
 use crate::host::hooks::layout::{self, Layout};
 use crate::host::hooks::probe::{self, Outcome, Prober};
 use crate::host::hooks::site::{Site, has_dead_lines};
-use crate::host::hooks::{configured, is_executable, is_taken, managers, redirect, shown};
+use crate::host::hooks::{configured, folder, is_executable, is_taken, managers, redirect, shown};
 use crate::verbs::Call;
 
 #[derive(Debug, Default)]
@@ -100,14 +100,17 @@ pub fn diagnose(call: &Call) -> anyhow::Result<Diagnosis> {
     Ok(diagnosis)
 }
 
-/// People and tools append to whatever hook they find. `here` is the reader's worktree.
+/// For a shim of format 1 that somebody has appended to. `here` is the reader's worktree.
 pub fn dead_lines_note(here: &Repo, repo: &Repo, event: Event) -> Option<String> {
-    let hook = Layout::read(repo).ok()?.folder.join(event.name());
+    let layout = Layout::read(repo).ok()?;
+    let hook = layout.folder.join(event.name());
     has_dead_lines(&hook).then(|| {
-        format!(
-            "the lines after `exec` in {} never run; move them up, to just below its first line",
-            shown(here, &hook)
-        )
+        let cure = if folder::can_renew(&hook, layout.zone(repo), event) {
+            "`majordomus install` mends that"
+        } else {
+            "move them up, to just below its first line"
+        };
+        format!("the lines after `exec` in {} never run; {cure}", shown(here, &hook))
     })
 }
 
@@ -233,6 +236,16 @@ pub fn obstacle(
         }
         None if redirect::is_ours(folder) && !redirect::is_forwarding(repo, layout)? => {
             broken(Fault::NotForwarding)
+        }
+        // A folder that serves all repositories is no place for this one's hook.
+        None if let Some(lost) = folder::lost(repo, folder, event).filter(|_| !layout.serves_all()) => {
+            let link =
+                [lost.with_file_name(""), folder::annex(folder)].map(|path| path.display().to_string());
+            let is_mended_by_install = folder::can_renew(&hook, layout.zone(repo), event);
+            broken(Fault::Unchained {
+                hook: shown(repo, &lost),
+                link: (!is_mended_by_install).then_some(link),
+            })
         }
         None => None,
     })

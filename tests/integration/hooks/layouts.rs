@@ -1,66 +1,6 @@
 //! Installing in every layout, and after other tools have been at the hooks.
 
-use crate::harness::Sandbox;
-
-/// `refused` tries a change that majordomus must refuse. `files` fingerprints hooks and configuration, our state aside.
-const WORDS: &str = r#"
-refused() {
-    write big && git add big
-    if git commit -qm Big >"$HOME/said" 2>&1; then echo 'the commit went through' >&2; return 1; fi
-    git rm -qf big
-    grep -q not-announced "$HOME/said" || { cat "$HOME/said" >&2; return 1; }
-}
-files() {
-    find "$ROOT" \( -name majordomus -o -name '*.sample' \) -prune -o \( -path '*hook*' -o -name 'config*' -o -name .gitconfig \) ! -type d -print | sort |
-        while IFS= read -r file; do ls -ld "$file" | cut -c1-10; echo "$file"; cat "$file" 2>&1 | cksum; done
-}
-hook() { mkdir -p "$(dirname "$1")"; printf '#!/bin/sh\n%s\n' "$2" >"$1"; chmod +x "$1"; }
-"#;
-
-struct Checkout {
-    sandbox: Sandbox,
-    dir: String,
-}
-
-impl Checkout {
-    /// Runs `setup` in a fresh clone. It ends in the worktree to use.
-    fn new(setup: &str) -> Self {
-        let sandbox = Sandbox::new();
-        let script = format!("{WORDS}\nteam </dev/null\ngit clone -q origin.git one\ncd one\n{setup}\npwd");
-        let dir = sandbox.sh("", &script).lines().last().unwrap().to_owned();
-        Self { sandbox, dir }
-    }
-
-    #[track_caller]
-    fn sh(&self, script: &str) -> String {
-        self.sandbox.sh(&self.dir, &format!("{WORDS}\n{script}"))
-    }
-
-    /// The repairs that `doctor` gives for the hooks.
-    fn repairs(&self) -> Vec<String> {
-        let report = self.sandbox.run(&self.dir, &["doctor", "--json"]).json();
-        let findings = report["findings"].as_array().unwrap().iter();
-        let broken = findings.filter(|finding| finding["rule"] == "hook-broken");
-        broken.map(|finding| finding["repair"].as_str().unwrap().to_owned()).collect()
-    }
-
-    #[track_caller]
-    fn is_guarded(&self) {
-        self.sh("refused");
-        let doctor = self.sandbox.run(&self.dir, &["doctor"]).stdout;
-        let mut lines = doctor.lines().filter(|line| line.starts_with("hooks")).peekable();
-        assert!(lines.peek().is_some() && lines.all(|line| line.contains(" proven ")), "{doctor}");
-        assert!(!self.sh("majordomus context").contains("majordomus install"));
-    }
-
-    #[track_caller]
-    fn is_mended_by_its_repairs(&self) {
-        let repairs = self.repairs();
-        assert!(!repairs.is_empty());
-        self.sh(&repairs.join("\n"));
-        self.is_guarded();
-    }
-}
+use super::Checkout;
 
 /// `install` guards the checkout, a second one changes nothing, and `uninstall` restores every file.
 #[track_caller]
@@ -106,6 +46,8 @@ layouts! {
         => "[ $(wc -l <~/runs) = 1 ]",
     global_hooks_that_are_kept_in_this_repository: "hook tools/commit-msg 'echo theirs'; git config --global core.hooksPath \"$PWD/tools\""
         => "save small 1 2>&1 | grep theirs; [ \"$(ls tools)\" = commit-msg ]",
+    a_hooks_path_in_an_included_file: "hook ../hooks/pre-commit 'echo theirs'; git config -f team core.hooksPath \"$ROOT/hooks\"
+        { printf '[include]\\npath = ../team\\n'; cat .git/config; } >new; mv new .git/config" => "grep theirs ~/said",
     hooks_turned_off: "git config core.hooksPath /dev/null",
     an_empty_hooks_path: "git config --global core.hooksPath ''",
     a_hooks_folder_that_is_a_link: "rm -r .git/hooks; hook ../hooks/pre-commit 'echo theirs'; ln -s ../../hooks .git/hooks"
@@ -136,16 +78,6 @@ fn a_tool_that_overwrites_the_shim_is_chained_and_nothing_is_lost() {
     );
     checkout.is_mended_by_its_repairs();
     checkout.sh("grep new ~/said; majordomus uninstall; grep new .git/hooks/pre-commit; grep old .git/hooks/pre-commit.kept");
-}
-
-#[test]
-fn a_moved_clone_gets_its_hooks_and_the_global_ones_back() {
-    let checkout = Checkout::new(
-        "hook ~/hooks/pre-commit 'echo theirs'; git config --global core.hooksPath ~/hooks
-         majordomus install; cd ..; mv one moved; cd moved",
-    );
-    checkout.is_mended_by_its_repairs();
-    checkout.sh("grep theirs ~/said");
 }
 
 #[test]

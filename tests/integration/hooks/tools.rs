@@ -1,0 +1,108 @@
+//! Other tools copy our scripts to their own folders, and append their lines to them.
+
+use super::{Checkout, FORMAT_1};
+
+/// `adopt FOLDER` does what such a tool does. `ran` lists who spoke during a commit.
+const WORDS: &str = r#"
+adopt() {
+    from=$(git rev-parse --git-path hooks); mkdir -p "$1"
+    for file in "$from"/*; do [ ! -f "$file" ] || [ -e "$1/${file##*/}" ] || cp "$file" "$1"; done
+    append "$1/pre-commit" 'echo tool'; git config core.hooksPath "$1"
+}
+ran() {
+    said=$(save small 1 2>&1 | grep -oE '^(theirs|tool|above|majordomus)' | xargs)
+    [ "$said" = "$1" ] || { echo "ran: $said" >&2; false; }
+}
+"#;
+
+const OWN: &str = "hook .git/hooks/pre-commit 'echo theirs'";
+const CHAINED_BY_THE_FIRST_RELEASE: &str = "hook .git/hooks.majordomus/pre-commit 'echo theirs'
+    format_1 pre-commit .git/hooks/pre-commit; format_1 pre-push .git/hooks/pre-push";
+
+fn checkout(setup: &str) -> Checkout {
+    Checkout::new(&format!("{WORDS}\n{FORMAT_1}\n{setup}"))
+}
+
+#[track_caller]
+fn sh(checkout: &Checkout, script: &str) {
+    checkout.sh(&format!("{WORDS}\n{script}"));
+}
+
+#[test]
+fn a_copy_runs_the_hook_that_the_original_chains() {
+    let global = "hook ~/hooks/pre-commit 'echo theirs'; git config --global core.hooksPath ~/hooks";
+    for (own, folder) in [(OWN, ".tool/hooks"), (OWN, "$PWD/.git/tool"), (global, ".tool/hooks")] {
+        let checkout = checkout(&format!("{own}; majordomus install; adopt {folder}"));
+        checkout.is_guarded();
+        sh(&checkout, "ran 'theirs majordomus tool'; majordomus install; ran 'theirs majordomus tool'");
+        sh(&checkout, "[ -z \"$(grep -s \"$ROOT\" .tool/hooks/pre-commit .tool/hooks/pre-push)\" ]");
+        sh(&checkout, "majordomus uninstall; ran 'theirs tool'");
+    }
+}
+
+#[test]
+fn a_copy_finds_the_hook_from_a_linked_worktree() {
+    let setup = "majordomus install; adopt \"$PWD/.tool\"; git worktree add -q ../two; cd ../two";
+    sh(&checkout(&format!("{OWN}; {setup}")), "ran 'theirs majordomus tool'");
+}
+
+#[test]
+fn a_copy_in_the_folder_that_it_forwards_to_does_not_run_itself() {
+    let setup = "hook .tool/pre-commit 'echo theirs'; git config core.hooksPath .tool; majordomus install; adopt .tool";
+    sh(&checkout(setup), "[ -x .tool/commit-msg ]; ran 'theirs tool'; git push -q origin main");
+}
+
+#[test]
+fn a_copy_of_format_1_is_not_taken_for_proven() {
+    let inside = checkout(&format!("{CHAINED_BY_THE_FIRST_RELEASE}; adopt .tool"));
+    sh(&inside, "ran majordomus; majordomus doctor | grep 'never run; `majordomus install` mends that'");
+    inside.is_mended_by_its_repairs();
+    sh(&inside, "ran 'theirs majordomus tool'");
+
+    let outside = checkout(&format!("{CHAINED_BY_THE_FIRST_RELEASE}; adopt ~/tool"));
+    outside.is_mended_by_its_repairs();
+    sh(&outside, "ran 'theirs majordomus'; majordomus doctor | grep 'never run; move them up'");
+}
+
+#[test]
+fn a_shim_of_format_1_works_and_is_upgraded_or_removed() {
+    let restored = "majordomus uninstall; ran theirs; [ \"$(echo .git/hooks* $(ls .git/hooks | grep -v sample))\" = '.git/hooks pre-commit' ]";
+    let old = checkout(CHAINED_BY_THE_FIRST_RELEASE);
+    old.is_guarded();
+    sh(&old, &format!("ran 'theirs majordomus'; {restored}"));
+
+    let upgraded = checkout(&format!("{CHAINED_BY_THE_FIRST_RELEASE}; majordomus install"));
+    sh(&upgraded, &format!("grep 'format 2' .git/hooks/pre-push; ran 'theirs majordomus'; {restored}"));
+}
+
+#[test]
+fn lines_above_and_below_a_shim_outlive_an_upgrade_and_a_removal() {
+    let checkout = checkout(
+        "format_1 pre-commit .git/hooks/pre-commit '1s|$|\\\necho above|'; append .git/hooks/pre-commit 'echo tool'",
+    );
+    sh(&checkout, "ran 'above majordomus'; majordomus install; ran 'above majordomus tool'");
+    checkout.is_guarded();
+    sh(&checkout, "majordomus uninstall; ran 'above tool'; [ $(wc -l <.git/hooks/pre-commit) = 3 ]");
+}
+
+#[test]
+fn lines_appended_to_a_forwarder_run_and_stay() {
+    let checkout = checkout(
+        "hook ~/hooks/commit-msg 'echo theirs'; git config --global core.hooksPath ~/hooks; majordomus install
+         append .git/majordomus-hooks/commit-msg 'echo tool'",
+    );
+    checkout.is_guarded();
+    sh(&checkout, "ran 'majordomus theirs tool'; majordomus install; ran 'majordomus theirs tool'");
+    sh(
+        &checkout,
+        "majordomus uninstall | grep 'commit-msg is kept'; grep tool .git/majordomus-hooks/commit-msg",
+    );
+}
+
+#[test]
+fn the_program_takes_the_place_of_a_shim_that_nothing_follows() {
+    let checkout = checkout("majordomus install; hook ~/fake/majordomus 'echo $$'");
+    for event in ["pre-commit", "pre-push"] {
+        sh(&checkout, &format!("PATH=~/fake:$PATH .git/hooks/{event} >~/pid & wait; [ $! = $(cat ~/pid) ]"));
+    }
+}
