@@ -178,7 +178,10 @@ impl Job<'_> {
                 }
             }
             Site::Script { .. } if works()? => Step::Leave(Route::Script, hook),
-            Site::Generated { manager, settings, legacy: false } if let Some(main) = settings.first() => {
+            Site::Generated { legacy: false, .. } if site.is_partial() && !works()? => {
+                Step::Shim { slot: site::legacy_file(&hook), works: false }
+            }
+            Site::Generated { manager, settings, legacy: false, .. } if let Some(main) = settings.first() => {
                 let listed = settings.iter().find(|file| file.registers(event));
                 match listed {
                     Some(file)

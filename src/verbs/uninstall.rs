@@ -7,6 +7,7 @@ use super::agents::setup;
 use super::install::{commit_note, exclusively, kept_notes};
 use super::{Call, Report, Verb};
 use crate::domain::agents::Agent;
+use crate::domain::hooks::settings::Invocation;
 use crate::domain::hooks::{Event, Manager};
 use crate::host::git::Repo;
 use crate::host::hooks::folder::{self, Change};
@@ -79,7 +80,7 @@ fn remove_all(repo: &Repo) -> anyhow::Result<Change> {
 /// Returns the managers' files that lost our lines.
 fn unregister(repo: &Repo, folder: &Path, event: Event) -> anyhow::Result<Vec<PathBuf>> {
     let usual = [Manager::PreCommit, Manager::Prek, Manager::Lefthook];
-    let mut settings = usual.map(|manager| managers::settings(repo, manager, "")).concat();
+    let mut settings = usual.map(|manager| managers::settings(repo, manager, &Invocation::default())).concat();
     let mut scripts = vec![repo.top.join(".husky").join(event.name())];
     match Site::read(repo, folder, event) {
         Site::Generated { settings: in_use, .. } => settings.extend(in_use),

@@ -1,6 +1,8 @@
 //! Our entry in the configuration of pre-commit, prek or lefthook. It is added as text, so comments and layout
 //! stay, and an edit counts only if the file then parses to what it was plus our entry.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::{Event, Manager, block, calls_us, outline, portable_call};
@@ -25,11 +27,44 @@ fn lefthook_names(kind: &str) -> impl Iterator<Item = String> {
         .flat_map(move |format| ["", ".", ".config/"].map(|start| format!("{start}lefthook{kind}.{format}")))
 }
 
-/// The configuration that a generated hook was told to use.
-pub fn named_by(hook: &str) -> Option<String> {
-    let line = hook.lines().find(|line| line.contains("hook-impl"))?;
-    let words = shlex::split(line.trim_start_matches("ARGS=(").trim_end_matches(')'))?;
-    words.iter().find_map(|word| word.strip_prefix("--config=")).map(str::to_owned)
+/// What a hook that pre-commit or prek generated tells its manager.
+#[derive(Debug, Default, PartialEq)]
+pub struct Invocation {
+    /// The subproject in which it runs, from the top of the work tree.
+    pub folder: Option<String>,
+    /// The configuration, from there.
+    pub config: Option<String>,
+    /// Whether it names entries or projects to run, or to skip.
+    pub selects: bool,
+}
+
+impl Invocation {
+    pub fn of(hook: &str) -> Self {
+        let arguments = hook.lines().find_map(|line| line.split_once("hook-impl"));
+        let words = arguments.and_then(|(_, rest)| shlex::split(rest.trim_end_matches(')')));
+        let words: Vec<String> = words.into_iter().flatten().take_while(|word| word != "--").collect();
+        let value = |flag| words.iter().find_map(|word| word.strip_prefix(flag)).map(str::to_owned);
+        let selects = value("--skip=").is_some() || words.iter().any(|word| !word.starts_with('-'));
+        Self { folder: value("--cd="), config: value("--config="), selects }
+    }
+
+    /// Whether it runs only a part of what the repository configures, so that an entry of ours may be left out.
+    pub fn is_partial(&self) -> bool {
+        self.folder.is_some() || self.selects
+    }
+
+    /// Where the manager looks for its configuration, in order and from the top of the work tree.
+    pub fn candidates(&self, manager: Manager) -> Vec<String> {
+        let folder = Path::new(self.folder.as_deref().unwrap_or_default());
+        let paths = match &self.config {
+            Some(config) => vec![folder.join(config)],
+            None => {
+                let names = file_names(manager);
+                folder.ancestors().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect()
+            }
+        };
+        paths.iter().map(|path| path.display().to_string()).collect()
+    }
 }
 
 /// One configuration file.

@@ -26,6 +26,8 @@ pub enum Fault {
     /// The files that git does not run.
     NotExecutable(Vec<String>),
     Unregistered(Manager),
+    /// The manager was installed for a subproject, or for chosen entries.
+    Partial(Manager),
     /// We cannot add our entry to the manager's configuration; these lines do it.
     NeedsLines(Manager, Vec<String>),
     /// husky's generated folder is not in this worktree; `copyable` if another one has it.
@@ -116,6 +118,10 @@ pub fn finding(problem: &Problem) -> Finding {
         Fault::Unregistered(manager) => {
             (format!("{} is in charge, and {place} does not run majordomus", manager.name()), install())
         }
+        Fault::Partial(manager) => (
+            format!("{} was installed for only some of the checks, and majordomus is not among them", manager.name()),
+            install(),
+        ),
         Fault::NeedsLines(manager, _) => (
             format!("{} is in charge, and {place} cannot be edited safely; add these lines", manager.name()),
             vec![Action::Doctor],

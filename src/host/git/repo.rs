@@ -60,10 +60,12 @@ impl Repo {
             if env::raw("GIT_WORK_TREE").or(env::raw("GIT_COMMON_DIR")).is_some() {
                 return None;
             }
-            let repo = Self::from_files(dir.canonicalize().ok()?, env::path("GIT_INDEX_FILE"))?;
-            let is_ours =
-                |named: PathBuf| repo.top.join(named).canonicalize().is_ok_and(|real| real == repo.git_dir);
-            env::path("GIT_DIR").is_none_or(is_ours).then_some(repo)
+            let dir = dir.canonicalize().ok()?;
+            let at = |top: &Path| Self::from_files(top.to_owned(), env::path("GIT_INDEX_FILE"));
+            let Some(named) = env::path("GIT_DIR") else { return at(&dir) };
+            // A hook manager may have gone into a subproject, which git would now take for the top.
+            let named = dir.join(named).canonicalize().ok()?;
+            dir.ancestors().filter_map(at).find(|repo| repo.git_dir == named)
         };
         let mut repo = usual().map_or_else(|| Self::open(dir), Ok)?;
         if let Some(prefix) = env::raw("GIT_PREFIX") {
@@ -101,7 +103,7 @@ impl Repo {
         let dir = dir.canonicalize().map_err(file_error("enter", dir))?;
         // The markers delimit paths, which may hold newlines; rev-parse echoes what it does not know.
         let asked = ["--git-dir", "--end", "--git-common-dir", "--end", "--show-toplevel", "--end"];
-        let output = git.args(["rev-parse", "--path-format=absolute"]).args(asked).output()?;
+        let output = git.arg("rev-parse").args(asked).output()?;
         if !output.succeeded() {
             let place = dir.display();
             return Err(Error::Other(match cause(&output) {
@@ -117,14 +119,12 @@ impl Repo {
         let mut paths = Vec::new();
         let mut rest = &output.stdout[..];
         while let Some(end) = rest.windows(7).position(|window| window == b"\n--end\n") {
-            let path = PathBuf::from(platform::os_string(&rest[..end]));
+            let path = dir.join(platform::os_string(&rest[..end]));
             paths.push(path.canonicalize().unwrap_or(path));
             rest = &rest[end + 7..];
         }
         let Ok([git_dir, common_dir, top]) = <[PathBuf; 3]>::try_from(paths) else {
-            return Err(Error::Other(
-                "git did not say where the repository is; 2.39 or later is needed".to_owned(),
-            ));
+            return Err(Error::Other("git did not say where the repository is".to_owned()));
         };
         let inside = dir.strip_prefix(&top).unwrap_or(Path::new(""));
         let folder = RepoPath::from_bytes(platform::bytes(inside.as_os_str()));

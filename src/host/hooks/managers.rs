@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use super::folder::remove_file;
 use super::layout::{Zone, zone};
 use super::{entries, is_taken, make_executable, read_bytes};
-use crate::domain::hooks::settings::{self, Settings};
+use crate::domain::hooks::settings::{Invocation, Settings};
 use crate::domain::hooks::{Event, Manager, SWITCHES, husky};
 use crate::domain::text;
 use crate::host::git::Repo;
 use crate::host::{Result, env, file_error, state};
 
-/// This worktree's configuration for the manager that generated `hook`, the main file first.
-pub fn settings(repo: &Repo, manager: Manager, hook: &str) -> Vec<Settings> {
-    let names = settings::named_by(hook).map_or_else(|| settings::file_names(manager), |name| vec![name]);
+/// This worktree's configuration for a manager that is started so, the main file first.
+pub fn settings(repo: &Repo, manager: Manager, invocation: &Invocation) -> Vec<Settings> {
+    let names = invocation.candidates(manager);
     let read = |name: String| {
         let bytes = read_bytes(&repo.top.join(&name))?;
         let text =

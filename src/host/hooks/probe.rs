@@ -128,13 +128,18 @@ impl Prober {
             Site::Shim { pristine: true } => {
                 return observe(repo, hook_run(repo, folder, event)?, event, Trial::Refusing);
             }
-            Site::Generated { settings, legacy, .. } => {
+            Site::Generated { invocation, settings, legacy, .. } => {
                 let mut files: scratch::Files = copy(&hook).into_iter().collect();
                 files.extend(copy(&site::legacy_file(&hook)).filter(|_| *legacy));
+                // The subproject must be the scratch repository's own, or the manager would go into the user's.
+                if let Some(subproject) = &invocation.folder {
+                    if !stays_inside(subproject) {
+                        return Ok(Outcome::Unknown(format!("the hook goes to {subproject}, where it cannot be tried")));
+                    }
+                    files.push((Path::new(subproject).join("majordomus-probe"), Vec::new()));
+                }
                 for file in settings {
-                    // A name that leaves the scratch repository would overwrite the user's file.
-                    let is_inside = Path::new(&file.name).is_relative() && !file.name.contains("..");
-                    match file.only_ours().filter(|_| is_inside) {
+                    match file.only_ours().filter(|_| stays_inside(&file.name)) {
                         Some(text) => files.push((PathBuf::from(&file.name), text.into_bytes())),
                         None => {
                             return Ok(Outcome::Unknown(format!(
@@ -166,6 +171,11 @@ impl Prober {
         self.seen.insert(files, outcome.clone());
         Ok(outcome)
     }
+}
+
+/// A name that leaves the scratch repository would overwrite the user's file.
+fn stays_inside(name: &str) -> bool {
+    Path::new(name).is_relative() && !name.contains("..")
 }
 
 /// git's hooks have a dash in their names, and husky's helpers do not.

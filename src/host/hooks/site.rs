@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::folder::shim_at;
 use super::{entries, is_executable, is_taken, managers, read_text, with_suffix};
-use crate::domain::hooks::settings::Settings;
+use crate::domain::hooks::settings::{Invocation, Settings};
 use crate::domain::hooks::{Event, Manager, calls_us, shim};
 use crate::host::git::Repo;
 
@@ -21,6 +21,7 @@ pub enum Site {
     /// A manager's generated hook. `legacy` if the manager runs our shim, which it has moved aside.
     Generated {
         manager: Manager,
+        invocation: Invocation,
         settings: Vec<Settings>,
         legacy: bool,
     },
@@ -44,11 +45,12 @@ impl Site {
             return Self::Shim { pristine: shim_at(&file, event).is_some_and(|found| found.comes_first()) };
         }
         if let Some(manager) = Manager::that_wrote(&text) {
-            let settings = managers::settings(repo, manager, &text);
+            let invocation = Invocation::of(&text);
+ let settings = managers::settings(repo, manager, &invocation);
             let legacy = legacy_file(&file);
             let legacy = manager.runs_legacy() && is_executable(&legacy) && is_shim(&legacy);
             if manager.runs_legacy() || !settings.is_empty() {
-                return Self::Generated { manager, settings, legacy };
+                return Self::Generated { manager, invocation, settings, legacy };
             }
         }
         if let Some(scripts) = managers::husky_scripts(folder) {
@@ -71,6 +73,11 @@ impl Site {
             }
             Self::Husky { text, .. } => calls_us(text),
         }
+    }
+
+    /// Whether a manager runs only a part of the configuration. The shim is then the one sure way to be run.
+    pub fn is_partial(&self) -> bool {
+        matches!(self, Self::Generated { invocation, .. } if invocation.is_partial())
     }
 
     pub fn manager(&self) -> Option<Manager> {

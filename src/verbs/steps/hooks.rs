@@ -152,11 +152,14 @@ fn examine(repo: &Repo, event: Event, prober: &mut Prober) -> anyhow::Result<(Op
     Ok((route, verdict))
 }
 
-/// Why a manager did not come to us, where `install` would not mend it.
+/// Why a manager did not come to us, where our entry is not at fault.
 fn managers_fault(repo: &Repo, site: &Site, folder: &Path, event: Event, said: &str) -> Option<Verdict> {
     let Site::Generated { manager, settings, .. } = site else { return None };
     if ["not found", "find lefthook", "No module named"].iter().any(|words| said.contains(words)) {
         return Some(Verdict::Broken(Fault::ManagerMissing(*manager, said.to_owned()), folder.to_owned()));
+    }
+    if site.is_partial() {
+        return Some(Verdict::Broken(Fault::Partial(*manager), folder.to_owned()));
     }
     let main = settings.first()?;
     if main.pins(event) && !said.is_empty() {
@@ -198,7 +201,7 @@ fn written_in(repo: &Repo, site: &Site, folder: &Path) -> PathBuf {
 /// The lines to add, if a manager is in charge and `install` cannot add them.
 fn needs_lines(repo: &Repo, site: &Site, event: Event) -> Option<Verdict> {
     let (manager, lines, file) = match site {
-        Site::Generated { manager, settings, legacy: false } => {
+        Site::Generated { manager, settings, legacy: false, .. } if !site.is_partial() => {
             let main = settings.first().filter(|main| !managers::can_register(repo, main, event))?;
             (*manager, main.lines(event), repo.top.join(&main.name))
         }
@@ -225,6 +228,7 @@ pub fn obstacle(
         _ if lacks_husky => {
             broken(Fault::HuskyAbsent { copyable: managers::husky_elsewhere(repo, folder)?.is_some() })
         }
+        Some(manager) if !site.names_us(event) && site.is_partial() => broken(Fault::Partial(manager)),
         Some(manager) if !site.names_us(event) => needs_lines(repo, site, event)
             .or(Some(Verdict::Broken(Fault::Unregistered(manager), written_in(repo, site, folder)))),
         None if !site.names_us(event) => broken(Fault::Missing {

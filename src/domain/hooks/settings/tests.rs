@@ -76,3 +76,17 @@ fn an_entry_that_somebody_added_among_ours_is_not_removed() {
     let text = empty.register(Event::PrePush).unwrap().replace("# end", "    test:\n      run: t\n# end");
     assert_eq!(empty.with(text).unregister(Event::PrePush), None);
 }
+
+#[test]
+fn a_generated_hook_tells_which_configuration_it_runs() {
+    let prek = |words: &str| {
+        Invocation::of(&format!("exec \"$PREK\" hook-impl --hook-dir=\"$HERE\" {words} -- \"$@\"\n"))
+    };
+    assert_eq!(prek("--hook-type=pre-commit --skip-on-missing-config"), Invocation::default());
+    assert!(["web/", "lint", "--skip=web/", "--cd=web"].into_iter().all(|words| prek(words).is_partial()));
+    assert_eq!(prek("--cd='a b' --config=c.yaml").candidates(Manager::Prek), ["a b/c.yaml"]);
+    let nearest_first = prek("--cd=web").candidates(Manager::Prek);
+    assert_eq!([&nearest_first[0], &nearest_first[3]], ["web/prek.toml", "prek.toml"]);
+    let pre_commit = Invocation::of("ARGS=(hook-impl --config=web/c.yaml --hook-type=pre-commit)\n");
+    assert!(!pre_commit.is_partial() && pre_commit.candidates(Manager::PreCommit) == ["web/c.yaml"]);
+}
