@@ -80,7 +80,8 @@ fn remove_all(repo: &Repo) -> anyhow::Result<Change> {
 /// Returns the managers' files that lost our lines.
 fn unregister(repo: &Repo, folder: &Path, event: Event) -> anyhow::Result<Vec<PathBuf>> {
     let usual = [Manager::PreCommit, Manager::Prek, Manager::Lefthook];
-    let mut settings = usual.map(|manager| managers::settings(repo, manager, &Invocation::default())).concat();
+    let mut settings =
+        usual.map(|manager| managers::settings(repo, manager, &Invocation::default())).concat();
     let mut scripts = vec![repo.top.join(".husky").join(event.name())];
     match Site::read(repo, folder, event) {
         Site::Generated { settings: in_use, .. } => settings.extend(in_use),

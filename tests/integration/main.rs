@@ -13,6 +13,6 @@ mod github;
 mod harness;
 mod hooks;
 mod mcp;
-mod update;
 mod released;
+mod update;
 mod workplans;

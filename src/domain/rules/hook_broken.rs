@@ -119,7 +119,10 @@ pub fn finding(problem: &Problem) -> Finding {
             (format!("{} is in charge, and {place} does not run majordomus", manager.name()), install())
         }
         Fault::Partial(manager) => (
-            format!("{} was installed for only some of the checks, and majordomus is not among them", manager.name()),
+            format!(
+                "{} was installed for only some of the checks, and majordomus is not among them",
+                manager.name()
+            ),
             install(),
         ),
         Fault::NeedsLines(manager, _) => (

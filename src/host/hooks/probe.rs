@@ -134,7 +134,9 @@ impl Prober {
                 // The subproject must be the scratch repository's own, or the manager would go into the user's.
                 if let Some(subproject) = &invocation.folder {
                     if !stays_inside(subproject) {
-                        return Ok(Outcome::Unknown(format!("the hook goes to {subproject}, where it cannot be tried")));
+                        return Ok(Outcome::Unknown(format!(
+                            "the hook goes to {subproject}, where it cannot be tried"
+                        )));
                     }
                     files.push((Path::new(subproject).join("majordomus-probe"), Vec::new()));
                 }

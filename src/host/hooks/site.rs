@@ -46,7 +46,7 @@ impl Site {
         }
         if let Some(manager) = Manager::that_wrote(&text) {
             let invocation = Invocation::of(&text);
- let settings = managers::settings(repo, manager, &invocation);
+            let settings = managers::settings(repo, manager, &invocation);
             let legacy = legacy_file(&file);
             let legacy = manager.runs_legacy() && is_executable(&legacy) && is_shim(&legacy);
             if manager.runs_legacy() || !settings.is_empty() {

@@ -52,7 +52,12 @@ impl Worker<'_> {
     fn majordomus(&mut self, words: &str) -> Option<Value> {
         let disk = if self.random.u8(..10) == 0 { FULL_DISK } else { "" };
         let ran = self.sh(&format!("{disk} exec majordomus --json {words}"));
-        assert!([0, 1, 124, -1].contains(&ran.code) || words.starts_with("await"), "{words}: {ran:?}");
+        let could_not_record =
+            disk == FULL_DISK && ran.code == 2 && ran.stdout.contains("nothing was recorded");
+        assert!(
+            [0, 1, 124, -1].contains(&ran.code) || could_not_record || words.starts_with("await"),
+            "{words}: {ran:?}"
+        );
         (ran.code == 0).then(|| ran.json()["data"].clone())
     }
 
