@@ -4,18 +4,16 @@
 use std::sync::Arc;
 
 use super::board::{Board, Terms};
-use super::delivery::addresses::{Addresses, authority};
-use super::delivery::limits::Hold;
-use super::delivery::reply::{QueryError, Reply};
-use super::delivery::repository::{canonical_host, is_loopback};
+use super::forge::addresses::{Addresses, authority};
+use super::forge::limits::Hold;
+use super::forge::reply::{QueryError, Reply};
+use super::forge::repository::{canonical_host, is_loopback};
 use super::hooks::settings::Settings;
 use super::hooks::{Event, Manager, husky};
 use super::path::RepoPath;
 use super::policy::series::{self, Identifier, Series};
 use super::policy::{self, Policy};
-use super::{
-    agents, awaiting, change, delivery, diff, git_formats, handbook, join, patch, tasks, text, time,
-};
+use super::{agents, awaiting, change, diff, facts, forge, git_formats, handbook, patch, tasks, text, time};
 
 pub struct Parser {
     pub name: &'static str,
@@ -100,9 +98,9 @@ fn git_output(bytes: &[u8]) {
     drop((
         change::fold(diff::parse(bytes, true)),
         patch::ids(bytes),
-        join::pushed::PushedRef::parse_all(&text),
+        facts::pushed::PushedRef::parse_all(&text),
     ));
-    drop(join::listing::Listing::parse(&text, Some("refs/b/b")).trunk("origin", None));
+    drop(facts::listing::Listing::parse(&text, Some("refs/b/b")).trunk("origin", None));
 }
 
 fn git_formats(bytes: &[u8]) {
@@ -118,7 +116,7 @@ fn names(bytes: &[u8]) {
     drop((RepoPath::resolve(&path, bytes), path.argument(&"a/b".into())));
     let text = text::decode(bytes);
     let (pattern, name) = text.split_once('\n').unwrap_or((&text, ""));
-    drop(super::path::Globs::new([pattern]).map(|globs| join::newest_release([name], &globs).is_some()));
+    drop(super::path::Globs::new([pattern]).map(|globs| facts::newest_release([name], &globs).is_some()));
     if let Ok(series) = Series::new("s", pattern) {
         drop((series::above("s", &series.identify(name)), Identifier::parse(name, &[series])));
     }
@@ -130,7 +128,7 @@ fn arguments(bytes: &[u8]) {
         time::parse_seconds_or_duration(&text).map(time::rough),
         awaiting::handle::Handle::parse(&text).is_ok(),
     ));
-    drop((delivery::repository::Repository::parse(&text), delivery::repository::Repository::from_url(&text)));
+    drop((forge::repository::Repository::parse(&text), forge::repository::Repository::from_url(&text)));
     assert!(text.contains('\0') || shlex::split(&text::shell_word(&text)) == Some(vec![text.to_string()]));
 }
 
@@ -195,7 +193,7 @@ fn github_settings(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let mut lines = text.split('\n');
     let [rest, graphql, server, no_proxy] = [(); 4].map(|()| lines.next().unwrap_or_default());
-    std::hint::black_box(delivery::no_proxy::is_exempt(server, no_proxy));
+    std::hint::black_box(forge::no_proxy::is_exempt(server, no_proxy));
     let set = |url: &str| (!url.is_empty()).then(|| url.to_owned());
     let Ok(addresses) = Addresses::new("git.test", set(rest), set(graphql)) else { return };
     // The token leaves the machine only over TLS, and only for its own host.

@@ -5,15 +5,15 @@ pub mod awaiting;
 pub mod board;
 pub mod change;
 pub mod contact;
-pub mod delivery;
 pub mod diff;
+pub mod facts;
 pub mod finding;
+pub mod forge;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 pub mod git_formats;
 pub mod handbook;
 pub mod hooks;
-pub mod join;
 pub mod known;
 pub mod patch;
 pub mod path;

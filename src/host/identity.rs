@@ -92,7 +92,7 @@ pub fn worker(repo: &Repo, clone: String) -> Result<Worker> {
         id: digest([&worktree, chosen.as_deref().unwrap_or_default().trim()], 12),
         name: if name.is_empty() { "worker".to_owned() } else { name },
         named: chosen.is_some(),
-        user: text::clean(&repo.wiring()?.user, limits::NAME),
+        user: text::clean(&repo.cached_config()?.user, limits::NAME),
         host: text::clean(platform::hostname().split('.').next().unwrap_or_default(), limits::NAME),
         clone,
         worktree,

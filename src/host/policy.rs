@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Result;
 use super::git::Repo;
-use super::remote::Link;
+use super::remote::Remotes;
 use crate::domain::policy::{self, FILE, Policy};
 
 /// The work tree's policy, else the trunk's copy, else `None`.
@@ -13,7 +13,7 @@ pub fn load(repo: &Repo) -> Result<Option<Policy>> {
     if let Some(policy) = in_folder(&repo.top) {
         return Ok(Some(policy));
     }
-    Ok(Link::new(repo, &Policy::default())?.trunk_copy().map(|bytes| policy::read(&bytes)))
+    Ok(Remotes::new(repo, &Policy::default())?.trunk_copy().map(|bytes| policy::read(&bytes)))
 }
 
 pub fn in_folder(top: &Path) -> Option<Policy> {

@@ -1,5 +1,5 @@
 //! Whether an MCP server lives for a checkout. A server holds a lock on a file of its own; the system drops
-//! the lock however the server ends, and the file stays behind to tell of it. A detached vigil waits on that
+//! the lock however the server ends, and the file stays behind to tell of it. A detached watcher waits on that
 //! lock, so that the board hears even of a server that was killed.
 
 use std::collections::HashMap;
@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 use super::git::Repo;
 use super::state::{self, Lock};
 use super::{Result, background, file_error, files, identity};
-use crate::domain::join::facts::Presence;
+use crate::domain::facts::joining::Presence;
 
-/// Holds a file for each vigil that is not over, named `WORKTREE-SERVER`.
-const VIGILS: &str = "mcp/vigils";
-/// A vigil that takes longer than this after its server's end has been killed too.
-const VIGIL_PATIENCE: Duration = Duration::from_secs(10);
+/// Holds a file for each watcher that is not over, named `WORKTREE-SERVER`.
+const WATCHERS: &str = "mcp/vigils";
+/// A watcher that takes longer than this after its server's end has been killed too.
+const WATCHER_PATIENCE: Duration = Duration::from_secs(10);
 
 /// These files never leave the clone, so their names need not tell it from others.
 const ANY_CLONE: &str = "";
@@ -53,9 +53,10 @@ impl Attachments {
         let file = create().map_err(file_error("write in", &folder))?;
         held.insert(folder.clone(), (folder.join(&server), file));
         forget_ended(repo);
-        let vigil = format!("{}-{server}", worktree(repo));
-        state::replace(&repo.state.path(VIGILS).join(&vigil), b"")?;
-        let job: Vec<&str> = ["vigil", &vigil].into_iter().chain(offline.then_some("--offline")).collect();
+        let mcp_watcher = format!("{}-{server}", worktree(repo));
+        state::replace(&repo.state.path(WATCHERS).join(&mcp_watcher), b"")?;
+        let job: Vec<&str> =
+            ["vigil", &mcp_watcher].into_iter().chain(offline.then_some("--offline")).collect();
         background::start(repo, &job)
     }
 }
@@ -92,16 +93,16 @@ pub fn forget_ended(repo: &Repo) {
 }
 
 /// The watch on one server.
-pub struct Vigil {
+pub struct McpWatcher {
     marker: PathBuf,
     server: PathBuf,
 }
 
-impl Vigil {
+impl McpWatcher {
     pub fn find(repo: &Repo, name: &str) -> Option<Self> {
         let (worktree, server) = name.split_once('-').filter(|(one, other)| is_id(one) && is_id(other))?;
         let server = repo.state.path("mcp").join(worktree).join(server);
-        Some(Self { marker: repo.state.path(VIGILS).join(name), server })
+        Some(Self { marker: repo.state.path(WATCHERS).join(name), server })
     }
 
     pub fn wait_for_end(&self) {
@@ -113,14 +114,14 @@ impl Vigil {
     }
 }
 
-/// Waits until the vigils of the clone's ended servers have done their work.
+/// Waits until the watchers of the clone's ended servers have done their work.
 pub fn settle(repo: &Repo) {
-    let deadline = Instant::now() + VIGIL_PATIENCE;
-    let vigils = repo.state.list(VIGILS).into_iter().filter_map(|name| Vigil::find(repo, &name));
-    for vigil in vigils.filter(|vigil| !Lock::is_held(&vigil.server)) {
-        while vigil.marker.exists() && Instant::now() < deadline {
+    let deadline = Instant::now() + WATCHER_PATIENCE;
+    let mcp_watchers = repo.state.list(WATCHERS).into_iter().filter_map(|name| McpWatcher::find(repo, &name));
+    for mcp_watcher in mcp_watchers.filter(|mcp_watcher| !Lock::is_held(&mcp_watcher.server)) {
+        while mcp_watcher.marker.exists() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(5));
         }
-        vigil.close();
+        mcp_watcher.close();
     }
 }

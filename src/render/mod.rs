@@ -1,8 +1,8 @@
 //! Words a report. Nothing here decides anything.
 
 pub mod annotations;
-pub mod delivery;
 pub mod diagram;
+pub mod forge;
 pub mod html;
 pub mod json;
 pub mod reference;

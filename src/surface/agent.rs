@@ -18,7 +18,7 @@ use crate::verbs::{Call, Surface, agents};
 const MAX_INPUT: u64 = 64 << 20;
 
 pub fn run(agent: Agent, global: &Global) -> u8 {
-    match guarded(|| hear(agent, global)) {
+    match guarded(|| judge(agent, global)) {
         Ok(reply) => {
             if let Some(answer) = reply.and_then(|reply| agent.answer(reply)) {
                 terminal::write_stdout(&format!("{answer}\n"));
@@ -29,7 +29,7 @@ pub fn run(agent: Agent, global: &Global) -> u8 {
     0
 }
 
-fn hear(agent: Agent, global: &Global) -> anyhow::Result<Option<Reply>> {
+fn judge(agent: Agent, global: &Global) -> anyhow::Result<Option<Reply>> {
     let event =
         agent.read(&input()?).with_context(|| format!("this is not {}'s hook input", agent.title()))?;
     let Some(Event { cwd, occasion }) = event else { return Ok(None) };

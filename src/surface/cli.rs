@@ -53,16 +53,16 @@ pub enum Command {
     Claim(verbs::claim::Claim),
     Release(verbs::release::Release),
     Board(verbs::board::Board),
-    Ask(verbs::work::Ask),
-    Review(verbs::work::Review),
-    Take(verbs::work::Take),
-    Answer(verbs::work::Answer),
-    Decline(verbs::work::Decline),
+    Ask(verbs::items::Ask),
+    Review(verbs::items::Review),
+    Take(verbs::items::Take),
+    Answer(verbs::items::Answer),
+    Decline(verbs::items::Decline),
     #[command(subcommand)]
     Tasks(verbs::tasks::Tasks),
     Await(verbs::awaiting::Await),
-    Wait(verbs::delivery::Wait),
-    Inspect(verbs::delivery::Inspect),
+    Wait(verbs::forge::Wait),
+    Inspect(verbs::forge::Inspect),
     Mcp(super::mcp::Mcp),
     Cockpit(super::cockpit::Cockpit),
     Handbook(verbs::handbook::Handbook),
@@ -102,8 +102,8 @@ pub fn main(args: Vec<OsString>) -> u8 {
         Command::Tasks(verbs::tasks::Tasks::Check(request)) => global.run(request),
         Command::Tasks(verbs::tasks::Tasks::Graph(request)) => global.run(request),
         Command::Await(request) => global.run(request),
-        Command::Wait(request) => super::delivery::wait(&global, request),
-        Command::Inspect(request) => super::delivery::inspect(&global, request),
+        Command::Wait(request) => super::forge::wait(&global, request),
+        Command::Inspect(request) => super::forge::inspect(&global, request),
         Command::Mcp(server) => server.run(&global),
         Command::Cockpit(request) => request.run(&global),
         Command::Handbook(request) => global.run(request),
@@ -166,8 +166,8 @@ fn usage_error(error: &clap::Error, args: &[OsString]) -> u8 {
     let rendered = error.render().to_string();
     let cause = rendered.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
     let message = cause.split_whitespace().collect::<Vec<_>>().join(" ");
-    if super::delivery::VERBS.contains(&verb_named(args).as_str()) {
-        return super::delivery::usage_error(message, args);
+    if super::forge::VERBS.contains(&verb_named(args).as_str()) {
+        return super::forge::usage_error(message, args);
     }
     let failure = Failure { message, repair: None };
     terminal::write_stdout(&format!("{}\n", json::failure(&verb_named(args), &failure)));

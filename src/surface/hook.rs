@@ -6,7 +6,7 @@ use std::io::{IsTerminal, Read};
 use super::cli::Global;
 use super::{guarded, terminal};
 use crate::domain::agents::Agent;
-use crate::domain::join::pushed::PushedRef;
+use crate::domain::facts::pushed::PushedRef;
 use crate::domain::text;
 use crate::host::remote::Job;
 use crate::host::{env, hooks};
@@ -38,8 +38,8 @@ pub enum Hook {
     Maintain,
     #[command(hide = true)]
     Publish,
-    #[command(hide = true)]
-    Vigil { name: String },
+    #[command(hide = true, name = "vigil")]
+    McpWatcher { name: String },
 }
 
 /// Runs the calls that git and we ourselves make, without the cost of building the whole command-line definition.
@@ -75,7 +75,9 @@ impl Hook {
                     |()| 0,
                 );
             }
-            Self::Vigil { name } => return u8::from(guarded(|| background::vigil(&call, &name)).is_err()),
+            Self::McpWatcher { name } => {
+                return u8::from(guarded(|| background::mcp_watcher(&call, &name)).is_err());
+            }
             Self::Refresh => return job(Job::Refresh),
             Self::Maintain => return job(Job::Maintain),
             Self::Publish => return job(Job::Publish),

@@ -3,7 +3,7 @@
 pub mod agent;
 pub mod cli;
 pub mod cockpit;
-pub mod delivery;
+pub mod forge;
 pub mod hook;
 pub mod mcp;
 pub mod reference;

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::scene::Scene;
+use super::steps::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::board::view::{OpenWork, SessionView};
 use crate::domain::tasks::Corpus;
@@ -26,14 +26,14 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub fn of(scene: &Scene, workplans: &Corpus) -> Self {
-        let fleet = &scene.fleet;
+    pub fn of(workspace: &Workspace, workplans: &Corpus) -> Self {
+        let view = &workspace.view;
         Self {
-            sessions: scene.session_views(),
-            unheld: fleet.board.unheld(&workplans.ready(), None, &fleet.terms),
-            addressed: fleet.board.addressed().collect(),
-            unverified: fleet.answer.reason().map(str::to_owned),
-            age_s: fleet.answer.latest().map(|((), at)| time::since(fleet.terms.now, at).as_secs()),
+            sessions: workspace.session_views(),
+            unheld: view.board.unheld(&workplans.ready(), None, &view.terms),
+            addressed: view.board.addressed().collect(),
+            unverified: view.answer.reason().map(str::to_owned),
+            age_s: view.answer.latest().map(|((), at)| time::since(view.terms.now, at).as_secs()),
         }
     }
 }
@@ -43,19 +43,19 @@ impl Verb for Board {
     type Data = Overview;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Overview>> {
-        let mut scene = Scene::asked(call)?;
-        scene.beat(scene.sighting(None, false), false)?;
-        let workplans = scene.workplans();
-        let overview = Overview::of(&scene, &workplans);
-        scene.notes.extend(
-            scene.fleet.unwritable.iter().map(|reason| format!("the board is read-only here: {reason}")),
+        let mut workspace = Workspace::asked(call)?;
+        workspace.beat(workspace.session_update(None, false), false)?;
+        let workplans = workspace.workplans();
+        let overview = Overview::of(&workspace, &workplans);
+        workspace.notes.extend(
+            workspace.view.unwritable.iter().map(|reason| format!("the board is read-only here: {reason}")),
         );
-        if scene.fleet.session().is_some() && !scene.fleet.published {
-            scene.notes.push(
+        if workspace.view.session().is_some() && !workspace.view.published {
+            workspace.notes.push(
                 "your entry is shown as you asked for it; it is not yet published, and somebody may be first"
                     .to_owned(),
             );
         }
-        Ok(scene.report(overview, Vec::new()))
+        Ok(workspace.report(overview, Vec::new()))
     }
 }

@@ -2,11 +2,11 @@ use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::hearing::{self, Verdict};
-use super::steps::scene::Scene;
+use super::steps::judge::{self, Verdict};
+use super::steps::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::change::{self, Weight};
-use crate::domain::join::facts::Joining;
+use crate::domain::facts::joining::Joining;
 use crate::domain::policy;
 use crate::domain::rules::identifier_taken;
 use crate::host::workplans::Snapshot;
@@ -43,25 +43,31 @@ impl Verb for Check {
         if self.staged && self.range.is_some() {
             bail!("give either staged or range, not both");
         }
-        let mut scene = Scene::remembered(call)?;
+        let mut workspace = Workspace::remembered(call)?;
         if self.range.is_none() {
-            scene.catch_up()?;
+            workspace.catch_up()?;
         }
-        let position = scene.position()?;
+        let position = workspace.position()?;
         let (verdict, files) = match &self.range {
-            Some(range) => hear_range(&mut scene, range)?,
+            Some(range) => judge_range(&mut workspace, range)?,
             None if self.staged => {
-                let files = scene.repo.staged(&scene.head)?.read()?;
-                let patience = scene.policy.trunk.fetch_timeout;
-                (scene.hear_fairly(patience, |scene| scene.hear_staged(&files, &position))?, files.len())
+                let files = workspace.repo.staged(&workspace.head)?.read()?;
+                let patience = workspace.policy.trunk.fetch_timeout;
+                (
+                    workspace
+                        .judge_fairly(patience, |workspace| workspace.judge_staged(&files, &position))?,
+                    files.len(),
+                )
             }
-            None => scene.hear_working(&position, false).map(|(verdict, files)| (verdict, files.len()))?,
+            None => {
+                workspace.judge_working(&position, false).map(|(verdict, files)| (verdict, files.len()))?
+            }
         };
         if self.range.is_none() {
-            scene.beat(scene.sighting(Some(&position), false), true)?;
+            workspace.beat(workspace.session_update(Some(&position), false), true)?;
         }
-        scene.notes.extend(hearing::older_note(&scene, verdict.older));
-        let joining = scene.joining(&position)?;
+        workspace.notes.extend(judge::older_note(&workspace, verdict.older));
+        let joining = workspace.joining(&position)?;
         let checked = Checked {
             joining,
             change: verdict.weight,
@@ -69,12 +75,12 @@ impl Verb for Check {
             older_task_warnings: verdict.older,
             range: self.range,
         };
-        Ok(scene.report(checked, verdict.findings))
+        Ok(workspace.report(checked, verdict.findings))
     }
 }
 
-fn hear_range(scene: &mut Scene, range: &str) -> anyhow::Result<(Verdict, usize)> {
-    let repo = scene.repo;
+fn judge_range(workspace: &mut Workspace, range: &str) -> anyhow::Result<(Verdict, usize)> {
+    let repo = workspace.repo;
     let (from, to) = range
         .split_once("...")
         .or(range.split_once(".."))
@@ -94,24 +100,24 @@ fn hear_range(scene: &mut Scene, range: &str) -> anyhow::Result<(Verdict, usize)
     // A change cannot choose the rules that it is judged by. Only the one that adopts the policy brings its own.
     let governing = match &start {
         Some(start) => repo.content(&format!("{start}:{}", policy::FILE))?,
-        None => scene.link.trunk_copy(),
+        None => workspace.remotes.trunk_copy(),
     };
     if let Some(bytes) = governing {
-        scene.policy = policy::read(&bytes);
+        workspace.policy = policy::read(&bytes);
     }
-    let policy = &scene.policy;
+    let policy = &workspace.policy;
     let files = repo.changes_between(&base.clone().map_or_else(|| repo.empty_tree(), Ok)?, &end)?;
     let (mut findings, older) =
-        hearing::judge_content(repo, policy, &files, base.as_deref(), Snapshot::Commit(&end))?;
-    let uses = hearing::new_uses(
+        judge::judge_content(repo, policy, &files, base.as_deref(), Snapshot::Commit(&end))?;
+    let uses = judge::new_uses(
         repo,
         policy,
         &files,
         Some(&end),
         start.as_deref().map(|start| (start, from.to_owned())),
     )?;
-    let start = scene.origin().start(Vec::new(), Vec::new());
-    let start = || scene.fleet.session().is_none().then(|| start.clone());
+    let start = workspace.origin().start(Vec::new(), Vec::new());
+    let start = || workspace.view.session().is_none().then(|| start.clone());
     findings.extend(
         uses.iter().filter_map(|new| Some(identifier_taken::borne(new, new.taken_by.as_ref()?, start()))),
     );

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::steps::arguments;
 use super::steps::claiming::Taken;
-use super::steps::scene::Scene;
+use super::steps::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::board::{self, Edit, limits};
 use crate::domain::finding::Finding;
@@ -39,32 +39,32 @@ impl Verb for Claim {
             .take_over
             .map(|why| arguments::words("the reason to take over", &why, limits::INTENT))
             .transpose()?;
-        let mut scene = Scene::remembered(call)?;
-        let wanted = arguments::claims(scene.repo, &scene.policy, &self.paths, &self.ids)?;
+        let mut workspace = Workspace::remembered(call)?;
+        let wanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
         let series = self
             .next
-            .map(|name| series::find(&name, &scene.policy.identifiers).cloned())
+            .map(|name| series::find(&name, &workspace.policy.identifiers).cloned())
             .transpose()
             .map_err(|cause| anyhow!(cause))?;
         if wanted.is_empty() && series.is_none() {
             bail!("name a path, --id SERIES:VALUE or --next SERIES");
         }
-        scene.catch_up()?;
-        let position = scene.position()?;
-        let mut findings = scene.obstacles(&position, &wanted)?;
+        workspace.catch_up()?;
+        let position = workspace.position()?;
+        let mut findings = workspace.obstacles(&position, &wanted)?;
         if findings.iter().any(Finding::refuses) {
-            return Ok(scene.report(Taken::default(), findings));
+            return Ok(workspace.report(Taken::default(), findings));
         }
         let claim = board::Claim {
             wanted,
-            next: series.map(|series| scene.next_in(&series)).transpose()?,
+            next: series.map(|series| workspace.next_in(&series)).transpose()?,
             take_over,
         };
         // A claim made on a new branch is for that branch, and must not go when the last one lands.
-        let origin = scene.origin();
-        let sighting = scene.sighting(Some(&position), origin.branch != origin.trunk_branch);
-        let attempt = scene.attempt(claim, &sighting, Edit::Claim)?;
+        let origin = workspace.origin();
+        let update = workspace.session_update(Some(&position), origin.branch != origin.trunk_branch);
+        let attempt = workspace.attempt(claim, &update, Edit::Claim)?;
         findings.extend(attempt.findings);
-        Ok(Report { not_yet: attempt.is_contested, ..scene.report(attempt.taken, findings) })
+        Ok(Report { not_yet: attempt.is_contested, ..workspace.report(attempt.taken, findings) })
     }
 }

@@ -1,10 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::scene::Scene;
+use super::steps::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::board::view::{OpenWork, Reply, SessionView};
-use crate::domain::join::facts::{self, Joining};
+use crate::domain::facts::joining::{self, Joining};
 use crate::domain::repair::Action;
 use crate::domain::text;
 use crate::host::{hooks, platform, presence};
@@ -47,45 +47,46 @@ impl Verb for Context {
     type Data = Briefing;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Briefing>> {
-        let mut scene = Scene::asked(call)?;
-        let position = scene.position()?;
-        scene.beat(scene.sighting(Some(&position), false), false)?;
-        let workplans = scene.workplans();
-        let unheld = scene.unheld(&workplans);
-        let evidence = scene.evidence(&position, &unheld)?;
-        let (fleet, name, host) = (&scene.fleet, scene.fleet.name(), platform::hostname());
-        let mut warnings =
-            scene.policy.enforce(workplans.findings().into_iter().map(|finding| finding.lenient_if(true)));
-        let lanes = scene.policy.lanes.iter().map(|(kind, machine)| Lane {
+        let mut workspace = Workspace::asked(call)?;
+        let position = workspace.position()?;
+        workspace.beat(workspace.session_update(Some(&position), false), false)?;
+        let workplans = workspace.workplans();
+        let unheld = workspace.unheld(&workplans);
+        let evidence = workspace.evidence(&position, &unheld)?;
+        let (view, name, host) = (&workspace.view, workspace.view.name(), platform::hostname());
+        let mut warnings = workspace
+            .policy
+            .enforce(workplans.findings().into_iter().map(|finding| finding.lenient_if(true)));
+        let lanes = workspace.policy.lanes.iter().map(|(kind, machine)| Lane {
             kind: kind.clone(),
             machine: machine.clone(),
             here: text::is_same_host(machine, &host),
         });
         let briefing = Briefing {
-            joining: facts::derive(&evidence),
-            next: call.command(&facts::next(&evidence, &scene.origin())),
-            workers: scene.session_views().into_iter().filter(|view| !view.you).collect(),
-            asks: fleet.board.addressed().filter(|ask| ask.to.as_ref() == Some(&name)).collect(),
-            answers: fleet.board.replies(&fleet.worker.id),
+            joining: joining::derive(&evidence),
+            next: call.command(&joining::next(&evidence, &workspace.origin())),
+            workers: workspace.session_views().into_iter().filter(|view| !view.you).collect(),
+            asks: view.board.addressed().filter(|ask| ask.to.as_ref() == Some(&name)).collect(),
+            answers: view.board.replies(&view.worker.id),
             lanes: lanes.collect(),
             task_warnings: warnings.len(),
         };
         warnings.truncate(WARNINGS_SHOWN);
-        presence::forget_ended(scene.repo);
-        if !scene.governed {
-            scene.notes.push(format!(
+        presence::forget_ended(workspace.repo);
+        if !workspace.governed {
+            workspace.notes.push(format!(
                 "there is no policy.toml, so the hooks enforce nothing; `{}` sets one up",
                 call.command(&Action::Init)
             ));
-        } else if !hooks::seem_installed(scene.repo) {
-            scene.notes.push(format!(
+        } else if !hooks::seem_installed(workspace.repo) {
+            workspace.notes.push(format!(
                 "this clone has a policy but no working hooks; run `{}`",
                 call.command(&Action::Install)
             ));
         }
-        scene.notes.extend(
-            scene.fleet.unwritable.iter().map(|reason| format!("the board is read-only here: {reason}")),
+        workspace.notes.extend(
+            workspace.view.unwritable.iter().map(|reason| format!("the board is read-only here: {reason}")),
         );
-        Ok(scene.report(briefing, warnings))
+        Ok(workspace.report(briefing, warnings))
     }
 }

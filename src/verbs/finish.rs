@@ -4,13 +4,13 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::scene::Scene;
+use super::steps::workspace::Workspace;
 use super::steps::writing::Written;
 use super::{Call, Report, Verb};
 use crate::domain::board::{Edit, Work, limits};
 use crate::domain::change::{self, FileChange};
+use crate::domain::facts::joining::Joining;
 use crate::domain::finding::Finding;
-use crate::domain::join::facts::Joining;
 use crate::domain::rules::{gate_failed, idle, unclaimed_path};
 use crate::domain::{Oid, time};
 use crate::host::process::Exit;
@@ -42,67 +42,68 @@ impl Verb for Finish {
     type Data = Finished;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Finished>> {
-        let mut scene = Scene::remembered(call)?;
-        scene.ask(scene.policy.trunk.fetch_timeout, None)?;
-        let me = scene.fleet.worker.id.clone();
-        scene.close_ended(|session| session.id != me)?;
-        let position = scene.position()?;
+        let mut workspace = Workspace::remembered(call)?;
+        workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
+        let me = workspace.view.worker.id.clone();
+        workspace.close_ended(|session| session.id != me)?;
+        let position = workspace.position()?;
         let (mut findings, mut files, mut receipt) = (Vec::new(), Vec::new(), None);
         if !self.abandon {
             (findings, files) =
-                scene.hear_working(&position, true).map(|(verdict, files)| (verdict.findings, files))?;
+                workspace.judge_working(&position, true).map(|(verdict, files)| (verdict.findings, files))?;
             if !findings.iter().any(Finding::refuses) {
-                match run_gate(&mut scene)? {
-                    None => receipt.clone_from(&scene.head.commit),
-                    Some(failure) => findings.extend(scene.policy.enforce([failure])),
+                match run_gate(&mut workspace)? {
+                    None => receipt.clone_from(&workspace.head.commit),
+                    Some(failure) => findings.extend(workspace.policy.enforce([failure])),
                 }
             }
         }
         anyhow::ensure!(!call.cancel.is_cancelled(), "interrupted; the session is still open");
         let (mut closed, mut not_yet) = (false, false);
         if findings.iter().any(Finding::refuses) {
-            scene.beat(scene.sighting(Some(&position), false), true)?;
+            workspace.beat(workspace.session_update(Some(&position), false), true)?;
         } else {
-            let had_session = scene.fleet.session().is_some();
+            let had_session = workspace.view.session().is_some();
             // Their repairs need the session that is about to close.
             findings.retain(|finding| ![unclaimed_path::RULE.name, idle::RULE.name].contains(&finding.rule));
-            let elsewhere = scene
-                .fleet
+            let elsewhere = workspace
+                .view
                 .session()
                 .and_then(|session| session.branch.as_ref())
-                .filter(|branch| scene.head.branch.as_ref() != Some(branch));
-            scene.notes.extend(elsewhere.filter(|_| receipt.is_some()).map(|branch| {
+                .filter(|branch| workspace.head.branch.as_ref() != Some(branch));
+            workspace.notes.extend(elsewhere.filter(|_| receipt.is_some()).map(|branch| {
                 format!("the receipt is for HEAD, and the session last committed on {branch}")
             }));
-            let mut sighting = scene.sighting(Some(&position), true);
-            let touched = if self.abandon { Vec::new() } else { describe(&scene, &mut sighting.work, files) };
+            let mut update = workspace.session_update(Some(&position), true);
+            let touched =
+                if self.abandon { Vec::new() } else { describe(&workspace, &mut update.work, files) };
             let touched = change::summarise(
                 touched.iter().flat_map(FileChange::paths).cloned(),
                 limits::CLAIMS,
                 |_| true,
             );
             let edit = Edit::Finish { receipt: receipt.clone(), touched, abandon: self.abandon };
-            match scene.write(edit, sighting)? {
+            match workspace.write(edit, update)? {
                 Written::Done { .. } => closed = had_session,
                 other => {
                     not_yet = matches!(other, Written::Contested);
-                    scene.notes.extend(
+                    workspace.notes.extend(
                         receipt.take().map(|_| "the gate passed, but there is no receipt".to_owned()),
                     );
                 }
             }
         }
-        let joining = scene.joining(&position)?;
-        Ok(Report { not_yet, ..scene.report(Finished { joining, closed, receipt }, findings) })
+        let joining = workspace.joining(&position)?;
+        Ok(Report { not_yet, ..workspace.report(Finished { joining, closed, receipt }, findings) })
     }
 }
 
 /// Records the branch's work, pushed or not, and returns the files that it changes.
-fn describe(scene: &Scene, work: &mut Option<Work>, mut files: Vec<FileChange>) -> Vec<FileChange> {
-    let Some(tip) = scene.head.commit.as_deref() else { return files };
-    *work = scene.trunk_tip().and_then(|trunk| scene.repo.describe_work(tip, trunk).ok().flatten());
+fn describe(workspace: &Workspace, work: &mut Option<Work>, mut files: Vec<FileChange>) -> Vec<FileChange> {
+    let Some(tip) = workspace.head.commit.as_deref() else { return files };
+    *work = workspace.trunk_tip().and_then(|trunk| workspace.repo.describe_work(tip, trunk).ok().flatten());
     match work {
-        Some(work) => files.extend(scene.repo.changes_between(&work.base, tip).unwrap_or_default()),
+        Some(work) => files.extend(workspace.repo.changes_between(&work.base, tip).unwrap_or_default()),
         // With no trunk to compare with, the record must still cover the push.
         None if !files.is_empty() => {
             *work = Some(Work { tip: tip.to_owned(), base: tip.to_owned(), ..Work::default() })
@@ -113,10 +114,10 @@ fn describe(scene: &Scene, work: &mut Option<Work>, mut files: Vec<FileChange>) 
 }
 
 /// `None` if the gate passed on exactly HEAD.
-fn run_gate(scene: &mut Scene) -> anyhow::Result<Option<Finding>> {
-    let (repo, call, gate) = (scene.repo, scene.call, scene.policy.gate.clone());
-    let intent = scene.fleet.session().map_or("Finish the work", |session| &session.intent).to_owned();
-    if let Some(mistake) = scene.policy.mistakes.iter().find(|mistake| mistake.hides_gate) {
+fn run_gate(workspace: &mut Workspace) -> anyhow::Result<Option<Finding>> {
+    let (repo, call, gate) = (workspace.repo, workspace.call, workspace.policy.gate.clone());
+    let intent = workspace.view.session().map_or("Finish the work", |session| &session.intent).to_owned();
+    if let Some(mistake) = workspace.policy.mistakes.iter().find(|mistake| mistake.hides_gate) {
         return Ok(Some(gate_failed::impossible(&format!(
             "[gate] cannot be read until line {} of policy.toml is mended",
             mistake.line
@@ -128,13 +129,13 @@ fn run_gate(scene: &mut Scene) -> anyhow::Result<Option<Finding>> {
     }
     match repo.dirty_paths()? {
         dirty if !dirty.is_empty() => {
-            let theirs = dirty.iter().find_map(|path| Some((path, scene.fleet.roommate_holding(path)?)));
+            let theirs = dirty.iter().find_map(|path| Some((path, workspace.view.roommate_holding(path)?)));
             return Ok(Some(match theirs {
                 Some((path, other)) => gate_failed::shared(path, &other.name),
                 None => gate_failed::dirty(&dirty, repo.untracked()?.is_empty(), &intent),
             }));
         }
-        _ if scene.head.commit.is_none() => {
+        _ if workspace.head.commit.is_none() => {
             return Ok(Some(gate_failed::impossible("there is no commit yet")));
         }
         _ if gate.commands.is_empty() => return Ok(None),
@@ -144,7 +145,7 @@ fn run_gate(scene: &mut Scene) -> anyhow::Result<Option<Finding>> {
         call.progress.status(&format!("gate: {command}"));
         let run =
             || gate::run(repo, command, gate.timeout, &call.cancel, |output| call.progress.relay(output));
-        let (exit, mut output) = while_beating(scene, run)?;
+        let (exit, mut output) = while_beating(workspace, run)?;
         let how = match exit {
             Exit::Code(0) => continue,
             Exit::Code(code) => format!("exited with {code}"),
@@ -155,9 +156,9 @@ fn run_gate(scene: &mut Scene) -> anyhow::Result<Option<Finding>> {
         output.retain(|_| call.surface != Surface::Cli);
         return Ok(Some(gate_failed::failed(command, &how, &output)));
     }
-    scene.ask(scene.policy.trunk.fetch_timeout, None)?;
+    workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
     Ok(match repo.dirty_paths()? {
-        _ if repo.head()? != scene.head => Some(gate_failed::moved()),
+        _ if repo.head()? != workspace.head => Some(gate_failed::moved()),
         dirty if !dirty.is_empty() => Some(
             gate_failed::dirty(&dirty, repo.untracked()?.is_empty(), &intent)
                 .hint("this appeared while the gate ran; ignore it in git if the gate made it"),
@@ -168,16 +169,17 @@ fn run_gate(scene: &mut Scene) -> anyhow::Result<Option<Finding>> {
 
 /// A running gate is work, so the lease is renewed for as long as it takes.
 fn while_beating<T: Send>(
-    scene: &mut Scene,
+    workspace: &mut Workspace,
     work: impl FnOnce() -> host::Result<T> + Send,
 ) -> anyhow::Result<T> {
     let (sender, receiver) = mpsc::channel();
     std::thread::scope(|scope| {
         scope.spawn(move || sender.send(work()).ok());
         loop {
-            scene.reload()?;
-            scene.beat(scene.sighting(None, false), true)?;
-            match receiver.recv_timeout((scene.fleet.terms.heartbeat / 2).max(Duration::from_millis(100))) {
+            workspace.reload()?;
+            workspace.beat(workspace.session_update(None, false), true)?;
+            match receiver.recv_timeout((workspace.view.terms.heartbeat / 2).max(Duration::from_millis(100)))
+            {
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
                 outcome => return Ok(outcome??),
             }

@@ -3,11 +3,11 @@ use serde::{Deserialize, Serialize};
 
 use super::install::{self, Installed};
 use super::{Call, Report, Verb};
-use crate::domain::join::source::Source;
+use crate::domain::facts::source::Source;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::{self, Policy, keys};
 use crate::domain::repair::Action;
-use crate::host::remote::Link;
+use crate::host::remote::Remotes;
 use crate::host::{self, state};
 
 /// Write a short policy.toml if there is none, install the hooks, and say what the board will publish
@@ -49,17 +49,17 @@ impl Verb for Init {
                 .iter()
                 .map(|mistake| crate::domain::rules::policy_invalid::finding(mistake).lenient_if(true)),
         );
-        let link = Link::new(repo, &policy)?;
-        if let Source::Unknown(reason) = &link.trunk {
+        let remotes = Remotes::new(repo, &policy)?;
+        if let Source::Unknown(reason) = &remotes.trunk {
             notes.push(reason.clone());
         }
         let next = next_steps(wrote_policy, &installed.to_commit);
         let initialised = Initialised {
             wrote_policy,
             installed,
-            remote: link.trunk.remote().map(str::to_owned),
+            remote: remotes.trunk.remote().map(str::to_owned),
             remotes: repo.config()?.remotes().into_iter().map(str::to_owned).collect(),
-            board: link.board_remote().map(|remote| format!("{} on {remote}", policy.board.reference)),
+            board: remotes.board_remote().map(|remote| format!("{} on {remote}", policy.board.reference)),
             board_enabled: policy.board.enabled,
             next: next.iter().map(|action| call.command(action)).collect::<Vec<_>>().join(" && "),
         };

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 
 use super::Call;
 use super::board::Overview;
-use super::steps::scene::Scene;
+use super::steps::workspace::Workspace;
+use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
-use crate::domain::join::facts::{self, Joining};
 use crate::domain::policy::{FILE, Policy};
 use crate::domain::repair::Action;
 use crate::domain::rules::{policy_invalid, task_unreadable};
@@ -57,46 +57,46 @@ pub struct Asked {
 
 /// Asks the clone's refresher, so that the next look remembers more.
 pub fn ask(call: &Call) -> anyhow::Result<Asked> {
-    let mut scene = Scene::remembered(call)?;
-    let patience = scene.policy.trunk.fetch_timeout;
-    scene.ask(patience, None)?;
-    Ok(Asked { answer: scene.answer, poll: scene.policy.awaiting.poll, patience })
+    let mut workspace = Workspace::remembered(call)?;
+    let patience = workspace.policy.trunk.fetch_timeout;
+    workspace.ask(patience, None)?;
+    Ok(Asked { answer: workspace.answer, poll: workspace.policy.awaiting.poll, patience })
 }
 
 impl Look {
     /// Everything, from the last answers. `answer` is that of a question that the caller has just put.
     pub fn at_checkout(call: &Call, answer: Option<Answer>) -> anyhow::Result<Self> {
-        let mut scene = Scene::remembered(call)?;
-        if answer.is_some() && scene.fleet.answer.reason().or(scene.trunk.reason()).is_some() {
-            scene.answer = answer;
-            scene.reload()?;
+        let mut workspace = Workspace::remembered(call)?;
+        if answer.is_some() && workspace.view.answer.reason().or(workspace.trunk.reason()).is_some() {
+            workspace.answer = answer;
+            workspace.reload()?;
         }
-        let workplans = scene.workplans();
-        let team = Some(team(&mut scene, &workplans));
-        let (position, unheld) = (scene.position()?, scene.unheld(&workplans));
-        let evidence = scene.evidence(&position, &unheld)?;
+        let workplans = workspace.workplans();
+        let team = Some(team(&mut workspace, &workplans));
+        let (position, unheld) = (workspace.position()?, workspace.unheld(&workplans));
+        let evidence = workspace.evidence(&position, &unheld)?;
         let checkout = Some(Checkout {
-            branch: scene.head.branch.clone(),
-            joining: facts::derive(&evidence),
-            next: call.command(&facts::next(&evidence, &scene.origin())),
+            branch: workspace.head.branch.clone(),
+            joining: joining::derive(&evidence),
+            next: call.command(&joining::next(&evidence, &workspace.origin())),
         });
-        Ok(Self { team, checkout, ..Self::of(scene, &workplans) })
+        Ok(Self { team, checkout, ..Self::of(workspace, &workplans) })
     }
 
     /// What holds for any reader. Only the board needs the network.
     pub fn at_repository(call: &Call, with_board: bool) -> anyhow::Result<Self> {
-        let mut scene = Scene::remembered(call)?;
+        let mut workspace = Workspace::remembered(call)?;
         if with_board {
-            scene.ask(scene.policy.trunk.fetch_timeout, None)?;
+            workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
         }
         // A published page has no notes, so it must not pass unread workplans off as none.
-        let workplans = workplans::load(scene.repo, &scene.policy, Snapshot::WorkTree)?;
-        let team = with_board.then(|| team(&mut scene, &workplans));
-        Ok(Self { team, ..Self::of(scene, &workplans) })
+        let workplans = workplans::load(workspace.repo, &workspace.policy, Snapshot::WorkTree)?;
+        let team = with_board.then(|| team(&mut workspace, &workplans));
+        Ok(Self { team, ..Self::of(workspace, &workplans) })
     }
 
-    fn of(scene: Scene, workplans: &Corpus) -> Self {
-        let Scene { call, repo, policy, governed, mut notes, .. } = scene;
+    fn of(workspace: Workspace, workplans: &Corpus) -> Self {
+        let Workspace { call, repo, policy, governed, mut notes, .. } = workspace;
         if !governed {
             let init = call.command(&Action::Init);
             notes.push(format!("there is no {FILE}, so nothing is enforced; `{init}` sets one up"));
@@ -119,16 +119,16 @@ impl Look {
 }
 
 /// Sessions whose work has landed are closed in our copy of the board alone.
-fn team(scene: &mut Scene, workplans: &Corpus) -> Team {
-    for closing in scene.closings(|_| true) {
-        let _ = scene.fleet.board.apply(&closing, &scene.fleet.terms);
+fn team(workspace: &mut Workspace, workplans: &Corpus) -> Team {
+    for closing in workspace.closings(|_| true) {
+        let _ = workspace.view.board.apply(&closing, &workspace.view.terms);
     }
-    let takers = scene.fleet.board.takers(&scene.fleet.terms);
+    let takers = workspace.view.board.takers(&workspace.view.terms);
     let named = |item: &str| workplans.find(item).found().map_or_else(|| item.to_owned(), Item::name);
     Team {
-        overview: Overview::of(scene, workplans),
+        overview: Overview::of(workspace, workplans),
         holders: takers.map(|(item, name)| (named(item), name.to_owned())).collect(),
-        at: scene.fleet.terms.now,
+        at: workspace.view.terms.now,
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::steps::arguments;
 use super::steps::claiming::Taken;
-use super::steps::scene::Scene;
+use super::steps::workspace::Workspace;
 use super::steps::writing::Written;
 use super::{Call, Report, Verb};
 use crate::domain::board::{Edit, Wanted};
@@ -34,25 +34,26 @@ impl Verb for Release {
     type Data = Released;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Released>> {
-        let mut scene = Scene::remembered(call)?;
-        let mut unwanted = arguments::claims(scene.repo, &scene.policy, &self.paths, &self.ids)?;
-        scene.catch_up()?;
-        let held: Vec<Wanted> = scene.fleet.session().iter().flat_map(|session| session.claims()).collect();
+        let mut workspace = Workspace::remembered(call)?;
+        let mut unwanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
+        workspace.catch_up()?;
+        let held: Vec<Wanted> =
+            workspace.view.session().iter().flat_map(|session| session.claims()).collect();
         let as_held = |typed: String| {
             let same = held.iter().filter_map(Wanted::item).find(|item| item.eq_ignore_ascii_case(&typed));
-            same.cloned().or_else(|| scene.workplans().standing(&typed)?.claim).unwrap_or(typed)
+            same.cloned().or_else(|| workspace.workplans().standing(&typed)?.claim).unwrap_or(typed)
         };
         unwanted.extend(self.items.into_iter().map(as_held).map(Wanted::Item));
         if unwanted.is_empty() {
             unwanted.clone_from(&held);
         }
         let (released, published) =
-            match scene.write(Edit::Release(unwanted.clone()), scene.sighting(None, false))? {
+            match workspace.write(Edit::Release(unwanted.clone()), workspace.session_update(None, false))? {
                 Written::Done { granted, published } => (granted, published),
                 other => {
                     return Ok(Report {
                         not_yet: matches!(other, Written::Contested),
-                        ..scene.report(Released::default(), Vec::new())
+                        ..workspace.report(Released::default(), Vec::new())
                     });
                 }
             };
@@ -66,13 +67,13 @@ impl Verb for Release {
                 .iter()
                 .filter_map(Wanted::path)
                 .find(|folder| kept.path().is_some_and(|path| folder.contains(path)));
-            scene.notes.push(match folder {
+            workspace.notes.push(match folder {
                 Some(folder) => {
                     format!("{kept} stays claimed as part of {folder}, which can only be released whole")
                 }
                 None => format!("you did not hold {kept}"),
             });
         }
-        Ok(scene.report(Released(Taken::new(&released, published)), Vec::new()))
+        Ok(workspace.report(Released(Taken::new(&released, published)), Vec::new()))
     }
 }

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::steps::arguments;
 use super::steps::claiming::Taken;
-use super::steps::scene::Scene;
+use super::steps::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::board::{Claim, Edit, limits};
+use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
-use crate::domain::join::facts::{self, Joining};
 use crate::domain::repair::Action;
 use crate::domain::rules::{behind_trunk, identifier_taken, idle};
 use crate::domain::{Oid, text};
@@ -45,13 +45,13 @@ impl Verb for Start {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Started>> {
         let intent = arguments::words("the intent", &self.intent, limits::INTENT)?;
-        let mut scene = Scene::remembered(call)?;
-        let mut wanted = arguments::claims(scene.repo, &scene.policy, &self.paths, &self.ids)?;
-        scene.catch_up()?;
-        let position = scene.position()?;
-        let mut findings = scene.obstacles(&position, &wanted)?;
-        let mut sighting = scene.sighting(Some(&position), true);
-        sighting.spent = spent_work(&scene);
+        let mut workspace = Workspace::remembered(call)?;
+        let mut wanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
+        workspace.catch_up()?;
+        let position = workspace.position()?;
+        let mut findings = workspace.obstacles(&position, &wanted)?;
+        let mut update = workspace.session_update(Some(&position), true);
+        update.spent = spent_work(&workspace);
         if findings.iter().any(Finding::refuses) {
             // The session is shown all the same, so that nobody has to guess why it is quiet.
             let Taken { paths, ids, .. } = Taken::new(&std::mem::take(&mut wanted), false);
@@ -76,38 +76,41 @@ impl Verb for Start {
                 finding.repair.iter_mut().for_each(|repair| repair.actions.push(again.clone()));
             });
         }
-        let earlier =
-            scene.fleet.session().filter(|session| session.intent != intent && !scene.fleet.worker.named);
+        let earlier = workspace
+            .view
+            .session()
+            .filter(|session| session.intent != intent && !workspace.view.worker.named);
         let shared = earlier.map(|session| text::quoted(&session.intent, 60));
         let claim = Claim { wanted, ..Claim::default() };
         let attempt =
-            scene.attempt(claim, &sighting, |claim| Edit::Start { intent: intent.clone(), claim })?;
+            workspace.attempt(claim, &update, |claim| Edit::Start { intent: intent.clone(), claim })?;
         if let Some(earlier) =
-            shared.filter(|_| scene.fleet.session().is_some_and(|session| session.intent == intent))
+            shared.filter(|_| workspace.view.session().is_some_and(|session| session.intent == intent))
         {
-            scene.notes.push(format!(
+            workspace.notes.push(format!(
                 "this continues the checkout's session, which was {earlier}; a second worker here is told apart only by MAJORDOMUS_SESSION=NAME"
             ));
         }
         findings.extend(attempt.findings);
-        let workplans = scene.workplans();
-        let unheld = scene.unheld(&workplans);
+        let workplans = workspace.workplans();
+        let unheld = workspace.unheld(&workplans);
         if !findings.iter().any(Finding::refuses) {
-            findings.extend(idle::check(&scene.fleet, &unheld).map(|finding| finding.lenient_if(true)));
+            findings.extend(idle::check(&workspace.view, &unheld).map(|finding| finding.lenient_if(true)));
         }
-        let joining = facts::derive(&scene.evidence(&position, &unheld)?);
-        let report = scene.report(Started { joining, taken: attempt.taken }, findings);
+        let joining = joining::derive(&workspace.evidence(&position, &unheld)?);
+        let report = workspace.report(Started { joining, taken: attempt.taken }, findings);
         Ok(Report { not_yet: attempt.is_contested, ..report })
     }
 }
 
 /// Work of this branch that has landed already, here or on the remote, and must not close the new session.
-fn spent_work(scene: &Scene) -> Option<Oid> {
-    let (trunk, tip) = (scene.last_trunk()?, scene.head.commit.as_ref()?);
-    let branch = scene.head.branch.as_deref().filter(|branch| *branch != trunk.branch)?;
-    let local = scene.repo.branch_tip(&trunk.branch).ok()?.filter(|local| Some(local) != trunk.tip.as_ref());
+fn spent_work(workspace: &Workspace) -> Option<Oid> {
+    let (trunk, tip) = (workspace.last_trunk()?, workspace.head.commit.as_ref()?);
+    let branch = workspace.head.branch.as_deref().filter(|branch| *branch != trunk.branch)?;
+    let local =
+        workspace.repo.branch_tip(&trunk.branch).ok()?.filter(|local| Some(local) != trunk.tip.as_ref());
     trunk.tip.iter().chain(&local).find_map(|on| {
-        match scene.repo.landing(Some(branch), tip, on, &trunk.branch) {
+        match workspace.repo.landing(Some(branch), tip, on, &trunk.branch) {
             Ok(Landing::Landed(work)) => Some(work),
             _ => None,
         }

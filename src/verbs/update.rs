@@ -2,7 +2,7 @@ use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::scene::Scene;
+use super::steps::workspace::Workspace;
 use super::{Call, Failure, Report, Verb};
 use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
@@ -98,18 +98,18 @@ fn describe(settled: Settled) -> String {
 
 impl Update {
     fn update(self, call: &Call, settled: Option<Settled>) -> anyhow::Result<Report<Updated>> {
-        let mut scene = Scene::remembered(call)?;
-        scene.notes.extend(settled.map(describe));
-        let repo = scene.repo;
+        let mut workspace = Workspace::remembered(call)?;
+        workspace.notes.extend(settled.map(describe));
+        let repo = workspace.repo;
         if let Some(operation) = repo.operation_in_progress()? {
             let message =
                 format!("a git {operation} is in progress; conclude it, or abort it, and update then");
             return Err(Failure::mended_by(Action::git(["status"]), message));
         }
-        let incoming = incoming(&mut scene, self.from.as_deref())?;
+        let incoming = incoming(&mut workspace, self.from.as_deref())?;
         anyhow::ensure!(!call.cancel.is_cancelled(), "interrupted; nothing was changed");
-        scene.head = repo.head()?;
-        let old = scene.head.commit.clone();
+        workspace.head = repo.head()?;
+        let old = workspace.head.commit.clone();
         let commits = match repo.distance(old.as_deref().as_slice(), &incoming.commit, 0)? {
             Distance::Unrelated(_) => bail!("{} has no history in common with this checkout", incoming.label),
             Distance::Unknowable => {
@@ -127,7 +127,7 @@ impl Update {
         if commits > 0 {
             call.progress.status(&format!("bringing in {}", incoming.label));
             let conflicted = Marks::conflicted(repo);
-            let outcome = bring_in(&scene, &incoming, self.from.as_ref());
+            let outcome = bring_in(&workspace, &incoming, self.from.as_ref());
             // Whatever stood in the way, being behind must not now keep the work from being saved.
             if self.from.is_none() && !matches!(outcome, Ok(Ok(_))) {
                 conflicted.set(vec![incoming.commit.clone()]);
@@ -142,7 +142,7 @@ impl Update {
             })? {
                 Ok((method, new)) => {
                     (updated.method, updated.head) = (method, Some(new));
-                    scene.notes.extend(incoming.dropped.iter().map(|dropped| match method {
+                    workspace.notes.extend(incoming.dropped.iter().map(|dropped| match method {
                         Method::Rebase => format!(
                             "{} was rewritten; the commits that it dropped, up to {}, were left out",
                             incoming.label,
@@ -166,30 +166,36 @@ impl Update {
         let stale = repo.stale_submodules()?;
         if !stale.is_empty() {
             let command = call.command(&Action::update_submodules(&stale));
-            scene.notes.push(format!(
+            workspace.notes.push(format!(
                 "a submodule is left at an older commit, which `commit -a` would record; run `{command}`"
             ));
         }
-        scene.head = repo.head()?;
-        scene.reload()?;
-        scene.close_ended(|_| true)?;
-        scene.beat(scene.sighting(Some(&scene.position()?), false), true)?;
-        Ok(scene.report(updated, findings))
+        workspace.head = repo.head()?;
+        workspace.reload()?;
+        workspace.close_ended(|_| true)?;
+        workspace.beat(workspace.session_update(Some(&workspace.position()?), false), true)?;
+        Ok(workspace.report(updated, findings))
     }
 }
 
-fn incoming(scene: &mut Scene, from: Option<&str>) -> anyhow::Result<Incoming> {
-    let repo = scene.repo;
-    let remote = scene.link.trunk.remote().map(|remote| format!("{remote}/")).unwrap_or_default();
+fn incoming(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<Incoming> {
+    let repo = workspace.repo;
+    let remote = workspace.remotes.trunk.remote().map(|remote| format!("{remote}/")).unwrap_or_default();
     let branch = from.map(|from| from.strip_prefix(&remote).unwrap_or(from));
-    scene.ask(scene.policy.trunk.fetch_timeout, branch)?;
-    if scene.answer == Some(Answer::Slow) {
+    workspace.ask(workspace.policy.trunk.fetch_timeout, branch)?;
+    if workspace.answer == Some(Answer::Slow) {
         // Fetching is what was asked for, so a remote that answers is given all its time.
-        scene.ask(scene.policy.trunk.refresh_timeout, branch)?;
+        workspace.ask(workspace.policy.trunk.refresh_timeout, branch)?;
     }
     if let Some((from, branch)) = from.zip(branch) {
-        let on_remote =
-            scene.link.refs()?.heads.remove(branch).map(|tip| repo.commit(&tip)).transpose()?.flatten();
+        let on_remote = workspace
+            .remotes
+            .refs()?
+            .heads
+            .remove(branch)
+            .map(|tip| repo.commit(&tip))
+            .transpose()?
+            .flatten();
         // A local branch of that name wins only if it has something that the remote's lacks.
         let commit = match (repo.commit(from)?, on_remote) {
             (Some(local), Some(pushed)) if from == branch && !repo.is_ancestor(&local, &pushed)? => {
@@ -197,10 +203,10 @@ fn incoming(scene: &mut Scene, from: Option<&str>) -> anyhow::Result<Incoming> {
             }
             (local, pushed) => pushed.or(local),
         };
-        let doubt = scene.trunk.reason().filter(|_| {
+        let doubt = workspace.trunk.reason().filter(|_| {
             !remote.is_empty() && commit.as_deref().is_none_or(|commit| !commit.starts_with(from))
         });
-        scene.notes.extend(
+        workspace.notes.extend(
             doubt.map(|reason| {
                 format!("this is {from} as last seen, since the remote is unverified: {reason}")
             }),
@@ -210,15 +216,15 @@ fn incoming(scene: &mut Scene, from: Option<&str>) -> anyhow::Result<Incoming> {
         let label = if from == commit { short(from) } else { from }.to_owned();
         return Ok(Incoming { revision: short(&commit).to_owned(), commit, label, dropped: None });
     }
-    let doubt = scene.trunk.reason().map(str::to_owned);
-    let trunk = scene
+    let doubt = workspace.trunk.reason().map(str::to_owned);
+    let trunk = workspace
         .last_trunk()
         .cloned()
         .ok_or_else(|| anyhow!("the trunk is unverified: {}", doubt.clone().unwrap_or_default()))?;
     let commit = trunk.tip.clone().ok_or_else(|| anyhow!("{} has no commit yet", trunk.label()))?;
     let is_tracked = match (&trunk.remote, doubt) {
         (_, Some(reason)) => {
-            scene.notes.push(format!(
+            workspace.notes.push(format!(
                 "this is {} as last seen, since it is unverified now: {reason}",
                 trunk.label()
             ));
@@ -229,7 +235,7 @@ fn incoming(scene: &mut Scene, from: Option<&str>) -> anyhow::Result<Incoming> {
     };
     let tracking = trunk.remote.as_ref().map(|remote| format!("refs/remotes/{remote}/{}", trunk.branch));
     let fork_point = tracking
-        .zip(scene.head.commit.as_ref())
+        .zip(workspace.head.commit.as_ref())
         .and_then(|(tracking, head)| repo.fork_point(&tracking, head));
     Ok(Incoming {
         dropped: fork_point
@@ -242,12 +248,12 @@ fn incoming(scene: &mut Scene, from: Option<&str>) -> anyhow::Result<Incoming> {
 
 /// Works out the new commit and both layers of uncommitted work, and only then touches the checkout.
 fn bring_in(
-    scene: &Scene,
+    workspace: &Workspace,
     incoming: &Incoming,
     from: Option<&String>,
 ) -> anyhow::Result<Result<(Method, Oid), Box<Finding>>> {
-    let (repo, old) = (scene.repo, scene.head.commit.as_deref());
-    let (method, new) = combine(scene, incoming)?;
+    let (repo, old) = (workspace.repo, workspace.head.commit.as_deref());
+    let (method, new) = combine(workspace, incoming)?;
     let conflict = |files: &[RepoPath], with: &str| {
         let by_hand: &[&str] = if method == Method::Rebase { &["rebase"] } else { &["merge", "--no-edit"] };
         let fork_point = (method == Method::Rebase && incoming.dropped.is_some()).then_some("--fork-point");
@@ -259,7 +265,7 @@ fn bring_in(
         Ok(new) => new,
         Err(files) => return conflict(&files, "your commits"),
     };
-    let moving = Move::prepare(repo, &scene.call.cancel)?;
+    let moving = Move::prepare(repo, &workspace.call.cancel)?;
     let old_tree = old.map_or_else(|| repo.empty_tree(), |old| repo.tree_of(old))?;
     let staged = match repo.transplant(&old_tree, &moving.from.staged, &repo.tree_of(&new)?)? {
         Ok(staged) => staged,
@@ -278,18 +284,25 @@ fn bring_in(
         Method::Rebase => format!("rebase (finish): majordomus update onto {}", incoming.commit),
         _ => format!("merge {}: majordomus update", incoming.label),
     };
-    moving.complete(to, &scene.head, &new, &reflog)?;
+    moving.complete(to, &workspace.head, &new, &reflog)?;
     Ok(Ok((method, new)))
 }
 
-fn combine(scene: &Scene, incoming: &Incoming) -> anyhow::Result<(Method, Clean)> {
-    let (repo, theirs) = (scene.repo, incoming.commit.as_str());
-    let ours = match scene.head.commit.as_deref() {
+fn combine(workspace: &Workspace, incoming: &Incoming) -> anyhow::Result<(Method, Clean)> {
+    let (repo, theirs) = (workspace.repo, incoming.commit.as_str());
+    let ours = match workspace.head.commit.as_deref() {
         Some(ours) if !repo.is_ancestor(ours, theirs)? => ours,
         _ => return Ok((Method::FastForward, Ok(theirs.to_owned()))),
     };
-    let heads = scene.link.trunk.remote().map(|_| scene.link.refs()).transpose()?.unwrap_or_default().heads;
-    let published: Vec<&str> = heads.values().map(String::as_str).chain(scene.trunk_tip()).collect();
+    let heads = workspace
+        .remotes
+        .trunk
+        .remote()
+        .map(|_| workspace.remotes.refs())
+        .transpose()?
+        .unwrap_or_default()
+        .heads;
+    let published: Vec<&str> = heads.values().map(String::as_str).chain(workspace.trunk_tip()).collect();
     let rebased = repo
         .private_run(ours, incoming.dropped.as_deref().unwrap_or(theirs), &published, REBASED_AT_MOST)?
         .map(|commits| repo.rebased(&commits, theirs))
@@ -298,7 +311,7 @@ fn combine(scene: &Scene, incoming: &Incoming) -> anyhow::Result<(Method, Clean)
     if let Some(rebased) = rebased.clone().filter(|rebased| rebased.is_ok() || incoming.dropped.is_some()) {
         return Ok((Method::Rebase, rebased));
     }
-    let into = scene.head.branch.as_ref().map(|branch| format!(" into {branch}")).unwrap_or_default();
+    let into = workspace.head.branch.as_ref().map(|branch| format!(" into {branch}")).unwrap_or_default();
     // Commits that conflict one by one may still merge as a whole, as after their own squash.
     Ok(match (repo.merge_commit(ours, theirs, &format!("Merge '{}'{into}", incoming.label))?, rebased) {
         (Err(_), Some(conflicts)) => (Method::Rebase, conflicts),

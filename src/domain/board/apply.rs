@@ -1,7 +1,7 @@
 //! Applies one operation to the document. A refused operation changes nothing.
 
 use super::document::{Answer, Board, Item, Receipt, Session};
-use super::op::{Claim, Edit, Ending, Op, Outcome, Refusal, Sighting, Wanted, Worker};
+use super::op::{Claim, Edit, Ending, Op, Outcome, Refusal, SessionUpdate, Wanted, Worker};
 use super::{Terms, limits};
 use crate::domain::path::RepoPath;
 use crate::domain::{Oid, text};
@@ -59,7 +59,7 @@ impl Board {
             }
             (None, _) => self.new_session(&op.worker, op),
         };
-        session.observe(&op.sighting);
+        session.observe(&op.update);
         let granted = self.edit(&mut session, op, terms)?;
         let is_work = op.edit != Edit::Heartbeat { renew: false };
         if is_work && (before.as_ref() != Some(&session) || terms.heartbeat_is_due(&session, op.at)) {
@@ -150,7 +150,7 @@ impl Board {
         if let Some(commit) = receipt {
             self.add_receipt(Receipt {
                 commit: commit.clone(),
-                branch: op.sighting.branch.clone(),
+                branch: op.update.branch.clone(),
                 clone: session.clone.clone(),
                 by: session.name.clone(),
                 at: op.at,
@@ -160,7 +160,7 @@ impl Board {
         let outside = touched.iter().filter(|path| !session.paths.iter().any(|claim| claim.contains(path)));
         session.touched = outside.take(limits::CLAIMS).cloned().collect();
         session.end(op.at, abandon.then_some("it was abandoned"));
-        if abandon || op.sighting.work.is_none() && session.earlier_branches.is_empty() {
+        if abandon || op.update.work.is_none() && session.earlier_branches.is_empty() {
             session.settle();
         }
     }
@@ -230,31 +230,31 @@ impl Item {
 }
 
 impl Session {
-    /// Whether the board should be told of `sighting` at once. A mere change of distance waits for a heartbeat.
-    pub fn is_outdated_by(&self, sighting: &Sighting) -> bool {
+    /// Whether the board should be told of `update` at once. A mere change of distance waits for a heartbeat.
+    pub fn is_outdated_by(&self, update: &SessionUpdate) -> bool {
         let mut updated = self.clone();
-        updated.observe(sighting);
+        updated.observe(update);
         Session { behind: self.behind, ..updated } != *self
     }
 
-    fn observe(&mut self, sighting: &Sighting) {
-        if let Some(branch) = sighting.branch.as_ref().filter(|branch| self.branch.as_ref() != Some(branch)) {
+    fn observe(&mut self, update: &SessionUpdate) {
+        if let Some(branch) = update.branch.as_ref().filter(|branch| self.branch.as_ref() != Some(branch)) {
             self.earlier_branches.retain(|earlier| earlier != branch);
             self.earlier_branches.extend(self.branch.replace(branch.clone()));
             self.earlier_branches.drain(..self.earlier_branches.len().saturating_sub(EARLIER_BRANCHES));
             self.work = None;
         }
-        if sighting.spent.is_some() {
-            self.spent.clone_from(&sighting.spent);
+        if update.spent.is_some() {
+            self.spent.clone_from(&update.spent);
         }
-        if let Some((behind, late)) = sighting.behind {
+        if let Some((behind, late)) = update.behind {
             (self.behind, self.late) = (Some(behind), late);
         }
-        if sighting.work.is_some() || sighting.adds_work {
-            self.work.clone_from(&sighting.work);
+        if update.work.is_some() || update.adds_work {
+            self.work.clone_from(&update.work);
         }
-        self.fell_back = !sighting.mcp && (self.mcp || self.fell_back);
-        self.mcp = sighting.mcp;
+        self.fell_back = !update.mcp && (self.mcp || self.fell_back);
+        self.mcp = update.mcp;
     }
 
     fn close(&mut self, ending: &Ending, op: &Op) {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::address::Address;
 use super::document::{Board, Mark};
-use super::op::{Edit, Op, Outcome, Sighting, Worker};
+use super::op::{Edit, Op, Outcome, SessionUpdate, Worker};
 use super::terms::{Corrections, Terms};
 use crate::domain::contact::Contact;
 use crate::domain::{Oid, time};
@@ -286,7 +286,7 @@ fn unattended(edit: Edit, clone: &str, at: Timestamp) -> Op {
         id: crate::domain::digest([format!("{at} {edit:?}")], 16),
         at,
         worker: Worker { clone: clone.to_owned(), ..Worker::default() },
-        sighting: Sighting::default(),
+        update: SessionUpdate::default(),
         edit,
         provisional: true,
     }

@@ -28,7 +28,7 @@ pub struct Worker {
 /// What the worker has just seen of itself. `None` leaves the board's value as it is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Sighting {
+pub struct SessionUpdate {
     pub branch: Option<String>,
     pub spent: Option<Oid>,
     /// Commits behind, and whether that is past the bound.
@@ -44,7 +44,8 @@ pub struct Op {
     pub id: String,
     pub at: Timestamp,
     pub worker: Worker,
-    pub sighting: Sighting,
+    #[serde(rename = "sighting")]
+    pub update: SessionUpdate,
     pub edit: Edit,
     /// Nobody waits for the outcome, so it cannot be refused: it takes what is free and leaves a notice of the rest.
     pub provisional: bool,

@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use super::document::Unreadable;
 use super::ledger::{Draft, Ledger};
-use super::op::{Next, Sighting};
+use super::op::{Next, SessionUpdate};
 use super::*;
 use crate::domain::policy::Policy;
 use crate::domain::policy::series::Identifier;
@@ -21,7 +21,7 @@ fn op(serial: usize, clone: usize, worker: usize, edit: Edit, terms: &Terms) -> 
     let name = format!("w{clone}{worker}");
     let worker = Worker { id: name.clone(), clone: clone.to_string(), name, ..Worker::default() };
     let id = crate::domain::digest([serial.to_string()], 16);
-    Op { id, at: terms.now, worker, sighting: Sighting::default(), edit, provisional: false }
+    Op { id, at: terms.now, worker, update: SessionUpdate::default(), edit, provisional: false }
 }
 
 fn start(path: &str) -> Edit {

@@ -5,8 +5,8 @@ pub mod block;
 
 use serde_json::Value;
 
+use super::facts::joining::MEANINGS;
 use super::finding::Level;
-use super::join::facts::MEANINGS;
 use super::policy::keys::{KEYS, Key};
 use super::policy::{FILE, Policy};
 use super::rules::{self, Rule};

@@ -1,6 +1,6 @@
 use super::Rule;
+use crate::domain::facts::{Allowance, Position};
 use crate::domain::finding::{Finding, Level};
-use crate::domain::join::{Allowance, Position};
 use crate::domain::policy::Policy;
 use crate::domain::text;
 

@@ -4,9 +4,9 @@ use super::Rule;
 use crate::domain::board::op::Holder;
 use crate::domain::board::{Session, Wanted};
 use crate::domain::change::Weight;
+use crate::domain::facts::BoardView;
+use crate::domain::facts::case::Case;
 use crate::domain::finding::{Finding, Level};
-use crate::domain::join::Fleet;
-use crate::domain::join::case::Case;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
 use crate::domain::{text, time};
@@ -35,12 +35,12 @@ pub fn check(case: &Case) -> Vec<Finding> {
         }
     }
     let findings = met.into_values().map(|(holder, paths)| {
-        let is_certain = case.fleet.terms.is_certain(holder);
-        let mut finding = finding(case.fleet, &case.fleet.terms.holder(holder), &paths, None);
+        let is_certain = case.view.terms.is_certain(holder);
+        let mut finding = finding(case.view, &case.view.terms.holder(holder), &paths, None);
         if !is_certain {
             finding.message.push_str(", as last known");
         }
-        if holder.worktree == case.fleet.worker.worktree {
+        if holder.worktree == case.view.worker.worktree {
             finding = finding.hint("that session is in this checkout; if it is you, set MAJORDOMUS_SESSION as you did for `start`");
         }
         finding.lenient_if(!is_certain || case.uncovered_weight != Weight::Substantial)
@@ -49,9 +49,9 @@ pub fn check(case: &Case) -> Vec<Finding> {
 }
 
 /// `wanted` is held by `holder`. `other_work` is an unheld item to offer instead.
-pub fn finding(fleet: &Fleet, holder: &Holder, wanted: &[Wanted], other_work: Option<&str>) -> Finding {
+pub fn finding(view: &BoardView, holder: &Holder, wanted: &[Wanted], other_work: Option<&str>) -> Finding {
     let verb = if wanted.len() == 1 { "is" } else { "are" };
-    let message = format!("{} {verb} held by {}", text::list(wanted, 3), describe(fleet, holder));
+    let message = format!("{} {verb} held by {}", text::list(wanted, 3), describe(view, holder));
     let mut finding = Finding::new(&RULE, message).subject(&holder.name);
     let path: Option<&RepoPath> = wanted.iter().find_map(Wanted::path);
     let other_work = other_work.map(|item| Action::Take { item: item.to_owned() });
@@ -65,7 +65,7 @@ pub fn finding(fleet: &Fleet, holder: &Holder, wanted: &[Wanted], other_work: Op
     if let Some(take) = other_work {
         finding = finding.alternative("other work", take);
     }
-    if fleet.session().is_some() {
+    if view.session().is_some() {
         let take_over =
             Action::Claim { paths, ids: Vec::new(), take_over: Some("agreed with the holder".to_owned()) };
         finding = finding.alternative("to take over", take_over);
@@ -74,12 +74,12 @@ pub fn finding(fleet: &Fleet, holder: &Holder, wanted: &[Wanted], other_work: Op
 }
 
 /// Who holds it, for what, and until when.
-pub fn describe(fleet: &Fleet, holder: &Holder) -> String {
+pub fn describe(view: &BoardView, holder: &Holder) -> String {
     let (name, intent) = (&holder.name, text::quoted(&holder.intent, 80));
     match holder.lease_ends {
         Some(end) => format!(
             "{name} ({intent}), whose lease ends in {}",
-            time::rough(time::since(end, fleet.terms.now))
+            time::rough(time::since(end, view.terms.now))
         ),
         None => format!("{name} ({intent}), who has finished"),
     }

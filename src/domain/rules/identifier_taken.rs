@@ -1,7 +1,7 @@
 use super::{Rule, claim_conflict};
+use crate::domain::facts::case::Case;
+use crate::domain::facts::identifiers::NewUse;
 use crate::domain::finding::{Finding, Level};
-use crate::domain::join::case::Case;
-use crate::domain::join::identifiers::NewUse;
 use crate::domain::policy::series::Identifier;
 use crate::domain::repair::Action;
 
@@ -24,12 +24,12 @@ pub fn check(case: &Case) -> Vec<Finding> {
         let (by, is_certain) = match (&new.taken_by, reserver) {
             (Some(bearer), _) => (bearer.clone(), true),
             (None, Some(other)) => (
-                claim_conflict::describe(case.fleet, &case.fleet.terms.holder(other)),
-                case.fleet.terms.is_certain(other),
+                claim_conflict::describe(case.view, &case.view.terms.holder(other)),
+                case.view.terms.is_certain(other),
             ),
             (None, None) => return None,
         };
-        let start = case.fleet.session().is_none().then(|| case.start());
+        let start = case.view.session().is_none().then(|| case.start());
         Some(borne(new, &by, start).lenient_if(!is_certain))
     });
     findings.collect()

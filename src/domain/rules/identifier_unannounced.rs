@@ -1,7 +1,7 @@
 use super::{Rule, identifier_taken};
 use crate::domain::board::limits;
+use crate::domain::facts::case::Case;
 use crate::domain::finding::{Finding, Level};
-use crate::domain::join::case::Case;
 use crate::domain::repair::Action;
 use crate::domain::text;
 
@@ -30,7 +30,7 @@ pub fn check(case: &Case) -> Option<Finding> {
     let first = unreserved.first()?;
     let ids: Vec<String> = unreserved.iter().take(limits::CLAIMS).map(|new| new.id.to_string()).collect();
     let bearers = text::list(unreserved.iter().map(|new| format!("{} ({})", new.id, new.bearer)), 3);
-    let repair = match case.fleet.session() {
+    let repair = match case.view.session() {
         Some(_) => Action::Claim { paths: Vec::new(), ids, take_over: None },
         None => case.origin.start(case.claimable(case.contested_paths()), ids),
     };
@@ -45,11 +45,11 @@ pub fn check(case: &Case) -> Option<Finding> {
             ))
             .repair(identifier_taken::another(
                 &first.id,
-                case.fleet.session().is_none().then(|| case.start()),
+                case.view.session().is_none().then(|| case.start()),
             ))
             .alternative("to have it all the same", repair),
         None => finding.repair(repair),
     };
-    let held = case.fleet.session().map_or(0, |session| session.ids.len());
-    Some(finding.lenient_if(!case.fleet.can_announce() || held + unreserved.len() > limits::CLAIMS))
+    let held = case.view.session().map_or(0, |session| session.ids.len());
+    Some(finding.lenient_if(!case.view.can_announce() || held + unreserved.len() > limits::CLAIMS))
 }

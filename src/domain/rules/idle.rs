@@ -1,7 +1,7 @@
 use super::Rule;
 use crate::domain::board::view::OpenWork;
+use crate::domain::facts::BoardView;
 use crate::domain::finding::{Finding, Level};
-use crate::domain::join::Fleet;
 use crate::domain::repair::Action;
 use crate::domain::text;
 
@@ -15,13 +15,13 @@ pub static RULE: Rule = Rule {
 };
 
 /// Whether the rule could fire, which decides if the workplans are worth reading.
-pub fn applies(fleet: &Fleet) -> bool {
-    fleet.is_usable()
-        && fleet.session().is_some_and(|session| !session.holds_work() && session.declined.is_none())
+pub fn applies(view: &BoardView) -> bool {
+    view.is_usable()
+        && view.session().is_some_and(|session| !session.holds_work() && session.declined.is_none())
 }
 
-pub fn check(fleet: &Fleet, unheld: &[OpenWork]) -> Option<Finding> {
-    let first = unheld.first().filter(|_| applies(fleet))?;
+pub fn check(view: &BoardView, unheld: &[OpenWork]) -> Option<Finding> {
+    let first = unheld.first().filter(|_| applies(view))?;
     let offers =
         text::list(unheld.iter().map(|work| format!("{} {}", work.id, text::quoted(&work.text, 50))), 2);
     let finding = Finding::new(&RULE, format!("you hold nothing, and nobody holds {offers}"));

@@ -1,8 +1,8 @@
 use super::Rule;
 use crate::domain::change::Weight;
+use crate::domain::facts::BoardView;
+use crate::domain::facts::case::Case;
 use crate::domain::finding::{Finding, Level};
-use crate::domain::join::Fleet;
-use crate::domain::join::case::Case;
 use crate::domain::repair::Repair;
 use crate::domain::text;
 
@@ -23,24 +23,21 @@ pub static RULE: Rule = Rule {
 
 pub fn check(case: &Case) -> Option<Finding> {
     // With our own state unwritable, there may be a session that we cannot see, and none can be started.
-    if !case.authors.is_empty() || case.uncovered_weight == Weight::Empty || !case.fleet.has_state {
+    if !case.authors.is_empty() || case.uncovered_weight == Weight::Empty || !case.view.has_state {
         return None;
     }
     let is_trivial = case.uncovered_weight == Weight::Trivial;
-    Some(finding(case.fleet, case.start()).lenient_if(is_trivial || !case.fleet.can_announce()))
+    Some(finding(case.view, case.start()).lenient_if(is_trivial || !case.view.can_announce()))
 }
 
-pub fn finding(fleet: &Fleet, start: impl Into<Repair>) -> Finding {
-    let message = match fleet.record().and_then(|record| record.ended_because.as_ref()) {
+pub fn finding(view: &BoardView, start: impl Into<Repair>) -> Finding {
+    let message = match view.record().and_then(|record| record.ended_because.as_ref()) {
         Some(because) => format!("this work is not announced: your last session closed, as {because}"),
         None => "this work is not announced on the board".to_owned(),
     };
     let finding = Finding::new(&RULE, message).repair(start);
-    let here = fleet
-        .board
-        .sessions
-        .iter()
-        .filter(|other| other.is_open() && other.worktree == fleet.worker.worktree);
+    let here =
+        view.board.sessions.iter().filter(|other| other.is_open() && other.worktree == view.worker.worktree);
     match text::list(here.map(|other| &other.name), 3) {
         names if names.is_empty() => finding,
         names => finding.hint(format!(

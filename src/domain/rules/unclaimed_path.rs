@@ -1,6 +1,6 @@
 use super::Rule;
+use crate::domain::facts::case::Case;
 use crate::domain::finding::{Finding, Level};
-use crate::domain::join::case::Case;
 use crate::domain::path::{PathSet, RepoPath};
 use crate::domain::repair::Action;
 use crate::domain::text;
@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(case: &Case) -> Option<Finding> {
-    case.fleet.session()?;
+    case.view.session()?;
     // A reserved number claims the file that bears it.
     let numbered = case.policy.identifiers.iter().flat_map(|series| {
         let is_reserved = move |id| case.authors.iter().any(|author| author.ids.contains(&id));
@@ -32,6 +32,6 @@ pub fn check(case: &Case) -> Option<Finding> {
         paths if paths.is_empty() => finding.lenient_if(true),
         paths => finding
             .repair(Action::Claim { paths, ids: Vec::new(), take_over: None })
-            .lenient_if(!case.fleet.is_usable()),
+            .lenient_if(!case.view.is_usable()),
     })
 }

@@ -1,8 +1,8 @@
 //! Reads the keys that we know out of a block, in the forms that people type them. Other keys are normal.
 
 use super::document::{Block, Problem};
-use super::slips;
 use super::yaml::{Entry, Value};
+use super::yaml_hints;
 use crate::domain::text;
 
 const MAX_ID: usize = 200;
@@ -38,7 +38,7 @@ pub fn fill(block: &mut Block, entries: &[Entry], source: &str, fence_line: usiz
             continue;
         };
         if seen.contains(&key) {
-            problems.push(slips::repeated(line, key));
+            problems.push(yaml_hints::repeated(line, key));
         } else if let Err((cause, edit)) =
             set(block, key, with_issue_number(key, entry, source).as_ref().unwrap_or(value), line)
         {

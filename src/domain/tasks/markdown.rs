@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag, TagEnd};
 
 use super::document::Problem;
-use super::slips;
+use super::yaml_hints;
 use crate::domain::text::clean;
 
 /// How far down the front matter may start, below a title or a comment.
@@ -122,7 +122,7 @@ fn bad_end(typed: &str, indent: usize, source: &str) -> Option<Problem> {
     let closing = typed.lines().nth(lines + 1).and_then(|line| line.find(fence));
     let Some(closing_indent) = closing else {
         let line = source.lines().position(|line| line.trim().is_empty()).map_or(lines, |index| index + 1);
-        return Some(slips::unclosed(line));
+        return Some(yaml_hints::unclosed(line));
     };
     let last_key = source.lines().rfind(|line| line.starts_with(char::is_alphanumeric))?;
     let is_in_text = matches!(last_key.split_whitespace().nth(1)?.trim_end_matches(['-', '+']), "|" | ">");

@@ -13,10 +13,10 @@ mod item;
 mod markdown;
 mod read;
 mod ready;
-mod slips;
 pub mod status;
 mod warning;
 mod yaml;
+mod yaml_hints;
 
 #[cfg(test)]
 mod tests;

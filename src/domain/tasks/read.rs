@@ -4,7 +4,7 @@
 use super::document::{Block, Document, Problem};
 use super::markdown::{self, Yaml};
 use super::yaml::{self, Entry, Value};
-use super::{fields, fingerprint, slips, status};
+use super::{fields, fingerprint, status, yaml_hints};
 use crate::domain::text;
 
 pub const MAX_FILE_BYTES: usize = 32 << 20;
@@ -95,14 +95,14 @@ fn entries(source: &str) -> Result<Vec<Entry>, Problem> {
     match yaml::parse(source) {
         Ok(Value::Map(entries)) => Ok(entries),
         Ok(Value::Null) => Ok(Vec::new()),
-        Ok(_) => Err(slips::find(source, usize::MAX).unwrap_or_else(|| {
+        Ok(_) => Err(yaml_hints::find(source, usize::MAX).unwrap_or_else(|| {
             Problem::new(
                 1,
                 "the block does not hold keys and values",
                 "write one `key: value` a line, and one task a block",
             )
         })),
-        Err(fault) => Err(slips::explain(source, &fault)),
+        Err(fault) => Err(yaml_hints::explain(source, &fault)),
     }
 }
 

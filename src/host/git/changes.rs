@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Read;
 
 use super::merging::Scratch;
-use super::{Call, Head, Pending, Repo};
+use super::{GitCommand, Head, Pending, Repo};
 use crate::domain::Oid;
 use crate::domain::change::{FileChange, Kind};
 use crate::domain::diff::parse;
@@ -30,7 +30,7 @@ impl Repo {
         self.git(["hash-object", "-t", "tree", "--stdin"]).text()
     }
 
-    fn staged_against(&self, base: Option<&str>, format: &[&str]) -> Result<Call> {
+    fn staged_against(&self, base: Option<&str>, format: &[&str]) -> Result<GitCommand> {
         let base = base.map_or_else(|| self.empty_tree(), |base| Ok(base.to_owned()))?;
         let options = ["diff-index", "--cached", "--ita-invisible-in-index", "--ignore-submodules=none"];
         Ok(self.git_staged(options).args(format).args([&base, "--"]))

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Call, Pending};
+use super::{GitCommand, Pending};
 use crate::host::{Result, platform};
 
 /// Every entry in order. Sections and keys are in lower case; subsections keep theirs.
@@ -10,7 +10,7 @@ use crate::host::{Result, platform};
 pub struct Config(pub Vec<(String, String)>);
 
 impl Config {
-    pub fn ask(git: Call) -> Result<Pending> {
+    pub fn ask(git: GitCommand) -> Result<Pending> {
         git.args(["config", "-z", "--list"]).start()
     }
 
@@ -20,7 +20,7 @@ impl Config {
     }
 
     /// Also the file that each entry is from, if it is from one.
-    pub(super) fn with_origins(git: Call) -> Result<(Self, Vec<Option<PathBuf>>)> {
+    pub(super) fn with_origins(git: GitCommand) -> Result<(Self, Vec<Option<PathBuf>>)> {
         let listing = git.args(["config", "-z", "--list", "--show-origin"]).bytes()?;
         let fields: Vec<&[u8]> = listing.split(|&byte| byte == 0).collect();
         let pairs = fields.as_chunks().0.iter().map(|[origin, entry]| {

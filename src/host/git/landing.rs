@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::merging::Scratch;
 use super::reflog::Past;
-use super::{Call, Repo};
+use super::{GitCommand, Repo};
 use crate::domain::board::Work;
 use crate::domain::{Oid, patch};
 use crate::host::Result;
@@ -129,7 +129,7 @@ impl Repo {
         Ok(false)
     }
 
-    fn patches(&self) -> Call {
+    fn patches(&self) -> GitCommand {
         // A large file counts as binary, so it is named by its id and never read out.
         self.git(["-c", "core.bigFileThreshold=1m", "-c", "core.quotePath=true"]).args([
             "diff-tree",

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Call, Repo, cause};
+use super::{GitCommand, Repo, cause};
 use crate::domain::Oid;
 use crate::domain::path::RepoPath;
 use crate::host::process::Exit;
@@ -23,7 +23,7 @@ impl Merged {
     }
 }
 
-fn merge_tree(git: Call, ours: &str, theirs: &str) -> Result<Merged> {
+fn merge_tree(git: GitCommand, ours: &str, theirs: &str) -> Result<Merged> {
     let options =
         ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"];
     let output = git.args(options).args([ours, theirs]).output()?;
@@ -53,7 +53,7 @@ impl<'a> Scratch<'a> {
         Ok(Self { repo, objects })
     }
 
-    pub fn reaching(&self, git: Call) -> Call {
+    pub fn reaching(&self, git: GitCommand) -> GitCommand {
         let real: PathBuf =
             env::path("GIT_OBJECT_DIRECTORY").unwrap_or_else(|| self.repo.common_dir.join("objects"));
         // Quoted, since the variable is a list and a path may hold its separator.
@@ -101,7 +101,7 @@ impl Repo {
         Ok(merge_tree(self.git([""; 0]).may_fetch(), &ours, &theirs)?.clean())
     }
 
-    fn commit_tree(&self, tree: &str, parents: &[&str]) -> Result<Call> {
+    fn commit_tree(&self, tree: &str, parents: &[&str]) -> Result<GitCommand> {
         let sign = self.config()?.is_on("commit.gpgsign").then_some("-S");
         Ok(self
             .git(["commit-tree"])

@@ -1,9 +1,10 @@
 //! The git executable, which reads the user's index and refs and does all network work.
 
-mod call;
 pub mod changes;
 pub mod checkout;
+mod command;
 mod config;
+mod config_cache;
 pub mod distance;
 mod entries;
 pub mod history;
@@ -16,8 +17,7 @@ mod prepared;
 pub mod reflog;
 mod repo;
 mod submodules;
-mod wiring;
 
-pub use call::{Call, Pending, REPOSITORY_VARIABLES, cause};
+pub use command::{GitCommand, Pending, REPOSITORY_VARIABLES, cause};
 pub use config::Config;
 pub use repo::{Head, Repo};

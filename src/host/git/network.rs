@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::Call;
+use super::GitCommand;
 
-impl Call {
+impl GitCommand {
     /// Call before the subcommand is added.
     pub fn over_network(self, timeout: Duration) -> Self {
         // Without a terminal, ssh can ask only through askpass, so the user's own ssh command is kept as it is.

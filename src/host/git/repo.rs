@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::wiring::Wiring;
-use super::{Call, Config, cause};
+use super::config_cache::CachedConfig;
+use super::{Config, GitCommand, cause};
 use crate::domain::path::RepoPath;
 use crate::domain::{Oid, is_oid};
 use crate::host::state::StateDir;
@@ -24,7 +24,7 @@ pub struct Repo {
     /// The index that git named for this hook; with `commit -a` or paths, it is not the usual one.
     index: Option<PathBuf>,
     pub(super) config: OnceLock<Config>,
-    pub(super) wiring: OnceLock<Wiring>,
+    pub(super) cached_config: OnceLock<CachedConfig>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -45,12 +45,12 @@ pub struct Worktree {
 impl Repo {
     /// The repository that git would use in `dir`.
     pub fn open(dir: &Path) -> Result<Self> {
-        Self::discover(dir, Call::discovering(dir), env::path("GIT_INDEX_FILE"))
+        Self::discover(dir, GitCommand::discovering(dir), env::path("GIT_INDEX_FILE"))
     }
 
     /// The repository at `dir`, whatever repository our caller's environment names.
     pub fn open_other(dir: &Path) -> Result<Self> {
-        Self::discover(dir, Call::at(dir), None)
+        Self::discover(dir, GitCommand::at(dir), None)
     }
 
     /// As `open`, for a hook. git has found the repository and put us at its top, so in the usual layouts
@@ -99,7 +99,7 @@ impl Repo {
         Some(Self::new(top, git_dir, common_dir, RepoPath::top(), index))
     }
 
-    fn discover(dir: &Path, git: Call, index: Option<PathBuf>) -> Result<Self> {
+    fn discover(dir: &Path, git: GitCommand, index: Option<PathBuf>) -> Result<Self> {
         let dir = dir.canonicalize().map_err(file_error("enter", dir))?;
         // The markers delimit paths, which may hold newlines; rev-parse echoes what it does not know.
         let asked = ["--git-dir", "--end", "--git-common-dir", "--end", "--show-toplevel", "--end"];
@@ -147,17 +147,17 @@ impl Repo {
             state,
             index,
             config: OnceLock::new(),
-            wiring: OnceLock::new(),
+            cached_config: OnceLock::new(),
         }
     }
 
     /// git at the top of this worktree.
-    pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Call {
-        Call::at(&self.top).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.top).args(args)
+    pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
+        GitCommand::at(&self.top).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.top).args(args)
     }
 
     /// As `git`, on the index that is being committed.
-    pub fn git_staged(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Call {
+    pub fn git_staged(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
         self.git(args).env("GIT_INDEX_FILE", self.index_file())
     }
 

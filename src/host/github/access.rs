@@ -1,8 +1,8 @@
 //! Where a host's APIs are, and the token that may be sent there.
 
 use super::gh;
-use crate::domain::delivery::addresses::{Addresses, GRAPHQL_VARIABLE, REST_VARIABLE};
-use crate::domain::delivery::repository::{Repository, is_cloud};
+use crate::domain::forge::addresses::{Addresses, GRAPHQL_VARIABLE, REST_VARIABLE};
+use crate::domain::forge::repository::{Repository, is_cloud};
 use crate::host::cancel::Cancel;
 use crate::host::{Error, Result, env};
 

@@ -9,10 +9,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::domain::delivery::envelope::State;
-use crate::domain::delivery::identity::{Identity, Kind};
-use crate::domain::delivery::limits::Holds;
-use crate::domain::delivery::step::Memory;
+use crate::domain::forge::envelope::State;
+use crate::domain::forge::identity::{Identity, Kind};
+use crate::domain::forge::limits::Holds;
+use crate::domain::forge::step::Memory;
 use crate::domain::text::{self, clean, shell_word};
 use crate::host::git::Repo;
 use crate::host::{Error, Result, clock, env, file_error, platform, state};

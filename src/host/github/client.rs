@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 use super::access::Access;
 use super::http::{Ask, Http};
 use super::{Answer, Trouble};
-use crate::domain::delivery::addresses::authority;
-use crate::domain::delivery::limits::{Hold, Holds};
-use crate::domain::delivery::reply::{QueryError, Reply};
-use crate::domain::delivery::repository::Repository;
+use crate::domain::forge::addresses::authority;
+use crate::domain::forge::limits::{Hold, Holds};
+use crate::domain::forge::reply::{QueryError, Reply};
+use crate::domain::forge::repository::Repository;
 use crate::domain::text::{clean, quoted};
 use crate::host::clock;
 

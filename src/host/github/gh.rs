@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::domain::delivery::repository::canonical_host;
+use crate::domain::forge::repository::canonical_host;
 use crate::domain::text;
 use crate::host::cancel::Cancel;
 use crate::host::env;

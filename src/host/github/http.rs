@@ -10,8 +10,8 @@ use ureq::{Agent, Error};
 
 use super::access::Access;
 use super::{Answer, Trouble, proxy};
-use crate::domain::delivery::addresses::authority;
-use crate::domain::delivery::reply::Reply;
+use crate::domain::forge::addresses::authority;
+use crate::domain::forge::reply::Reply;
 use crate::host::cancel::Cancel;
 use crate::host::trace;
 

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::{access, gh};
-use crate::domain::delivery::repository::{GITHUB, Repository, canonical_host, is_cloud, is_loopback};
+use crate::domain::forge::repository::{GITHUB, Repository, canonical_host, is_cloud, is_loopback};
 use crate::domain::text::quoted;
 use crate::host::git::Repo;
 use crate::host::process::Spec;

@@ -8,11 +8,11 @@ use super::client::Client;
 use super::http::Http;
 use super::rest::Rest;
 use super::{Answer, Trouble, graphql};
-use crate::domain::delivery::envelope::Metrics;
-use crate::domain::delivery::identity::{Awaited, Goal};
-use crate::domain::delivery::limits::Holds;
-use crate::domain::delivery::observation::{Census, Observation};
-use crate::domain::delivery::repository::Repository;
+use crate::domain::forge::envelope::Metrics;
+use crate::domain::forge::identity::{Awaited, Goal};
+use crate::domain::forge::limits::Holds;
+use crate::domain::forge::observation::{Census, Observation};
+use crate::domain::forge::repository::Repository;
 use crate::host::Result;
 use crate::host::cancel::Cancel;
 

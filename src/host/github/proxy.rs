@@ -2,8 +2,8 @@
 
 use ureq::{Proxy, ProxyProtocol};
 
-use crate::domain::delivery::no_proxy::is_exempt;
-use crate::domain::delivery::repository::is_loopback;
+use crate::domain::forge::no_proxy::is_exempt;
+use crate::domain::forge::repository::is_loopback;
 use crate::host::{Error, Result, env};
 
 /// Whatever is not on loopback is https, so only that proxy matters.

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::site::{self, Site};
 use super::{configured, entries, read_bytes, read_text, scratch, stand_ins};
 use crate::domain::hooks::{Event, SWITCHES, husky, says_program_is_missing};
-use crate::host::git::{Call, Repo};
+use crate::host::git::{GitCommand, Repo};
 use crate::host::process::Exit;
 use crate::host::{Result, env, file_error, platform};
 
@@ -65,12 +65,12 @@ pub(super) fn workspace(repo: &Repo) -> Result<TempDir> {
 }
 
 /// Runs `git`, which is to run the hook.
-pub(super) fn observe(repo: &Repo, git: Call, event: Event, trial: Trial) -> Result<Outcome> {
+pub(super) fn observe(repo: &Repo, git: GitCommand, event: Event, trial: Trial) -> Result<Outcome> {
     let folder = workspace(repo)?;
     if trial == Trial::Passing {
         fs::write(folder.path().join(PASS), "").map_err(file_error("write in", folder.path()))?;
     }
-    let git = SWITCHES.into_iter().chain(["GIT_LITERAL_PATHSPECS"]).fold(git, Call::env_remove);
+    let git = SWITCHES.into_iter().chain(["GIT_LITERAL_PATHSPECS"]).fold(git, GitCommand::env_remove);
     let output = git.env(VARIABLE, folder.path()).env("NO_COLOR", "1").isolated(TIMEOUT).output()?;
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     let has = |name| folder.path().join(name).exists();
@@ -92,7 +92,7 @@ pub(super) fn observe(repo: &Repo, git: Call, event: Event, trial: Trial) -> Res
 }
 
 /// `git hook run`, with hooks from `folder` and none from other people's configuration.
-fn hook_run(repo: &Repo, folder: &Path, event: Event) -> Result<Call> {
+fn hook_run(repo: &Repo, folder: &Path, event: Event) -> Result<GitCommand> {
     let mut setting = std::ffi::OsString::from("core.hooksPath=");
     setting.push(folder);
     let git = repo.git(configured::without_others(repo.config()?, event)).arg("-c").arg(setting);
@@ -101,7 +101,7 @@ fn hook_run(repo: &Repo, folder: &Path, event: Event) -> Result<Call> {
 }
 
 /// Runs pre-push with one ref on its input. `git hook run` can give input only since git 2.40, so an alias does.
-fn push_run(repo: &Repo, folder: &Path) -> Result<Call> {
+fn push_run(repo: &Repo, folder: &Path) -> Result<GitCommand> {
     let commit = repo.head()?.commit.unwrap_or_else(|| "1".repeat(40));
     let (branch, absent) = ("refs/heads/majordomus-probe", "0".repeat(commit.len()));
     let git = repo.git(["-c", "alias.majordomus-probe=!:; exec", "majordomus-probe"]);

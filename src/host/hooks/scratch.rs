@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::probe::{Outcome, Trial, observe, workspace};
 use super::{entries, is_taken, write_script};
 use crate::domain::hooks::{Event, Manager, PROGRAM_KEY, settings};
-use crate::host::git::{Call, Repo};
+use crate::host::git::{GitCommand, Repo};
 use crate::host::{Result, file_error, platform};
 
 /// The scratch repository's hooks folder.
@@ -15,9 +15,9 @@ pub const HOOKS: &str = ".git/probe/_";
 /// Paths from the top of the scratch repository, and their content.
 pub type Files = Vec<(PathBuf, Vec<u8>)>;
 
-fn git(dir: &Path) -> Call {
+fn git(dir: &Path) -> GitCommand {
     let foreign = ["GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"];
-    let git = foreign.into_iter().fold(Call::at(dir), Call::env_remove);
+    let git = foreign.into_iter().fold(GitCommand::at(dir), GitCommand::env_remove);
     git.env("GIT_CONFIG_GLOBAL", "/dev/null")
         .env("GIT_CONFIG_NOSYSTEM", "1")
         .env("GIT_ALLOW_PROTOCOL", "file")

@@ -9,7 +9,7 @@ use super::probe::workspace;
 use super::{entries, is_executable, is_taken, write_script};
 use crate::domain::hooks::{calling_lines, words};
 use crate::domain::text::shell_word;
-use crate::host::git::{Call, Repo};
+use crate::host::git::{GitCommand, Repo};
 use crate::host::{Result, env, file_error, platform};
 
 /// What scripts steer by.
@@ -52,6 +52,6 @@ pub fn prepare(repo: &Repo, script: &str) -> Result<TempDir> {
 }
 
 /// git puts its own folder first on a hook's PATH, so that is replaced too.
-pub fn apply(git: Call, folder: &Path) -> Call {
+pub fn apply(git: GitCommand, folder: &Path) -> GitCommand {
     git.env("PATH", folder).env("GIT_EXEC_PATH", folder)
 }

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Link, Observation, STATE_PATIENCE};
+use super::{Observation, Remotes, STATE_PATIENCE};
 use crate::domain::Oid;
 use crate::domain::board::address::{Address, Agreed, Seal};
 use crate::domain::board::ledger::Ledger;
-use crate::domain::join::source::Source;
+use crate::domain::facts::source::Source;
 use crate::domain::policy::{self, FILE};
 use crate::host::Result;
 
@@ -24,7 +24,7 @@ fn agreed_in(bytes: &[u8]) -> Agreed {
     Agreed::of(&policy::read(bytes).board)
 }
 
-impl Link<'_> {
+impl Remotes<'_> {
     pub(super) fn follow_trunk(&mut self, observation: &Observation) -> Result<()> {
         let (agreed, earlier) = match (observation.policy.clone(), &self.trunk) {
             (_, Source::Local) => {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::Link;
+use super::Remotes;
 use crate::domain::time;
 use crate::host::cancel::Cancel;
 use crate::host::state::Lock;
@@ -38,7 +38,7 @@ impl Job {
     }
 }
 
-impl Link<'_> {
+impl Remotes<'_> {
     pub(crate) fn tickets(&self) -> String {
         format!("tickets-{}", self.key)
     }

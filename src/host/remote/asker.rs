@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::{Answer, Job, Link};
+use super::{Answer, Job, Remotes};
 use crate::host::cancel::{Cancel, Woken};
 use crate::host::clock;
 
 pub struct Asker<'a> {
-    link: Link<'a>,
+    remotes: Remotes<'a>,
     /// A branch whose commits are wanted too.
     branch: Option<String>,
     patience: Duration,
@@ -21,18 +21,18 @@ pub struct Asker<'a> {
 }
 
 impl<'a> Asker<'a> {
-    pub fn new(link: Link<'a>, branch: Option<String>, patience: Duration, interval: Duration) -> Self {
+    pub fn new(remotes: Remotes<'a>, branch: Option<String>, patience: Duration, interval: Duration) -> Self {
         let (control, outcome) = (Cancel::default(), Mutex::new(None));
-        Self { link, branch, patience, interval, control, is_urged: AtomicBool::new(true), outcome }
+        Self { remotes, branch, patience, interval, control, is_urged: AtomicBool::new(true), outcome }
     }
 
     /// Asks at once, and then whenever nobody in the clone has for an interval. Nudges `waiter` after each time.
     pub fn run(&self, waiter: &Cancel) {
         loop {
-            let is_due = || self.until_due().is_zero() && !self.link.is_running(Job::Refresh);
+            let is_due = || self.until_due().is_zero() && !self.remotes.is_running(Job::Refresh);
             let was_unable = matches!(self.outcome(), Some(Err(_)));
             if self.is_urged.swap(false, Ordering::SeqCst) || was_unable || is_due() {
-                let outcome = self.link.ask(self.patience, self.branch.as_deref(), &self.control);
+                let outcome = self.remotes.ask(self.patience, self.branch.as_deref(), &self.control);
                 *self.outcome.lock().unwrap_or_else(PoisonError::into_inner) =
                     Some(outcome.map_err(|fault| fault.to_string()));
                 waiter.nudge();
@@ -47,9 +47,9 @@ impl<'a> Asker<'a> {
     }
 
     fn until_due(&self) -> Duration {
-        let contact = match self.link.trunk.remote() {
-            Some(_) => self.link.observation().contact,
-            None => self.link.ledger().unwrap_or_default().contact,
+        let contact = match self.remotes.trunk.remote() {
+            Some(_) => self.remotes.observation().contact,
+            None => self.remotes.ledger().unwrap_or_default().contact,
         };
         let last = contact.failed.map(|(_, at)| at).or(contact.answered);
         let age = last.map_or(Duration::MAX, |at| clock::now().duration_since(at).unsigned_abs());

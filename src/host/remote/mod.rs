@@ -8,7 +8,7 @@ pub mod refresher;
 
 use std::time::Duration;
 
-pub use crate::domain::join::listing::Refs;
+pub use crate::domain::facts::listing::Refs;
 pub use ask::{Answer, Job};
 pub use asker::Asker;
 use serde::{Deserialize, Serialize};
@@ -19,8 +19,8 @@ use super::{Result, identity};
 use crate::domain::board::address::Address;
 use crate::domain::contact::Contact;
 use crate::domain::digest;
-use crate::domain::join::Trunk;
-use crate::domain::join::source::Source;
+use crate::domain::facts::Trunk;
+use crate::domain::facts::source::Source;
 use crate::domain::policy::{self, Policy};
 
 /// How long a writer of our files waits for another. They hold the lock for a moment each.
@@ -28,7 +28,7 @@ pub const STATE_PATIENCE: Duration = Duration::from_secs(10);
 
 /// A clone's way to its trunk and its board.
 #[derive(Debug, Clone)]
-pub struct Link<'a> {
+pub struct Remotes<'a> {
     pub repo: &'a Repo,
     pub clone: String,
     pub trunk: Source,
@@ -76,11 +76,11 @@ impl Stored for Observation {
     const VERSION: u32 = 1;
 }
 
-impl<'a> Link<'a> {
+impl<'a> Remotes<'a> {
     pub fn new(repo: &'a Repo, policy: &Policy) -> Result<Self> {
-        let wiring = repo.wiring()?;
-        let remotes: Vec<&str> = wiring.remotes.iter().map(|(name, _)| name.as_str()).collect();
-        let overriding = wiring.chosen_remote.as_deref().map(|name| (name, "majordomus.remote"));
+        let cached_config = repo.cached_config()?;
+        let remotes: Vec<&str> = cached_config.remotes.iter().map(|(name, _)| name.as_str()).collect();
+        let overriding = cached_config.chosen_remote.as_deref().map(|name| (name, "majordomus.remote"));
         let trunk = Source::choose(
             &remotes,
             overriding.or(policy.trunk.remote.as_deref().map(|name| (name, "trunk.remote"))),
@@ -89,7 +89,7 @@ impl<'a> Link<'a> {
             [trunk.remote().unwrap_or_default(), policy.trunk.branch.as_deref().unwrap_or_default()],
             8,
         );
-        let link = Self {
+        let remotes = Self {
             repo,
             clone: identity::clone_id(repo),
             trunk,
@@ -104,7 +104,7 @@ impl<'a> Link<'a> {
             key,
             route: String::new(),
         };
-        link.refreshed()
+        remotes.refreshed()
     }
 
     /// With the board where the latest observation of the trunk puts it.
@@ -113,25 +113,31 @@ impl<'a> Link<'a> {
     }
 
     fn under(&self, observation: &Observation) -> Result<Self> {
-        let mut link = self.clone();
+        let mut remotes = self.clone();
         if self.checkout_policy.enabled {
-            link.follow_trunk(observation)?;
-            link.board = Some(self.source_of(link.board_policy.remote.as_deref())?);
+            remotes.follow_trunk(observation)?;
+            remotes.board = Some(self.source_of(remotes.board_policy.remote.as_deref())?);
         }
-        let remotes = &self.repo.wiring()?.remotes;
+        let urls = &self.repo.cached_config()?.remotes;
         let url = |remote: Option<&str>| {
-            remotes.iter().find(|(name, _)| remote == Some(name)).map_or("", |(_, url)| url)
+            urls.iter().find(|(name, _)| remote == Some(name)).map_or("", |(_, url)| url)
         };
-        link.route = digest(
-            [&self.key, url(self.trunk.remote()), url(link.board_remote()), &link.board_policy.reference],
+        remotes.route = digest(
+            [
+                &self.key,
+                url(self.trunk.remote()),
+                url(remotes.board_remote()),
+                &remotes.board_policy.reference,
+            ],
             8,
         );
-        Ok(link)
+        Ok(remotes)
     }
 
     /// The remote that `board.remote` stands for.
     pub fn source_of(&self, named: Option<&str>) -> Result<Source> {
-        let remotes: Vec<&str> = self.repo.wiring()?.remotes.iter().map(|(name, _)| name.as_str()).collect();
+        let remotes: Vec<&str> =
+            self.repo.cached_config()?.remotes.iter().map(|(name, _)| name.as_str()).collect();
         Ok(named.map_or_else(
             || self.trunk.clone(),
             |name| Source::choose(&remotes, Some((name, "board.remote"))),

@@ -3,9 +3,9 @@
 use std::fs;
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{Job, Link, Observation, STATE_PATIENCE};
-use crate::domain::join::Trunk;
-use crate::domain::join::listing::Listing;
+use super::{Job, Observation, Remotes, STATE_PATIENCE};
+use crate::domain::facts::Trunk;
+use crate::domain::facts::listing::Listing;
 use crate::domain::time::{self, DAY, HOUR};
 use crate::domain::{Oid, digest};
 use crate::host::git::cause;
@@ -22,31 +22,31 @@ struct Failure {
     timed_out: bool,
 }
 
-pub fn run(link: &Link) -> Result<()> {
-    let state = &link.repo.state;
-    let mut lock = state.lock(&link.lock_name(Job::Refresh))?;
+pub fn run(remotes: &Remotes) -> Result<()> {
+    let state = &remotes.repo.state;
+    let mut lock = state.lock(&remotes.lock_name(Job::Refresh))?;
     // A ticket left between our last look and our unlocking finds the lock held and starts nobody, so look again.
-    while !state.list(&link.tickets()).is_empty() {
+    while !state.list(&remotes.tickets()).is_empty() {
         // The patience covers a caller who is only testing the lock.
-        let Some(outcome) = lock.hold(Duration::from_millis(20), || round(link)) else { break };
+        let Some(outcome) = lock.hold(Duration::from_millis(20), || round(remotes)) else { break };
         outcome?;
     }
     Ok(())
 }
 
-fn round(link: &Link) -> Result<()> {
-    let (state, folder) = (&link.repo.state, link.tickets());
+fn round(remotes: &Remotes) -> Result<()> {
+    let (state, folder) = (&remotes.repo.state, remotes.tickets());
     let mut tickets = state.list(&folder);
     if tickets.is_empty() {
         return Ok(());
     }
     let wanted: Vec<String> =
         tickets.iter().filter_map(|name| fs::read_to_string(state.path(&folder).join(name)).ok()).collect();
-    let deadline = Instant::now() + link.patience;
-    let link = &link.refreshed()?;
-    let outcome = match link.trunk.remote() {
-        Some(remote) => Round { link, remote, deadline, known: link.observation() }.run(&wanted),
-        None => link.sync_board(Sight::Unasked, deadline).map(|()| false),
+    let deadline = Instant::now() + remotes.patience;
+    let remotes = &remotes.refreshed()?;
+    let outcome = match remotes.trunk.remote() {
+        Some(remote) => Round { remotes, remote, deadline, known: remotes.observation() }.run(&wanted),
+        None => remotes.sync_board(Sight::Unasked, deadline).map(|()| false),
     };
     // Whoever came during a silence has shared it, and gains nothing from a second one.
     if matches!(outcome, Ok(true)) || Instant::now() >= deadline {
@@ -61,7 +61,7 @@ fn round(link: &Link) -> Result<()> {
 }
 
 struct Round<'a> {
-    link: &'a Link<'a>,
+    remotes: &'a Remotes<'a>,
     remote: &'a str,
     deadline: Instant,
     known: Observation,
@@ -70,19 +70,19 @@ struct Round<'a> {
 impl Round<'_> {
     /// Returns whether the remote was silent to the end.
     fn run(&self, wanted: &[String]) -> Result<bool> {
-        let link = self.link;
+        let remotes = self.remotes;
         let is_recent = self.known.listed_whole.is_some_and(|at| time::since(clock::now(), at) < HOUR);
         let is_narrow = self.known.crowded && is_recent && self.known.contact.failed.is_none();
-        let board_is_listed = link.board_remote() == Some(self.remote) && !is_narrow;
-        let board_answers = link.ledger().map_or(0, |ledger| ledger.contact.answers);
+        let board_is_listed = remotes.board_remote() == Some(self.remote) && !is_narrow;
+        let board_answers = remotes.ledger().map_or(0, |ledger| ledger.contact.answers);
         let (timed_out, sight) = std::thread::scope(|scope| {
             // The trunk says where the board is, so nothing is written there before the trunk is known.
-            let read = |sight| scope.spawn(|| link.read_board(sight, self.deadline));
+            let read = |sight| scope.spawn(|| remotes.read_board(sight, self.deadline));
             let mut board = (!board_is_listed).then(|| read(Sight::Unasked));
             let listing = self.list(is_narrow);
             match &listing {
                 Ok(listing) if board_is_listed => board = Some(read(Sight::At(listing.board.clone()))),
-                Err(failure) if board_is_listed => link.update_ledger(|ledger, terms| {
+                Err(failure) if board_is_listed => remotes.update_ledger(|ledger, terms| {
                     if ledger.contact.answers == board_answers {
                         ledger.contact.fail(failure.reason.clone(), terms.now);
                     }
@@ -94,28 +94,28 @@ impl Round<'_> {
             let timed_out = outcome.as_ref().is_err_and(|failure| failure.timed_out);
             self.record(outcome, is_narrow)?;
             board.and_then(|thread| thread.join().ok()).transpose()?;
-            files::adopt(&link.repo.common_dir, began);
-            let ledger = link.ledger()?;
+            files::adopt(&remotes.repo.common_dir, began);
+            let ledger = remotes.ledger()?;
             Ok::<_, crate::host::Error>((timed_out, ledger.contact.failed.is_none().then_some(ledger.commit)))
         })?;
-        match (link.refreshed()?, sight) {
-            (moved, _) if (&moved.route, &moved.earlier) != (&link.route, &link.earlier) => {
+        match (remotes.refreshed()?, sight) {
+            (moved, _) if (&moved.route, &moved.earlier) != (&remotes.route, &remotes.earlier) => {
                 moved.sync_board(Sight::Unasked, self.deadline)?
             }
-            (link, Some(commit)) => link.sync_board(Sight::At(commit), self.deadline)?,
+            (remotes, Some(commit)) => remotes.sync_board(Sight::At(commit), self.deadline)?,
             (_, None) => {}
         }
         Ok(timed_out)
     }
 
     fn list(&self, is_narrow: bool) -> std::result::Result<Listing, Failure> {
-        let link = self.link;
-        let trace = link.contact_trace();
+        let remotes = self.remotes;
+        let trace = remotes.contact_trace();
         let _ = files::replace(&trace, b"");
-        let git = link
+        let git = remotes
             .repo
             .git([""; 0])
-            .over_network(link.patience / 2)
+            .over_network(remotes.patience / 2)
             .env("GIT_TRACE2_EVENT", &trace)
             .env("GIT_TRACE2_EVENT_NESTING", "9");
         let scope: &[&str] = if is_narrow { &["--heads", "--tags"] } else { &["--symref"] };
@@ -123,7 +123,7 @@ impl Round<'_> {
         // The trace holds the remote's URL, so only the fact that it spoke is kept.
         let _ = files::replace(&trace, if output.is_ok() { b"negotiated-version" } else { b"" });
         let board_ref =
-            (link.board_remote() == Some(self.remote)).then_some(link.board_policy.reference.as_str());
+            (remotes.board_remote() == Some(self.remote)).then_some(remotes.board_policy.reference.as_str());
         let mut listing = Listing::parse(&output?, board_ref);
         if is_narrow {
             listing.default_branch = self.known.trunk.as_ref().map(|trunk| trunk.branch.clone());
@@ -134,7 +134,7 @@ impl Round<'_> {
         Ok(listing)
     }
 
-    fn answer(&self, git: crate::host::git::Call) -> std::result::Result<String, Failure> {
+    fn answer(&self, git: crate::host::git::GitCommand) -> std::result::Result<String, Failure> {
         let failure = |cause: String, timed_out| Failure {
             reason: format!("cannot ask {}: {cause}", self.remote),
             timed_out,
@@ -148,14 +148,14 @@ impl Round<'_> {
 
     /// Brings in the commits of the trunk and of the wanted branches, unless they are here already.
     fn fetch(&self, listing: &Listing, wanted: &[String]) -> std::result::Result<Trunk, Failure> {
-        let (link, repo) = (self.link, self.link.repo);
+        let (remotes, repo) = (self.remotes, self.remotes.repo);
         let local = |reason: String| Failure { reason, timed_out: false };
-        let mut trunk = listing.trunk(self.remote, link.named_branch.as_deref()).map_err(local)?;
+        let mut trunk = listing.trunk(self.remote, remotes.named_branch.as_deref()).map_err(local)?;
         let fetch = |refspecs: &[String]| {
             let left = self.deadline.saturating_duration_since(Instant::now());
             self.answer(repo.git([""; 0]).over_network(left).fetch_from(self.remote).args(refspecs))
         };
-        let private = link.private_ref();
+        let private = remotes.private_ref();
         let kept = || repo.loose_ref(&private).or_else(|| repo.commit(&private).ok().flatten());
         if let Some(tip) = trunk.tip.as_ref().filter(|tip| kept().as_ref() != Some(tip)) {
             // Only a refresher writes this ref, so a lock on it is one that a killed refresher left.
@@ -184,7 +184,7 @@ impl Round<'_> {
 
     fn has_history_of(&self, tip: &Oid) -> bool {
         let walk = ["rev-list", "--quiet", "--objects", tip, "--not", "--remotes", "--branches"];
-        self.link
+        self.remotes
             .repo
             .git(walk)
             .args(["--glob=refs/majordomus/trunk-*", "--"])
@@ -193,11 +193,11 @@ impl Round<'_> {
     }
 
     fn record(&self, outcome: std::result::Result<(Trunk, Listing), Failure>, is_narrow: bool) -> Result<()> {
-        let (link, state) = (self.link, &self.link.repo.state);
+        let (remotes, state) = (self.remotes, &self.remotes.repo.state);
         let tip = outcome.as_ref().ok().and_then(|(trunk, _)| trunk.tip.as_ref());
-        let policy = tip.and_then(|tip| link.read_trunk_policy(tip, self.known.policy.as_ref()));
+        let policy = tip.and_then(|tip| remotes.read_trunk_policy(tip, self.known.policy.as_ref()));
         state.exclusively(STATE_PATIENCE, || {
-            let (mut observation, now) = (link.observation(), clock::now());
+            let (mut observation, now) = (remotes.observation(), clock::now());
             match outcome {
                 Ok((trunk, listing)) => {
                     let named = listing
@@ -209,9 +209,9 @@ impl Round<'_> {
                     let size =
                         |file: &str| fs::metadata(state.path(file)).map_or(0, |metadata| metadata.len());
                     let content = digest(named, 16);
-                    if observation.refs_digest != format!("{content} {}", size(&link.refs_file())) {
-                        state.write(&link.refs_file(), &listing.refs)?;
-                        observation.refs_digest = format!("{content} {}", size(&link.refs_file()));
+                    if observation.refs_digest != format!("{content} {}", size(&remotes.refs_file())) {
+                        state.write(&remotes.refs_file(), &listing.refs)?;
+                        observation.refs_digest = format!("{content} {}", size(&remotes.refs_file()));
                     }
                     if !is_narrow {
                         (observation.crowded, observation.listed_whole) = (listing.others > CROWD, Some(now));
@@ -225,17 +225,17 @@ impl Round<'_> {
                 Err(_) if observation.contact.answers != self.known.contact.answers => return Ok(()),
                 Err(failure) => observation.contact.fail(failure.reason, now),
             }
-            observation.route = link.under(&observation)?.route;
-            state.write(&link.observation_file(), &observation)
+            observation.route = remotes.under(&observation)?.route;
+            state.write(&remotes.observation_file(), &observation)
         })
     }
 
     /// Removes what was kept for remotes that the clone has not used for a month, and drafts that a kill left.
     fn sweep(&self) {
-        let state = &self.link.repo.state;
+        let state = &self.remotes.repo.state;
         let is_of_a_remote =
             |name: &str| ["trunk-", "refs-", "contact-"].iter().any(|kind| name.starts_with(kind));
-        state.sweep("", 30 * DAY, |name| is_of_a_remote(name) && !name.contains(&self.link.key));
+        state.sweep("", 30 * DAY, |name| is_of_a_remote(name) && !name.contains(&self.remotes.key));
         state.sweep("", HOUR, |name| name.starts_with(".tmp"));
     }
 }

@@ -3,8 +3,8 @@
 use super::mailbox::Delivery;
 use crate::domain::board::Terms;
 use crate::domain::board::ledger::Ledger;
-use crate::domain::join::source::Source;
-use crate::host::remote::{Link, STATE_PATIENCE};
+use crate::domain::facts::source::Source;
+use crate::host::remote::{Remotes, STATE_PATIENCE};
 use crate::host::state::Stored;
 use crate::host::{Error, Result, clock};
 
@@ -13,7 +13,7 @@ impl Stored for Ledger {
     const OLDEST: u32 = 1;
 }
 
-impl Link<'_> {
+impl Remotes<'_> {
     fn ledger_file(&self) -> String {
         format!("board-{}.json", self.clone)
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::board::{Op, Outcome};
 use crate::domain::time::HOUR;
 use crate::host::Result;
-use crate::host::remote::Link;
+use crate::host::remote::Remotes;
 use crate::host::state::Stored;
 
 impl Stored for Op {
@@ -21,7 +21,7 @@ impl Stored for Delivery {
     const VERSION: u32 = 1;
 }
 
-impl Link<'_> {
+impl Remotes<'_> {
     fn inbox(&self) -> String {
         format!("inbox-{}", self.clone)
     }

@@ -13,23 +13,25 @@ use crate::host::{Error, Result};
 impl Publisher<'_> {
     /// Returns the board as it was last there.
     pub(super) fn seal(&mut self, old: &Address) -> Result<Board> {
-        let link = self.link;
-        let source = link.source_of(old.remote.as_deref())?;
+        let remotes = self.remotes;
+        let source = remotes.source_of(old.remote.as_deref())?;
 
-        let is_same = source.remote() == link.board_remote() && old.reference == link.board_policy.reference;
-        let Some((remote, trunk)) = source.remote().zip(link.named_by.clone()).filter(|_| !is_same) else {
+        let is_same =
+            source.remote() == remotes.board_remote() && old.reference == remotes.board_policy.reference;
+        let Some((remote, trunk)) = source.remote().zip(remotes.named_by.clone()).filter(|_| !is_same) else {
             return Ok(Board::default());
         };
-        let transport = Transport::new(link.repo, remote, &old.reference, &self.store, self.deadline)?;
+        let transport = Transport::new(remotes.repo, remote, &old.reference, &self.store, self.deadline)?;
         for _ in 0..20 {
             let (base, board) = match fetch(&transport, &mut self.store, false, remote) {
                 Ok((_, Err(Unreadable::Moved(seal)))) => return Ok(seal.board),
                 Ok((base, Ok(board))) => (base, board),
                 // A host that is gone for good may be the very reason for the move.
-                Err(fault) if Some(remote) == link.board_remote() => return Err(fault),
+                Err(fault) if Some(remote) == remotes.board_remote() => return Err(fault),
                 _ => return Ok(Board::default()),
             };
-            let seal = Seal { moved_to: Agreed::of(&link.board_policy).address, trunk: trunk.clone(), board };
+            let seal =
+                Seal { moved_to: Agreed::of(&remotes.board_policy).address, trunk: trunk.clone(), board };
             let Ok(document) = seal.encode() else { return Ok(seal.board) };
             let commit = self.store.write(&document, base.as_deref())?;
             match transport.push(&self.store, &commit, base.as_deref())? {

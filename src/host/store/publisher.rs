@@ -9,7 +9,7 @@ use crate::domain::board::Board;
 use crate::domain::board::document::Unreadable;
 use crate::domain::board::ledger::Draft;
 use crate::domain::board::push::Pushed;
-use crate::host::remote::Link;
+use crate::host::remote::Remotes;
 use crate::host::{Error, Result, files, identity};
 
 /// Tries after which a fault that is no race counts as lasting.
@@ -24,7 +24,7 @@ const USE_A_BRANCH: &str =
 const ELSEWHERE: &str = "its push URL leads to another repository than the one that is fetched, such as a fork; give that a remote of its own";
 
 pub(super) struct Publisher<'a> {
-    pub(super) link: &'a Link<'a>,
+    pub(super) remotes: &'a Remotes<'a>,
     remote: &'a str,
     pub(super) store: Store,
     transport: Transport<'a>,
@@ -32,18 +32,19 @@ pub(super) struct Publisher<'a> {
 }
 
 impl<'a> Publisher<'a> {
-    pub(super) fn new(link: &'a Link<'a>, remote: &'a str, deadline: Instant) -> Result<Self> {
-        let ours = link.repo.config()?.get("extensions.objectformat") == Some("sha256");
-        let is_sha256 = link.ledger()?.commit.map_or(ours, |commit| commit.len() == 64);
-        let store = Store::open(link.repo.state.path("store"), is_sha256)?;
-        let transport = Transport::new(link.repo, remote, &link.board_policy.reference, &store, deadline)?;
-        Ok(Self { link, remote, store, transport, deadline })
+    pub(super) fn new(remotes: &'a Remotes<'a>, remote: &'a str, deadline: Instant) -> Result<Self> {
+        let ours = remotes.repo.config()?.get("extensions.objectformat") == Some("sha256");
+        let is_sha256 = remotes.ledger()?.commit.map_or(ours, |commit| commit.len() == 64);
+        let store = Store::open(remotes.repo.state.path("store"), is_sha256)?;
+        let transport =
+            Transport::new(remotes.repo, remote, &remotes.board_policy.reference, &store, deadline)?;
+        Ok(Self { remotes, remote, store, transport, deadline })
     }
 
     /// Returns whether what is queued now can be published.
     pub(super) fn run(mut self, must_read: bool, may_write: bool) -> Result<bool> {
         let outcome = if may_write { self.drain(must_read) } else { self.read().map(|()| false) };
-        let commit = self.link.refreshed()?.ledger()?.commit;
+        let commit = self.remotes.refreshed()?.ledger()?.commit;
         if self.store.keep_only(commit.as_deref()).is_err() {
             self.store.reset(self.store.is_sha256)?;
         }
@@ -52,55 +53,57 @@ impl<'a> Publisher<'a> {
     }
 
     fn drain(&mut self, mut must_read: bool) -> Result<bool> {
-        let link = self.link;
+        let remotes = self.remotes;
         let (mut losses, mut unmoved, mut last_base, mut round_trip) = (0, 0, None, Duration::ZERO);
         while Instant::now() < self.deadline {
             let began = Instant::now();
-            let mut read_after = link.handed_in();
+            let mut read_after = remotes.handed_in();
             if must_read {
-                read_after.extend(link.ledger()?.queue.into_iter().map(|op| op.id));
+                read_after.extend(remotes.ledger()?.queue.into_iter().map(|op| op.id));
                 self.read()?;
             }
             let batch = identity::unique();
-            let (draft, base, is_linear) = link.update_ledger(|ledger, terms| {
+            let (draft, base, is_linear) = remotes.update_ledger(|ledger, terms| {
                 let is_fresh = must_read && ledger.queue.iter().all(|op| read_after.contains(&op.id));
-                (ledger.draft(&link.clone, &batch, is_fresh, terms), ledger.commit.clone(), ledger.linear)
+                (ledger.draft(&remotes.clone, &batch, is_fresh, terms), ledger.commit.clone(), ledger.linear)
             })?;
             let parent = base.as_deref().filter(|_| is_linear);
             let board = match draft {
                 Draft::Idle => return Ok(true),
                 Draft::Push(board) if parent.is_none_or(|parent| self.store.has(parent)) => *board,
                 _ => {
-                    link.update_ledger(|ledger, _| ledger.withdraw(&batch))?;
+                    remotes.update_ledger(|ledger, _| ledger.withdraw(&batch))?;
                     must_read = true;
                     continue;
                 }
             };
             let (commit, mut pushed) = self.push(&board, parent, base.as_deref())?;
             let is_unproven =
-                self.transport.has_push_url && (base.is_none() || !link.ledger()?.has_written());
+                self.transport.has_push_url && (base.is_none() || !remotes.ledger()?.has_written());
             if pushed == Pushed::Landed && is_unproven && !self.shows(&batch)? {
                 // It does not belong there.
                 self.transport.push(&self.store, base.as_deref().unwrap_or_default(), Some(&commit))?;
                 pushed = Pushed::Denied(ELSEWHERE.to_owned());
             }
             if !matches!(pushed, Pushed::Landed | Pushed::Uncertain(_)) {
-                link.update_ledger(|ledger, _| ledger.withdraw(&batch))?;
+                remotes.update_ledger(|ledger, _| ledger.withdraw(&batch))?;
             }
             unmoved = if last_base.replace(base.clone()) == Some(base) { unmoved + 1 } else { 1 };
             must_read = true;
-            let place = format!("{} on {}", link.board_policy.reference, self.remote);
+            let place = format!("{} on {}", remotes.board_policy.reference, self.remote);
             match pushed {
                 Pushed::Landed => {
-                    link.update_ledger(|ledger, terms| {
-                        ledger.confirm(board, Some(commit), &link.clone, terms)
+                    remotes.update_ledger(|ledger, terms| {
+                        ledger.confirm(board, Some(commit), &remotes.clone, terms)
                     })?;
-                    link.note_refusal(false)?;
+                    remotes.note_refusal(false)?;
                     (must_read, losses) = (false, 0);
-                    link.gather(0);
+                    remotes.gather(0);
                     continue;
                 }
-                Pushed::NeedsParent if !is_linear => link.update_ledger(|ledger, _| ledger.linear = true)?,
+                Pushed::NeedsParent if !is_linear => {
+                    remotes.update_ledger(|ledger, _| ledger.linear = true)?
+                }
                 Pushed::OtherFormat if unmoved < TRIES => self.store.reset(!self.store.is_sha256)?,
                 // A host may word a lost race in any way, so a refusal counts only if the ref has not moved.
                 Pushed::NeedsParent | Pushed::RefusedRef(_) if unmoved == 1 => {}
@@ -108,8 +111,8 @@ impl<'a> Publisher<'a> {
                     return self.give_up(format!("the host refuses to update {place}"));
                 }
                 // The checkout's own policy may name a ref that the host allows.
-                Pushed::RefusedRef(_) if link.note_refusal(true)? => return Ok(true),
-                Pushed::RefusedRef(cause) if link.board_policy.reference.starts_with("refs/heads/") => {
+                Pushed::RefusedRef(_) if remotes.note_refusal(true)? => return Ok(true),
+                Pushed::RefusedRef(cause) if remotes.board_policy.reference.starts_with("refs/heads/") => {
                     return self.give_up(format!("the host refuses {place}: {cause}; set another ref or remote under [board] in policy.toml"));
                 }
                 Pushed::RefusedRef(cause) => {
@@ -150,7 +153,7 @@ impl<'a> Publisher<'a> {
     }
 
     fn give_up(&self, reason: String) -> Result<bool> {
-        self.link.update_ledger(|ledger, _| {
+        self.remotes.update_ledger(|ledger, _| {
             ledger.unwritable = Some(reason);
             ledger.setbacks += 1;
             false
@@ -158,34 +161,36 @@ impl<'a> Publisher<'a> {
     }
 
     fn read(&mut self) -> Result<()> {
-        let link = self.link;
-        let observation = link.observation();
-        let is_trunk = |trunk: &crate::domain::join::Trunk| {
-            format!("refs/heads/{}", trunk.branch) == link.board_policy.reference
+        let remotes = self.remotes;
+        let observation = remotes.observation();
+        let is_trunk = |trunk: &crate::domain::facts::Trunk| {
+            format!("refs/heads/{}", trunk.branch) == remotes.board_policy.reference
         };
-        if link.trunk.remote() == Some(self.remote) && observation.trunk.as_ref().is_some_and(is_trunk) {
+        if remotes.trunk.remote() == Some(self.remote) && observation.trunk.as_ref().is_some_and(is_trunk) {
             return Err(Error::Other("board.ref names the trunk itself".to_owned()));
         }
         let (commit, board) = match fetch(&self.transport, &mut self.store, observation.crowded, self.remote)?
         {
             (commit, Ok(board)) => (commit, board),
-            (commit, Err(Unreadable::Moved(seal))) if link.has_moved_back(&seal) => {
+            (commit, Err(Unreadable::Moved(seal))) if remotes.has_moved_back(&seal) => {
                 (commit, Board::default())
             }
             (_, Err(unreadable)) => return Err(self.unreadable(&unreadable)),
         };
         // Nobody may see the new board without the entries of the old.
-        let mut ledger = link.ledger()?;
+        let mut ledger = remotes.ledger()?;
         ledger.known.moved_from.clone_from(&board.moved_from);
         let mut earlier = Vec::new();
-        while let Some(address) = link.unadopted(&ledger) {
+        while let Some(address) = remotes.unadopted(&ledger) {
             let old = self.seal(&address)?;
-            ledger.adopt(address.clone(), old.clone(), &link.clone, jiff::Timestamp::MIN);
+            ledger.adopt(address.clone(), old.clone(), &remotes.clone, jiff::Timestamp::MIN);
             earlier.push((address, old));
         }
-        link.update_ledger(|ledger, terms| {
-            ledger.receive(board, commit, &link.clone, terms);
-            earlier.into_iter().for_each(|(address, old)| ledger.adopt(address, old, &link.clone, terms.now));
+        remotes.update_ledger(|ledger, terms| {
+            ledger.receive(board, commit, &remotes.clone, terms);
+            earlier
+                .into_iter()
+                .for_each(|(address, old)| ledger.adopt(address, old, &remotes.clone, terms.now));
         })
     }
 
@@ -194,7 +199,7 @@ impl<'a> Publisher<'a> {
         for pause in [0, 300] {
             std::thread::sleep(Duration::from_millis(pause));
             let board = fetch(&self.transport, &mut self.store, false, self.remote)?.1.unwrap_or_default();
-            if board.clones.get(&self.link.clone).is_some_and(|mark| mark.batch == batch) {
+            if board.clones.get(&self.remotes.clone).is_some_and(|mark| mark.batch == batch) {
                 return Ok(true);
             }
         }
@@ -202,7 +207,7 @@ impl<'a> Publisher<'a> {
     }
 
     fn unreadable(&self, cause: &Unreadable) -> Error {
-        let reference = &self.link.board_policy.reference;
+        let reference = &self.remotes.board_policy.reference;
         Error::Other(match cause {
             Unreadable::Newer(_) | Unreadable::Moved(_) => cause.to_string(),
             _ if reference.starts_with("refs/heads/") => format!("{cause}; check board.ref in policy.toml"),

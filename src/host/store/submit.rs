@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::mailbox::Delivery;
 use crate::domain::board::ledger::{Draft, Ledger};
 use crate::domain::board::{Op, Outcome, Terms};
-use crate::domain::join::source::Source;
+use crate::domain::facts::source::Source;
 use crate::host::cancel::Cancel;
-use crate::host::remote::{Job, Link};
+use crate::host::remote::{Job, Remotes};
 use crate::host::{Error, Result, trace};
 
 /// A hook never waits long for our own lock.
@@ -23,7 +23,7 @@ pub enum Submitted {
     Contested,
 }
 
-impl Link<'_> {
+impl Remotes<'_> {
     /// With no `patience`, the remote is known to be absent and is not waited for.
     pub fn submit(&self, op: Op, patience: Option<Duration>, cancel: &Cancel) -> Result<Submitted> {
         let _span = trace::span(|| "writing the board".to_owned());

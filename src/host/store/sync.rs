@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::publisher::Publisher;
 use crate::domain::{Oid, time};
-use crate::host::remote::{Job, Link};
+use crate::host::remote::{Job, Remotes};
 use crate::host::{Result, clock};
 
 /// What a listing showed of the board's ref.
@@ -13,7 +13,7 @@ pub enum Sight {
     At(Option<Oid>),
 }
 
-impl Link<'_> {
+impl Remotes<'_> {
     /// Reads the board, and publishes what is queued.
     pub fn sync_board(&self, sight: Sight, deadline: Instant) -> Result<()> {
         self.exchange(sight, deadline, true)

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::objects::{HEAD_REF, Store};
 use crate::domain::board::push::{Pushed, plain_words};
-use crate::host::git::{Call, Config, Repo, cause};
+use crate::host::git::{Config, GitCommand, Repo, cause};
 use crate::host::process::{Exit, Output};
 use crate::host::{Result, env};
 
@@ -41,7 +41,7 @@ impl<'a> Transport<'a> {
     ) -> Result<Self> {
         let config = repo.config()?;
         // The store sees the global configuration by itself, and a header that is given twice is sent twice.
-        let mut seen = Config::read(Config::ask(Call::at(&repo.top).env("GIT_DIR", &store.path))?)?.0;
+        let mut seen = Config::read(Config::ask(GitCommand::at(&repo.top).env("GIT_DIR", &store.path))?)?.0;
         let mut settings = config.0.clone();
         settings.retain(|entry| {
             let already = seen.iter().position(|other| other == entry).map(|place| seen.remove(place));
@@ -64,8 +64,8 @@ impl<'a> Transport<'a> {
     }
 
     /// Runs at the top of the user's work tree, from which a relative URL counts.
-    fn git(&self, store: &Store) -> Call {
-        let mut git = Call::at(&self.repo.top).env("GIT_DIR", &store.path);
+    fn git(&self, store: &Store) -> GitCommand {
+        let mut git = GitCommand::at(&self.repo.top).env("GIT_DIR", &store.path);
         git = git.env_remove("GIT_OBJECT_DIRECTORY").env_remove("GIT_ALTERNATE_OBJECT_DIRECTORIES");
         // Through the environment, since a header may be a secret and arguments are public.
         let inherited: usize =

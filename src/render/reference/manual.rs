@@ -6,7 +6,7 @@ use clap::{Arg, Command};
 use serde_json::Value;
 
 use super::{EXIT_CODES, OWN_EXIT_CODES, standalone};
-use crate::domain::join::facts::MEANINGS;
+use crate::domain::facts::joining::MEANINGS;
 use crate::domain::policy::keys::{Field, KEYS, OPEN_TABLES};
 use crate::domain::policy::{FILE, Policy};
 use crate::domain::rules::CATALOGUE;

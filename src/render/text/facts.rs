@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Page, Tone};
 use crate::domain::board::State;
 use crate::domain::board::view::Transport;
-use crate::domain::join::facts::{
+use crate::domain::facts::joining::{
     Announced, AnnouncedState, Attached, Current, CurrentState, Facts, Useful, UsefulState,
 };
 use crate::domain::{text, time};

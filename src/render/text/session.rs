@@ -6,11 +6,11 @@ use crate::domain::{short, text};
 use crate::verbs::Report;
 use crate::verbs::check::Checked;
 use crate::verbs::finish::Finished;
+use crate::verbs::items::{Posted, Posting};
 use crate::verbs::release::Released;
 use crate::verbs::start::Started;
 use crate::verbs::steps::claiming::Taken;
 use crate::verbs::update::{Method, Updated};
-use crate::verbs::work::{Posted, Posting};
 
 impl Text for Started {
     fn write(&self, page: &mut Page) {

@@ -9,8 +9,8 @@ use super::{arguments, schema};
 use crate::domain::text;
 use crate::render::{self, json};
 use crate::surface::{guarded, perform};
-use crate::verbs::delivery::{self, Envelope, State};
-use crate::verbs::{self, Call, Failure, Verb, tasks, work};
+use crate::verbs::forge::{self, Envelope, State};
+use crate::verbs::{self, Call, Failure, Verb, items, tasks};
 
 pub fn all() -> Vec<Tool> {
     use Effect::{Adds, Reads, Removes};
@@ -26,17 +26,17 @@ pub fn all() -> Vec<Tool> {
         Tool::of::<verbs::claim::Claim>(Removes),
         Tool::of::<verbs::release::Release>(Removes).idempotent(),
         Tool::of::<verbs::board::Board>(Reads).onlooker(),
-        Tool::of::<work::Ask>(Adds),
-        Tool::of::<work::Review>(Adds),
-        Tool::of::<work::Take>(Adds).idempotent(),
-        Tool::of::<work::Answer>(Adds),
-        Tool::of::<work::Decline>(Adds).idempotent(),
+        Tool::of::<items::Ask>(Adds),
+        Tool::of::<items::Review>(Adds),
+        Tool::of::<items::Take>(Adds).idempotent(),
+        Tool::of::<items::Answer>(Adds),
+        Tool::of::<items::Decline>(Adds).idempotent(),
         Tool::of::<tasks::list::TasksList>(Reads).onlooker(),
         Tool::of::<tasks::check::TasksCheck>(Reads).onlooker(),
         Tool::of::<tasks::graph::TasksGraph>(Reads).onlooker(),
         Tool::of::<verbs::awaiting::Await>(Reads).onlooker().long(),
-        Tool::delivery::<delivery::Wait>("wait", |given, call| deliver(given, call, delivery::wait)),
-        Tool::delivery::<delivery::Inspect>("inspect", |given, call| deliver(given, call, delivery::inspect)),
+        Tool::forge::<forge::Wait>("wait", |given, call| deliver(given, call, forge::wait)),
+        Tool::forge::<forge::Inspect>("inspect", |given, call| deliver(given, call, forge::inspect)),
         Tool::of::<verbs::explain::Explain>(Reads).onlooker().local(),
     ]
 }
@@ -101,7 +101,7 @@ impl Tool {
     }
 
     /// `wait` and `inspect` have an envelope of their own.
-    fn delivery<R: JsonSchema>(
+    fn forge<R: JsonSchema>(
         verb: &'static str,
         run: fn(JsonObject, &Call) -> Result<Answer, String>,
     ) -> Self {
@@ -117,7 +117,7 @@ impl Tool {
             run,
             fail: |given, message| {
                 let kind = given.get("kind").and_then(|kind| serde_json::from_value(kind.clone()).ok());
-                render::delivery::json(&delivery::failed(kind, message))
+                render::forge::json(&forge::failed(kind, message))
             },
         }
     }
@@ -177,10 +177,7 @@ fn deliver<R: clap::Args + DeserializeOwned + JsonSchema>(
     verb: fn(R, &Call) -> Envelope,
 ) -> Result<Answer, String> {
     let envelope = verb(arguments::request(given)?, call);
-    Ok(Answer {
-        json: render::delivery::json(&envelope),
-        is_error: envelope.state == State::OperationalError,
-    })
+    Ok(Answer { json: render::forge::json(&envelope), is_error: envelope.state == State::OperationalError })
 }
 
 #[cfg(test)]

@@ -5,15 +5,15 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::domain::change::{FileChange, Kind};
 use crate::domain::contact::Asking;
+use crate::domain::facts::case::Case;
+use crate::domain::facts::{Allowance, Position};
 use crate::domain::finding::Finding;
-use crate::domain::join::case::Case;
-use crate::domain::join::{Allowance, Position};
 use crate::domain::known::Known;
 use crate::domain::path::RepoPath;
 use crate::domain::rules::claim_conflict;
 use crate::host::git::Repo;
 use crate::host::{self, platform};
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::workspace::Workspace;
 use crate::verbs::{Call, Report, Surface};
 
 /// Judges each file in the worktree that holds it. The agent stands in `cwd`.
@@ -57,29 +57,29 @@ fn judge(call: &Call, mut paths: BTreeSet<RepoPath>) -> anyhow::Result<Vec<Findi
     let Some(policy) = host::policy::load(repo)?.filter(|policy| policy.board.enabled) else {
         return Ok(Vec::new());
     };
-    let mut scene = Scene::new(call, Some(policy), repo.head()?)?;
-    let mut findings = conflicts(&scene, &paths);
+    let mut workspace = Workspace::new(call, Some(policy), repo.head()?)?;
+    let mut findings = conflicts(&workspace, &paths);
     if !findings.is_empty() {
         // Only now is it worth asking git what a commit would overlook, and whose work has landed.
-        let me = scene.fleet.worker.id.clone();
-        scene.close_ended(|session| session.id != me)?;
+        let me = workspace.view.worker.id.clone();
+        workspace.close_ended(|session| session.id != me)?;
         for ignored in repo.ignored(&paths)? {
             paths.remove(&ignored);
         }
         let is_excused = repo.operation_in_progress()?.is_some() || repo.state.probe().is_err();
         findings =
-            conflicts(&scene, &paths).into_iter().map(|finding| finding.lenient_if(is_excused)).collect();
+            conflicts(&workspace, &paths).into_iter().map(|finding| finding.lenient_if(is_excused)).collect();
     }
     // After a denial the holder may have let go already, and the next attempt should know.
-    let may_be_stale = findings.iter().any(Finding::refuses) && scene.fleet.answer.observed().is_some();
-    if (may_be_stale || scene.asking != Asking::No) && scene.link.uses_network() && !call.offline {
-        let _ = scene.link.ask_in_background();
+    let may_be_stale = findings.iter().any(Finding::refuses) && workspace.view.answer.observed().is_some();
+    if (may_be_stale || workspace.asking != Asking::No) && workspace.remotes.uses_network() && !call.offline {
+        let _ = workspace.remotes.ask_in_background();
     }
-    scene.beat(scene.sighting(None, false), true)?;
+    workspace.beat(workspace.session_update(None, false), true)?;
     Ok(findings)
 }
 
-fn conflicts(scene: &Scene, paths: &BTreeSet<RepoPath>) -> Vec<Finding> {
+fn conflicts(workspace: &Workspace, paths: &BTreeSet<RepoPath>) -> Vec<Finding> {
     // Edits add up, so none is trivial by its size.
     let edit = |path: &RepoPath| FileChange {
         path: path.clone(),
@@ -87,22 +87,23 @@ fn conflicts(scene: &Scene, paths: &BTreeSet<RepoPath>) -> Vec<Finding> {
         lines: Some(usize::MAX),
         blob: String::new(),
     };
-    let (files, origin, fleet) = (paths.iter().map(edit).collect::<Vec<_>>(), scene.origin(), &scene.fleet);
+    let (files, origin, view) =
+        (paths.iter().map(edit).collect::<Vec<_>>(), workspace.origin(), &workspace.view);
     let position = Position {
         trunk: None,
         behind: Known::unverified(""),
         allowance: Allowance::None,
         update: Vec::new(),
     };
-    let findings = claim_conflict::check(&Case::new(&scene.policy, fleet, &position, &origin, &files));
+    let findings = claim_conflict::check(&Case::new(&workspace.policy, view, &position, &origin, &files));
     // An agent that set MAJORDOMUS_SESSION in its shell cannot pass it to its hooks, so the holder may be itself.
     let may_be_own = |finding: &Finding| {
         let mut neighbours =
-            fleet.board.sessions.iter().filter(|other| other.worktree == fleet.worker.worktree);
-        !fleet.worker.named
-            && fleet.session().is_none()
+            view.board.sessions.iter().filter(|other| other.worktree == view.worker.worktree);
+        !view.worker.named
+            && view.session().is_none()
             && neighbours.any(|neighbour| finding.subject.as_ref() == Some(&neighbour.name))
     };
     let excuse = |finding: Finding| if may_be_own(&finding) { finding.lenient_if(true) } else { finding };
-    scene.policy.enforce(findings.into_iter().map(excuse))
+    workspace.policy.enforce(findings.into_iter().map(excuse))
 }

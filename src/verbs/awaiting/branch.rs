@@ -9,10 +9,10 @@ use crate::domain::awaiting::{Memory, Tip};
 use crate::domain::board::Session;
 use crate::domain::board::document::Receipt;
 use crate::host::git::reflog::Past;
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::workspace::Workspace;
 
 pub(super) struct Survey<'s> {
-    pub scene: &'s Scene<'s>,
+    pub workspace: &'s Workspace<'s>,
     pub name: &'s str,
     pub refs: &'s Refs,
     /// The remote's branches at its last answer, which may be unverified.
@@ -25,21 +25,22 @@ pub(super) struct Survey<'s> {
 impl Survey<'_> {
     /// All that `subject` depends on, besides history, which does not change.
     pub fn grounds(&self) -> String {
-        let fleet = &self.scene.fleet;
+        let view = &self.workspace.view;
         let sessions: Vec<_> =
             self.sessions().map(|session| (session.started, &session.work, &session.landed)).collect();
         format!(
             "{:?}",
-            (self.refs, self.remote, self.memory, sessions, &fleet.board.receipts, fleet.answer.reason())
+            (self.refs, self.remote, self.memory, sessions, &view.board.receipts, view.answer.reason())
         )
     }
 
     pub fn subject(&self) -> anyhow::Result<Subject> {
-        let (repo, name) = (self.scene.repo, self.name);
+        let (repo, name) = (self.workspace.repo, self.name);
         let past =
             if self.refs.local.is_some() { repo.past(name, &self.refs.trunk_name)? } else { Past::default() };
         let is_worked_here = self.refs.local.is_some()
-            && (past.own.is_some() || self.sessions().any(|session| session.clone == self.scene.link.clone));
+            && (past.own.is_some()
+                || self.sessions().any(|session| session.clone == self.workspace.remotes.clone));
         let live = self.live_tip(is_worked_here, past.is_copy)?;
         let needs_remote = match &live {
             Some(tip) => !tip.is_local,
@@ -66,31 +67,30 @@ impl Survey<'_> {
     }
 
     fn has_remote(&self) -> bool {
-        self.scene.link.trunk.remote().is_some()
+        self.workspace.remotes.trunk.remote().is_some()
     }
 
     /// The sessions and records of the branch, as far as they are verified.
     pub(super) fn sessions(&self) -> impl Iterator<Item = &Session> {
-        let fleet = &self.scene.fleet;
-        fleet
-            .board
+        let view = &self.workspace.view;
+        view.board
             .sessions
             .iter()
-            .filter(|session| session.has_worked_on(self.name) && fleet.terms.is_certain(session))
+            .filter(|session| session.has_worked_on(self.name) && view.terms.is_certain(session))
     }
 
     /// This clone's own receipts need no remote to vouch for them.
     pub(super) fn receipts(&self) -> impl DoubleEndedIterator<Item = &Receipt> {
-        let fleet = &self.scene.fleet;
+        let view = &self.workspace.view;
         let is_certain =
-            |receipt: &&Receipt| fleet.terms.only_clone.as_ref().is_none_or(|own| *own == receipt.clone);
-        fleet.board.receipts.iter().filter(is_certain)
+            |receipt: &&Receipt| view.terms.only_clone.as_ref().is_none_or(|own| *own == receipt.clone);
+        view.board.receipts.iter().filter(is_certain)
     }
 
     /// Of the local branch and the remote's, the one that is ahead. If neither is, the local one only when the
     /// work is done in this clone: a copy that somebody once checked out says nothing of the branch today.
     fn live_tip(&self, is_worked_here: bool, is_copy: bool) -> anyhow::Result<Option<Tip>> {
-        let repo = self.scene.repo;
+        let repo = self.workspace.repo;
         let tracked = self.refs.tracking.clone().filter(|_| self.refs.doubt.is_some()).map(|tip| (tip, true));
         let (commit, is_local) = match (self.refs.local.clone(), self.remote.clone().or(tracked)) {
             (None, None) => return Ok(None),
@@ -117,7 +117,7 @@ impl Survey<'_> {
         let is_gone = if kept.is_local { self.refs.local.is_none() } else { self.remote.is_none() };
         Ok(is_gone
             && live.commit != kept.commit
-            && self.scene.repo.is_ancestor(&live.commit, &kept.commit)?)
+            && self.workspace.repo.is_ancestor(&live.commit, &kept.commit)?)
     }
 
     fn gate(&self, tip: &Tip, past: &Past, progress: &Progress) -> Gate {
@@ -146,7 +146,7 @@ impl Survey<'_> {
             return Gate::Passed(receipt.by.clone());
         }
         let older = self.receipts().rfind(|receipt| is_named(receipt) && receipt.commit != tip.commit);
-        match (self.scene.fleet.answer.reason(), older) {
+        match (self.workspace.view.answer.reason(), older) {
             (Some(reason), _) => Gate::Unverified(reason.to_owned()),
             (None, Some(receipt)) => Gate::Outdated(receipt.commit.clone()),
             (None, None) => Gate::NoReceipt,
@@ -162,7 +162,7 @@ impl Survey<'_> {
     }
 
     fn absence(&self) -> anyhow::Result<Absence> {
-        let local = self.scene.repo.refs(&["refs/heads"])?;
+        let local = self.workspace.repo.refs(&["refs/heads"])?;
         let local = local.iter().filter_map(|(name, _)| name.strip_prefix("refs/heads/")).map(str::to_owned);
         let trace = self.sessions().last().map(|session| match (&session.ended_because, session.settled) {
             (Some(because), _) => {
@@ -175,7 +175,8 @@ impl Survey<'_> {
                 format!("the board says that {} on {} has worked on it", session.name, session.host)
             }
         });
-        let (remotes, followed) = (self.scene.repo.config()?.remotes(), self.scene.link.trunk.remote());
+        let (remotes, followed) =
+            (self.workspace.repo.config()?.remotes(), self.workspace.remotes.trunk.remote());
         let elsewhere =
             self.name.split_once('/').filter(|(remote, _)| remotes.contains(remote)).zip(followed);
         let trace = trace.or(elsewhere.map(|((other, _), followed)| {

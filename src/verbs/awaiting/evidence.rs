@@ -12,7 +12,7 @@ use crate::host::{Error, Result};
 
 impl Survey<'_> {
     pub(super) fn progress(&self, tip: &Tip, is_deleted: bool, past: &Past) -> Result<Progress> {
-        let (repo, commit) = (self.scene.repo, &tip.commit);
+        let (repo, commit) = (self.workspace.repo, &tip.commit);
         if self.name == self.refs.trunk_name {
             return Ok(Progress::Unlanded { is_own: false });
         }
@@ -78,7 +78,7 @@ impl Survey<'_> {
 
     /// Whether it is a fresh fork of another branch, whose landing is not this one's.
     fn is_borrowed(&self, tip: &Tip, past: &Past) -> Result<bool> {
-        let (repo, commit, board) = (self.scene.repo, &tip.commit, &self.scene.fleet.board);
+        let (repo, commit, board) = (self.workspace.repo, &tip.commit, &self.workspace.view.board);
         if repo.has_only_followed(past, self.name, commit, &self.refs.trunk_name)? {
             return Ok(true);
         }
@@ -99,7 +99,7 @@ impl Survey<'_> {
     }
 
     fn arrived(&self, commit: &str, trunk: &str) -> Result<bool> {
-        let repo = self.scene.repo;
+        let repo = self.workspace.repo;
         Ok(repo.commit(commit)?.is_some()
             && (repo.is_ancestor(commit, trunk)? || repo.content_arrived(commit, trunk)?))
     }
@@ -129,7 +129,7 @@ impl Survey<'_> {
     /// Between two looks a branch may gain commits, land and be deleted. What it left behind then counts, if it
     /// is later than the last tip seen and was not on the trunk by then.
     fn later_work_arrived(&self, last: &Oid, trunk: &str) -> Result<bool> {
-        let (repo, trunk_name) = (self.scene.repo, &self.refs.trunk_name);
+        let (repo, trunk_name) = (self.workspace.repo, &self.refs.trunk_name);
         let earlier = self.memory.baseline.values().flatten().chain(&self.memory.trunks_then);
         let baseline: Vec<&str> = earlier.map(String::as_str).collect();
         let mut traces: Vec<(Oid, Option<&Work>)> =

@@ -8,7 +8,7 @@ use crate::domain::Oid;
 use crate::domain::awaiting::sight::{Absence, Gate, Progress, Sight, Subject, Trunk};
 use crate::domain::awaiting::{Branch, Condition, Memory, Wait};
 use crate::domain::board::Wanted;
-use crate::domain::join::source::Source;
+use crate::domain::facts::source::Source;
 use crate::domain::known::Known;
 use crate::domain::path::RepoPath;
 use crate::domain::rules::cannot_await;
@@ -17,10 +17,10 @@ use crate::host::git::Repo;
 use crate::host::remote::Asker;
 use crate::host::trace;
 use crate::host::workplans::{self, Snapshot};
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::workspace::Workspace;
 
 pub struct Lookout<'l, 'a> {
-    pub scene: &'l mut Scene<'a>,
+    pub workspace: &'l mut Workspace<'a>,
     asker: Option<&'l Asker<'a>>,
     /// Whether the last look was taken before the remote had answered, or failed to.
     pub awaits_first_answer: bool,
@@ -45,8 +45,8 @@ pub(super) struct Refs {
 }
 
 impl<'l, 'a> Lookout<'l, 'a> {
-    pub fn new(scene: &'l mut Scene<'a>, asker: Option<&'l Asker<'a>>) -> Self {
-        Self { scene, asker, awaits_first_answer: false, tracking: None, wanted: None, derived: None }
+    pub fn new(workspace: &'l mut Workspace<'a>, asker: Option<&'l Asker<'a>>) -> Self {
+        Self { workspace, asker, awaits_first_answer: false, tracking: None, wanted: None, derived: None }
     }
 
     pub fn look(&mut self, wait: &Wait) -> anyhow::Result<Sight> {
@@ -57,8 +57,8 @@ impl<'l, 'a> Lookout<'l, 'a> {
             Condition::TrunkMoved => Subject::Trunks,
             Condition::Free { path, waiter } => self.claims(path, waiter),
             Condition::Task(id) => {
-                let grounds = format!("{:?}", (&refs, self.scene.trunk_tip(), wait.memory.task_found));
-                self.derive(grounds, |scene| task(scene, id, &refs, &wait.memory))?
+                let grounds = format!("{:?}", (&refs, self.workspace.trunk_tip(), wait.memory.task_found));
+                self.derive(grounds, |workspace| task(workspace, id, &refs, &wait.memory))?
             }
             Condition::Landed(branch) if branch.name == refs.trunk_name => {
                 Subject::Refused(Box::new(cannot_await::trunk_itself(&branch.name)))
@@ -72,35 +72,35 @@ impl<'l, 'a> Lookout<'l, 'a> {
     fn reload(&mut self) -> anyhow::Result<()> {
         let outcome = self.asker.map(Asker::outcome);
         self.awaits_first_answer = matches!(outcome, Some(None));
-        let scene = &mut *self.scene;
-        scene.answer = outcome.clone().flatten().and_then(Result::ok);
-        scene.reload()?;
+        let workspace = &mut *self.workspace;
+        workspace.answer = outcome.clone().flatten().and_then(Result::ok);
+        workspace.reload()?;
         let doubt = match outcome {
             Some(None) => "the remote has not answered yet".to_owned(),
             Some(Some(Err(fault))) => format!("the remote cannot be asked: {fault}"),
             _ => return Ok(()),
         };
-        if scene.link.trunk.remote().is_some() {
-            let last = scene.trunk.latest().map(|(trunk, at)| (trunk.clone(), at));
-            scene.trunk = Known::Unverified { reason: doubt.clone(), last };
+        if workspace.remotes.trunk.remote().is_some() {
+            let last = workspace.trunk.latest().map(|(trunk, at)| (trunk.clone(), at));
+            workspace.trunk = Known::Unverified { reason: doubt.clone(), last };
         }
-        if scene.link.board_remote().is_some() {
-            scene.fleet.answer = Known::unverified(doubt);
-            scene.fleet.terms.only_clone = Some(scene.link.clone.clone());
+        if workspace.remotes.board_remote().is_some() {
+            workspace.view.answer = Known::unverified(doubt);
+            workspace.view.terms.only_clone = Some(workspace.remotes.clone.clone());
         }
         Ok(())
     }
 
     fn refs(&mut self, branch: Option<&Branch>) -> anyhow::Result<Refs> {
-        let scene = &*self.scene;
-        let (trunk_name, remote) = (trunk_name(scene)?, scene.link.trunk.remote());
+        let workspace = &*self.workspace;
+        let (trunk_name, remote) = (trunk_name(workspace)?, workspace.remotes.trunk.remote());
         let local = |name: &str| format!("refs/heads/{name}");
         let tracking = |name: &str| format!("refs/remotes/{}/{name}", remote.unwrap_or_default());
         let name = branch.map_or(&trunk_name, |branch| &branch.name);
         let names = [local(&trunk_name), local(name), tracking(&trunk_name), tracking(name)];
         let found: BTreeMap<String, Oid> = match trunk_name.is_empty() && branch.is_none() {
             true => BTreeMap::new(),
-            false => scene.repo.refs(&names.each_ref().map(String::as_str))?.into_iter().collect(),
+            false => workspace.repo.refs(&names.each_ref().map(String::as_str))?.into_iter().collect(),
         };
         let [local_trunk, local, tracked_trunk, tracking] = names.map(|name| found.get(&name).cloned());
         // A push or a fetch in this clone shows that the remote has changed.
@@ -108,19 +108,19 @@ impl<'l, 'a> Lookout<'l, 'a> {
         if self.tracking.replace(tracked.clone()).is_some_and(|before| before != tracked) {
             self.asker.inspect(|asker| asker.urge());
         }
-        let authority = scene.trunk.observed().map(|trunk| Trunk {
+        let authority = workspace.trunk.observed().map(|trunk| Trunk {
             label: trunk.label(),
             tip: trunk.tip.clone(),
             is_authority: true,
         });
-        let copy = local_trunk.filter(|_| scene.link.trunk != Source::Local).map(|tip| Trunk {
+        let copy = local_trunk.filter(|_| workspace.remotes.trunk != Source::Local).map(|tip| Trunk {
             label: trunk_name.clone(),
             tip: Some(tip),
             is_authority: false,
         });
         Ok(Refs {
             trunks: authority.into_iter().chain(copy).collect(),
-            doubt: scene.trunk.reason().map(str::to_owned),
+            doubt: workspace.trunk.reason().map(str::to_owned),
             local: local.filter(|_| branch.is_some_and(|branch| branch.remote.is_none())),
             is_early: self.awaits_first_answer,
             trunk_name,
@@ -131,11 +131,11 @@ impl<'l, 'a> Lookout<'l, 'a> {
     fn derive(
         &mut self,
         grounds: String,
-        anew: impl FnOnce(&Scene) -> anyhow::Result<Subject>,
+        anew: impl FnOnce(&Workspace) -> anyhow::Result<Subject>,
     ) -> anyhow::Result<Subject> {
         let subject = match self.derived.take() {
             Some((same, subject)) if same == grounds => subject,
-            _ => anew(self.scene)?,
+            _ => anew(self.workspace)?,
         };
         let has_failed =
             matches!(&subject, Subject::Branch(seen) if matches!(seen.progress, Progress::Unverified(_)));
@@ -144,8 +144,8 @@ impl<'l, 'a> Lookout<'l, 'a> {
     }
 
     fn branch(&mut self, branch: &Branch, refs: &Refs, wait: &Wait) -> anyhow::Result<Subject> {
-        let (repo, has_remote) = (self.scene.repo, self.scene.link.trunk.remote().is_some());
-        let heads = if has_remote { self.scene.link.refs()?.heads } else { BTreeMap::new() };
+        let (repo, has_remote) = (self.workspace.repo, self.workspace.remotes.trunk.remote().is_some());
+        let heads = if has_remote { self.workspace.remotes.refs()?.heads } else { BTreeMap::new() };
         let mut remote = None;
         if let Some(tip) = heads.get(&branch.name) {
             let is_here =
@@ -157,9 +157,10 @@ impl<'l, 'a> Lookout<'l, 'a> {
         }
         let (name, memory) = (branch.name.as_str(), &wait.memory);
         let grounds =
-            Survey { scene: self.scene, name, refs, heads: &heads, remote: &remote, memory }.grounds();
-        let mut subject = self.derive(grounds, |scene| {
-            Survey { scene, name, refs, heads: &heads, remote: &remote, memory }.subject()
+            Survey { workspace: self.workspace, name, refs, heads: &heads, remote: &remote, memory }
+                .grounds();
+        let mut subject = self.derive(grounds, |workspace| {
+            Survey { workspace, name, refs, heads: &heads, remote: &remote, memory }.subject()
         })?;
         if let (Subject::Branch(seen), Condition::Green(_)) = (&mut subject, &wait.condition)
             && matches!(seen.gate, Gate::Passed(_))
@@ -172,7 +173,7 @@ impl<'l, 'a> Lookout<'l, 'a> {
 
     /// Another waiter's round lists every branch, but fetches only its own.
     fn want(&mut self, tip: &Oid) {
-        let poll = self.scene.policy.awaiting.poll;
+        let poll = self.workspace.policy.awaiting.poll;
         let is_asked = self.wanted.as_ref().is_some_and(|(asked, at)| asked == tip && at.elapsed() < poll);
         if let Some(asker) = self.asker.filter(|_| !is_asked && !self.awaits_first_answer) {
             self.wanted = Some((tip.clone(), Instant::now()));
@@ -181,15 +182,15 @@ impl<'l, 'a> Lookout<'l, 'a> {
     }
 
     fn claims(&self, path: &RepoPath, waiter: &str) -> Subject {
-        let (fleet, wanted) = (&self.scene.fleet, Wanted::Path(path.clone()));
-        let mut terms = fleet.terms.clone();
+        let (view, wanted) = (&self.workspace.view, Wanted::Path(path.clone()));
+        let mut terms = view.terms.clone();
         // A lease may have been renewed since the answer, so it must have run out by then.
-        terms.now = fleet.answer.latest().map_or(terms.now, |((), at)| at.min(terms.now));
-        let mut board = fleet.board.clone();
-        for closing in self.scene.closings(|session| !session.in_the_way(&wanted, &terms).is_empty()) {
+        terms.now = view.answer.latest().map_or(terms.now, |((), at)| at.min(terms.now));
+        let mut board = view.board.clone();
+        for closing in self.workspace.closings(|session| !session.in_the_way(&wanted, &terms).is_empty()) {
             let _ = board.apply(&closing, &terms);
         }
-        match (board.conflicts(waiter, &wanted, &terms), fleet.answer.reason()) {
+        match (board.conflicts(waiter, &wanted, &terms), view.answer.reason()) {
             (none, Some(reason)) if none.is_empty() => {
                 Subject::Unverified(format!("the board is unverified: {reason}"))
             }
@@ -199,17 +200,17 @@ impl<'l, 'a> Lookout<'l, 'a> {
 }
 
 /// Until the remote has ever answered, the clone's own idea of its trunk serves. Empty if it has none.
-fn trunk_name(scene: &Scene) -> anyhow::Result<String> {
-    let known = scene.last_trunk().map(|trunk| &trunk.branch).or(scene.policy.trunk.branch.as_ref());
-    let (None, Some(remote)) = (known, scene.link.trunk.remote()) else {
+fn trunk_name(workspace: &Workspace) -> anyhow::Result<String> {
+    let known = workspace.last_trunk().map(|trunk| &trunk.branch).or(workspace.policy.trunk.branch.as_ref());
+    let (None, Some(remote)) = (known, workspace.remotes.trunk.remote()) else {
         return Ok(known.cloned().unwrap_or_default());
     };
     let folder = format!("refs/remotes/{remote}/");
-    let default = scene.repo.git(["symbolic-ref", "-q", &format!("{folder}HEAD")]).optional()?;
+    let default = workspace.repo.git(["symbolic-ref", "-q", &format!("{folder}HEAD")]).optional()?;
     if let Some(name) = default.as_ref().and_then(|name| name.strip_prefix(&folder)) {
         return Ok(name.to_owned());
     }
-    let guess = scene.link.local_trunk()?.map(|trunk| trunk.branch).unwrap_or_default();
+    let guess = workspace.remotes.local_trunk()?.map(|trunk| trunk.branch).unwrap_or_default();
     Ok(if ["main", "master"].contains(&guess.as_str()) { guess } else { String::new() })
 }
 
@@ -233,14 +234,14 @@ fn recheck(repo: &Repo, branch: &str, tip: &Oid) -> anyhow::Result<Option<Gate>>
     Ok(repo.branch_tip(branch)?.is_some_and(|now| now != *tip).then(|| Gate::Outdated(tip.clone())))
 }
 
-fn task(scene: &Scene, id: &str, refs: &Refs, memory: &Memory) -> anyhow::Result<Subject> {
-    let load = |snapshot| workplans::load(scene.repo, &scene.policy, snapshot);
+fn task(workspace: &Workspace, id: &str, refs: &Refs, memory: &Memory) -> anyhow::Result<Subject> {
+    let load = |snapshot| workplans::load(workspace.repo, &workspace.policy, snapshot);
     let (mut standings, mut searched) = (Vec::new(), Vec::new());
     for trunk in &refs.trunks {
         let Some(tip) = &trunk.tip else { continue };
         // A local trunk that is merely behind may show a task as done that has been opened again.
-        if let Some(newer) = scene.trunk_tip().filter(|newer| newer != tip)
-            && scene.repo.is_ancestor(tip, newer)?
+        if let Some(newer) = workspace.trunk_tip().filter(|newer| newer != tip)
+            && workspace.repo.is_ancestor(tip, newer)?
         {
             continue;
         }

@@ -12,7 +12,7 @@ pub use outcome::Awaited;
 pub use request::Await;
 
 use self::look::Lookout;
-use super::steps::scene::Scene;
+use super::steps::workspace::Workspace;
 use super::{Call, Report, Surface, Verb};
 use crate::domain::awaiting::{Condition, State, Verdict, Wait};
 use crate::host::cancel::Woken;
@@ -36,27 +36,27 @@ impl Verb for Await {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Awaited>> {
         let began = Instant::now();
-        let mut scene = Scene::remembered(call)?;
-        let patience = self.patience(&mut scene)?;
-        let (mut wait, handle) = match self.wait(&scene)? {
+        let mut workspace = Workspace::remembered(call)?;
+        let patience = self.patience(&mut workspace)?;
+        let (mut wait, handle) = match self.wait(&workspace)? {
             Ok(wait) => wait,
-            Err(refusal) => return Ok(outcome::refused(scene, *refusal)),
+            Err(refusal) => return Ok(outcome::refused(workspace, *refusal)),
         };
-        let (policy, is_mcp) = (&scene.policy, call.surface == Surface::Mcp);
+        let (policy, is_mcp) = (&workspace.policy, call.surface == Surface::Mcp);
         let first_answer = policy.trunk.fetch_timeout;
         let first_answer = if is_mcp { first_answer.min(policy.awaiting.mcp_timeout) } else { first_answer };
-        let asker = (scene.link.uses_network() && !call.offline).then(|| {
+        let asker = (workspace.remotes.uses_network() && !call.offline).then(|| {
             let branch = wait.condition.branch().map(|branch| branch.name.clone());
-            Asker::new(scene.link.clone(), branch, first_answer, policy.awaiting.poll)
+            Asker::new(workspace.remotes.clone(), branch, first_answer, policy.awaiting.poll)
         });
         let verdict = std::thread::scope(|scope| {
             let _stopper = asker.as_ref().map(Asker::stopper);
             if let Some(asker) = &asker {
                 std::thread::Builder::new().spawn_scoped(scope, || asker.run(&call.cancel))?;
             }
-            block(&mut Lookout::new(&mut scene, asker.as_ref()), &mut wait, began, patience)
+            block(&mut Lookout::new(&mut workspace, asker.as_ref()), &mut wait, began, patience)
         })?;
-        Ok(outcome::report(scene, &wait, handle, verdict, began.elapsed()))
+        Ok(outcome::report(workspace, &wait, handle, verdict, began.elapsed()))
     }
 }
 
@@ -66,9 +66,9 @@ fn block(
     began: Instant,
     patience: Duration,
 ) -> anyhow::Result<Verdict> {
-    let (call, poll) = (lookout.scene.call, lookout.scene.policy.awaiting.poll);
+    let (call, poll) = (lookout.workspace.call, lookout.workspace.policy.awaiting.poll);
     // Begun before the first look, so that nothing falls between the two.
-    let watch = (!patience.is_zero()).then(|| Watch::start(lookout.scene.repo, &call.cancel)).flatten();
+    let watch = (!patience.is_zero()).then(|| Watch::start(lookout.workspace.repo, &call.cancel)).flatten();
     let grace = match wait.condition {
         _ if patience.is_zero() => Duration::MAX,
         Condition::Green(_) | Condition::Landed(_) | Condition::Task(_) => GRACE,
@@ -80,7 +80,7 @@ fn block(
         let verdict = match lookout.look(wait) {
             Ok(sight) => wait.step(&sight),
             Err(fault) if last_cost.is_none() && !call.cancel.is_cancelled() => return Err(fault),
-            Err(_) if !lookout.scene.repo.top.exists() => {
+            Err(_) if !lookout.workspace.repo.top.exists() => {
                 let cause = "this worktree has been removed; resume in another one of the clone";
                 return Ok(Verdict::new(State::Unverified, cause));
             }

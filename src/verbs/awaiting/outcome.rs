@@ -17,7 +17,7 @@ use crate::domain::repair::Action;
 use crate::host::git::Repo;
 use crate::host::{self, handles, identity, logbook};
 use crate::verbs::Report;
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::workspace::Workspace;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Awaited {
@@ -65,18 +65,18 @@ impl Awaited {
     }
 }
 
-pub(super) fn refused(scene: Scene, refusal: Finding) -> Report<Awaited> {
-    scene.report(Awaited::of(&Verdict::refused(refusal.clone())), vec![refusal])
+pub(super) fn refused(workspace: Workspace, refusal: Finding) -> Report<Awaited> {
+    workspace.report(Awaited::of(&Verdict::refused(refusal.clone())), vec![refusal])
 }
 
 pub(super) fn report(
-    mut scene: Scene,
+    mut workspace: Workspace,
     wait: &Wait,
     handle: Option<Handle>,
     verdict: Verdict,
     waited: Duration,
 ) -> Report<Awaited> {
-    let (call, state) = (scene.call, &scene.repo.state);
+    let (call, state) = (workspace.call, &workspace.repo.state);
     let mut awaited = Awaited {
         condition: Some(wait.condition.name()),
         subject: wait.condition.subject().map(str::to_owned),
@@ -84,32 +84,32 @@ pub(super) fn report(
         ..Awaited::of(&verdict)
     };
     if let Some(refusal) = verdict.refusal {
-        return scene.report(awaited, vec![*refusal]);
+        return workspace.report(awaited, vec![*refusal]);
     }
     if awaited.met {
-        awaited.next = Some(call.command(&next(&scene, &wait.condition, &verdict)));
-        match verdict.trunk.and_then(|trunk| trunk.tip).map(|trunk| overlap(scene.repo, &trunk)) {
+        awaited.next = Some(call.command(&next(&workspace, &wait.condition, &verdict)));
+        match verdict.trunk.and_then(|trunk| trunk.tip).map(|trunk| overlap(workspace.repo, &trunk)) {
             Some(Ok(files)) => awaited.overlap = files,
             Some(Err(fault)) => {
-                scene.notes.push(format!("which files both sides changed is not known: {fault}"))
+                workspace.notes.push(format!("which files both sides changed is not known: {fault}"))
             }
             None => {}
         }
-        return scene.report(awaited, Vec::new());
+        return workspace.report(awaited, Vec::new());
     }
-    let activity = scene.policy.awaiting.logbook.then(|| logbook::activity(state));
+    let activity = workspace.policy.awaiting.logbook.then(|| logbook::activity(state));
     let (after, basis) =
         retry::price(activity.as_ref(), wait.condition.branch().map(|branch| branch.name.as_str()));
     (awaited.retry_after_s, awaited.retry_basis) = (Some(after.as_secs()), Some(basis));
     awaited.interrupted = call.cancel.is_cancelled();
-    let unused = || Handle::new(&scene.link.clone, &identity::unique());
+    let unused = || Handle::new(&workspace.remotes.clone, &identity::unique());
     let stored = handle.unwrap_or_else(unused);
     awaited.resume = match handles::write(state, stored, wait) {
         Ok(()) => Some(stored.to_string()),
         // As it was stored before, it still has the baseline.
         Err(_) if handle.is_some() => Some(stored.to_string()),
         Err(fault) => {
-            scene
+            workspace
                 .notes
                 .push(format!("there is no handle to resume with, so the next call begins anew: {fault}"));
             None
@@ -117,12 +117,12 @@ pub(super) fn report(
     };
     let again = awaited.resume.clone().map(|handle| Action::AwaitResume { handle });
     awaited.next = Some(call.command(&again.unwrap_or_else(|| wait.condition.afresh())));
-    Report { not_yet: true, ..scene.report(awaited, Vec::new()) }
+    Report { not_yet: true, ..workspace.report(awaited, Vec::new()) }
 }
 
-fn next(scene: &Scene, condition: &Condition, verdict: &Verdict) -> Action {
+fn next(workspace: &Workspace, condition: &Condition, verdict: &Verdict) -> Action {
     match (condition, &verdict.trunk) {
-        (Condition::Free { path, .. }, _) if scene.fleet.session().is_some() => {
+        (Condition::Free { path, .. }, _) if workspace.view.session().is_some() => {
             Action::Claim { paths: vec![path.clone()], ids: Vec::new(), take_over: None }
         }
         (Condition::Free { path, .. }, _) => {

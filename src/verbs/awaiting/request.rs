@@ -18,7 +18,7 @@ use crate::domain::{text, time};
 use crate::host::{clock, handles};
 use crate::verbs::Surface;
 use crate::verbs::steps::arguments;
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::workspace::Workspace;
 
 /// Block until a branch is green or has landed, the trunk moves, a path is free or a task has ended
 ///
@@ -86,14 +86,16 @@ type Opening = Result<(Wait, Option<Handle>), Box<Finding>>;
 
 impl Await {
     /// How long this call may block.
-    pub(super) fn patience(&self, scene: &mut Scene) -> anyhow::Result<Duration> {
+    pub(super) fn patience(&self, workspace: &mut Workspace) -> anyhow::Result<Duration> {
         let asked =
             self.timeout.as_ref().map(Timeout::duration).transpose().map_err(|cause| anyhow!(cause))?;
-        let (policy, is_mcp) = (&scene.policy.awaiting, scene.call.surface == Surface::Mcp);
+        let (policy, is_mcp) = (&workspace.policy.awaiting, workspace.call.surface == Surface::Mcp);
         Ok(match asked {
             Some(asked) if is_mcp && asked > policy.mcp_timeout => {
                 let cap = time::exact(policy.mcp_timeout);
-                scene.notes.push(format!("over MCP a call blocks for at most {cap}; resume to wait longer"));
+                workspace
+                    .notes
+                    .push(format!("over MCP a call blocks for at most {cap}; resume to wait longer"));
                 policy.mcp_timeout
             }
             Some(asked) => asked,
@@ -102,20 +104,20 @@ impl Await {
         })
     }
 
-    pub(super) fn wait(&self, scene: &Scene) -> anyhow::Result<Opening> {
+    pub(super) fn wait(&self, workspace: &Workspace) -> anyhow::Result<Opening> {
         let named = [&self.green, &self.landed, &self.task, &self.resume].into_iter().flatten().count();
         ensure!(
             named + usize::from(self.trunk_moved) + usize::from(self.free.is_some()) == 1,
             "give exactly one of green, landed, trunk_moved, free, task and resume"
         );
         let condition = match self {
-            Self { resume: Some(typed), .. } => return Ok(resumed(scene, typed)),
-            Self { green: Some(typed), .. } => Condition::Green(branch(scene, typed)?),
-            Self { landed: Some(typed), .. } => Condition::Landed(branch(scene, typed)?),
+            Self { resume: Some(typed), .. } => return Ok(resumed(workspace, typed)),
+            Self { green: Some(typed), .. } => Condition::Green(branch(workspace, typed)?),
+            Self { landed: Some(typed), .. } => Condition::Landed(branch(workspace, typed)?),
             Self { task: Some(id), .. } => Condition::Task(arguments::words("the id", id, limits::INTENT)?),
             Self { free: Some(typed), .. } => Condition::Free {
-                path: arguments::path(scene.repo, typed)?,
-                waiter: scene.fleet.worker.id.clone(),
+                path: arguments::path(workspace.repo, typed)?,
+                waiter: workspace.view.worker.id.clone(),
             },
             _ => Condition::TrunkMoved,
         };
@@ -123,29 +125,29 @@ impl Await {
     }
 }
 
-fn branch(scene: &Scene, typed: &str) -> anyhow::Result<Branch> {
+fn branch(workspace: &Workspace, typed: &str) -> anyhow::Result<Branch> {
     let typed = typed.trim();
     // `git branch --all` prints the last of these.
     let prefixes = ["refs/heads/", "refs/remotes/", "remotes/"];
     let name = match prefixes.iter().find_map(|prefix| typed.strip_prefix(prefix)) {
-        Some(name) if scene.repo.branch_tip(typed)?.is_none() => name,
+        Some(name) if workspace.repo.branch_tip(typed)?.is_none() => name,
         _ => typed,
     };
     if !is_ref_name(name) || name.len() > limits::PATH_BYTES || name == "HEAD" {
         bail!("{} is not the name of a branch", text::quoted(typed, 80));
     }
-    let remote = scene.link.trunk.remote();
+    let remote = workspace.remotes.trunk.remote();
     let on_remote = remote.and_then(|remote| name.strip_prefix(remote)?.strip_prefix('/'));
     Ok(match on_remote {
-        Some(short) if scene.repo.branch_tip(name)?.is_none() => {
+        Some(short) if workspace.repo.branch_tip(name)?.is_none() => {
             Branch { name: short.to_owned(), remote: remote.map(str::to_owned) }
         }
         _ => Branch { name: name.to_owned(), remote: None },
     })
 }
 
-fn resumed(scene: &Scene, typed: &str) -> Opening {
-    let state = &scene.repo.state;
+fn resumed(workspace: &Workspace, typed: &str) -> Opening {
+    let state = &workspace.repo.state;
     let refusal = |flaw, meant| Box::new(cannot_await::handle(typed, flaw, meant));
     let handle = Handle::parse(typed).map_err(|flaw| {
         let typed = text::clean(typed, 40).to_lowercase();
@@ -154,7 +156,7 @@ fn resumed(scene: &Scene, typed: &str) -> Opening {
         refusal(flaw, near.map(|handle| Action::AwaitResume { handle }))
     })?;
     match handles::read(state, handle) {
-        _ if !handle.is_of(&scene.link.clone) => Err(refusal(Flaw::Foreign, None)),
+        _ if !handle.is_of(&workspace.remotes.clone) => Err(refusal(Flaw::Foreign, None)),
         None => Err(refusal(Flaw::Unknown, None)),
         Some(paused) if time::since(clock::now(), paused.at) > handle::LIFE => {
             Err(refusal(Flaw::Expired, Some(paused.wait.condition.afresh())))

@@ -2,41 +2,41 @@
 
 use std::time::{Duration, Instant};
 
-use crate::host::presence::{self, Vigil};
-use crate::host::remote::{Job, Link, refresher};
+use crate::host::presence::{self, McpWatcher};
+use crate::host::remote::{Job, Remotes, refresher};
 use crate::verbs::Call;
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::workspace::Workspace;
 
 pub fn run(call: &Call, job: Job) -> anyhow::Result<()> {
-    let link = Link::new(call.repo()?, &call.policy()?)?;
+    let remotes = Remotes::new(call.repo()?, &call.policy()?)?;
     match job {
-        Job::Publish => link.publish()?,
-        Job::Refresh => refresher::run(&link)?,
+        Job::Publish => remotes.publish()?,
+        Job::Refresh => refresher::run(&remotes)?,
         Job::Maintain => {
-            refresher::run(&link)?;
+            refresher::run(&remotes)?;
             // The commit that started us may still be under way, so its own session is left to the next command.
-            let mut scene = Scene::remembered(call)?;
-            let me = scene.fleet.worker.id.clone();
-            scene.close_ended(|session| session.id != me)?;
+            let mut workspace = Workspace::remembered(call)?;
+            let me = workspace.view.worker.id.clone();
+            workspace.close_ended(|session| session.id != me)?;
         }
     }
     Ok(())
 }
 
 /// Shows an MCP server on the board, and then its end. Neither renews the lease.
-pub fn vigil(call: &Call, name: &str) -> anyhow::Result<()> {
-    let Some(vigil) = Vigil::find(call.repo()?, name) else { return Ok(()) };
+pub fn mcp_watcher(call: &Call, name: &str) -> anyhow::Result<()> {
+    let Some(mcp_watcher) = McpWatcher::find(call.repo()?, name) else { return Ok(()) };
     let show = || {
         // Days may pass between the two, so each reads the configuration afresh.
         let mut fresh = Call::new(call.surface, None);
         fresh.offline = call.offline;
-        let mut scene = Scene::remembered(&fresh)?;
-        scene.beat(scene.sighting(None, false), false)
+        let mut workspace = Workspace::remembered(&fresh)?;
+        workspace.beat(workspace.session_update(None, false), false)
     };
     let first = show();
-    vigil.wait_for_end();
+    mcp_watcher.wait_for_end();
     let second = show();
-    vigil.close();
+    mcp_watcher.close();
     first.and(second)
 }
 
@@ -44,24 +44,24 @@ pub fn vigil(call: &Call, name: &str) -> anyhow::Result<()> {
 pub fn settle(call: &Call) -> anyhow::Result<()> {
     presence::settle(call.repo()?);
     let policy = call.policy()?;
-    let link = Link::new(call.repo()?, &policy)?;
+    let remotes = Remotes::new(call.repo()?, &policy)?;
     let deadline = Instant::now() + policy.trunk.refresh_timeout;
     let will_publish = || {
-        link.board_remote().is_some()
-            && link.ledger().is_ok_and(|ledger| {
-                (!ledger.queue.is_empty() || !link.handed_in().is_empty())
+        remotes.board_remote().is_some()
+            && remotes.ledger().is_ok_and(|ledger| {
+                (!ledger.queue.is_empty() || !remotes.handed_in().is_empty())
                     && ledger.contact.failed.is_none()
                     && ledger.unwritable.is_none()
             })
     };
-    while link.is_busy() || will_publish() {
+    while remotes.is_busy() || will_publish() {
         anyhow::ensure!(Instant::now() < deadline, "background work is still going on");
         std::thread::sleep(Duration::from_millis(20));
         // Whoever was to do the work may have been killed.
-        if !link.is_running(Job::Refresh) && !link.is_running(Job::Publish) {
-            refresher::run(&link)?;
+        if !remotes.is_running(Job::Refresh) && !remotes.is_running(Job::Publish) {
+            refresher::run(&remotes)?;
             if will_publish() {
-                link.publish()?;
+                remotes.publish()?;
             }
         }
     }

@@ -1,13 +1,13 @@
 use crate::domain::board::Session;
-use crate::domain::board::op::Sighting;
+use crate::domain::board::op::SessionUpdate;
 use crate::domain::contact::Asking;
 use crate::domain::finding::Finding;
 use crate::domain::rules::update_unfinished;
 use crate::domain::rules::{claim_conflict, identifier_taken};
 use crate::host;
 use crate::host::git::checkout;
-use crate::verbs::steps::hearing;
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::judge;
+use crate::verbs::steps::workspace::Workspace;
 use crate::verbs::{Call, Report};
 
 /// Judges what is being committed, from the last observation while that is recent.
@@ -19,15 +19,15 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     let head = repo.head()?;
     let Some(policy) = host::policy::load(repo)? else { return Ok(Report::new(())) };
     let patience = policy.trunk.hook_timeout;
-    let mut scene = Scene::new(call, Some(policy), head.clone())?;
-    let me = scene.fleet.worker.id.clone();
-    match scene.asking {
+    let mut workspace = Workspace::new(call, Some(policy), head.clone())?;
+    let me = workspace.view.worker.id.clone();
+    match workspace.asking {
         Asking::AndWait => {
-            scene.ask(patience, None)?;
-            scene.close_ended(|session| session.id != me)?;
+            workspace.ask(patience, None)?;
+            workspace.close_ended(|session| session.id != me)?;
         }
         Asking::InBackground if !call.offline => {
-            scene.link.ask_in_background().or_else(|fault| scene.distrust_state(&fault))?
+            workspace.remotes.ask_in_background().or_else(|fault| workspace.distrust_state(&fault))?
         }
         _ => {}
     }
@@ -36,19 +36,19 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     let has_moved_on = |session: &Session| {
         head.branch.is_some() && session.branch.is_some() && session.branch != head.branch
     };
-    if scene.fleet.session().is_some_and(has_moved_on) {
-        scene.close_ended(|session| session.id == me)?;
+    if workspace.view.session().is_some_and(has_moved_on) {
+        workspace.close_ended(|session| session.id == me)?;
     }
-    let mut position = scene.position()?;
+    let mut position = workspace.position()?;
     // Line counts and renames only ever soften a finding. Most commits have none, and then git need not be asked.
     let by_name = repo
         .prepared_change(&head)
-        .and_then(|files| Some((scene.hear_staged(&files, &position).ok()?, files)));
+        .and_then(|files| Some((workspace.judge_staged(&files, &position).ok()?, files)));
     let (mut verdict, files) = match by_name.filter(|(verdict, _)| verdict.findings.is_empty()) {
         Some(clean) => clean,
         None => {
             let files = repo.staged(&head)?.read()?;
-            (scene.hear_fairly(patience, |scene| scene.hear_staged(&files, &position))?, files)
+            (workspace.judge_fairly(patience, |workspace| workspace.judge_staged(&files, &position))?, files)
         }
     };
     // The holder may have let go since we last asked, and a false refusal costs more than a round trip.
@@ -56,22 +56,22 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         finding.refuses() && [claim_conflict::RULE.name, identifier_taken::RULE.name].contains(&finding.rule)
     };
     if verdict.findings.iter().any(may_be_stale) {
-        if scene.answer.is_none() && scene.fleet.answer.observed().is_some() {
-            scene.ask(patience, None)?;
-            position = scene.position()?;
+        if workspace.answer.is_none() && workspace.view.answer.observed().is_some() {
+            workspace.ask(patience, None)?;
+            position = workspace.position()?;
         }
-        scene.close_ended(|session| session.id != me)?;
-        verdict = scene.hear_staged(&files, &position)?;
+        workspace.close_ended(|session| session.id != me)?;
+        verdict = workspace.judge_staged(&files, &position)?;
     }
     let is_refused = verdict.findings.iter().any(Finding::refuses);
-    let sighting = Sighting {
+    let update = SessionUpdate {
         adds_work: !is_refused && !files.is_empty(),
-        ..scene.sighting(Some(&position), !is_refused)
+        ..workspace.session_update(Some(&position), !is_refused)
     };
-    scene.beat(sighting, true)?;
+    workspace.beat(update, true)?;
     if !files.is_empty() {
-        scene.notes.extend(hearing::unverified_note(&scene, &position));
-        scene.notes.extend(hearing::older_note(&scene, verdict.older));
+        workspace.notes.extend(judge::unverified_note(&workspace, &position));
+        workspace.notes.extend(judge::older_note(&workspace, verdict.older));
     }
-    Ok(scene.report((), verdict.findings))
+    Ok(workspace.report((), verdict.findings))
 }

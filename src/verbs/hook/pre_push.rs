@@ -1,11 +1,11 @@
 use super::pushed_ref::{self, Judged};
-use crate::domain::board::op::Sighting;
+use crate::domain::board::op::SessionUpdate;
 use crate::domain::board::{Edit, Ending};
+use crate::domain::facts::pushed::PushedRef;
 use crate::domain::finding::Finding;
-use crate::domain::join::pushed::PushedRef;
 use crate::host;
-use crate::verbs::steps::hearing;
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::judge;
+use crate::verbs::steps::workspace::Workspace;
 use crate::verbs::{Call, Report};
 
 /// Judges every pushed ref by its new commits taken together.
@@ -14,33 +14,35 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
     let Some(policy) = (!pushed.is_empty()).then(|| host::policy::load(repo)).transpose()?.flatten() else {
         return Ok(Report::new(()));
     };
-    let mut scene = Scene::new(call, Some(policy), repo.head()?)?;
-    scene.ask(scene.policy.trunk.fetch_timeout, None)?;
+    let mut workspace = Workspace::new(call, Some(policy), repo.head()?)?;
+    workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
     // This clone's sessions cover what is being pushed, so they are not closed before it is judged.
-    let (clone, me) = (scene.link.clone.clone(), scene.fleet.worker.id.clone());
-    scene.close_ended(|session| session.clone != clone)?;
-    let mut heard = hear_all(&mut scene, pushed)?;
-    if !heard.stopping.is_empty() {
+    let (clone, me) = (workspace.remotes.clone.clone(), workspace.view.worker.id.clone());
+    workspace.close_ended(|session| session.clone != clone)?;
+    let mut verdicts = judge_all(&mut workspace, pushed)?;
+    if !verdicts.stopping.is_empty() {
         // A neighbour whose branch was merged and cleared away is in nobody's way.
-        let closings = scene.closings(|session| session.clone == clone && session.id != me);
+        let closings = workspace.closings(|session| session.clone == clone && session.id != me);
         if !closings.is_empty() {
-            scene.write_in_background(closings)?;
-            heard = hear_all(&mut scene, pushed)?;
+            workspace.write_in_background(closings)?;
+            verdicts = judge_all(&mut workspace, pushed)?;
         }
     }
     if let Some(landing) =
-        pushed.iter().find(|pushed| heard.stopping.is_empty() && is_to_trunk(&scene, pushed))
+        pushed.iter().find(|pushed| verdicts.stopping.is_empty() && is_to_trunk(&workspace, pushed))
     {
-        prepare_landing(&mut scene, &landing.local)?;
+        prepare_landing(&mut workspace, &landing.local)?;
     }
-    scene.beat(scene.sighting(None, false), true)?;
-    scene.notes.extend(heard.unverified.into_iter().chain(hearing::older_note(&scene, heard.older)));
+    workspace.beat(workspace.session_update(None, false), true)?;
+    workspace
+        .notes
+        .extend(verdicts.unverified.into_iter().chain(judge::older_note(&workspace, verdicts.older)));
     // What stops the push comes first, so that the first repair is one that lets it through.
-    Ok(scene.report((), [heard.stopping, heard.passing].concat()))
+    Ok(workspace.report((), [verdicts.stopping, verdicts.passing].concat()))
 }
 
 #[derive(Default)]
-struct Heard {
+struct Verdicts {
     /// The findings of the refs that are refused, and of the others.
     stopping: Vec<Finding>,
     passing: Vec<Finding>,
@@ -48,53 +50,58 @@ struct Heard {
     unverified: Option<String>,
 }
 
-fn hear_all(scene: &mut Scene, pushed: &[PushedRef]) -> anyhow::Result<Heard> {
+fn judge_all(workspace: &mut Workspace, pushed: &[PushedRef]) -> anyhow::Result<Verdicts> {
     let has_tags = pushed.iter().any(|pushed| pushed.remote_ref.starts_with("refs/tags/"));
-    let tags = if has_tags && scene.link.trunk.remote().is_some() {
-        scene.link.refs()?.tags
+    let tags = if has_tags && workspace.remotes.trunk.remote().is_some() {
+        workspace.remotes.refs()?.tags
     } else {
         Default::default()
     };
-    let mut heard = Heard::default();
+    let mut verdicts = Verdicts::default();
     for pushed in pushed {
         let on_remote = pushed.remote_ref.strip_prefix("refs/tags/").and_then(|tag| tags.get(tag));
-        if on_remote == Some(&pushed.local) || pushed.remote_ref == scene.policy.board.reference {
+        if on_remote == Some(&pushed.local) || pushed.remote_ref == workspace.policy.board.reference {
             continue;
         }
-        let Some(tip) = scene.repo.commit(&pushed.local)? else { continue };
+        let Some(tip) = workspace.repo.commit(&pushed.local)? else { continue };
         let Judged { findings: mut found, older, unverified } =
-            pushed_ref::hear(scene, pushed, &tip, on_remote.is_some())?;
-        (heard.older, heard.unverified) = (heard.older.max(older), heard.unverified.or(unverified));
+            pushed_ref::judge(workspace, pushed, &tip, on_remote.is_some())?;
+        (verdicts.older, verdicts.unverified) =
+            (verdicts.older.max(older), verdicts.unverified.or(unverified));
         let branch = pushed.remote_ref.strip_prefix("refs/heads/");
-        if branch.is_some_and(|branch| !scene.policy.trunk.exempt.matches(branch)) {
-            scene.add_duplicates(&tip, is_to_trunk(scene, pushed), &mut found);
+        if branch.is_some_and(|branch| !workspace.policy.trunk.exempt.matches(branch)) {
+            workspace.add_duplicates(&tip, is_to_trunk(workspace, pushed), &mut found);
         }
         let is_refused = found.iter().any(Finding::refuses);
-        found.retain(|finding| !heard.stopping.contains(finding) && !heard.passing.contains(finding));
-        if is_refused { heard.stopping.extend(found) } else { heard.passing.extend(found) }
+        found.retain(|finding| !verdicts.stopping.contains(finding) && !verdicts.passing.contains(finding));
+        if is_refused { verdicts.stopping.extend(found) } else { verdicts.passing.extend(found) }
     }
-    Ok(heard)
+    Ok(verdicts)
 }
 
 /// No hook runs after a push. Neighbours whose work it lands are closed now, and their records cover a second try.
 /// The pusher may go on if the host refuses, so its session only gets the mark by which any clone sees the landing.
-fn prepare_landing(scene: &mut Scene, tip: &str) -> anyhow::Result<()> {
-    let (clone, me) = (scene.link.clone.clone(), scene.fleet.worker.id.clone());
-    let mut ops = scene.closings(|session| session.clone == clone && session.is_open());
+fn prepare_landing(workspace: &mut Workspace, tip: &str) -> anyhow::Result<()> {
+    let (clone, me) = (workspace.remotes.clone.clone(), workspace.view.worker.id.clone());
+    let mut ops = workspace.closings(|session| session.clone == clone && session.is_open());
     for op in &mut ops {
         if let Edit::Close { session, ending: Ending::LandedInPart(Some(_)) | Ending::BranchDeleted, .. } =
             &op.edit
             && *session == me
         {
-            let work =
-                scene.trunk_tip().and_then(|trunk| scene.repo.describe_work(tip, trunk).ok().flatten());
-            *op = scene.op(Edit::Heartbeat { renew: true }, Sighting { work, ..scene.sighting(None, false) });
+            let work = workspace
+                .trunk_tip()
+                .and_then(|trunk| workspace.repo.describe_work(tip, trunk).ok().flatten());
+            *op = workspace.op(
+                Edit::Heartbeat { renew: true },
+                SessionUpdate { work, ..workspace.session_update(None, false) },
+            );
         }
     }
-    if ops.is_empty() { Ok(()) } else { scene.write_in_background(ops) }
+    if ops.is_empty() { Ok(()) } else { workspace.write_in_background(ops) }
 }
 
-fn is_to_trunk(scene: &Scene, pushed: &PushedRef) -> bool {
+fn is_to_trunk(workspace: &Workspace, pushed: &PushedRef) -> bool {
     let branch = pushed.remote_ref.strip_prefix("refs/heads/");
-    scene.last_trunk().is_some_and(|trunk| branch == Some(&trunk.branch))
+    workspace.last_trunk().is_some_and(|trunk| branch == Some(&trunk.branch))
 }

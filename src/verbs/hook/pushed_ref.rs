@@ -2,16 +2,16 @@
 
 use crate::domain::board::{Edit, Session};
 use crate::domain::change::{self, Weight};
+use crate::domain::facts::case::Origin;
+use crate::domain::facts::identifiers::NewUse;
+use crate::domain::facts::pushed::PushedRef;
+use crate::domain::facts::{Allowance, Position};
 use crate::domain::finding::Finding;
-use crate::domain::join::case::Origin;
-use crate::domain::join::identifiers::NewUse;
-use crate::domain::join::pushed::PushedRef;
-use crate::domain::join::{Allowance, Position};
 use crate::domain::repair::Action;
 use crate::domain::short;
 use crate::host::workplans::Snapshot;
-use crate::verbs::steps::hearing::{self, Subject, Verdict};
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::judge::{self, Subject, Verdict};
+use crate::verbs::steps::workspace::Workspace;
 
 #[derive(Default)]
 pub struct Judged {
@@ -21,16 +21,21 @@ pub struct Judged {
     pub unverified: Option<String>,
 }
 
-pub fn hear(scene: &mut Scene, pushed: &PushedRef, tip: &str, is_on_remote: bool) -> anyhow::Result<Judged> {
-    let repo = scene.repo;
-    let new = repo.new_commits(tip, pushed.remote.as_deref().as_slice(), scene.trunk_tip())?;
+pub fn judge(
+    workspace: &mut Workspace,
+    pushed: &PushedRef,
+    tip: &str,
+    is_on_remote: bool,
+) -> anyhow::Result<Judged> {
+    let repo = workspace.repo;
+    let new = repo.new_commits(tip, pushed.remote.as_deref().as_slice(), workspace.trunk_tip())?;
     let files = change::fold(repo.changes_in(&new.commits)?);
-    let uses = tag_uses(scene, pushed, tip, is_on_remote)?;
+    let uses = tag_uses(workspace, pushed, tip, is_on_remote)?;
     if files.is_empty() && uses.is_empty() {
         return Ok(Judged::default());
     }
-    let origin = origin(scene, pushed);
-    let position = position(scene, tip, &origin, pushed.remote_ref.starts_with("refs/tags/"))?;
+    let origin = origin(workspace, pushed);
+    let position = position(workspace, tip, &origin, pushed.remote_ref.starts_with("refs/tags/"))?;
     let base = if new.commits.is_empty() { Some(tip) } else { new.base.as_deref() };
     let subject = Subject {
         origin,
@@ -40,48 +45,53 @@ pub fn hear(scene: &mut Scene, pushed: &PushedRef, tip: &str, is_on_remote: bool
         position: &position,
         tags: &uses,
     };
-    let patience = scene.policy.trunk.fetch_timeout;
+    let patience = workspace.policy.trunk.fetch_timeout;
     let Verdict { findings, weight, older } =
-        scene.hear_fairly(patience, |scene| hearing::hear(scene, &subject))?;
+        workspace.judge_fairly(patience, |workspace| judge::judge(workspace, &subject))?;
     if weight != Weight::Empty && !findings.iter().any(Finding::refuses) {
-        record_work(scene, &subject, tip)?;
+        record_work(workspace, &subject, tip)?;
     }
-    Ok(Judged { findings, older, unverified: hearing::unverified_note(scene, &position) })
+    Ok(Judged { findings, older, unverified: judge::unverified_note(workspace, &position) })
 }
 
-fn origin(scene: &Scene, pushed: &PushedRef) -> Origin {
+fn origin(workspace: &Workspace, pushed: &PushedRef) -> Origin {
     let branch = match pushed.local_ref.as_str() {
-        typed if typed.starts_with("HEAD") || typed.starts_with('@') => scene.head.branch.as_deref(),
+        typed if typed.starts_with("HEAD") || typed.starts_with('@') => workspace.head.branch.as_deref(),
         typed if typed.starts_with("refs/") => typed.strip_prefix("refs/heads/"),
         typed => typed
             .split(['~', '^'])
             .next()
-            .filter(|name| scene.repo.branch_tip(name).is_ok_and(|tip| tip.is_some())),
+            .filter(|name| workspace.repo.branch_tip(name).is_ok_and(|tip| tip.is_some())),
     };
     let remote_branch = pushed.remote_ref.strip_prefix("refs/heads/").map(str::to_owned);
-    Origin { branch: branch.map(str::to_owned), remote_branch, is_committed: true, ..scene.origin() }
+    Origin { branch: branch.map(str::to_owned), remote_branch, is_committed: true, ..workspace.origin() }
 }
 
-fn position(scene: &Scene, tip: &str, origin: &Origin, is_tag: bool) -> anyhow::Result<Position> {
-    let is_checked_out = scene.head.commit.as_deref() == Some(tip) && origin.branch == scene.head.branch;
-    let mut position =
-        if is_checked_out { scene.position()? } else { scene.position_of(&[tip], origin.branch.as_deref()) };
-    if is_tag || origin.remote_branch.as_ref().is_some_and(|branch| scene.policy.trunk.exempt.matches(branch))
+fn position(workspace: &Workspace, tip: &str, origin: &Origin, is_tag: bool) -> anyhow::Result<Position> {
+    let is_checked_out =
+        workspace.head.commit.as_deref() == Some(tip) && origin.branch == workspace.head.branch;
+    let mut position = if is_checked_out {
+        workspace.position()?
+    } else {
+        workspace.position_of(&[tip], origin.branch.as_deref())
+    };
+    if is_tag
+        || origin.remote_branch.as_ref().is_some_and(|branch| workspace.policy.trunk.exempt.matches(branch))
     {
         position.allowance = Allowance::Exempt;
     }
-    if position.excess(&scene.policy).is_none() || is_checked_out {
+    if position.excess(&workspace.policy).is_none() || is_checked_out {
         return Ok(position);
     }
     // `update` works on a checkout, so the repair first goes to where the pushed commits are.
     let update = Action::Update { from: None };
-    let worktree = scene
+    let worktree = workspace
         .repo
         .worktrees()?
         .into_iter()
         .find(|worktree| worktree.branch.is_some() && worktree.branch == origin.branch);
     position.update = match (worktree, &origin.branch) {
-        (Some(worktree), _) if worktree.path == scene.repo.top => vec![update],
+        (Some(worktree), _) if worktree.path == workspace.repo.top => vec![update],
         (Some(worktree), _) => {
             vec![Action::In(worktree.path.to_string_lossy().into_owned(), Box::new(update))]
         }
@@ -91,20 +101,26 @@ fn position(scene: &Scene, tip: &str, origin: &Origin, is_tag: bool) -> anyhow::
     Ok(position)
 }
 
-fn tag_uses(scene: &Scene, pushed: &PushedRef, tip: &str, is_on_remote: bool) -> anyhow::Result<Vec<NewUse>> {
-    let ids: Vec<_> = scene
+fn tag_uses(
+    workspace: &Workspace,
+    pushed: &PushedRef,
+    tip: &str,
+    is_on_remote: bool,
+) -> anyhow::Result<Vec<NewUse>> {
+    let ids: Vec<_> = workspace
         .policy
         .identifiers
         .iter()
         .filter(|series| series.is_tags())
         .filter_map(|series| series.identify(&pushed.remote_ref))
         .collect();
-    let others = || scene.fleet.board.sessions.iter().filter(|session| session.id != scene.fleet.worker.id);
+    let others =
+        || workspace.view.board.sessions.iter().filter(|session| session.id != workspace.view.worker.id);
     let is_unreserved = |id| others().all(|other| !other.ids.contains(id));
     let is_taken = is_on_remote || pushed.remote.is_some();
     if ids.is_empty()
-        || ids.iter().all(is_unreserved) && is_alias(scene, &pushed.remote_ref, tip)?
-        || !is_taken && scene.repo.predates_policy(tip, scene.trunk_tip())?
+        || ids.iter().all(is_unreserved) && is_alias(workspace, &pushed.remote_ref, tip)?
+        || !is_taken && workspace.repo.predates_policy(tip, workspace.trunk_tip())?
     {
         return Ok(Vec::new());
     }
@@ -122,8 +138,8 @@ fn tag_uses(scene: &Scene, pushed: &PushedRef, tip: &str, is_on_remote: bool) ->
 }
 
 /// `v1` on the commit of `v1.4.0` is meant to move, and is no release of its own.
-fn is_alias(scene: &Scene, tag: &str, tip: &str) -> anyhow::Result<bool> {
-    Ok(scene.repo.tags_at(tip)?.iter().any(|other| {
+fn is_alias(workspace: &Workspace, tag: &str, tip: &str) -> anyhow::Result<bool> {
+    Ok(workspace.repo.tags_at(tip)?.iter().any(|other| {
         other.strip_prefix(tag).is_some_and(|rest| {
             rest.starts_with('.') && rest.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit())
         })
@@ -131,26 +147,26 @@ fn is_alias(scene: &Scene, tag: &str, tip: &str) -> anyhow::Result<bool> {
 }
 
 /// Puts on the board what lets any clone recognise this branch when it lands.
-fn record_work(scene: &mut Scene, subject: &Subject, tip: &str) -> anyhow::Result<()> {
+fn record_work(workspace: &mut Workspace, subject: &Subject, tip: &str) -> anyhow::Result<()> {
     let origin = &subject.origin;
     let name = origin.branch.as_ref().or(origin.remote_branch.as_ref());
     let is_topic = name.is_some() && name != origin.trunk_branch.as_ref();
     let is_own = |session: &&Session| match &origin.branch {
-        Some(_) => session.branch == origin.branch || origin.branch == scene.head.branch,
-        None => session.branch.is_none() && scene.head.commit.as_deref() == Some(tip),
+        Some(_) => session.branch == origin.branch || origin.branch == workspace.head.branch,
+        None => session.branch.is_none() && workspace.head.commit.as_deref() == Some(tip),
     };
     let (Some(session), Some(trunk)) =
-        (scene.fleet.session().filter(is_own).filter(|_| is_topic), scene.trunk_tip())
+        (workspace.view.session().filter(is_own).filter(|_| is_topic), workspace.trunk_tip())
     else {
         return Ok(());
     };
-    let mut sighting = scene.sighting(Some(subject.position), false);
-    sighting.branch.clone_from(&origin.branch);
+    let mut update = workspace.session_update(Some(subject.position), false);
+    update.branch.clone_from(&origin.branch);
     // With work left on another branch, only this clone can tell what a landing ends.
-    let is_all = scene.is_all_of(session, origin.branch.as_deref(), tip)?;
-    sighting.work = is_all.then(|| scene.repo.describe_work(tip, trunk).unwrap_or_default()).flatten();
-    if session.is_outdated_by(&sighting) {
-        scene.write_in_background(vec![scene.op(Edit::Heartbeat { renew: true }, sighting)])?;
+    let is_all = workspace.is_all_of(session, origin.branch.as_deref(), tip)?;
+    update.work = is_all.then(|| workspace.repo.describe_work(tip, trunk).unwrap_or_default()).flatten();
+    if session.is_outdated_by(&update) {
+        workspace.write_in_background(vec![workspace.op(Edit::Heartbeat { renew: true }, update)])?;
     }
     Ok(())
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::hearing;
-use super::scene::Scene;
+use super::judge;
+use super::workspace::Workspace;
 use super::writing::Written;
-use crate::domain::board::op::{Next, Sighting};
+use crate::domain::board::op::{Next, SessionUpdate};
 use crate::domain::board::{Board, Claim, Conflict, Edit, Refusal, Session, Wanted};
+use crate::domain::facts::Position;
 use crate::domain::finding::{Finding, Level};
-use crate::domain::join::Position;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::{self, Identifier, Series};
 use crate::domain::repair::Action;
@@ -48,7 +48,7 @@ pub struct Attempt {
     pub is_contested: bool,
 }
 
-impl Scene<'_> {
+impl Workspace<'_> {
     /// The rules that stand before any claim, at the levels in force.
     pub fn obstacles(&self, position: &Position, wanted: &[Wanted]) -> anyhow::Result<Vec<Finding>> {
         let mut findings: Vec<Finding> = behind_trunk::check(position, &self.policy).into_iter().collect();
@@ -62,7 +62,7 @@ impl Scene<'_> {
     }
 
     fn start_if_needed(&self) -> Option<Action> {
-        self.fleet.session().is_none().then(|| self.origin().start(Vec::new(), Vec::new()))
+        self.view.session().is_none().then(|| self.origin().start(Vec::new(), Vec::new()))
     }
 
     /// The identifiers on the trunk or among the remote's tags, with what bears each.
@@ -70,14 +70,14 @@ impl Scene<'_> {
         let Some(trunk) = self.last_trunk() else { return Ok(Vec::new()) };
         let names: Vec<(String, String)> = match (&trunk.tip, &trunk.remote) {
             (_, Some(remote)) if series.is_tags() => self
-                .link
+                .remotes
                 .refs()?
                 .tags
                 .into_keys()
                 .map(|tag| (format!("refs/tags/{tag}"), format!("the tag {tag} on {remote}")))
                 .collect(),
             (Some(tip), _) if !series.is_tags() => {
-                let files = hearing::bearers(self.repo, series, tip, None)?.into_iter();
+                let files = judge::bearers(self.repo, series, tip, None)?.into_iter();
                 files
                     .map(|file| (file.path.to_string(), format!("{} on {}", file.path, trunk.label())))
                     .collect()
@@ -119,13 +119,13 @@ impl Scene<'_> {
     pub fn attempt(
         &mut self,
         mut claim: Claim,
-        sighting: &Sighting,
+        update: &SessionUpdate,
         make: impl Fn(Claim) -> Edit,
     ) -> anyhow::Result<Attempt> {
         let mut attempt = Attempt::default();
-        let before = self.fleet.board.clone();
+        let before = self.view.board.clone();
         loop {
-            match self.write(make(claim.clone()), sighting.clone())? {
+            match self.write(make(claim.clone()), update.clone())? {
                 Written::Done { granted, published } => {
                     attempt.findings.extend(self.remark_on(&granted));
                     self.note_losers(&before, &granted);
@@ -161,7 +161,7 @@ impl Scene<'_> {
             claim.next.iter().map(|next| Action::ClaimNext { series: next.first.series().to_owned() }),
         );
         match self.policy.level(&not_announced::RULE) {
-            Level::Refuse => Ok(not_announced::finding(&self.fleet, repair)),
+            Level::Refuse => Ok(not_announced::finding(&self.view, repair)),
             _ => Err(crate::verbs::Failure::mended_by(
                 repair,
                 "that needs a session, and this checkout has none",
@@ -178,7 +178,7 @@ impl Scene<'_> {
         for conflict in conflicts {
             match &conflict.wanted {
                 Wanted::Id(id) => {
-                    let by = claim_conflict::describe(&self.fleet, &conflict.holder);
+                    let by = claim_conflict::describe(&self.view, &conflict.holder);
                     findings.push(identifier_taken::finding(id, &by, self.start_if_needed()));
                 }
                 _ => by_holder.entry(&conflict.holder.name).or_default().push(conflict),
@@ -192,22 +192,22 @@ impl Scene<'_> {
             };
             let mut wanted: Vec<Wanted> = theirs.iter().map(narrower).collect();
             wanted.dedup();
-            findings.push(claim_conflict::finding(&self.fleet, &theirs[0].holder, &wanted, other_work));
+            findings.push(claim_conflict::finding(&self.view, &theirs[0].holder, &wanted, other_work));
         }
         self.policy.enforce(findings)
     }
 
     /// A claim that is met goes whole, which may be more than the taker asked for.
     fn note_losers(&mut self, before: &Board, granted: &[Wanted]) {
-        let terms = &self.fleet.terms;
+        let terms = &self.view.terms;
         for other in
-            before.sessions.iter().filter(|other| other.id != self.fleet.worker.id && terms.is_certain(other))
+            before.sessions.iter().filter(|other| other.id != self.view.worker.id && terms.is_certain(other))
         {
             let lost: Vec<Wanted> = granted.iter().flat_map(|one| other.in_the_way(one, terms)).collect();
             let was_told = |now: &Session| {
                 (&now.id, now.started) == (&other.id, other.started) && now.notices != other.notices
             };
-            if !lost.is_empty() && self.fleet.board.sessions.iter().any(was_told) {
+            if !lost.is_empty() && self.view.board.sessions.iter().any(was_told) {
                 let lapsed =
                     if other.is_open() && !terms.is_live(other) { ", whose lease had expired," } else { "" };
                 self.notes.push(format!(
@@ -221,8 +221,8 @@ impl Scene<'_> {
 
     /// What a new holder should know: unlanded work on the same paths, and holders that could not be verified.
     fn remark_on(&mut self, granted: &[Wanted]) -> Vec<Finding> {
-        let (fleet, mut findings) = (&self.fleet, Vec::new());
-        for other in fleet.board.sessions.iter().filter(|other| other.id != fleet.worker.id) {
+        let (view, mut findings) = (&self.view, Vec::new());
+        for other in view.board.sessions.iter().filter(|other| other.id != view.worker.id) {
             let theirs = || other.paths.iter().chain(&other.touched);
             let met: Vec<Wanted> = granted
                 .iter()
@@ -236,9 +236,9 @@ impl Scene<'_> {
                     other.name,
                     text::list(&met, 3)
                 ));
-            } else if !met.is_empty() && fleet.terms.is_live(other) && !fleet.terms.is_certain(other) {
+            } else if !met.is_empty() && view.terms.is_live(other) && !view.terms.is_certain(other) {
                 let mut finding =
-                    claim_conflict::finding(fleet, &fleet.terms.holder(other), &met, None).lenient_if(true);
+                    claim_conflict::finding(view, &view.terms.holder(other), &met, None).lenient_if(true);
                 finding.message.push_str(", as last known");
                 findings.push(finding);
             }

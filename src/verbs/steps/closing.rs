@@ -1,13 +1,13 @@
 //! Finds the sessions that have ended by themselves, since most people never run `finish`.
 
-use super::scene::Scene;
-use super::survey::Survey;
-use crate::domain::board::op::Sighting;
+use super::session_end::Survey;
+use super::workspace::Workspace;
+use crate::domain::board::op::SessionUpdate;
 use crate::domain::board::{Edit, Ending, Op, Session};
 use crate::host::marks::Marks;
 use crate::host::trace;
 
-impl Scene<'_> {
+impl Workspace<'_> {
     pub fn close_ended(&mut self, considered: impl Fn(&Session) -> bool) -> anyhow::Result<()> {
         match self.closings(considered) {
             ops if ops.is_empty() => Ok(()),
@@ -19,14 +19,14 @@ impl Scene<'_> {
     pub fn closings(&self, considered: impl Fn(&Session) -> bool) -> Vec<Op> {
         let _span = trace::span(|| "looking for sessions that have ended".to_owned());
         let mut sessions: Vec<&Session> = self
-            .fleet
+            .view
             .board
             .sessions
             .iter()
             .filter(|session| !session.settled && considered(session))
             .collect();
-        let is_here = |session: &Session| session.clone == self.link.clone;
-        sessions.retain(|session| is_here(session) || session.work.is_some() && self.fleet.is_usable());
+        let is_here = |session: &Session| session.clone == self.remotes.clone;
+        sessions.retain(|session| is_here(session) || session.work.is_some() && self.view.is_usable());
         let Some(survey) = (!sessions.is_empty())
             .then(|| Survey::new(self, sessions.iter().any(|session| is_here(session))).ok())
             .flatten()
@@ -61,7 +61,7 @@ impl Scene<'_> {
                         tip,
                         ending,
                     };
-                    ops.push(self.op(close, Sighting::default()));
+                    ops.push(self.op(close, SessionUpdate::default()));
                 }
                 Ok(None) => {
                     still_unlanded.extend(Some(situation).filter(|situation| !unlanded.has(situation)))

@@ -1,20 +1,20 @@
 //! A number may be free when its file is committed and taken by the time that it lands, so a branch's numbered
 //! files are compared with the trunk's again, new or not.
 
-use super::hearing::bearers;
-use super::scene::Scene;
+use super::judge::bearers;
+use super::workspace::Workspace;
+use crate::domain::facts::identifiers::{self, NewUse};
 use crate::domain::finding::Finding;
-use crate::domain::join::identifiers::{self, NewUse};
 use crate::domain::path::RepoPath;
 use crate::domain::rules::identifier_taken;
 use crate::host;
 
-impl Scene<'_> {
+impl Workspace<'_> {
     /// Adds a finding for each number that `tip` and the trunk give to different files. `is_final` says that `tip`
     /// is about to land, or to be vouched for.
     pub fn add_duplicates(&self, tip: &str, is_final: bool, findings: &mut Vec<Finding>) {
         // A session whose branch was merged here closes at the next command, so the repair must open another.
-        let goes_on = self.fleet.session().is_some_and(|session| session.branch == self.head.branch);
+        let goes_on = self.view.session().is_some_and(|session| session.branch == self.head.branch);
         let start = (!goes_on).then(|| self.origin().start(Vec::new(), Vec::new()));
         let mut found = match self.duplicates(tip) {
             Ok(duplicates) => identifier_taken::recheck(&duplicates, is_final, start),

@@ -1,6 +1,6 @@
 //! The verbs' side of the logbook.
 
-use super::scene::Scene;
+use super::workspace::Workspace;
 use crate::domain::awaiting::retry::RECORDED;
 use crate::domain::board::view::SessionView;
 use crate::host::logbook::{self, Entry};
@@ -12,10 +12,10 @@ pub fn begin(call: &Call, verb: &str) -> Option<Entry> {
     (is_recorded && call.policy().ok()?.awaiting.logbook).then(|| logbook::begin(call.repo().ok()?, verb))?
 }
 
-impl Scene<'_> {
+impl Workspace<'_> {
     /// The board's sessions, with what this clone's are in the middle of.
     pub fn session_views(&self) -> Vec<SessionView> {
-        let mut views = self.fleet.board.session_views(&self.fleet.worker.id, &self.fleet.terms);
+        let mut views = self.view.board.session_views(&self.view.worker.id, &self.view.terms);
         let runs = if self.policy.awaiting.logbook { logbook::running(&self.repo.state) } else { Vec::new() };
         for run in runs {
             // A worker's open session comes before its records.

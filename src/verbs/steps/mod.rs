@@ -3,18 +3,18 @@
 pub mod hooks;
 
 pub mod arguments;
-mod aside;
+pub mod authorship;
 pub mod claiming;
 pub mod closing;
 mod duplicates;
-pub mod hearing;
 pub mod holders;
-pub mod inbound;
+pub mod judge;
 pub mod logging;
+mod other_branches;
 mod position;
 mod refusing;
-pub mod scene;
-mod survey;
+mod session_end;
 pub mod tasks;
 pub mod working;
+pub mod workspace;
 pub mod writing;

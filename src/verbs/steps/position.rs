@@ -1,13 +1,13 @@
 //! How far a checkout or a pushed commit is behind the trunk, and whether that counts.
 
-use super::scene::Scene;
-use crate::domain::join::{Allowance, Position, Trunk};
+use super::workspace::Workspace;
+use crate::domain::facts::{Allowance, Position, Trunk};
 use crate::domain::repair::Action;
 use crate::host;
 use crate::host::git::distance::Distance;
 use crate::host::marks::Marks;
 
-impl Scene<'_> {
+impl Workspace<'_> {
     /// Where the checkout stands. A merge in progress counts as made.
     pub fn position(&self) -> anyhow::Result<Position> {
         let merge_heads = self.repo.merge_heads();

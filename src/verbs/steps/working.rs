@@ -1,15 +1,15 @@
 //! The change that a checkout holds: its new commits, and its staged, unstaged and untracked work.
 
-use super::hearing::{self, Subject, Verdict};
-use super::scene::Scene;
+use super::judge::{self, Subject, Verdict};
+use super::workspace::Workspace;
 use crate::domain::change::{self, FileChange};
-use crate::domain::join::case::Origin;
-use crate::domain::join::{Allowance, Position};
+use crate::domain::facts::case::Origin;
+use crate::domain::facts::{Allowance, Position};
 use crate::host::workplans::Snapshot;
 
-impl Scene<'_> {
+impl Workspace<'_> {
     /// `is_final` says that a receipt would follow.
-    pub fn hear_working(
+    pub fn judge_working(
         &mut self,
         position: &Position,
         is_final: bool,
@@ -21,7 +21,7 @@ impl Scene<'_> {
         let mut uncommitted = staged.read()?;
         // In a shared checkout, what lies under another's claim is that worker's.
         let is_own = |file: &FileChange| {
-            self.fleet.session().is_none() || self.fleet.roommate_holding(&file.path).is_none()
+            self.view.session().is_none() || self.view.roommate_holding(&file.path).is_none()
         };
         uncommitted.extend(repo.unstaged()?.into_iter().filter(is_own));
         let origin = Origin { is_committed: uncommitted.is_empty(), ..self.origin() };
@@ -29,7 +29,7 @@ impl Scene<'_> {
         let base = if new.commits.is_empty() { head } else { new.base.as_deref() };
         let subject = Subject { origin, files: &files, base, after: Snapshot::WorkTree, position, tags: &[] };
         let patience = self.policy.trunk.fetch_timeout;
-        let mut verdict = self.hear_fairly(patience, |scene| hearing::hear(scene, &subject))?;
+        let mut verdict = self.judge_fairly(patience, |workspace| judge::judge(workspace, &subject))?;
         if let Some(head) = head.filter(|_| subject.origin.is_committed) {
             self.add_duplicates(
                 head,
@@ -40,10 +40,10 @@ impl Scene<'_> {
         Ok((verdict, files))
     }
 
-    pub fn hear_staged(&self, files: &[FileChange], position: &Position) -> anyhow::Result<Verdict> {
+    pub fn judge_staged(&self, files: &[FileChange], position: &Position) -> anyhow::Result<Verdict> {
         let base = self.head.commit.as_deref();
         // A rebase makes again the commits that a session, perhaps a finished one, has made already.
         let origin = Origin { is_committed: self.repo.is_rebasing(), ..self.origin() };
-        hearing::hear(self, &Subject { origin, files, base, after: Snapshot::Staged, position, tags: &[] })
+        judge::judge(self, &Subject { origin, files, base, after: Snapshot::Staged, position, tags: &[] })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::scene::Scene;
-use crate::domain::board::op::Sighting;
+use super::workspace::Workspace;
+use crate::domain::board::op::SessionUpdate;
 use crate::domain::board::{Edit, Granted, Op, Refusal};
+use crate::domain::facts::Position;
 use crate::domain::finding::Level;
-use crate::domain::join::Position;
 use crate::domain::repair::Action;
 use crate::domain::rules::behind_trunk;
 use crate::domain::rules::state_unwritable;
@@ -23,45 +23,45 @@ pub enum Written {
     Refused(Refusal),
     /// The race is not decided yet.
     Contested,
-    /// There is no board to write to; the scene's notes say why.
+    /// There is no board to write to; the workspace's notes say why.
     Nowhere,
 }
 
-impl Scene<'_> {
+impl Workspace<'_> {
     /// What the board should show of this worker. With `on_branch`, the session takes the checkout's branch as its own.
-    pub fn sighting(&self, position: Option<&Position>, on_branch: bool) -> Sighting {
+    pub fn session_update(&self, position: Option<&Position>, on_branch: bool) -> SessionUpdate {
         let is_bounded = self.policy.level(&behind_trunk::RULE) != Level::Off;
         let distance = |position: &Position| {
             Some((*position.behind.observed()?, is_bounded && position.excess(&self.policy).is_some()))
         };
-        Sighting {
+        SessionUpdate {
             branch: self.head.branch.clone().filter(|_| on_branch && self.head.commit.is_some()),
             behind: position.and_then(distance),
             mcp: presence::observe(self.repo).alive,
-            ..Sighting::default()
+            ..SessionUpdate::default()
         }
     }
 
-    pub fn op(&self, edit: Edit, sighting: Sighting) -> Op {
+    pub fn op(&self, edit: Edit, update: SessionUpdate) -> Op {
         Op {
             id: identity::unique(),
             at: clock::now(),
-            worker: self.fleet.worker.clone(),
-            sighting,
+            worker: self.view.worker.clone(),
+            update,
             edit,
             provisional: false,
         }
     }
 
-    pub fn write(&mut self, edit: Edit, sighting: Sighting) -> anyhow::Result<Written> {
-        self.write_within(self.policy.trunk.fetch_timeout, edit, sighting)
+    pub fn write(&mut self, edit: Edit, update: SessionUpdate) -> anyhow::Result<Written> {
+        self.write_within(self.policy.trunk.fetch_timeout, edit, update)
     }
 
     pub fn write_within(
         &mut self,
         patience: Duration,
         edit: Edit,
-        sighting: Sighting,
+        update: SessionUpdate,
     ) -> anyhow::Result<Written> {
         // A session without a claim, and its end, promise nothing, so absence does not block them.
         let is_needed =
@@ -75,13 +75,13 @@ impl Scene<'_> {
             return Ok(Written::Nowhere);
         }
         // A remote that has begun to answer is not offline, so a claim must wait for its word.
-        let is_there = self.fleet.answer.observed().is_some()
-            || self.answer == Some(Answer::Slow) && edit.is_exclusive();
+        let is_there =
+            self.view.answer.observed().is_some() || self.answer == Some(Answer::Slow) && edit.is_exclusive();
         let patience = (is_there && !self.call.offline).then_some(patience);
-        if let Some(remote) = self.link.board_remote().filter(|_| patience.is_some()) {
+        if let Some(remote) = self.remotes.board_remote().filter(|_| patience.is_some()) {
             self.call.progress.status(&format!("writing the board on {remote}"));
         }
-        let submitted = match self.link.submit(self.op(edit, sighting), patience, &self.call.cancel) {
+        let submitted = match self.remotes.submit(self.op(edit, update), patience, &self.call.cancel) {
             Ok(submitted) => submitted,
             Err(host::Error::Busy) => Submitted::Contested,
             Err(fault) if is_needed => {
@@ -108,10 +108,10 @@ impl Scene<'_> {
             Submitted::Settled(Ok(granted)) => Written::Done { granted, published: true },
             Submitted::Provisional(Ok(granted)) => {
                 let reason = self
-                    .fleet
+                    .view
                     .answer
                     .reason()
-                    .or(self.fleet.unwritable.as_deref())
+                    .or(self.view.unwritable.as_deref())
                     .unwrap_or("the remote is slow");
                 self.notes.push(format!(
                     "not yet published, so it binds only this clone until the next contact: {reason}"
@@ -129,18 +129,18 @@ impl Scene<'_> {
     }
 
     /// Renews the lease if `is_work` and a heartbeat is due, and corrects what the board shows. Never waits.
-    pub fn beat(&mut self, sighting: Sighting, is_work: bool) -> anyhow::Result<()> {
-        let Some(session) = self.fleet.session() else { return Ok(()) };
-        let is_due = is_work && self.fleet.terms.heartbeat_is_due(session, self.fleet.terms.now);
-        if is_due || session.is_outdated_by(&sighting) {
-            self.write_in_background(vec![self.op(Edit::Heartbeat { renew: is_work }, sighting)])?;
+    pub fn beat(&mut self, update: SessionUpdate, is_work: bool) -> anyhow::Result<()> {
+        let Some(session) = self.view.session() else { return Ok(()) };
+        let is_due = is_work && self.view.terms.heartbeat_is_due(session, self.view.terms.now);
+        if is_due || session.is_outdated_by(&update) {
+            self.write_in_background(vec![self.op(Edit::Heartbeat { renew: is_work }, update)])?;
         }
         Ok(())
     }
 
     pub fn write_in_background(&mut self, ops: Vec<Op>) -> anyhow::Result<()> {
         // After a failure, the refresher's own retries carry the queue.
-        match self.link.submit_in_background(ops, self.fleet.is_usable() && !self.call.offline) {
+        match self.remotes.submit_in_background(ops, self.view.is_usable() && !self.call.offline) {
             Ok(()) => self.reload(),
             Err(fault) => {
                 self.notes.push(format!("the board was not updated: {fault}"));

@@ -12,7 +12,7 @@ use super::originals::{self, Originals};
 use crate::domain::path::RepoPath;
 use crate::domain::time::MINUTE;
 use crate::domain::{Oid, text};
-use crate::host::git::{Call, Head, Repo};
+use crate::host::git::{GitCommand, Head, Repo};
 use crate::host::state::{self, Stored};
 use crate::host::{Error, Result, file_error, identity, platform};
 
@@ -71,7 +71,7 @@ impl Stored for Journal {
 }
 
 /// Out of reach of a second Ctrl-C, and of the user's hooks.
-fn git<const N: usize>(repo: &Repo, args: [&str; N]) -> Call {
+fn git<const N: usize>(repo: &Repo, args: [&str; N]) -> GitCommand {
     repo.git(["-c", "core.hooksPath=/dev/null"]).args(args).isolated(2 * MINUTE)
 }
 

@@ -15,7 +15,7 @@ use journal::Journal;
 pub use journal::{Settled, is_unsettled};
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Head, Repo};
+use super::{GitCommand, Head, Repo};
 use crate::domain::Oid;
 use crate::domain::change::Kind;
 use crate::domain::diff::parse;
@@ -68,7 +68,7 @@ impl<'a> Move<'a> {
 
     /// Isolated, so that git ends when we are killed and cannot write on behind the next command's back. A filter
     /// may have large files to download.
-    fn git<const N: usize>(&self, args: [&str; N]) -> Call {
+    fn git<const N: usize>(&self, args: [&str; N]) -> GitCommand {
         let mut git = self.repo.git(args).may_fetch().isolated(HOUR);
         git.spec.cancel = Some(self.cancel.clone());
         git.env("GIT_INDEX_FILE", journal::draft_index(self.repo))

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Connection, in_repository};
-use crate::domain::delivery::checks::{self, CheckRun, Status, Suite, Workflow};
-use crate::domain::delivery::observation::Pull;
+use crate::domain::forge::checks::{self, CheckRun, Status, Suite, Workflow};
+use crate::domain::forge::observation::Pull;
 use crate::host::github::client::Client;
 use crate::host::github::{Answer, Sha, Trouble};
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Connection, in_repository};
-use crate::domain::delivery::observation::{Release, Tag};
+use crate::domain::forge::observation::{Release, Tag};
 use crate::host::github::client::Client;
 use crate::host::github::rest::Rest;
 use crate::host::github::{Answer, MAX_TAG_DEPTH, Sha, Trouble, too_deep};

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{List, Rest, one};
-use crate::domain::delivery::checks::{self, ACTIONS, Check, CheckRun, Status, Suite, Workflow};
-use crate::domain::delivery::identity::Runs;
-use crate::domain::delivery::observation::{Job, Outcome, Run, SingleRun};
+use crate::domain::forge::checks::{self, ACTIONS, Check, CheckRun, Status, Suite, Workflow};
+use crate::domain::forge::identity::Runs;
+use crate::domain::forge::observation::{Job, Outcome, Run, SingleRun};
 use crate::host::github::client::Client;
 use crate::host::github::{Answer, Sha, Trouble};
 

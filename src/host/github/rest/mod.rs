@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::client::{Client, unreadable};
 use super::listing::Listing;
 use super::{Answer, Sha, Trouble};
-use crate::domain::delivery::observation::Pull;
+use crate::domain::forge::observation::Pull;
 
 /// What REST remembers between rounds.
 pub struct Rest {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{List, Rest, one};
-use crate::domain::delivery::observation::{Release, Tag};
+use crate::domain::forge::observation::{Release, Tag};
 use crate::host::github::client::Client;
 use crate::host::github::{Answer, MAX_TAG_DEPTH, Sha, Trouble, too_deep};
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use super::{Posted, Posting, no_such_item, post};
 use crate::domain::board::{Edit, limits};
 use crate::verbs::steps::arguments;
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// Answer an ask or a review, which closes it; the answer appears in the asker's briefing
@@ -23,14 +23,14 @@ impl Verb for Answer {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Posted>> {
         let text = arguments::words("the answer", &self.text, limits::TEXT)?;
-        let scene = Scene::asked(call)?;
-        let item = scene
-            .fleet
+        let workspace = Workspace::asked(call)?;
+        let item = workspace
+            .view
             .board
             .item(self.item.trim())
-            .ok_or_else(|| no_such_item(&scene, &self.item, "ask or review"))?
+            .ok_or_else(|| no_such_item(&workspace, &self.item, "ask or review"))?
             .id
             .clone();
-        post(scene, Posting::Answered, Edit::Answer { item, text })
+        post(workspace, Posting::Answered, Edit::Answer { item, text })
     }
 }

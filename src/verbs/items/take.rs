@@ -8,7 +8,7 @@ use crate::domain::repair::Action;
 use crate::domain::rules::human_gate;
 use crate::verbs::steps::arguments;
 use crate::verbs::steps::claiming::Taken;
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::workspace::Workspace;
 use crate::verbs::{Call, Failure, Report, Verb};
 
 /// Take an ask, a review or a task; of several who try, one gets it
@@ -25,35 +25,35 @@ impl Verb for Take {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Taken>> {
         let typed = arguments::words("the item", &self.item, limits::INTENT)?;
-        let mut scene = Scene::asked(call)?;
-        let position = scene.position()?;
-        let mut findings = scene.obstacles(&position, &[])?;
-        let (item, is_task) = match scene.fleet.board.item(&typed) {
+        let mut workspace = Workspace::asked(call)?;
+        let position = workspace.position()?;
+        let mut findings = workspace.obstacles(&position, &[])?;
+        let (item, is_task) = match workspace.view.board.item(&typed) {
             Some(item) => (item.id.clone(), false),
             None => {
-                let task = scene
+                let task = workspace
                     .workplans()
                     .standing(&typed)
-                    .ok_or_else(|| no_such_item(&scene, &typed, "ask, review or task"))?;
+                    .ok_or_else(|| no_such_item(&workspace, &typed, "ask, review or task"))?;
                 if task.is_plan || task.terminal {
                     let what = if task.is_plan { "a whole workplan" } else { &task.status };
                     return Err(Failure::mended_by(Action::TasksReady, format!("{} is {what}", task.id)));
                 }
-                findings.extend(scene.policy.enforce(human_gate::check(&task)));
+                findings.extend(workspace.policy.enforce(human_gate::check(&task)));
                 let Some(claim) = task.claim else {
                     if findings.iter().any(Finding::refuses) {
-                        return Ok(scene.report(Taken::default(), findings));
+                        return Ok(workspace.report(Taken::default(), findings));
                     }
                     let why = format!("{} cannot be taken: {}", task.id, task.not_ready.unwrap_or_default());
                     return Err(Failure::mended_by(Action::TasksReady, why));
                 };
                 let doubt = task.not_ready.filter(|_| !task.needs_human);
-                scene.notes.extend(doubt.map(|why| format!("{} is not on offer: {why}", task.id)));
+                workspace.notes.extend(doubt.map(|why| format!("{} is not on offer: {why}", task.id)));
                 (claim, true)
             }
         };
         if findings.iter().any(Finding::refuses) {
-            return Ok(scene.report(Taken::default(), findings));
+            return Ok(workspace.report(Taken::default(), findings));
         }
         let claim = Claim { wanted: vec![Wanted::Item(item.clone())], ..Claim::default() };
         let edit = |claim: Claim| {
@@ -63,8 +63,8 @@ impl Verb for Take {
                 Edit::Take { item: item.clone(), is_task }
             }
         };
-        let attempt = scene.attempt(claim, &scene.sighting(Some(&position), false), edit)?;
+        let attempt = workspace.attempt(claim, &workspace.session_update(Some(&position), false), edit)?;
         findings.extend(attempt.findings);
-        Ok(Report { not_yet: attempt.is_contested, ..scene.report(attempt.taken, findings) })
+        Ok(Report { not_yet: attempt.is_contested, ..workspace.report(attempt.taken, findings) })
     }
 }

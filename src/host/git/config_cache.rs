@@ -17,7 +17,7 @@ const ENVIRONMENTS_KEPT: usize = 4;
 const SETTLING: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Wiring {
+pub struct CachedConfig {
     /// Each remote's name, and a digest of its URL, which may hold a credential.
     pub remotes: Vec<(String, String)>,
     /// `majordomus.remote`.
@@ -30,7 +30,7 @@ struct Answer {
     files: Vec<PathBuf>,
     /// Of the environment, the files' stamps and the answer itself.
     seal: String,
-    wiring: Wiring,
+    cached_config: CachedConfig,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -41,40 +41,40 @@ impl Stored for Answers {
 }
 
 impl Repo {
-    pub fn wiring(&self) -> Result<&Wiring> {
-        if let Some(wiring) = self.wiring.get() {
-            return Ok(wiring);
+    pub fn cached_config(&self) -> Result<&CachedConfig> {
+        if let Some(cached_config) = self.cached_config.get() {
+            return Ok(cached_config);
         }
         let cache = format!("cache/wiring-{}.json", identity::worktree_key(self));
         let Answers(mut answers) = self.state.read(&cache).unwrap_or_default();
         if let Some(answer) =
-            answers.iter().find(|answer| answer.seal == self.seal(&answer.files, &answer.wiring))
+            answers.iter().find(|answer| answer.seal == self.seal(&answer.files, &answer.cached_config))
         {
-            return Ok(self.wiring.get_or_init(|| answer.wiring.clone()));
+            return Ok(self.cached_config.get_or_init(|| answer.cached_config.clone()));
         }
         let began = std::time::SystemTime::now();
         let (config, origins) = Config::with_origins(self.git([""; 0]))?;
         config.get("core.sharedrepository").inspect(|setting| self.state.share(setting));
         let url = |name: &str| digest(config.url(name), 12);
-        let wiring = Wiring {
+        let cached_config = CachedConfig {
             remotes: config.remotes().into_iter().map(|name| (name.to_owned(), url(name))).collect(),
             chosen_remote: config.get("majordomus.remote").filter(|name| !name.is_empty()).map(str::to_owned),
             user: config.get("user.name").unwrap_or_default().to_owned(),
         };
         if let Some(files) = self.config_files(&config, origins) {
-            let seal = self.seal(&files, &wiring);
+            let seal = self.seal(&files, &cached_config);
             let is_fresh = |file: &PathBuf| {
                 file.metadata().and_then(|found| found.modified()).is_ok_and(|at| at + SETTLING > began)
             };
             if !files.iter().any(is_fresh) {
-                answers.insert(0, Answer { files, seal, wiring: wiring.clone() });
+                answers.insert(0, Answer { files, seal, cached_config: cached_config.clone() });
                 answers.truncate(ENVIRONMENTS_KEPT);
                 // It is only a cache.
                 let _ = self.state.write(&cache, &Answers(answers));
             }
         }
         self.config.get_or_init(|| config);
-        Ok(self.wiring.get_or_init(|| wiring))
+        Ok(self.cached_config.get_or_init(|| cached_config))
     }
 
     /// Every file that git read or would read if it were there. `None` if the answer depends on more than files.
@@ -111,7 +111,7 @@ impl Repo {
         Some(files)
     }
 
-    fn seal(&self, files: &[PathBuf], wiring: &Wiring) -> String {
+    fn seal(&self, files: &[PathBuf], cached_config: &CachedConfig) -> String {
         let variables = env::all(|name| {
             name.starts_with("GIT_CONFIG") || ["HOME", "XDG_CONFIG_HOME", "PATH"].contains(&name)
         });
@@ -119,6 +119,6 @@ impl Repo {
             .iter()
             .map(|file| file.metadata().ok().map(|metadata| platform::stamp(&metadata)))
             .collect();
-        digest([format!("{:?}", (&self.git_dir, variables, files, stamps, wiring))], 16)
+        digest([format!("{:?}", (&self.git_dir, variables, files, stamps, cached_config))], 16)
     }
 }

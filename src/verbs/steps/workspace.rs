@@ -6,11 +6,11 @@ use crate::domain::board::ledger::Ledger;
 use crate::domain::board::view::OpenWork;
 use crate::domain::board::{State, Terms, Worker};
 use crate::domain::contact::{Asking, Contact};
+use crate::domain::facts::case::Origin;
+use crate::domain::facts::joining::{self, Evidence, Joining};
+use crate::domain::facts::source::Source;
+use crate::domain::facts::{self, BoardView, Position, Trunk};
 use crate::domain::finding::Finding;
-use crate::domain::join::case::Origin;
-use crate::domain::join::facts::{self, Evidence, Joining};
-use crate::domain::join::source::Source;
-use crate::domain::join::{self, Fleet, Position, Trunk};
 use crate::domain::known::Known;
 use crate::domain::policy::Policy;
 use crate::domain::rules::policy_invalid;
@@ -18,21 +18,21 @@ use crate::domain::tasks::Corpus;
 use crate::domain::time;
 use crate::host::git::{Head, Repo};
 use crate::host::marks::Marks;
-use crate::host::remote::{Answer, Link};
+use crate::host::remote::{Answer, Remotes};
 use crate::host::workplans::{self, Snapshot};
 use crate::host::{self, identity, presence};
 use crate::verbs::{Call, Report, Surface};
 
-pub struct Scene<'a> {
+pub struct Workspace<'a> {
     pub call: &'a Call,
     pub repo: &'a Repo,
     pub policy: Policy,
     /// Whether there is a policy, and not just the defaults.
     pub governed: bool,
     pub head: Head,
-    pub link: Link<'a>,
+    pub remotes: Remotes<'a>,
     pub trunk: Known<Trunk>,
-    pub fleet: Fleet,
+    pub view: BoardView,
     /// What pre-commit would do about the age of the answers.
     pub asking: Asking,
     /// How this call's own question to the remote went.
@@ -42,7 +42,7 @@ pub struct Scene<'a> {
     state_fault: Option<String>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Workspace<'a> {
     /// From the last answers, without the network.
     pub fn remembered(call: &'a Call) -> anyhow::Result<Self> {
         let repo = call.repo()?;
@@ -51,9 +51,9 @@ impl<'a> Scene<'a> {
 
     /// After asking the remote, and closing the sessions whose work has landed.
     pub fn asked(call: &'a Call) -> anyhow::Result<Self> {
-        let mut scene = Self::remembered(call)?;
-        scene.catch_up()?;
-        Ok(scene)
+        let mut workspace = Self::remembered(call)?;
+        workspace.catch_up()?;
+        Ok(workspace)
     }
 
     pub fn catch_up(&mut self) -> anyhow::Result<()> {
@@ -63,38 +63,38 @@ impl<'a> Scene<'a> {
 
     pub fn new(call: &'a Call, policy: Option<Policy>, head: Head) -> anyhow::Result<Self> {
         let (repo, governed, policy) = (call.repo()?, policy.is_some(), policy.unwrap_or_default());
-        let link = Link::new(repo, &policy)?;
-        let fleet = fleet(
-            &link,
-            identity::worker(repo, link.clone.clone())?,
+        let remotes = Remotes::new(repo, &policy)?;
+        let view = view(
+            &remotes,
+            identity::worker(repo, remotes.clone.clone())?,
             &Ledger::default(),
             Known::unverified(""),
         );
         let (trunk, asking, notes) = (Known::unverified(""), Asking::No, Vec::new());
-        let mut scene = Self {
+        let mut workspace = Self {
             call,
             repo,
             policy,
             governed,
             head,
-            link,
+            remotes,
             trunk,
-            fleet,
+            view,
             asking,
             answer: None,
             notes,
             state_fault: None,
         };
-        scene.read_answers()?;
-        Ok(scene)
+        workspace.read_answers()?;
+        Ok(workspace)
     }
 
     /// `branch` is one on the remote whose commits are wanted too.
     pub fn ask(&mut self, patience: Duration, branch: Option<&str>) -> anyhow::Result<()> {
-        if self.link.uses_network() && !self.call.offline {
-            let remote = self.link.trunk.remote().or(self.link.board_remote()).unwrap_or_default();
+        if self.remotes.uses_network() && !self.call.offline {
+            let remote = self.remotes.trunk.remote().or(self.remotes.board_remote()).unwrap_or_default();
             self.call.progress.status(&format!("asking {remote}"));
-            match self.link.ask(patience, branch, &self.call.cancel) {
+            match self.remotes.ask(patience, branch, &self.call.cancel) {
                 Ok(answer) => (self.answer, self.state_fault) = (Some(answer), None),
                 // Time ran out, and so did the time to record that.
                 Err(host::Error::Busy) => {
@@ -115,15 +115,15 @@ impl<'a> Scene<'a> {
 
     /// Reads the stored answers again.
     pub fn reload(&mut self) -> anyhow::Result<()> {
-        self.link = self.link.refreshed()?;
+        self.remotes = self.remotes.refreshed()?;
         self.read_answers()
     }
 
     fn read_answers(&mut self) -> anyhow::Result<()> {
-        self.policy.board = self.link.board_policy.clone();
-        let (link, now) = (&self.link, host::clock::now());
-        let observation = link.observation();
-        let is_rerouted = link.was_rerouted(&observation) && observation.contact != Contact::default();
+        self.policy.board = self.remotes.board_policy.clone();
+        let (remotes, now) = (&self.remotes, host::clock::now());
+        let observation = remotes.observation();
+        let is_rerouted = remotes.was_rerouted(&observation) && observation.contact != Contact::default();
         let max_age = self.policy.trunk.max_fetch_age;
         let doubt = |contact: &Contact| match &self.state_fault {
             _ if self.call.offline => Some("--offline was given".to_owned()),
@@ -142,10 +142,10 @@ impl<'a> Scene<'a> {
         let asking =
             |contact: &Contact| if is_rerouted { Asking::AndWait } else { contact.asking(max_age, now) };
         self.asking = Asking::No;
-        self.trunk = match &link.trunk {
-            Source::Local => {
-                link.local_trunk()?.map_or_else(Known::unverified, |value| Known::Observed { value, at: now })
-            }
+        self.trunk = match &remotes.trunk {
+            Source::Local => remotes
+                .local_trunk()?
+                .map_or_else(Known::unverified, |value| Known::Observed { value, at: now }),
             Source::Unknown(reason) => Known::unverified(reason),
             Source::Remote(_) => {
                 self.asking = asking(&observation.contact);
@@ -153,14 +153,14 @@ impl<'a> Scene<'a> {
             }
         };
         let (ledger, ledger_fault) =
-            link.ledger().map_or_else(|fault| (Ledger::default(), Some(fault)), |ledger| (ledger, None));
-        let answer = match (&link.board, ledger_fault) {
+            remotes.ledger().map_or_else(|fault| (Ledger::default(), Some(fault)), |ledger| (ledger, None));
+        let answer = match (&remotes.board, ledger_fault) {
             (None, _) => Known::unverified("the policy has closed the board"),
             (_, Some(fault)) => Known::unverified(fault.to_string()),
             (Some(Source::Unknown(reason)), _) => Known::unverified(reason),
             (Some(Source::Local), _) => match &self.state_fault {
                 Some(fault) => Known::unverified(fault),
-                None if ledger.contact.answered.is_none() && link.ledger_is_damaged() => {
+                None if ledger.contact.answered.is_none() && remotes.ledger_is_damaged() => {
                     Known::unverified("this clone's board was damaged; the next `start` begins a new one")
                 }
                 None => Known::Observed { value: (), at: now },
@@ -170,12 +170,12 @@ impl<'a> Scene<'a> {
                 ledger.contact.vouch(Some(()), doubt(&ledger.contact))
             }
         };
-        self.fleet = fleet(link, self.fleet.worker.clone(), &ledger, answer);
-        self.fleet.has_state = self.state_fault.is_none();
+        self.view = view(remotes, self.view.worker.clone(), &ledger, answer);
+        self.view.has_state = self.state_fault.is_none();
         // After a lapse, only the remote knows what the session still holds.
         let has_lapsed =
-            self.fleet.session().is_some_and(|session| self.fleet.terms.state(session) == State::Expired);
-        if has_lapsed && link.board_remote().is_some() && self.fleet.answer.observed().is_some() {
+            self.view.session().is_some_and(|session| self.view.terms.state(session) == State::Expired);
+        if has_lapsed && remotes.board_remote().is_some() && self.view.answer.observed().is_some() {
             self.asking = Asking::AndWait;
         }
         Ok(())
@@ -205,7 +205,7 @@ impl<'a> Scene<'a> {
 
     /// What this worker could take.
     pub fn unheld(&self, workplans: &Corpus) -> Vec<OpenWork> {
-        self.fleet.board.unheld(&workplans.ready(), Some(&self.fleet.worker.id), &self.fleet.terms)
+        self.view.board.unheld(&workplans.ready(), Some(&self.view.worker.id), &self.view.terms)
     }
 
     pub fn evidence<'e>(
@@ -213,16 +213,16 @@ impl<'a> Scene<'a> {
         position: &'e Position,
         unheld: &'e [OpenWork],
     ) -> anyhow::Result<Evidence<'e>> {
-        let refs = self.link.refs()?;
+        let refs = self.remotes.refs()?;
         let newest_release =
-            join::newest_release(refs.tags.keys().map(String::as_str), &self.policy.trunk.release_tags);
+            facts::newest_release(refs.tags.keys().map(String::as_str), &self.policy.trunk.release_tags);
         let (newest_release, presence) = (newest_release.map(str::to_owned), presence::observe(self.repo));
-        Ok(Evidence { policy: &self.policy, position, fleet: &self.fleet, newest_release, presence, unheld })
+        Ok(Evidence { policy: &self.policy, position, view: &self.view, newest_release, presence, unheld })
     }
 
     pub fn joining(&mut self, position: &Position) -> anyhow::Result<Joining> {
         let workplans = self.workplans();
-        Ok(facts::derive(&self.evidence(position, &self.unheld(&workplans))?))
+        Ok(joining::derive(&self.evidence(position, &self.unheld(&workplans))?))
     }
 
     /// Wraps up: levels the findings, and adds the policy's mistakes and what the session has not been told.
@@ -243,7 +243,7 @@ impl<'a> Scene<'a> {
     }
 
     fn tell_notices(&mut self) {
-        let own = self.fleet.board.sessions.iter().filter(|session| session.id == self.fleet.worker.id);
+        let own = self.view.board.sessions.iter().filter(|session| session.id == self.view.worker.id);
         let notices: Vec<_> = own.flat_map(|session| &session.notices).collect();
         if notices.is_empty() {
             return;
@@ -251,8 +251,7 @@ impl<'a> Scene<'a> {
         let told = Marks::told(self.repo);
         let mut keys = told.keys().to_vec();
         for notice in notices {
-            let key =
-                crate::domain::digest([&self.fleet.worker.id, &notice.at.to_string(), &notice.text], 12);
+            let key = crate::domain::digest([&self.view.worker.id, &notice.at.to_string(), &notice.text], 12);
             if !told.has(&key) {
                 self.notes.push(notice.text.clone());
                 keys.push(key);
@@ -262,12 +261,12 @@ impl<'a> Scene<'a> {
     }
 }
 
-fn fleet(link: &Link, worker: Worker, ledger: &Ledger, answer: Known<()>) -> Fleet {
-    let only_clone = answer.observed().is_none().then(|| link.clone.clone());
-    let terms = Terms { only_clone, ..link.terms(ledger) };
+fn view(remotes: &Remotes, worker: Worker, ledger: &Ledger, answer: Known<()>) -> BoardView {
+    let only_clone = answer.observed().is_none().then(|| remotes.clone.clone());
+    let terms = Terms { only_clone, ..remotes.terms(ledger) };
     let is_waiting = |op: &crate::domain::board::Op| op.worker.id == worker.id && op.edit.is_exclusive();
-    Fleet {
-        board: if link.board.is_some() { ledger.view(&terms) } else { Default::default() },
+    BoardView {
+        board: if remotes.board.is_some() { ledger.view(&terms) } else { Default::default() },
         published: ledger.known.open_session(&worker.id).is_some() && !ledger.queue.iter().any(is_waiting),
         has_state: true,
         has_written: ledger.has_written(),

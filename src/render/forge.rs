@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::text::{Page, Tone};
-use crate::verbs::delivery::{Envelope, State};
+use crate::verbs::forge::{Envelope, State};
 
 /// With its keys sorted at every level.
 pub fn json(envelope: &Envelope) -> Value {

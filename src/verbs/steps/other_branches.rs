@@ -1,6 +1,6 @@
 //! A session may work on several branches. The end of one must not cost the others their claims.
 
-use super::scene::Scene;
+use super::workspace::Workspace;
 use crate::domain::board::{Ending, Session};
 use crate::domain::change::FileChange;
 use crate::domain::path::RepoPath;
@@ -14,9 +14,9 @@ struct Beside {
     changed: Option<Vec<RepoPath>>,
 }
 
-impl Scene<'_> {
+impl Workspace<'_> {
     /// How the session goes on once its branch, which stood at `tip`, is over. `None` if it does not.
-    pub fn aside(
+    pub fn other_branches(
         &self,
         session: &Session,
         tip: Option<&str>,

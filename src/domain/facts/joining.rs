@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::case::Origin;
-use super::{Allowance, Fleet, Position};
+use super::{Allowance, BoardView, Position};
 use crate::domain::board::view::{OpenWork, Transport};
 use crate::domain::board::{State, Wanted};
 use crate::domain::policy::Policy;
@@ -127,7 +127,7 @@ impl Presence {
 pub struct Evidence<'a> {
     pub policy: &'a Policy,
     pub position: &'a Position,
-    pub fleet: &'a Fleet,
+    pub view: &'a BoardView,
     pub newest_release: Option<String>,
     pub presence: Presence,
     pub unheld: &'a [OpenWork],
@@ -137,7 +137,7 @@ pub fn derive(evidence: &Evidence) -> Joining {
     let facts = Facts {
         current: current(evidence),
         attached: attached(evidence),
-        announced: announced(evidence.fleet),
+        announced: announced(evidence.view),
         useful: useful(evidence),
     };
     let is_useful = match facts.useful.state {
@@ -156,19 +156,19 @@ pub fn derive(evidence: &Evidence) -> Joining {
 
 /// The one command that brings a worker closest to having joined.
 pub fn next(evidence: &Evidence, origin: &Origin) -> Action {
-    let Evidence { policy, position, fleet, unheld, .. } = evidence;
+    let Evidence { policy, position, view, unheld, .. } = evidence;
     let is_behind =
         position.behind.observed().is_some_and(|behind| *behind > 0) && position.allowance == Allowance::None;
-    match (fleet.session(), unheld.first()) {
+    match (view.session(), unheld.first()) {
         _ if is_behind && position.excess(policy).is_some() => Action::Update { from: None },
         (None, _) if policy.board.enabled => origin.start(Vec::new(), Vec::new()),
-        (_, Some(work)) if rules::idle::applies(fleet) => Action::Take { item: work.id.clone() },
+        (_, Some(work)) if rules::idle::applies(view) => Action::Take { item: work.id.clone() },
         _ if is_behind => Action::Update { from: None },
         _ => Action::Check,
     }
 }
 
-fn current(Evidence { policy, position, fleet, newest_release, .. }: &Evidence) -> Current {
+fn current(Evidence { policy, position, view, newest_release, .. }: &Evidence) -> Current {
     let behind = position.behind.observed().copied();
     let latest = position.behind.latest();
     Current {
@@ -183,13 +183,13 @@ fn current(Evidence { policy, position, fleet, newest_release, .. }: &Evidence) 
         exempt: position.allowance == Allowance::Exempt,
         trunk: position.trunk.clone(),
         newest_release: newest_release.clone(),
-        age_s: latest.map(|(_, at)| time::since(fleet.terms.now, at).as_secs()),
+        age_s: latest.map(|(_, at)| time::since(view.terms.now, at).as_secs()),
         reason: position.behind.reason().map(str::to_owned),
     }
 }
 
-fn attached(Evidence { fleet, presence, .. }: &Evidence) -> Attached {
-    let reason = fleet.answer.reason().map(str::to_owned);
+fn attached(Evidence { view, presence, .. }: &Evidence) -> Attached {
+    let reason = view.answer.reason().map(str::to_owned);
     let state = match (&reason, presence.alive) {
         (Some(_), _) => Transport::None,
         (None, true) => Transport::Mcp,
@@ -198,33 +198,31 @@ fn attached(Evidence { fleet, presence, .. }: &Evidence) -> Attached {
     Attached { state, fell_back: presence.has_fallen_back(), reason }
 }
 
-fn announced(fleet: &Fleet) -> Announced {
-    let session = fleet.session();
-    let (state, reason) = match (session, fleet.answer.reason()) {
-        (Some(_), _) if !fleet.published => {
-            (AnnouncedState::Unverified, Some("not yet published".to_owned()))
-        }
+fn announced(view: &BoardView) -> Announced {
+    let session = view.session();
+    let (state, reason) = match (session, view.answer.reason()) {
+        (Some(_), _) if !view.published => (AnnouncedState::Unverified, Some("not yet published".to_owned())),
         (_, Some(reason)) => (AnnouncedState::Unverified, Some(reason.to_owned())),
         (Some(_), None) => (AnnouncedState::Announced, None),
         (None, None) => {
-            (AnnouncedState::Unannounced, fleet.record().and_then(|record| record.ended_because.clone()))
+            (AnnouncedState::Unannounced, view.record().and_then(|record| record.ended_because.clone()))
         }
     };
     Announced {
         state,
-        name: fleet.name(),
+        name: view.name(),
         intent: session.map(|session| session.intent.clone()),
-        session: session.map(|session| fleet.terms.state(session)),
+        session: session.map(|session| view.terms.state(session)),
         reason,
     }
 }
 
-fn useful(Evidence { fleet, unheld, .. }: &Evidence) -> Useful {
+fn useful(Evidence { view, unheld, .. }: &Evidence) -> Useful {
     use crate::domain::board::view::Kind;
-    let session = fleet.session();
+    let session = view.session();
     let state = match session {
-        _ if fleet.answer.observed().is_none() => UsefulState::Unverified,
-        Some(_) if !fleet.published => UsefulState::Unverified,
+        _ if view.answer.observed().is_none() => UsefulState::Unverified,
+        Some(_) if !view.published => UsefulState::Unverified,
         Some(session) if session.holds_work() => UsefulState::Holding,
         Some(session) if session.declined.is_some() => UsefulState::Declined,
         _ => UsefulState::Idle,

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 pub use take::Take;
 
-use super::steps::scene::Scene;
+use super::steps::workspace::Workspace;
 use super::steps::writing::Written;
 use super::{Failure, Report};
 use crate::domain::board::{Claim, Edit, Refusal};
@@ -39,24 +39,24 @@ pub struct Posted {
     pub published: bool,
 }
 
-fn post(mut scene: Scene, posting: Posting, edit: Edit) -> anyhow::Result<Report<Posted>> {
+fn post(mut workspace: Workspace, posting: Posting, edit: Edit) -> anyhow::Result<Report<Posted>> {
     let mut posted = Posted { posted: None, id: None, published: false };
     let mut findings = Vec::new();
-    match scene.write(edit, scene.sighting(None, false))? {
+    match workspace.write(edit, workspace.session_update(None, false))? {
         Written::Done { granted, published } => {
             posted =
                 Posted { posted: Some(posting), id: granted.first().map(ToString::to_string), published };
         }
-        Written::Refused(Refusal::NoSession) => findings.push(scene.unannounced(&Claim::default())?),
+        Written::Refused(Refusal::NoSession) => findings.push(workspace.unannounced(&Claim::default())?),
         Written::Refused(Refusal::Impossible(cause)) => anyhow::bail!(cause),
-        Written::Contested => return Ok(Report { not_yet: true, ..scene.report(posted, findings) }),
+        Written::Contested => return Ok(Report { not_yet: true, ..workspace.report(posted, findings) }),
         Written::Refused(Refusal::Held(_)) | Written::Nowhere => {}
     }
-    Ok(scene.report(posted, findings))
+    Ok(workspace.report(posted, findings))
 }
 
-fn no_such_item(scene: &Scene, typed: &str, kinds: &str) -> anyhow::Error {
+fn no_such_item(workspace: &Workspace, typed: &str, kinds: &str) -> anyhow::Error {
     let doubt =
-        scene.fleet.answer.reason().map(|reason| format!(" as last known ({reason})")).unwrap_or_default();
+        workspace.view.answer.reason().map(|reason| format!(" as last known ({reason})")).unwrap_or_default();
     Failure::mended_by(Action::Board, format!("there is no {kinds} {}{doubt}", text::quoted(typed, 60)))
 }

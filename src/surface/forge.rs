@@ -7,19 +7,19 @@ use clap::ValueEnum;
 
 use super::cli::Global;
 use super::{guarded, terminal};
-use crate::domain::delivery::identity::Kind;
-use crate::render::delivery as render;
+use crate::domain::forge::identity::Kind;
+use crate::render::forge as render;
 use crate::verbs::Call;
-use crate::verbs::delivery::{self, Envelope, Inspect, Wait};
+use crate::verbs::forge::{self, Envelope, Inspect, Wait};
 
 pub const VERBS: [&str; 2] = ["wait", "inspect"];
 
 pub fn wait(global: &Global, request: Wait) -> u8 {
-    run(global, request.subject.kind, request.subject.exit_status, |call| delivery::wait(request, call))
+    run(global, request.subject.kind, request.subject.exit_status, |call| forge::wait(request, call))
 }
 
 pub fn inspect(global: &Global, request: Inspect) -> u8 {
-    run(global, request.subject.kind, request.subject.exit_status, |call| delivery::inspect(request, call))
+    run(global, request.subject.kind, request.subject.exit_status, |call| forge::inspect(request, call))
 }
 
 fn run(global: &Global, kind: Kind, strict: bool, verb: impl FnOnce(&Call) -> Envelope) -> u8 {
@@ -27,7 +27,7 @@ fn run(global: &Global, kind: Kind, strict: bool, verb: impl FnOnce(&Call) -> En
     // Without the handlers a signal still ends the process, only with no result.
     let _ = call.cancel.on_signals();
     let envelope =
-        guarded(|| Ok(verb(&call))).unwrap_or_else(|fault| delivery::failed(Some(kind), fault.to_string()));
+        guarded(|| Ok(verb(&call))).unwrap_or_else(|fault| forge::failed(Some(kind), fault.to_string()));
     spinner.clear();
     if global.json {
         print_json(&envelope);
@@ -41,7 +41,7 @@ fn run(global: &Global, kind: Kind, strict: bool, verb: impl FnOnce(&Call) -> En
 /// For a command line that asks for JSON and cannot be parsed.
 pub fn usage_error(message: String, args: &[OsString]) -> u8 {
     let kind = args.iter().find_map(|arg| Kind::from_str(arg.to_str()?, false).ok());
-    let envelope = delivery::failed(kind, message);
+    let envelope = forge::failed(kind, message);
     print_json(&envelope);
     envelope.state.exit_code(false)
 }

@@ -1,12 +1,12 @@
 //! Gathers what the rules need for one change, and has them judge it. Both hooks, `check` and `finish` come here.
 
-use super::scene::Scene;
-use super::{inbound, tasks};
+use super::workspace::Workspace;
+use super::{authorship, tasks};
 use crate::domain::change::{FileChange, Weight};
+use crate::domain::facts::Position;
+use crate::domain::facts::case::{Case, Origin};
+use crate::domain::facts::identifiers::{self, Existing, NewUse};
 use crate::domain::finding::Finding;
-use crate::domain::join::Position;
-use crate::domain::join::case::{Case, Origin};
-use crate::domain::join::identifiers::{self, Existing, NewUse};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Series;
 use crate::domain::policy::{self, Policy};
@@ -37,20 +37,20 @@ pub struct Verdict {
     pub older: usize,
 }
 
-pub fn hear(scene: &Scene, subject: &Subject) -> anyhow::Result<Verdict> {
+pub fn judge(workspace: &Workspace, subject: &Subject) -> anyhow::Result<Verdict> {
     let _span = trace::span(|| "judging".to_owned());
-    let (repo, policy) = (scene.repo, &scene.policy);
-    let (mut findings, mut weight) = judge(scene, subject, subject.files)?;
-    if !findings.is_empty() && is_another_project(scene, subject)? {
+    let (repo, policy) = (workspace.repo, &workspace.policy);
+    let (mut findings, mut weight) = judge_files(workspace, subject, subject.files)?;
+    if !findings.is_empty() && is_another_project(workspace, subject)? {
         return Ok(Verdict { findings: Vec::new(), weight: Weight::Empty, older: 0 });
     }
     // Only when something is held against the files is it worth asking whose they are.
     let is_about_files =
         |finding: &Finding| ![behind_trunk::RULE.name, idle::RULE.name].contains(&finding.rule);
     if findings.iter().any(is_about_files) && !subject.files.is_empty() {
-        let own = inbound::own_part(scene, subject)?;
+        let own = authorship::own_part(workspace, subject)?;
         if own != subject.files {
-            (findings, weight) = judge(scene, subject, &own)?;
+            (findings, weight) = judge_files(workspace, subject, &own)?;
         }
     }
     let (content, older) = judge_content(repo, policy, subject.files, subject.base, subject.after)?;
@@ -59,9 +59,9 @@ pub fn hear(scene: &Scene, subject: &Subject) -> anyhow::Result<Verdict> {
 }
 
 /// A pages branch or a subtree that was split off has paths of its own, and the trunk is not its trunk.
-fn is_another_project(scene: &Scene, subject: &Subject) -> host::Result<bool> {
-    let (repo, Some(trunk)) = (scene.repo, scene.trunk_tip()) else { return Ok(false) };
-    match (subject.after, &scene.head.commit) {
+fn is_another_project(workspace: &Workspace, subject: &Subject) -> host::Result<bool> {
+    let (repo, Some(trunk)) = (workspace.repo, workspace.trunk_tip()) else { return Ok(false) };
+    match (subject.after, &workspace.head.commit) {
         (Snapshot::Commit(tip), _) => repo.is_another_project(tip, trunk),
         _ if repo.top.join(policy::FILE).exists() => Ok(false),
         (_, Some(head)) => repo.is_another_project(head, trunk),
@@ -69,21 +69,25 @@ fn is_another_project(scene: &Scene, subject: &Subject) -> host::Result<bool> {
     }
 }
 
-fn judge(scene: &Scene, subject: &Subject, files: &[FileChange]) -> anyhow::Result<(Vec<Finding>, Weight)> {
+fn judge_files(
+    workspace: &Workspace,
+    subject: &Subject,
+    files: &[FileChange],
+) -> anyhow::Result<(Vec<Finding>, Weight)> {
     let own_history =
-        if let Snapshot::Commit(tip) = subject.after { Some(tip) } else { scene.head.commit.as_deref() };
-    let trunk = scene.trunk_tip().zip(scene.last_trunk().map(|trunk| trunk.label()));
-    let mut uses = new_uses(scene.repo, &scene.policy, files, own_history, trunk)?;
+        if let Snapshot::Commit(tip) = subject.after { Some(tip) } else { workspace.head.commit.as_deref() };
+    let trunk = workspace.trunk_tip().zip(workspace.last_trunk().map(|trunk| trunk.label()));
+    let mut uses = new_uses(workspace.repo, &workspace.policy, files, own_history, trunk)?;
     uses.extend_from_slice(subject.tags);
-    let unheld = match idle::applies(&scene.fleet) && !files.is_empty() {
-        true => workplans::load(scene.repo, &scene.policy, subject.after)
-            .map(|plans| scene.unheld(&plans))
+    let unheld = match idle::applies(&workspace.view) && !files.is_empty() {
+        true => workplans::load(workspace.repo, &workspace.policy, subject.after)
+            .map(|plans| workspace.unheld(&plans))
             .unwrap_or_default(),
         false => Vec::new(),
     };
-    let mut case = Case::new(&scene.policy, &scene.fleet, subject.position, &subject.origin, files);
+    let mut case = Case::new(&workspace.policy, &workspace.view, subject.position, &subject.origin, files);
     (case.uses, case.unheld) = (&uses, &unheld);
-    Ok((scene.policy.enforce(case.judge()), case.weight))
+    Ok((workspace.policy.enforce(case.judge()), case.weight))
 }
 
 /// The rules that need no board: the task rules, and the policy's own. Also counts the older task warnings.
@@ -154,15 +158,15 @@ pub fn bearers(
 }
 
 /// The one line for the task warnings that a change is not to blame for.
-pub fn older_note(scene: &Scene, older: usize) -> Option<String> {
-    let command = scene.call.command(&Action::TasksCheck);
+pub fn older_note(workspace: &Workspace, older: usize) -> Option<String> {
+    let command = workspace.call.command(&Action::TasksCheck);
     (older > 0).then(|| format!("{}; see `{command}`", text::count(older, "older task warning")))
 }
 
 /// The one line for what could not be asked.
-pub fn unverified_note(scene: &Scene, position: &Position) -> Option<String> {
-    let board = scene.fleet.answer.reason().filter(|_| scene.policy.board.enabled);
-    match (position.behind.reason(), board, &scene.fleet.unwritable) {
+pub fn unverified_note(workspace: &Workspace, position: &Position) -> Option<String> {
+    let board = workspace.view.answer.reason().filter(|_| workspace.policy.board.enabled);
+    match (position.behind.reason(), board, &workspace.view.unwritable) {
         (Some(reason), ..) => Some(match position.behind.latest() {
             Some((behind, _)) => format!("unverified: {reason} (last known: {behind} behind)"),
             None => format!("unverified: {reason}"),

@@ -6,8 +6,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::State;
-use crate::domain::delivery::identity::{Identity, Kind};
-use crate::domain::delivery::limits::Holds;
+use crate::domain::forge::identity::{Identity, Kind};
+use crate::domain::forge::limits::Holds;
 use crate::host::github::checkpoint::{self, Checkpoint, Connectivity, Saved};
 use crate::host::{Error, clock};
 use crate::verbs::Call;

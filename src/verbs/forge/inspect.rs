@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::request::Subject;
 use super::{Envelope, cancelled, enveloped, round};
-use crate::domain::delivery::step::{Memory, step};
+use crate::domain::forge::step::{Memory, step};
 use crate::host::github::Trouble;
 use crate::verbs::{Call, Surface};
 

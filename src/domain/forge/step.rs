@@ -40,14 +40,19 @@ struct Steady {
     since: Timestamp,
 }
 
-pub struct Sighting {
+pub struct SessionUpdate {
     pub observation: Observation,
     /// The pull request is open, and shows an ancestor of the expected head.
     pub behind: bool,
     pub at: Timestamp,
 }
 
-pub fn step(awaited: &Awaited, memory: Memory, seen: &Sighting, interval: Duration) -> (Memory, Verdict) {
+pub fn step(
+    awaited: &Awaited,
+    memory: Memory,
+    seen: &SessionUpdate,
+    interval: Duration,
+) -> (Memory, Verdict) {
     let commit = seen.observation.commit();
     let lagging_since = memory.lagging_since.unwrap_or(seen.at).min(seen.at);
     let census = steady(memory.census.clone(), seen);
@@ -87,7 +92,7 @@ pub fn step(awaited: &Awaited, memory: Memory, seen: &Sighting, interval: Durati
     (next, verdict)
 }
 
-fn steady(before: Option<Steady>, seen: &Sighting) -> Option<Steady> {
+fn steady(before: Option<Steady>, seen: &SessionUpdate) -> Option<Steady> {
     let Observation::Census(census) = &seen.observation else { return None };
     let digest = digest(serde_json::to_vec(&census.runs), 64);
     let unchanged = before.filter(|before| before.digest == digest && before.since <= seen.at);
@@ -142,8 +147,11 @@ mod tests {
         let round = |(second, head, runs): (i64, &str, Vec<Run>)| {
             let observation =
                 Observation::Census(Census { head: head.into(), open: true, runs, checks: None });
-            let seen =
-                Sighting { observation, behind: head == "old", at: Timestamp::from_second(second).unwrap() };
+            let seen = SessionUpdate {
+                observation,
+                behind: head == "old",
+                at: Timestamp::from_second(second).unwrap(),
+            };
             let (next, verdict) = step(&awaited, memory.clone(), &seen, INTERVAL);
             memory = next;
             verdict.state.name()

@@ -3,13 +3,18 @@
 use std::time::Instant;
 
 use super::request::Target;
-use crate::domain::delivery::step::{Memory, Sighting};
+use crate::domain::forge::step::{Memory, SessionUpdate};
 use crate::host::clock;
 use crate::host::github::Trouble;
 use crate::host::process::Exit;
 use crate::verbs::Call;
 
-pub fn look(target: &mut Target, memory: &Memory, call: &Call, cutoff: Instant) -> Result<Sighting, Trouble> {
+pub fn look(
+    target: &mut Target,
+    memory: &Memory,
+    call: &Call,
+    cutoff: Instant,
+) -> Result<SessionUpdate, Trouble> {
     let Target { awaited, observer, .. } = target;
     let observation = observer.observe(awaited, cutoff)?;
     let behind = match observation.commit() {
@@ -19,7 +24,7 @@ pub fn look(target: &mut Target, memory: &Memory, call: &Call, cutoff: Instant) 
         }
         _ => false,
     };
-    Ok(Sighting { observation, behind, at: clock::now() })
+    Ok(SessionUpdate { observation, behind, at: clock::now() })
 }
 
 /// `None` if this clone lacks either commit.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::{Posted, Posting, post};
 use crate::domain::board::{Edit, limits};
 use crate::domain::text;
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// Ask everybody for a review of a branch
@@ -21,30 +21,30 @@ impl Verb for Review {
     type Data = Posted;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Posted>> {
-        let mut scene = Scene::asked(call)?;
+        let mut workspace = Workspace::asked(call)?;
         let branch = self
             .branch
-            .or(scene.head.branch.clone())
+            .or(workspace.head.branch.clone())
             .context("HEAD is detached; name the branch to review")?;
-        if scene.last_trunk().is_some_and(|trunk| trunk.branch == branch) {
-            scene
+        if workspace.last_trunk().is_some_and(|trunk| trunk.branch == branch) {
+            workspace
                 .notes
                 .push(format!("{branch} is the trunk; for another branch, run `majordomus review BRANCH`"));
         }
-        if !scene.link.refs()?.heads.contains_key(&branch) {
-            if scene.repo.branch_tip(&branch)?.is_none() {
+        if !workspace.remotes.refs()?.heads.contains_key(&branch) {
+            if workspace.repo.branch_tip(&branch)?.is_none() {
                 bail!("there is no branch {}, here or on the remote", text::quoted(&branch, 100));
             }
-            let remote = scene.link.trunk.remote().filter(|_| scene.trunk.observed().is_some());
-            scene.notes.extend(remote.map(|remote| {
+            let remote = workspace.remotes.trunk.remote().filter(|_| workspace.trunk.observed().is_some());
+            workspace.notes.extend(remote.map(|remote| {
                 format!("{branch} is not on {remote}, so only this clone can read it until you push")
             }));
         }
         let author =
-            scene.fleet.board.sessions.iter().rfind(|session| session.branch.as_ref() == Some(&branch));
+            workspace.view.board.sessions.iter().rfind(|session| session.branch.as_ref() == Some(&branch));
         let words = author.map_or_else(|| branch.clone(), |author| format!("{branch}: {}", author.intent));
         post(
-            scene,
+            workspace,
             Posting::Asked,
             Edit::Ask { text: text::clean(&words, limits::TEXT), to: None, review: Some(branch) },
         )

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::scene::Scene;
+use super::workspace::Workspace;
 use crate::domain::board::{Ending, Session};
 use crate::domain::{Oid, digest};
 use crate::host::git::landing::Landing;
 use crate::host::{self, identity};
 
 pub struct Survey<'a> {
-    scene: &'a Scene<'a>,
+    workspace: &'a Workspace<'a>,
     trunk: Option<&'a str>,
     trunk_name: &'a str,
     branches: BTreeMap<String, Oid>,
@@ -17,17 +17,17 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(scene: &'a Scene<'a>, has_own: bool) -> host::Result<Self> {
-        let refs = if has_own { scene.repo.refs(&["refs/heads"])? } else { Vec::new() };
+    pub fn new(workspace: &'a Workspace<'a>, has_own: bool) -> host::Result<Self> {
+        let refs = if has_own { workspace.repo.refs(&["refs/heads"])? } else { Vec::new() };
         Ok(Self {
-            scene,
-            trunk: scene.trunk_tip(),
-            trunk_name: scene.last_trunk().map_or("", |trunk| &trunk.branch),
+            workspace,
+            trunk: workspace.trunk_tip(),
+            trunk_name: workspace.last_trunk().map_or("", |trunk| &trunk.branch),
             branches: refs
                 .into_iter()
                 .map(|(name, tip)| (name.trim_start_matches("refs/heads/").to_owned(), tip))
                 .collect(),
-            worktrees: identity::worktree_ids(scene.repo, &scene.link.clone),
+            worktrees: identity::worktree_ids(workspace.repo, &workspace.remotes.clone),
         })
     }
 
@@ -50,7 +50,7 @@ impl<'a> Survey<'a> {
 
     fn landing(&self, branch: &str, trunk: Option<&str>) -> host::Result<Option<Landing>> {
         let both = self.branches.get(branch).zip(trunk);
-        both.map(|(tip, trunk)| self.scene.repo.landing(Some(branch), tip, trunk, self.trunk_name))
+        both.map(|(tip, trunk)| self.workspace.repo.landing(Some(branch), tip, trunk, self.trunk_name))
             .transpose()
     }
 
@@ -64,7 +64,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn own_session(&self, session: &Session) -> host::Result<Option<Ending>> {
-        let repo = self.scene.repo;
+        let repo = self.workspace.repo;
         let Some(branch) = session.branch.as_deref() else {
             // On a detached HEAD, only what it pushed can be followed.
             let pushed = session.work.as_ref().zip(self.trunk);
@@ -75,8 +75,8 @@ impl<'a> Survey<'a> {
             return Ok(None);
         }
         let Some(tip) = self.branches.get(branch) else {
-            let is_off_trunk = self.scene.head.branch.as_deref() != Some(self.trunk_name);
-            let is_here = session.worktree == self.scene.fleet.worker.worktree;
+            let is_off_trunk = self.workspace.head.branch.as_deref() != Some(self.trunk_name);
+            let is_here = session.worktree == self.workspace.view.worker.worktree;
             let goes_on =
                 repo.was_renamed(branch)? || is_here && is_off_trunk && repo.only_passed_through(branch)?;
             if goes_on {
@@ -87,7 +87,9 @@ impl<'a> Survey<'a> {
                 (Some(work), Some(trunk)) if repo.work_arrived(work, trunk)? => {
                     self.after_landing(session, &work.tip).map(Some)
                 }
-                _ => Ok(Some(self.scene.aside(session, None, false)?.unwrap_or(Ending::BranchDeleted))),
+                _ => Ok(Some(
+                    self.workspace.other_branches(session, None, false)?.unwrap_or(Ending::BranchDeleted),
+                )),
             };
         };
         let is_news =
@@ -99,7 +101,7 @@ impl<'a> Survey<'a> {
             self.branches.get(self.trunk_name).map(String::as_str).filter(|local| Some(*local) != self.trunk);
         match self.trunk {
             Some(trunk) if is_news(self.landing(branch, local_trunk)?) => {
-                match self.scene.aside(session, Some(tip), false)? {
+                match self.workspace.other_branches(session, Some(tip), false)? {
                     None => Ok(repo.describe_work(tip, trunk)?.map(|work| Ending::LandedInPart(Some(work)))),
                     aside => Ok(aside),
                 }
@@ -109,7 +111,7 @@ impl<'a> Survey<'a> {
     }
 
     fn after_landing(&self, session: &Session, tip: &str) -> host::Result<Ending> {
-        Ok(match self.scene.aside(session, Some(tip), true)? {
+        Ok(match self.workspace.other_branches(session, Some(tip), true)? {
             Some(aside) => aside,
             None if self.any_pending(session.earlier_branches.iter().map(String::as_str))? => {
                 Ending::LandedInPart(None)
@@ -120,7 +122,7 @@ impl<'a> Survey<'a> {
 
     /// A record is settled once none of its work is left to land.
     pub fn own_record(&self, record: &Session) -> host::Result<Option<Ending>> {
-        let (repo, Some(trunk)) = (self.scene.repo, self.trunk) else { return Ok(None) };
+        let (repo, Some(trunk)) = (self.workspace.repo, self.trunk) else { return Ok(None) };
         let has_arrived = match &record.work {
             Some(work) => {
                 repo.is_ancestor(&work.tip, trunk)?
@@ -134,7 +136,7 @@ impl<'a> Survey<'a> {
             // It may have been amended, merged into the local trunk, or thrown away.
             branches.extend(record.branch.as_deref().into_iter().chain([self.trunk_name]));
             let is_pushed = match record.branch.as_ref().filter(|_| self.has_lost_branch(record)) {
-                Some(branch) => self.scene.link.refs()?.heads.contains_key(branch),
+                Some(branch) => self.workspace.remotes.refs()?.heads.contains_key(branch),
                 None => false,
             };
             if is_pushed
@@ -157,7 +159,7 @@ impl<'a> Survey<'a> {
         let topics = session.earlier_branches.iter().filter(|branch| *branch != self.trunk_name).count();
         let has_more = topics > usize::from(session.branch.is_none());
         if (if session.is_open() { is_on_trunk } else { has_more })
-            || !self.scene.repo.work_arrived(work, trunk)?
+            || !self.workspace.repo.work_arrived(work, trunk)?
         {
             return Ok(None);
         }

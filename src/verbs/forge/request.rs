@@ -6,8 +6,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::domain::delivery::identity::{Awaited, Identity, Kind};
-use crate::domain::delivery::repository::Repository;
+use crate::domain::forge::identity::{Awaited, Identity, Kind};
+use crate::domain::forge::repository::Repository;
 use crate::domain::text::quoted;
 use crate::host::github::access::Access;
 use crate::host::github::{Observer, locate};
@@ -131,7 +131,7 @@ fn commit(head: &str, call: &Call) -> Result<String> {
 
 fn of_checkout(call: &Call) -> Result<Repository> {
     let repo = call.repo().context("name the repository with --repo OWNER/REPO")?;
-    match crate::host::remote::Link::new(repo, &call.policy()?)?.trunk.remote() {
+    match crate::host::remote::Remotes::new(repo, &call.policy()?)?.trunk.remote() {
         Some(remote) => Ok(locate::of_remote(repo, remote)?),
         None => bail!("no remote says which repository is meant; name it with --repo OWNER/REPO"),
     }

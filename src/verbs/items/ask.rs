@@ -6,7 +6,7 @@ use crate::domain::board::{Edit, limits};
 use crate::domain::repair::Action;
 use crate::domain::text;
 use crate::verbs::steps::arguments;
-use crate::verbs::steps::scene::Scene;
+use crate::verbs::steps::workspace::Workspace;
 use crate::verbs::{Call, Failure, Report, Verb};
 
 /// Put a question or a request on the board, to all or to one session
@@ -27,17 +27,17 @@ impl Verb for Ask {
     fn run(self, call: &Call) -> anyhow::Result<Report<Posted>> {
         let words = arguments::words("the ask", &self.text, limits::TEXT)?;
         let to = self.to.map(|name| arguments::words("the name", &name, limits::NAME)).transpose()?;
-        let scene = Scene::asked(call)?;
-        let names = || scene.fleet.board.sessions.iter().map(|session| session.name.as_str());
+        let workspace = Workspace::asked(call)?;
+        let names = || workspace.view.board.sessions.iter().map(|session| session.name.as_str());
         if let Some(to) = to
             .as_ref()
-            .filter(|to| scene.fleet.answer.observed().is_some() && names().all(|name| name != *to))
+            .filter(|to| workspace.view.answer.observed().is_some() && names().all(|name| name != *to))
         {
             let nearest = text::nearest(to, names())
                 .map(|name| format!("; the nearest name is {name}"))
                 .unwrap_or_default();
             return Err(Failure::mended_by(Action::Board, format!("no session is called {to}{nearest}")));
         }
-        post(scene, Posting::Asked, Edit::Ask { text: words, to, review: None })
+        post(workspace, Posting::Asked, Edit::Ask { text: words, to, review: None })
     }
 }

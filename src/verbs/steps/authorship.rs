@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::hearing::Subject;
-use super::scene::Scene;
+use super::judge::Subject;
+use super::workspace::Workspace;
 use crate::domain::Oid;
 use crate::domain::change::{self, FileChange, Kind};
 use crate::domain::path::RepoPath;
@@ -18,9 +18,9 @@ const FILES_COMPARED: usize = 2000;
 const MERGES_TRIED: usize = 20;
 
 /// The subject's files, less those whose content is that of the trunk or of another session's branch.
-pub fn own_part(scene: &Scene, subject: &Subject) -> host::Result<Vec<FileChange>> {
-    let (repo, tips) = (scene.repo, tips(scene, subject)?);
-    let mut files = not_on_trunk(scene, subject)?;
+pub fn own_part(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<FileChange>> {
+    let (repo, tips) = (workspace.repo, tips(workspace, subject)?);
+    let mut files = not_on_trunk(workspace, subject)?;
     let known: Vec<&str> = subject.base.into_iter().collect();
     let changes_of = |tips: &[&str]| repo.changes_in(&repo.commits_beyond(tips, &known, COMMITS_READ)?);
     if tips.is_empty() {
@@ -63,9 +63,9 @@ pub fn own_part(scene: &Scene, subject: &Subject) -> host::Result<Vec<FileChange
 }
 
 /// Leaves out what is as the trunk has or had it: giving up one's change, or catching up as a cherry-pick does.
-fn not_on_trunk(scene: &Scene, subject: &Subject) -> host::Result<Vec<FileChange>> {
-    let (repo, mut files) = (scene.repo, subject.files.to_vec());
-    let both = subject.base.zip(scene.last_trunk()).filter(|_| files.len() <= FILES_COMPARED);
+fn not_on_trunk(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<FileChange>> {
+    let (repo, mut files) = (workspace.repo, subject.files.to_vec());
+    let both = subject.base.zip(workspace.last_trunk()).filter(|_| files.len() <= FILES_COMPARED);
     let Some((base, trunk)) = both else { return Ok(files) };
     let fork = trunk.tip.as_ref().map(|tip| repo.merge_base(base, tip)).transpose()?.flatten();
     let tracking = trunk
@@ -130,25 +130,25 @@ fn mark_touch_ups(repo: &Repo, files: &mut [FileChange], theirs: &[FileChange]) 
 }
 
 /// Where the work of the other sessions is, as far as this clone has it.
-fn tips(scene: &Scene, subject: &Subject) -> host::Result<Vec<Oid>> {
+fn tips(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<Oid>> {
     let (origin, authors) = (
         &subject.origin,
-        [subject.origin.authors(&scene.fleet), subject.origin.records(&scene.fleet)].concat(),
+        [subject.origin.authors(&workspace.view), subject.origin.records(&workspace.view)].concat(),
     );
     let is_other = |session: &&crate::domain::board::Session| {
         !session.settled && !authors.iter().any(|author| std::ptr::eq(*author, *session))
     };
-    let others: Vec<_> = scene.fleet.board.sessions.iter().rev().filter(is_other).collect();
+    let others: Vec<_> = workspace.view.board.sessions.iter().rev().filter(is_other).collect();
     if others.is_empty() {
         return Ok(Vec::new());
     }
-    let refs = scene.repo.refs(&["refs/heads", "refs/remotes"])?;
+    let refs = workspace.repo.refs(&["refs/heads", "refs/remotes"])?;
     let mut tips: Vec<Oid> = Vec::new();
     // A neighbour that works on no branch has its work only in its worktree.
-    if others.iter().any(|other| other.clone == scene.link.clone && other.branch.is_none()) {
-        let worktrees = scene.repo.worktrees()?.into_iter();
+    if others.iter().any(|other| other.clone == workspace.remotes.clone && other.branch.is_none()) {
+        let worktrees = workspace.repo.worktrees()?.into_iter();
         let detached =
-            worktrees.filter(|worktree| worktree.branch.is_none() && worktree.path != scene.repo.top);
+            worktrees.filter(|worktree| worktree.branch.is_none() && worktree.path != workspace.repo.top);
         tips.extend(detached.filter_map(|worktree| worktree.commit));
     }
     for session in others {

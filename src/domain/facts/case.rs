@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::identifiers::NewUse;
-use super::{Fleet, Position};
+use super::{BoardView, Position};
 use crate::domain::board::view::OpenWork;
 use crate::domain::board::{Session, Terms, Wanted, limits};
 use crate::domain::change::{self, FileChange, Weight};
@@ -48,31 +48,30 @@ impl Origin {
     }
 
     /// The open sessions whose change this is: the worker's own, and those of this clone that made the commits.
-    pub fn authors<'a>(&self, fleet: &'a Fleet) -> Vec<&'a Session> {
+    pub fn authors<'a>(&self, view: &'a BoardView) -> Vec<&'a Session> {
         let is_author = |session: &&Session| {
             let made_it = self.is_committed
-                && session.clone == fleet.worker.clone
+                && session.clone == view.worker.clone
                 && self.branch.is_some()
                 && session.branch == self.branch;
-            session.is_open() && (session.id == fleet.worker.id || made_it)
+            session.is_open() && (session.id == view.worker.id || made_it)
         };
-        let mut authors: Vec<&Session> = fleet.board.sessions.iter().filter(is_author).collect();
-        authors.sort_by_key(|session| session.id != fleet.worker.id);
+        let mut authors: Vec<&Session> = view.board.sessions.iter().filter(is_author).collect();
+        authors.sort_by_key(|session| session.id != view.worker.id);
         authors
     }
 
     /// The finished sessions that still cover commits on this branch. In another clone the same name may be
     /// another branch, so its work is recognised only by content.
-    pub fn records<'a>(&self, fleet: &'a Fleet) -> Vec<&'a Session> {
+    pub fn records<'a>(&self, view: &'a BoardView) -> Vec<&'a Session> {
         let covers = |record: &&Session| {
             let mut names = self.branch.iter().chain(&self.remote_branch);
             // The commits of a branch that was deleted may have been merged into any other.
             let is_adrift = record.branch.is_none() && !record.earlier_branches.is_empty() && !record.settled;
-            record.clone == fleet.worker.clone && (is_adrift || names.any(|name| record.has_worked_on(name)))
-                || record.id == fleet.worker.id && (record.branch.is_none() || self.branch.is_none())
+            record.clone == view.worker.clone && (is_adrift || names.any(|name| record.has_worked_on(name)))
+                || record.id == view.worker.id && (record.branch.is_none() || self.branch.is_none())
         };
-        fleet
-            .board
+        view.board
             .sessions
             .iter()
             .filter(|record| self.is_committed && !record.is_open())
@@ -83,7 +82,7 @@ impl Origin {
 
 pub struct Case<'a> {
     pub policy: &'a Policy,
-    pub fleet: &'a Fleet,
+    pub view: &'a BoardView,
     pub position: &'a Position,
     pub origin: &'a Origin,
     pub uses: &'a [NewUse],
@@ -102,12 +101,12 @@ pub struct Case<'a> {
 impl<'a> Case<'a> {
     pub fn new(
         policy: &'a Policy,
-        fleet: &'a Fleet,
+        view: &'a BoardView,
         position: &'a Position,
         origin: &'a Origin,
         files: &'a [FileChange],
     ) -> Self {
-        let (authors, records) = (origin.authors(fleet), origin.records(fleet));
+        let (authors, records) = (origin.authors(view), origin.records(view));
         let covered =
             PathSet::new(records.iter().flat_map(|record| record.paths.iter().chain(&record.touched)));
         // A reserved number covers the file that bears it.
@@ -129,14 +128,14 @@ impl<'a> Case<'a> {
             .collect();
         let mut claims: HashMap<&str, Vec<&Session>> = HashMap::new();
         let is_other = |session: &&Session| {
-            fleet.terms.is_live(session) && authors.iter().all(|author| author.id != session.id)
+            view.terms.is_live(session) && authors.iter().all(|author| author.id != session.id)
         };
-        for holder in fleet.board.sessions.iter().filter(is_other) {
+        for holder in view.board.sessions.iter().filter(is_other) {
             holder.paths.iter().for_each(|path| claims.entry(path.as_str()).or_default().push(holder));
         }
         Self {
             policy,
-            fleet,
+            view,
             position,
             origin,
             uses: &[],
@@ -161,7 +160,7 @@ impl<'a> Case<'a> {
             findings.extend(rules::claim_conflict::check(self));
             findings.extend(rules::identifier_unannounced::check(self));
             findings.extend(rules::unclaimed_path::check(self));
-            let idle = rules::idle::check(self.fleet, self.unheld).filter(|_| self.weight != Weight::Empty);
+            let idle = rules::idle::check(self.view, self.unheld).filter(|_| self.weight != Weight::Empty);
             findings.extend(idle);
         }
         findings
@@ -176,24 +175,23 @@ impl<'a> Case<'a> {
     /// The other live session that claims `path`.
     pub fn holder_of(&self, path: &RepoPath) -> Option<&'a Session> {
         let holders = path.ancestors().filter_map(|folder| self.claims.get(folder)).flatten();
-        holders.copied().max_by_key(|holder| self.fleet.terms.is_certain(holder))
+        holders.copied().max_by_key(|holder| self.view.terms.is_certain(holder))
     }
 
     /// The other session that has reserved the identifier.
     pub fn reserver_of(&self, new: &NewUse) -> Option<&'a Session> {
-        let sessions = self.fleet.board.sessions.iter().filter(|session| session.ids.contains(&new.id));
-        let mut reservers =
-            sessions.filter(|session| !session.is_open() || self.fleet.terms.is_live(session));
+        let sessions = self.view.board.sessions.iter().filter(|session| session.ids.contains(&new.id));
+        let mut reservers = sessions.filter(|session| !session.is_open() || self.view.terms.is_live(session));
         reservers.find(|_| !self.has_reserved(new))
     }
 
     /// The session that reserved the identifier and then let its lease expire.
     pub fn lapsed_reserver_of(&self, new: &NewUse) -> Option<&'a Session> {
-        self.fleet.board.sessions.iter().find(|session| session.ids.contains(&new.id))
+        self.view.board.sessions.iter().find(|session| session.ids.contains(&new.id))
     }
 
     pub fn has_reserved(&self, new: &NewUse) -> bool {
-        let own = self.fleet.board.sessions.iter().filter(|session| session.id == self.fleet.worker.id);
+        let own = self.view.board.sessions.iter().filter(|session| session.id == self.view.worker.id);
         own.chain(self.authors.iter().chain(&self.records).copied())
             .any(|session| session.ids.contains(&new.id))
     }
@@ -207,14 +205,14 @@ impl<'a> Case<'a> {
 
     /// Few claims that cover `paths` and meet nobody's, so that claiming them succeeds.
     pub fn claimable<'p>(&self, paths: impl Iterator<Item = &'p RepoPath>) -> Vec<RepoPath> {
-        let terms = Terms { only_clone: None, ..self.fleet.terms.clone() };
+        let terms = Terms { only_clone: None, ..self.view.terms.clone() };
         let is_free = |path: &RepoPath| {
-            self.fleet.board.conflicts(&self.fleet.worker.id, &Wanted::Path(path.clone()), &terms).is_empty()
+            self.view.board.conflicts(&self.view.worker.id, &Wanted::Path(path.clone()), &terms).is_empty()
         };
         let unheld =
             paths.filter(|path| self.holder_of(path).is_none() && path.as_str().len() <= limits::PATH_BYTES);
         let room =
-            limits::CLAIMS.saturating_sub(self.fleet.session().map_or(0, |session| session.paths.len()));
+            limits::CLAIMS.saturating_sub(self.view.session().map_or(0, |session| session.paths.len()));
         change::summarise(unheld.cloned(), SUGGESTED_PATHS, is_free)
             .into_iter()
             .filter(is_free)

@@ -1,8 +1,8 @@
 //! Whether a worker has joined: the evidence, the four facts, and the case that the rules judge.
 
 pub mod case;
-pub mod facts;
 pub mod identifiers;
+pub mod joining;
 pub mod listing;
 pub mod pushed;
 pub mod source;
@@ -67,7 +67,7 @@ impl Position {
 
 /// The board as one worker knows it, with this clone's unpublished operations applied.
 #[derive(Debug, Clone)]
-pub struct Fleet {
+pub struct BoardView {
     pub board: Board,
     pub answer: Known<()>,
     /// Whether this clone's own files can be written.
@@ -82,7 +82,7 @@ pub struct Fleet {
     pub worker: Worker,
 }
 
-impl Fleet {
+impl BoardView {
     pub fn session(&self) -> Option<&Session> {
         self.board.open_session(&self.worker.id)
     }

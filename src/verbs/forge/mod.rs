@@ -12,10 +12,10 @@ use std::time::Instant;
 pub use inspect::{Inspect, inspect};
 pub use wait::{Wait, wait};
 
-use crate::domain::delivery::Verdict;
-pub use crate::domain::delivery::envelope::{Envelope, State};
-use crate::domain::delivery::identity::Kind;
-use crate::domain::delivery::observation::Observation;
+use crate::domain::forge::Verdict;
+pub use crate::domain::forge::envelope::{Envelope, State};
+use crate::domain::forge::identity::Kind;
+use crate::domain::forge::observation::Observation;
 use crate::host::clock;
 
 /// The result of a call that could not even begin, such as for a bad flag.

@@ -26,12 +26,12 @@ const MEANING_VARIABLES: [&str; 5] = [
 /// Local work has a deadline too, for the sake of stalled file systems and monitors.
 const LOCAL_TIMEOUT: Duration = Duration::from_secs(120);
 
-pub struct Call {
+pub struct GitCommand {
     pub(super) spec: Spec,
     name: String,
 }
 
-impl Call {
+impl GitCommand {
     /// git in `dir`, finding its repository as it would for the user.
     pub fn discovering(dir: &Path) -> Self {
         let mut command = Command::new("git");

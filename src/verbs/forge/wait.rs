@@ -8,10 +8,10 @@ use super::journal::Journal;
 use super::request::{Subject, Target};
 use super::schedule::{Schedule, Timing, sleep_until};
 use super::{Envelope, State, cancelled, enveloped, round};
-use crate::domain::delivery::Verdict;
-use crate::domain::delivery::identity::{Identity, flag};
-use crate::domain::delivery::observation::Observation;
-use crate::domain::delivery::step::step;
+use crate::domain::forge::Verdict;
+use crate::domain::forge::identity::{Identity, flag};
+use crate::domain::forge::observation::Observation;
+use crate::domain::forge::step::step;
 use crate::domain::repair::Action;
 use crate::domain::time;
 use crate::host::clock;
@@ -184,7 +184,7 @@ mod tests {
     #[test]
     fn over_mcp_a_wait_is_capped_and_says_how_to_go_on() {
         let folder = tempfile::tempdir().unwrap();
-        crate::host::git::Call::at(folder.path()).args(["init", "-q"]).bytes().unwrap();
+        crate::host::git::GitCommand::at(folder.path()).args(["init", "-q"]).bytes().unwrap();
         std::fs::write(folder.path().join("policy.toml"), "[await]\nmcp_timeout = \"1s\"\n").unwrap();
         let request = json!({ "kind": "wake-at", "deadline": "2999-01-01T00:00:00Z", "interval": 0.5 });
         let call = Call::new(Surface::Mcp, Some(folder.path().to_owned()));
