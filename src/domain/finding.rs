@@ -4,27 +4,40 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::path::RepoPath;
+pub use super::policy::Level;
+use super::policy::Policy;
 use super::repair::Repair;
-use super::rules::Rule;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Off,
-    Warn,
-    Refuse,
+#[derive(Debug)]
+pub struct Rule {
+    pub name: &'static str,
+    pub default: Level,
+    /// Whether `[rules]` in the policy may set its level.
+    pub configurable: bool,
+    pub traits: &'static [Trait],
+    /// When it fires, in one sentence, with this policy's bounds filled in.
+    pub fires: fn(&Policy) -> String,
+    /// Why it exists, what it allows, and how to clear it. Markdown.
+    pub explanation: &'static str,
 }
 
-impl Level {
-    pub const ALL: [Self; 3] = [Self::Refuse, Self::Warn, Self::Off];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Off => "off",
-            Self::Warn => "warn",
-            Self::Refuse => "refuse",
-        }
-    }
+/// What the steps around a rule must know of it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Trait {
+    /// It speaks of the worker, whoever wrote the files.
+    OfWorker,
+    /// It speaks of the policy's own text.
+    OfPolicy,
+    /// It cannot fire without a board.
+    NeedsBoard,
+    /// It cannot fire without a series of identifiers.
+    NeedsSeries,
+    /// Its repair is of use only while the session stays open.
+    RepairNeedsSession,
+    /// Its repair writes to the board, so it may refuse only where that works.
+    RepairWrites,
+    /// It rests on what another session holds, who may have let go since the last answer.
+    MayBeStale,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -48,6 +61,8 @@ pub struct Finding {
     /// An allowance applies, so the policy cannot raise this above a warning.
     #[serde(skip)]
     pub lenient: bool,
+    #[serde(skip)]
+    traits: &'static [Trait],
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -71,6 +86,7 @@ impl Finding {
             hints: Vec::new(),
             alternatives: Vec::new(),
             lenient: false,
+            traits: rule.traits,
         }
     }
 
@@ -95,6 +111,10 @@ impl Finding {
         self
     }
 
+    pub fn without_hints(self) -> Self {
+        Self { hints: Vec::new(), ..self }
+    }
+
     pub fn alternative(mut self, purpose: &'static str, command: impl Into<Repair>) -> Self {
         self.alternatives.push(Alternative { purpose, command: command.into() });
         self
@@ -107,5 +127,27 @@ impl Finding {
 
     pub fn refuses(&self) -> bool {
         self.level == Level::Refuse
+    }
+
+    pub fn is(&self, wanted: Trait) -> bool {
+        self.traits.contains(&wanted)
+    }
+}
+
+impl Policy {
+    pub fn level(&self, rule: &Rule) -> Level {
+        self.levels.get(rule.name).copied().unwrap_or(rule.default)
+    }
+
+    /// Gives each finding the level in force, drops those that are off, and puts refusals first.
+    pub fn enforce(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+        let levelled = findings.into_iter().map(|finding| {
+            let level = self.levels.get(finding.rule).copied().unwrap_or(finding.level);
+            let lenient = finding.lenient;
+            Finding { level, ..finding }.lenient_if(lenient)
+        });
+        let mut kept: Vec<Finding> = levelled.filter(|finding| finding.level != Level::Off).collect();
+        kept.sort_by_key(|finding| !finding.refuses());
+        kept
     }
 }

@@ -11,9 +11,11 @@ use super::forge::repository::{canonical_host, is_loopback};
 use super::hooks::settings::Settings;
 use super::hooks::{Event, Manager, husky};
 use super::path::RepoPath;
+use super::policy::Policy;
 use super::policy::series::{self, Identifier, Series};
-use super::policy::{self, Policy};
-use super::{agents, awaiting, change, diff, facts, forge, git_formats, handbook, patch, tasks, text, time};
+use super::{
+    agents, awaiting, change, diff, facts, forge, git_formats, handbook, tasks, text, time, work::patch,
+};
 
 pub struct Parser {
     pub name: &'static str,
@@ -26,7 +28,7 @@ pub const PARSERS: [Parser; 12] = [
     Parser {
         name: "policy",
         example: b"[trunk]\nmax_behind = 3\nexempt = ['a/*']\nfetch_timeout = '1m 2s'\n[identifiers]\nadr = 'd/{id}-*'\n[rules]\nidle = 'off'\n",
-        run: |bytes| assert!(policy::read(bytes).mistakes.iter().all(|mistake| mistake.line > 0 && mistake.column > 0)),
+        run: |bytes| assert!(crate::domain::rules::read_policy(bytes).mistakes.iter().all(|mistake| mistake.line > 0 && mistake.column > 0)),
     },
     Parser {
         name: "workplan",

@@ -15,7 +15,8 @@ pub mod git_formats;
 pub mod handbook;
 pub mod hooks;
 pub mod known;
-pub mod patch;
+
+pub mod note;
 pub mod path;
 pub mod policy;
 pub mod repair;
@@ -23,9 +24,17 @@ pub mod rules;
 pub mod tasks;
 pub mod text;
 pub mod time;
+pub mod work;
 
 /// A full git object id in hex, of either hash format.
 pub type Oid = String;
+
+/// The fields of a stored value that this release does not know. They survive a rewrite.
+pub type Unknown = std::collections::BTreeMap<String, serde_json::Value>;
+
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
 pub fn is_oid(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
@@ -33,6 +42,11 @@ pub fn is_oid(text: &str) -> bool {
 
 pub fn short(oid: &str) -> &str {
     oid.get(..10).unwrap_or(oid)
+}
+
+/// Tells values apart within one build of the program. It is never compared across builds.
+pub fn fingerprint(value: impl std::hash::Hash) -> u64 {
+    std::hash::BuildHasher::hash_one(&std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new(), value)
 }
 
 /// A stable name for `parts`, of `digits` hex digits (at most 64).

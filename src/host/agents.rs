@@ -95,7 +95,7 @@ impl Original {
 
     /// The earlier text, if the file has not changed since `install`.
     pub fn recall(repo: &Repo, file: &Settings, present: &str) -> Option<String> {
-        let kept: Self = repo.state.read(&Self::name(repo, file))?;
+        let kept: Self = repo.state.read(Self::name(repo, file))?;
         (kept.installed_digest == digest([present], 32)).then_some(kept.text)
     }
 

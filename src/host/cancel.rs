@@ -22,10 +22,7 @@ pub enum Woken {
 impl Cancel {
     /// From now on SIGINT, SIGTERM and SIGHUP cancel instead of ending the process.
     pub fn on_signals(&self) -> std::io::Result<()> {
-        use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-        // Under nohup, the closing of the terminal must end nothing.
-        let hang_up = Some(SIGHUP).filter(|&signal| !super::platform::ignores(signal));
-        let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
+        let mut signals = signal_hook::iterator::Signals::new(super::platform::stop_signals())?;
         let cancel = self.clone();
         std::thread::Builder::new()
             .spawn(move || signals.forever().for_each(|signal| cancel.cancel_with(signal)))?;
@@ -33,7 +30,7 @@ impl Cancel {
     }
 
     pub fn cancel(&self) {
-        self.cancel_with(signal_hook::consts::SIGINT);
+        self.cancel_with(super::platform::INTERRUPT);
     }
 
     fn cancel_with(&self, signal: i32) {

@@ -20,7 +20,7 @@ pub fn run(
     cancel: &Cancel,
     relay: impl Fn(&[u8]),
 ) -> Result<(Exit, Vec<String>)> {
-    let mut command = Command::new("sh");
+    let mut command = Command::new(super::platform::SHELL);
     command.current_dir(&repo.top).args(["-c", script]);
     for name in REPOSITORY_VARIABLES {
         command.env_remove(name);

@@ -27,7 +27,7 @@ fn file(handle: impl std::fmt::Display) -> String {
 }
 
 pub fn read(state: &StateDir, handle: Handle) -> Option<Paused> {
-    state.read(&file(handle))
+    state.read(file(handle))
 }
 
 pub fn all(state: &StateDir) -> Vec<String> {
@@ -36,7 +36,7 @@ pub fn all(state: &StateDir) -> Vec<String> {
 
 /// Drops the least recently used when there are too many.
 pub fn write(state: &StateDir, handle: Handle, wait: &Wait) -> Result<()> {
-    state.write(&file(handle), &Paused { wait: wait.clone(), at: clock::now() })?;
+    state.write(file(handle), &Paused { wait: wait.clone(), at: clock::now() })?;
     let mut others = all(state);
     others.retain(|name| *name != handle.to_string());
     if others.len() >= KEPT {

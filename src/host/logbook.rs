@@ -47,7 +47,7 @@ pub struct Entry {
     state: StateDir,
     line: Line,
     began: Instant,
-    _lock: File,
+    _lock: Lock,
 }
 
 pub fn begin(repo: &Repo, verb: &str) -> Option<Entry> {
@@ -58,15 +58,9 @@ pub fn begin(repo: &Repo, verb: &str) -> Option<Entry> {
     for killed in run_files(&state).filter(|name| !Lock::is_held(&state.path(name))) {
         state.remove(&killed);
     }
-    let hold = || -> io::Result<File> {
-        let folder = state.path(RUNNING);
-        // Locked before it gets its name, so that it is never seen as killed.
-        let mut draft = files::draft(&folder)?;
-        draft.as_file().try_lock()?;
-        draft.write_all(&serde_json::to_vec(&line)?)?;
-        draft.persist(folder.join(&line.run)).map_err(|failure| failure.error)
-    };
-    let entry = Entry { _lock: hold().ok()?, state, line, began: Instant::now() };
+    let lock =
+        Lock::create_held(&state.path(RUNNING).join(&line.run), &serde_json::to_vec(&line).ok()?).ok()?;
+    let entry = Entry { _lock: lock, state, line, began: Instant::now() };
     let _ = entry.append();
     Some(entry)
 }

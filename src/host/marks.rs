@@ -33,11 +33,6 @@ impl<'a> Marks<'a> {
         Self::open(repo, "told.json".to_owned())
     }
 
-    /// The situations in which a session's work was found not to have landed.
-    pub fn unlanded(repo: &'a Repo) -> Self {
-        Self::open(repo, "unlanded.json".to_owned())
-    }
-
     /// The trunk commit with which `update` met a conflict in this worktree.
     pub fn conflicted(repo: &'a Repo) -> Self {
         Self::open(repo, format!("conflict-{}.json", identity::worktree_key(repo)))

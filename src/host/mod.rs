@@ -2,10 +2,11 @@
 
 pub mod agents;
 pub mod background;
+pub mod cache;
 pub mod cancel;
 pub mod clock;
 pub mod env;
-pub mod files;
+
 pub mod gate;
 pub mod git;
 pub mod github;
@@ -28,6 +29,9 @@ pub mod workplans;
 
 use std::path::Path;
 
+pub use self::platform::files;
+use crate::domain::work::Unanswered;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("git {command} failed: {cause}")]
@@ -38,6 +42,14 @@ pub enum Error {
     Busy,
     #[error("{0}")]
     Other(String),
+    #[error(transparent)]
+    Unanswered(#[from] Unanswered),
+}
+
+impl From<Error> for Unanswered {
+    fn from(error: Error) -> Self {
+        Self(error.to_string())
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -13,7 +13,9 @@ pub fn load(repo: &Repo) -> Result<Option<Policy>> {
     if let Some(policy) = in_folder(&repo.top) {
         return Ok(Some(policy));
     }
-    Ok(Remotes::new(repo, &Policy::default())?.trunk_copy().map(|bytes| policy::read(&bytes)))
+    Ok(Remotes::new(repo, &Policy::default())?
+        .trunk_copy()
+        .map(|bytes| crate::domain::rules::read_policy(&bytes)))
 }
 
 pub fn in_folder(top: &Path) -> Option<Policy> {
@@ -27,7 +29,7 @@ pub fn in_folder(top: &Path) -> Option<Policy> {
         std::fs::File::open(&path)?.take(policy::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)
     });
     match read {
-        Ok(_) => Some(policy::read(&bytes)),
+        Ok(_) => Some(crate::domain::rules::read_policy(&bytes)),
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => Some(Policy::unreadable(&format!("the file cannot be read: {error}"))),
     }

@@ -3,14 +3,14 @@
 //! lock, so that the board hears even of a server that was killed.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::{self};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::git::Repo;
 use super::state::{self, Lock};
-use super::{Result, background, file_error, files, identity};
+use super::{Result, background, file_error, identity};
 use crate::domain::facts::joining::Presence;
 
 /// Holds a file for each watcher that is not over, named `WORKTREE-SERVER`.
@@ -31,7 +31,7 @@ fn folder(repo: &Repo) -> String {
 
 /// The checkouts that this process serves, by their folders, each with its locked file.
 #[derive(Default)]
-pub struct Attachments(Mutex<HashMap<PathBuf, (PathBuf, File)>>);
+pub struct Attachments(Mutex<HashMap<PathBuf, (PathBuf, Lock)>>);
 
 impl Attachments {
     /// The checkout stays attached until this process ends.
@@ -44,13 +44,7 @@ impl Attachments {
         }
         forget_removed_worktrees(repo);
         held.retain(|_, (path, _)| path.exists());
-        let create = || {
-            // Locked before it gets its name, so that it is never seen as ended.
-            let draft = files::draft(&folder)?;
-            draft.as_file().try_lock()?;
-            draft.persist(folder.join(&server)).map_err(|failure| failure.error)
-        };
-        let file = create().map_err(file_error("write in", &folder))?;
+        let file = Lock::create_held(&folder.join(&server), b"").map_err(file_error("write in", &folder))?;
         held.insert(folder.clone(), (folder.join(&server), file));
         forget_ended(repo);
         let mcp_watcher = format!("{}-{server}", worktree(repo));
@@ -106,7 +100,7 @@ impl McpWatcher {
     }
 
     pub fn wait_for_end(&self) {
-        let _ = File::open(&self.server).and_then(|file| file.lock_shared());
+        Lock::wait_until_free(&self.server);
     }
 
     pub fn close(self) {

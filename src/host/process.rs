@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::{AsFd, OwnedFd};
+
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -110,8 +110,8 @@ impl Running {
 
     /// Hands on output as it comes. Returns when the child has ended, even if a grandchild holds the pipes.
     pub fn stream(mut self, mut receive: impl FnMut(Stream, &[u8]) -> io::Result<()>) -> io::Result<Exit> {
-        let stdout = self.child.stdout.take().map(|pipe| (Stream::Stdout, File::from(OwnedFd::from(pipe))));
-        let stderr = self.child.stderr.take().map(|pipe| (Stream::Stderr, File::from(OwnedFd::from(pipe))));
+        let stdout = self.child.stdout.take().map(|pipe| (Stream::Stdout, platform::pipe(pipe)));
+        let stderr = self.child.stderr.take().map(|pipe| (Stream::Stderr, platform::pipe(pipe)));
         let mut pipes: Vec<(Stream, File)> = stdout.into_iter().chain(stderr).collect();
         let mut buffer = [0; 16 * 1024];
         let mut pause = Duration::from_micros(20);
@@ -120,8 +120,7 @@ impl Running {
             let left = self.deadline.saturating_duration_since(Instant::now());
             let patience =
                 if status.is_some() || pipes.is_empty() { Duration::ZERO } else { left.min(GLANCE) };
-            let ready =
-                platform::readable(&pipes.iter().map(|(_, pipe)| pipe.as_fd()).collect::<Vec<_>>(), patience);
+            let ready = platform::readable(pipes.iter().map(|(_, pipe)| pipe), patience);
             for index in (0..pipes.len()).rev().filter(|&index| ready[index]) {
                 match pipes[index].1.read(&mut buffer)? {
                     0 => drop(pipes.remove(index)),

@@ -38,8 +38,10 @@ impl StateDir {
         self.0.join(name)
     }
 
-    pub fn read<T: Stored>(&self, name: &str) -> Option<T> {
-        read_from(&self.path(name))
+    /// `None` if the file is missing, damaged or of another version.
+    pub fn read<T: Stored>(&self, name: impl AsRef<Path>) -> Option<T> {
+        let stored: Versioned<T> = serde_json::from_slice(&fs::read(self.path(name)).ok()?).ok()?;
+        (T::OLDEST..=T::VERSION).contains(&stored.version).then_some(stored.value)
     }
 
     /// Whether a later release wrote the file. Such a file is left alone.
@@ -49,9 +51,14 @@ impl StateDir {
             .is_ok_and(|stored| stored.version > T::VERSION)
     }
 
-    pub fn write<T: Stored>(&self, name: &str, value: &T) -> Result<()> {
+    pub fn write<T: Stored>(&self, name: impl AsRef<Path>, value: &T) -> Result<()> {
+        let bytes = serde_json::to_vec(&Versioned { version: T::VERSION, value });
+        self.write_bytes(name, &bytes.map_err(|error| Error::Other(error.to_string()))?)
+    }
+
+    pub fn write_bytes(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
         self.ensure_repository()?;
-        write_to(&self.path(name), value)
+        replace(&self.path(name), bytes)
     }
 
     /// Follows this value of `core.sharedRepository`. An agent's earlier settings can hold tokens.
@@ -129,17 +136,6 @@ impl StateDir {
     }
 }
 
-/// `None` if the file is missing, damaged or of another version.
-pub fn read_from<T: Stored>(path: &Path) -> Option<T> {
-    let stored: Versioned<T> = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
-    (T::OLDEST..=T::VERSION).contains(&stored.version).then_some(stored.value)
-}
-
-pub fn write_to<T: Stored>(path: &Path, value: &T) -> Result<()> {
-    let bytes = serde_json::to_vec(&Versioned { version: T::VERSION, value });
-    replace(path, &bytes.map_err(|error| Error::Other(error.to_string()))?)
-}
-
 /// A lock that the system releases when its holder dies, so it can never be stuck.
 pub struct Lock(fd_lock::RwLock<File>);
 
@@ -169,5 +165,18 @@ impl Lock {
     pub fn is_held(path: &Path) -> bool {
         let Ok(file) = File::open(path) else { return false };
         fd_lock::RwLock::new(file).try_read().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
+    }
+
+    /// A new file that is locked for as long as this lives, and from before it has its name.
+    pub fn create_held(path: &Path, content: &[u8]) -> io::Result<Self> {
+        let mut draft = files::draft(path.parent().unwrap_or(path))?;
+        io::Write::write_all(&mut draft, content)?;
+        let mut lock = fd_lock::RwLock::new(draft.as_file().try_clone()?);
+        std::mem::forget(lock.try_write()?);
+        draft.persist(path).map(|_| Self(lock)).map_err(|failure| failure.error)
+    }
+
+    pub fn wait_until_free(path: &Path) {
+        let _ = File::open(path).map(|file| fd_lock::RwLock::new(file).read().is_ok());
     }
 }

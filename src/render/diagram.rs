@@ -1,6 +1,7 @@
 //! The wait graph in Mermaid and in DOT. Kinds differ in shape or outline as well as in colour. Nodes are named by
 //! number and labels are escaped, so nobody's words can become syntax.
 
+use crate::domain::note::Note;
 use crate::domain::tasks::graph::{Edge, EdgeKind, Graph, Node, NodeKind};
 use crate::domain::text;
 
@@ -54,7 +55,7 @@ fn edge_label(edge: &Edge) -> Option<&'static str> {
     }
 }
 
-pub fn mermaid(graph: &Graph, notes: &[String]) -> Vec<String> {
+pub fn mermaid(graph: &Graph, notes: &[Note]) -> Vec<String> {
     let escape = |text: &str| -> String {
         let is_plain = |c: char| !c.is_ascii() || c.is_alphanumeric() || " -.,()/?!'".contains(c);
         text.chars()
@@ -63,7 +64,7 @@ pub fn mermaid(graph: &Graph, notes: &[String]) -> Vec<String> {
     };
     let mut lines = vec!["flowchart LR".to_owned()];
     // Even a comment may hold a directive, which starts with `%%{`.
-    lines.extend(notes.iter().map(|note| format!("  %% note: {}", note.replace('%', " "))));
+    lines.extend(notes.iter().map(|note| format!("  %% note: {}", note.to_string().replace('%', " "))));
     let mut kinds = Vec::new();
     for (number, node) in graph.nodes.iter().enumerate() {
         let Look { class, brackets: [open, close], .. } = look(node.kind);
@@ -82,7 +83,7 @@ pub fn mermaid(graph: &Graph, notes: &[String]) -> Vec<String> {
     lines
 }
 
-pub fn dot(graph: &Graph, notes: &[String]) -> Vec<String> {
+pub fn dot(graph: &Graph, notes: &[Note]) -> Vec<String> {
     let escape = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
     let mut lines = vec!["digraph waits {".to_owned(), "  rankdir=LR;".to_owned()];
     lines.extend(notes.iter().map(|note| format!("  // note: {note}")));

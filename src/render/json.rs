@@ -18,18 +18,25 @@ pub struct Envelope<'a, D> {
     ok: bool,
     findings: &'a [Finding],
     /// What no rule covers, such as what could not be asked.
-    notes: &'a [String],
+    notes: Vec<String>,
     data: &'a D,
 }
 
 pub fn report<D: Serialize>(verb: &str, report: &Report<D>) -> Value {
-    let (findings, notes, data) = (&report.findings[..], &report.notes[..], &report.data);
+    let (findings, notes, data) =
+        (&report.findings[..], report.notes.iter().map(ToString::to_string).collect(), &report.data);
     json!(Envelope { schema: SCHEMA, verb, ok: !report.is_refused(), findings, notes, data })
 }
 
 pub fn failure(verb: &str, failure: &Failure) -> Value {
-    let mut envelope =
-        json!(Envelope { schema: SCHEMA, verb, ok: false, findings: &[], notes: &[], data: &json!({}) });
+    let mut envelope = json!(Envelope {
+        schema: SCHEMA,
+        verb,
+        ok: false,
+        findings: &[],
+        notes: Vec::new(),
+        data: &json!({})
+    });
     envelope["error"] = json!({ "message": failure.message, "repair": failure.repair });
     envelope
 }

@@ -7,7 +7,7 @@ use super::cli::Global;
 use super::{guarded, terminal};
 use crate::domain::agents::Agent;
 use crate::domain::facts::pushed::PushedRef;
-use crate::domain::text;
+use crate::domain::note::Note;
 use crate::host::remote::Job;
 use crate::host::{env, hooks};
 use crate::render::json;
@@ -86,12 +86,7 @@ impl Hook {
             return code;
         }
         let report = guarded(|| judge(&call).inspect(|report| super::repairs::debug_check(&report.findings)))
-            .unwrap_or_else(|fault| {
-                Report::new(()).notes(vec![format!(
-                    "unverified, so not checked: {}",
-                    text::clean(&format!("{fault:#}"), 400)
-                )])
-            });
+            .unwrap_or_else(|fault| Report::new(()).notes(vec![Note::NotChecked(format!("{fault:#}"))]));
         let report = report.placed(&call.place());
         spinner.clear();
         if global.json {

@@ -14,7 +14,6 @@ pub mod terminal;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
-use crate::verbs::steps::logging;
 use crate::verbs::{self, Call, Failure, Report, Verb};
 
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
@@ -43,7 +42,7 @@ pub fn guarded<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T>
 
 /// Runs a request. Every surface goes through here, so all give the same result.
 pub fn perform<V: Verb>(request: V, call: &Call) -> Result<Report<V::Data>, Failure> {
-    let (began, entry) = (std::time::SystemTime::now(), logging::begin(call, V::NAME));
+    let (began, entry) = (std::time::SystemTime::now(), call.log(V::NAME));
     let outcome = guarded(|| {
         let recovered = V::SETTLES_UPDATE.then(|| verbs::update::recover(call)).flatten();
         let mut report = request.run(call)?;

@@ -1,11 +1,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::board::view::{OpenWork, SessionView};
+use crate::domain::note::Note;
 use crate::domain::tasks::Corpus;
 use crate::domain::time;
+use crate::verbs::facts;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 
 /// Show who works on what, and what nobody holds
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -29,7 +32,7 @@ impl Overview {
     pub fn of(workspace: &Workspace, workplans: &Corpus) -> Self {
         let view = &workspace.view;
         Self {
-            sessions: workspace.session_views(),
+            sessions: facts::session_views(workspace),
             unheld: view.board.unheld(&workplans.ready(), None, &view.terms),
             addressed: view.board.addressed().collect(),
             unverified: view.answer.reason().map(str::to_owned),
@@ -43,18 +46,13 @@ impl Verb for Board {
     type Data = Overview;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Overview>> {
-        let mut workspace = Workspace::asked(call)?;
-        workspace.beat(workspace.session_update(None, false), false)?;
-        let workplans = workspace.workplans();
-        let overview = Overview::of(&workspace, &workplans);
-        workspace.notes.extend(
-            workspace.view.unwritable.iter().map(|reason| format!("the board is read-only here: {reason}")),
-        );
+        let workspace = &mut Workspace::asked(call)?;
+        write::heartbeat(workspace, write::session_update(workspace, None, false), false)?;
+        let workplans = facts::workplans(workspace);
+        let overview = Overview::of(workspace, &workplans);
+        workspace.notes.extend(workspace.view.unwritable.iter().cloned().map(Note::BoardReadOnly));
         if workspace.view.session().is_some() && !workspace.view.published {
-            workspace.notes.push(
-                "your entry is shown as you asked for it; it is not yet published, and somebody may be first"
-                    .to_owned(),
-            );
+            workspace.notes.push(Note::ShownUnpublished);
         }
         Ok(workspace.report(overview, Vec::new()))
     }

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use crate::domain::awaiting::retry::RECORDED;
 use crate::domain::policy::Policy;
-use crate::domain::repair::{Action, Place};
+use crate::domain::repair::{Action, Place, Repair};
 use crate::host::cancel::Cancel;
 use crate::host::git::Repo;
+use crate::host::logbook::{self, Entry};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Surface {
@@ -80,9 +82,20 @@ impl Call {
         self.repo.get().inspect(|repo| crate::host::files::adopt(&repo.common_dir, began));
     }
 
+    /// `None` for what is not recorded. A hook never is: it has no time to spare.
+    pub fn log(&self, verb: &str) -> Option<Entry> {
+        let is_recorded = self.surface != Surface::Hook && RECORDED.contains(&verb);
+        (is_recorded && self.policy().ok()?.awaiting.logbook)
+            .then(|| logbook::begin(self.repo().ok()?, verb))?
+    }
+
     pub fn place(&self) -> Place {
         let dir = self.dir_was_named.then(|| self.dir.to_string_lossy().into_owned());
         self.repo.get().map_or_else(Place::default, |repo| Place { dir, folder: repo.folder.clone() })
+    }
+
+    pub fn repair(&self, action: Action) -> Repair {
+        Repair { actions: vec![action], place: self.place() }
     }
 
     /// The action as a command that works where the caller stands.

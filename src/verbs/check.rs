@@ -2,14 +2,21 @@ use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::judge::{self, Verdict};
-use super::steps::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::change::{self, Weight};
 use crate::domain::facts::joining::Joining;
 use crate::domain::policy;
 use crate::domain::rules::identifier_taken;
+use crate::domain::work::History;
 use crate::host::workplans::Snapshot;
+use crate::verbs::facts;
+use crate::verbs::judge::checkout;
+use crate::verbs::judge::fairly;
+use crate::verbs::judge::{self, Verdict};
+use crate::verbs::position;
+use crate::verbs::session::close;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 
 /// Judge a change: by default the new commits, with staged, unstaged and untracked work
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -43,31 +50,31 @@ impl Verb for Check {
         if self.staged && self.range.is_some() {
             bail!("give either staged or range, not both");
         }
-        let mut workspace = Workspace::remembered(call)?;
+        let workspace = &mut Workspace::remembered(call)?;
         if self.range.is_none() {
-            workspace.catch_up()?;
+            close::catch_up(workspace)?;
         }
-        let position = workspace.position()?;
+        let position = position::of_checkout(workspace)?;
         let (verdict, files) = match &self.range {
-            Some(range) => judge_range(&mut workspace, range)?,
+            Some(range) => judge_range(workspace, range)?,
             None if self.staged => {
                 let files = workspace.repo.staged(&workspace.head)?.read()?;
                 let patience = workspace.policy.trunk.fetch_timeout;
                 (
-                    workspace
-                        .judge_fairly(patience, |workspace| workspace.judge_staged(&files, &position))?,
+                    fairly::judge(workspace, patience, |workspace| {
+                        checkout::staged(workspace, &files, &position)
+                    })?,
                     files.len(),
                 )
             }
-            None => {
-                workspace.judge_working(&position, false).map(|(verdict, files)| (verdict, files.len()))?
-            }
+            None => checkout::working(workspace, &position, false)
+                .map(|(verdict, files)| (verdict, files.len()))?,
         };
         if self.range.is_none() {
-            workspace.beat(workspace.session_update(Some(&position), false), true)?;
+            write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), true)?;
         }
-        workspace.notes.extend(judge::older_note(&workspace, verdict.older));
-        let joining = workspace.joining(&position)?;
+        workspace.notes.extend(judge::older_note(workspace, verdict.older));
+        let joining = facts::joining(workspace, &position)?;
         let checked = Checked {
             joining,
             change: verdict.weight,
@@ -103,7 +110,7 @@ fn judge_range(workspace: &mut Workspace, range: &str) -> anyhow::Result<(Verdic
         None => workspace.remotes.trunk_copy(),
     };
     if let Some(bytes) = governing {
-        workspace.policy = policy::read(&bytes);
+        workspace.policy = crate::domain::rules::read_policy(&bytes);
     }
     let policy = &workspace.policy;
     let files = repo.changes_between(&base.clone().map_or_else(|| repo.empty_tree(), Ok)?, &end)?;

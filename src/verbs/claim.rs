@@ -4,13 +4,17 @@ use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::steps::arguments;
-use super::steps::claiming::Taken;
-use super::steps::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::board::{self, Edit, limits};
 use crate::domain::finding::Finding;
 use crate::domain::policy::series;
+use crate::verbs::arguments;
+use crate::verbs::position;
+use crate::verbs::session::claim;
+use crate::verbs::session::claim::Taken;
+use crate::verbs::session::close;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 
 /// Add paths or identifiers to this session's claims
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -39,7 +43,7 @@ impl Verb for Claim {
             .take_over
             .map(|why| arguments::words("the reason to take over", &why, limits::INTENT))
             .transpose()?;
-        let mut workspace = Workspace::remembered(call)?;
+        let workspace = &mut Workspace::remembered(call)?;
         let wanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
         let series = self
             .next
@@ -49,21 +53,21 @@ impl Verb for Claim {
         if wanted.is_empty() && series.is_none() {
             bail!("name a path, --id SERIES:VALUE or --next SERIES");
         }
-        workspace.catch_up()?;
-        let position = workspace.position()?;
-        let mut findings = workspace.obstacles(&position, &wanted)?;
+        close::catch_up(workspace)?;
+        let position = position::of_checkout(workspace)?;
+        let mut findings = claim::obstacles(workspace, &position, &wanted, None)?;
         if findings.iter().any(Finding::refuses) {
             return Ok(workspace.report(Taken::default(), findings));
         }
         let claim = board::Claim {
             wanted,
-            next: series.map(|series| workspace.next_in(&series)).transpose()?,
+            next: series.map(|series| claim::next_in(workspace, &series)).transpose()?,
             take_over,
         };
         // A claim made on a new branch is for that branch, and must not go when the last one lands.
         let origin = workspace.origin();
-        let update = workspace.session_update(Some(&position), origin.branch != origin.trunk_branch);
-        let attempt = workspace.attempt(claim, &update, Edit::Claim)?;
+        let update = write::session_update(workspace, Some(&position), origin.branch != origin.trunk_branch);
+        let attempt = claim::attempt(workspace, claim, &update, Edit::Claim)?;
         findings.extend(attempt.findings);
         Ok(Report { not_yet: attempt.is_contested, ..workspace.report(attempt.taken, findings) })
     }

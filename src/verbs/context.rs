@@ -1,13 +1,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::board::view::{OpenWork, Reply, SessionView};
 use crate::domain::facts::joining::{self, Joining};
+use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::text;
 use crate::host::{hooks, platform, presence};
+use crate::verbs::facts;
+use crate::verbs::position;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 
 /// Task warnings past this many are counted.
 const WARNINGS_SHOWN: usize = 20;
@@ -47,12 +51,12 @@ impl Verb for Context {
     type Data = Briefing;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Briefing>> {
-        let mut workspace = Workspace::asked(call)?;
-        let position = workspace.position()?;
-        workspace.beat(workspace.session_update(Some(&position), false), false)?;
-        let workplans = workspace.workplans();
-        let unheld = workspace.unheld(&workplans);
-        let evidence = workspace.evidence(&position, &unheld)?;
+        let workspace = &mut Workspace::asked(call)?;
+        let position = position::of_checkout(workspace)?;
+        write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), false)?;
+        let workplans = facts::workplans(workspace);
+        let unheld = facts::unheld(workspace, &workplans);
+        let evidence = facts::evidence(workspace, &position, &unheld)?;
         let (view, name, host) = (&workspace.view, workspace.view.name(), platform::hostname());
         let mut warnings = workspace
             .policy
@@ -65,7 +69,7 @@ impl Verb for Context {
         let briefing = Briefing {
             joining: joining::derive(&evidence),
             next: call.command(&joining::next(&evidence, &workspace.origin())),
-            workers: workspace.session_views().into_iter().filter(|view| !view.you).collect(),
+            workers: facts::session_views(workspace).into_iter().filter(|view| !view.you).collect(),
             asks: view.board.addressed().filter(|ask| ask.to.as_ref() == Some(&name)).collect(),
             answers: view.board.replies(&view.worker.id),
             lanes: lanes.collect(),
@@ -74,19 +78,11 @@ impl Verb for Context {
         warnings.truncate(WARNINGS_SHOWN);
         presence::forget_ended(workspace.repo);
         if !workspace.governed {
-            workspace.notes.push(format!(
-                "there is no policy.toml, so the hooks enforce nothing; `{}` sets one up",
-                call.command(&Action::Init)
-            ));
+            workspace.notes.push(Note::NoPolicy(call.repair(Action::Init)));
         } else if !hooks::seem_installed(workspace.repo) {
-            workspace.notes.push(format!(
-                "this clone has a policy but no working hooks; run `{}`",
-                call.command(&Action::Install)
-            ));
+            workspace.notes.push(Note::NoHooks(call.repair(Action::Install)));
         }
-        workspace.notes.extend(
-            workspace.view.unwritable.iter().map(|reason| format!("the board is read-only here: {reason}")),
-        );
+        workspace.notes.extend(workspace.view.unwritable.iter().cloned().map(Note::BoardReadOnly));
         Ok(workspace.report(briefing, warnings))
     }
 }

@@ -2,8 +2,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::agents::diagnosis::{self, AgentHealth};
-use super::steps::hooks::{self, WorktreeHooks};
-use super::steps::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::facts::Position;
 use crate::domain::facts::joining::Joining;
@@ -13,7 +11,13 @@ use crate::domain::policy::keys;
 use crate::domain::repair::Action;
 use crate::domain::rules::remote_unusable::{self, Cure};
 use crate::domain::rules::{self, policy_invalid, state_unwritable};
+use crate::domain::work::History;
 use crate::host::remote::Answer;
+use crate::verbs::facts;
+use crate::verbs::hook::proof::{self, WorktreeHooks};
+use crate::verbs::judge::fairly;
+use crate::verbs::position;
+use crate::verbs::workspace::Workspace;
 
 /// Prove the set-up: the policy, the hooks in each worktree, the remote and the board
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -49,7 +53,7 @@ impl Verb for Doctor {
     type Data = Diagnosed;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Diagnosed>> {
-        let mut workspace = Workspace::asked(call)?;
+        let workspace = &mut Workspace::asked(call)?;
         let mut findings: Vec<Finding> =
             workspace.policy.mistakes.iter().map(policy_invalid::finding).collect();
         if !workspace.governed {
@@ -59,14 +63,14 @@ impl Verb for Doctor {
             );
         }
         call.progress.status("trying the hooks");
-        let diagnosis = hooks::diagnose(call)?;
+        let diagnosis = proof::diagnose(call)?;
         findings.extend(diagnosis.findings);
         findings.extend(super::handbook::diagnose(call, &workspace.policy)?);
         let agents = diagnosis::diagnose(workspace.repo, &mut findings)?;
-        let position = workspace.position()?;
-        let board = probe_board(&mut workspace)?;
+        let position = position::of_checkout(workspace)?;
+        let board = probe_board(workspace)?;
         match workspace.repo.state.probe() {
-            Ok(()) => findings.extend(remote_findings(&workspace, &position, &board)?),
+            Ok(()) => findings.extend(remote_findings(workspace, &position, &board)?),
             Err(fault) => {
                 findings.push(state_unwritable::finding(&fault.to_string(), workspace.repo.state.obstacle()))
             }
@@ -77,7 +81,7 @@ impl Verb for Doctor {
         let levels = levels.map(|rule| (format!("rules.{}", rule.name), policy.level(rule).name().into()));
         let bounds = keys::KEYS.iter().map(|key| (key.dotted(), key.value(policy))).chain(levels).collect();
         let (has_policy, policy_mistakes) = (workspace.governed, policy.mistakes.len());
-        let joining = workspace.joining(&position)?;
+        let joining = facts::joining(workspace, &position)?;
         let diagnosed = Diagnosed {
             joining,
             has_policy,
@@ -134,7 +138,7 @@ fn probe_board(workspace: &mut Workspace) -> anyhow::Result<BoardAccess> {
         Source::Unknown(_) => "an unknown remote".to_owned(),
     });
     let readable = workspace.view.answer.observed().is_some();
-    let writable = readable && workspace.probe_board(workspace.policy.trunk.fetch_timeout)?;
+    let writable = readable && fairly::probe_board(workspace, workspace.policy.trunk.fetch_timeout)?;
     let tried = !workspace.call.offline || workspace.remotes.board_remote().is_none();
     Ok(BoardAccess { place, tried, readable, writable })
 }

@@ -4,18 +4,27 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::workspace::Workspace;
-use super::steps::writing::Written;
 use super::{Call, Report, Verb};
-use crate::domain::board::{Edit, Work, limits};
+use crate::domain::board::{Edit, limits};
 use crate::domain::change::{self, FileChange};
 use crate::domain::facts::joining::Joining;
 use crate::domain::finding::Finding;
-use crate::domain::rules::{gate_failed, idle, unclaimed_path};
+use crate::domain::finding::Trait;
+use crate::domain::note::Note;
+use crate::domain::rules::gate_failed;
+use crate::domain::work::History;
+use crate::domain::work::Patches;
 use crate::domain::{Oid, time};
 use crate::host::process::Exit;
 use crate::host::{self, gate};
 use crate::verbs::Surface;
+use crate::verbs::facts;
+use crate::verbs::judge::checkout;
+use crate::verbs::position;
+use crate::verbs::session::close;
+use crate::verbs::session::write;
+use crate::verbs::session::write::Written;
+use crate::verbs::workspace::Workspace;
 
 /// Check, run the gate, record a receipt, release the claims and close the session
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -42,17 +51,17 @@ impl Verb for Finish {
     type Data = Finished;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Finished>> {
-        let mut workspace = Workspace::remembered(call)?;
+        let workspace = &mut Workspace::remembered(call)?;
         workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
         let me = workspace.view.worker.id.clone();
-        workspace.close_ended(|session| session.id != me)?;
-        let position = workspace.position()?;
+        close::ended(workspace, |session| session.id != me)?;
+        let position = position::of_checkout(workspace)?;
         let (mut findings, mut files, mut receipt) = (Vec::new(), Vec::new(), None);
         if !self.abandon {
-            (findings, files) =
-                workspace.judge_working(&position, true).map(|(verdict, files)| (verdict.findings, files))?;
+            (findings, files) = checkout::working(workspace, &position, true)
+                .map(|(verdict, files)| (verdict.findings, files))?;
             if !findings.iter().any(Finding::refuses) {
-                match run_gate(&mut workspace)? {
+                match run_gate(workspace)? {
                     None => receipt.clone_from(&workspace.head.commit),
                     Some(failure) => findings.extend(workspace.policy.enforce([failure])),
                 }
@@ -61,52 +70,54 @@ impl Verb for Finish {
         anyhow::ensure!(!call.cancel.is_cancelled(), "interrupted; the session is still open");
         let (mut closed, mut not_yet) = (false, false);
         if findings.iter().any(Finding::refuses) {
-            workspace.beat(workspace.session_update(Some(&position), false), true)?;
+            write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), true)?;
         } else {
             let had_session = workspace.view.session().is_some();
             // Their repairs need the session that is about to close.
-            findings.retain(|finding| ![unclaimed_path::RULE.name, idle::RULE.name].contains(&finding.rule));
+            findings.retain(|finding| !finding.is(Trait::RepairNeedsSession));
             let elsewhere = workspace
                 .view
                 .session()
                 .and_then(|session| session.branch.as_ref())
                 .filter(|branch| workspace.head.branch.as_ref() != Some(branch));
-            workspace.notes.extend(elsewhere.filter(|_| receipt.is_some()).map(|branch| {
-                format!("the receipt is for HEAD, and the session last committed on {branch}")
-            }));
-            let mut update = workspace.session_update(Some(&position), true);
+            workspace.notes.extend(
+                elsewhere.filter(|_| receipt.is_some()).map(|branch| Note::ReceiptForHead(branch.clone())),
+            );
+            let mut update = write::session_update(workspace, Some(&position), true);
             let touched =
-                if self.abandon { Vec::new() } else { describe(&workspace, &mut update.work, files) };
+                if self.abandon { Vec::new() } else { describe(workspace, &mut update.work, files) };
             let touched = change::summarise(
                 touched.iter().flat_map(FileChange::paths).cloned(),
                 limits::CLAIMS,
                 |_| true,
             );
             let edit = Edit::Finish { receipt: receipt.clone(), touched, abandon: self.abandon };
-            match workspace.write(edit, update)? {
+            match write::submit(workspace, edit, update)? {
                 Written::Done { .. } => closed = had_session,
                 other => {
                     not_yet = matches!(other, Written::Contested);
-                    workspace.notes.extend(
-                        receipt.take().map(|_| "the gate passed, but there is no receipt".to_owned()),
-                    );
+                    workspace.notes.extend(receipt.take().map(|_| Note::NoReceipt));
                 }
             }
         }
-        let joining = workspace.joining(&position)?;
+        let joining = facts::joining(workspace, &position)?;
         Ok(Report { not_yet, ..workspace.report(Finished { joining, closed, receipt }, findings) })
     }
 }
 
 /// Records the branch's work, pushed or not, and returns the files that it changes.
-fn describe(workspace: &Workspace, work: &mut Option<Work>, mut files: Vec<FileChange>) -> Vec<FileChange> {
+fn describe(
+    workspace: &Workspace,
+    work: &mut Option<Patches>,
+    mut files: Vec<FileChange>,
+) -> Vec<FileChange> {
     let Some(tip) = workspace.head.commit.as_deref() else { return files };
-    *work = workspace.trunk_tip().and_then(|trunk| workspace.repo.describe_work(tip, trunk).ok().flatten());
+    *work = workspace.trunk_tip().and_then(|trunk| Patches::of(workspace.repo, tip, trunk).ok().flatten());
     match work {
         Some(work) => files.extend(workspace.repo.changes_between(&work.base, tip).unwrap_or_default()),
         // With no trunk to compare with, the record must still cover the push.
         None if !files.is_empty() => {
-            *work = Some(Work { tip: tip.to_owned(), base: tip.to_owned(), ..Work::default() })
+            *work = Some(Patches { tip: tip.to_owned(), base: tip.to_owned(), ..Patches::default() })
         }
         None => {}
     }
@@ -177,7 +188,7 @@ fn while_beating<T: Send>(
         scope.spawn(move || sender.send(work()).ok());
         loop {
             workspace.reload()?;
-            workspace.beat(workspace.session_update(None, false), true)?;
+            write::heartbeat(workspace, write::session_update(workspace, None, false), true)?;
             match receiver.recv_timeout((workspace.view.terms.heartbeat / 2).max(Duration::from_millis(100)))
             {
                 Err(mpsc::RecvTimeoutError::Timeout) => {}

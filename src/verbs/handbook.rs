@@ -4,14 +4,15 @@ use anyhow::anyhow;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::arguments;
 use super::{Call, Failure, Report, Verb};
 use crate::domain::finding::Finding;
 use crate::domain::handbook::{self, block::Holder};
-use crate::domain::policy::{FILE, Policy};
+use crate::domain::note::Note;
+use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
 use crate::domain::rules::{handbook_stale, policy_invalid};
 use crate::host::{self, pages, platform};
+use crate::verbs::arguments;
 
 /// Print how workers keep together under this policy, or keep that in a file
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -55,9 +56,7 @@ impl Verb for Handbook {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Handout>> {
         let policy = host::policy::load(call.repo()?)?;
-        let notes = policy
-            .is_none()
-            .then(|| format!("there is no {FILE}, so these are the defaults, and nothing enforces them"));
+        let notes = policy.is_none().then_some(Note::DefaultHandbook);
         let policy = policy.unwrap_or_default();
         let markdown = handbook::markdown(&policy);
         let copies = match (&self.into, self.check) {

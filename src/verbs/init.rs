@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::install::{self, Installed};
 use super::{Call, Report, Verb};
 use crate::domain::facts::source::Source;
+use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::{self, Policy, keys};
 use crate::domain::repair::Action;
@@ -51,7 +52,7 @@ impl Verb for Init {
         );
         let remotes = Remotes::new(repo, &policy)?;
         if let Source::Unknown(reason) = &remotes.trunk {
-            notes.push(reason.clone());
+            notes.push(Note::NoTrunk(reason.clone()));
         }
         let next = next_steps(wrote_policy, &installed.to_commit);
         let initialised = Initialised {

@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::agents::setup::{self, InstalledSettings};
-use super::steps::hooks::{Verdict, dead_lines_note, obstacle, overridden};
 use super::{Call, Report, Verb};
 use crate::domain::agents::Agent;
 use crate::domain::hooks::settings::Settings;
 use crate::domain::hooks::{Event, Manager, Route, block};
+use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::rules::hook_broken::{self, Problem};
 use crate::host::git::Repo;
@@ -19,6 +19,7 @@ use crate::host::hooks::layout::{self, Layout, Zone};
 use crate::host::hooks::probe::{Outcome, Prober};
 use crate::host::hooks::site::{self, Site};
 use crate::host::hooks::{self, configured, is_executable, is_taken, managers, redirect, shown};
+use crate::verbs::hook::proof::{Verdict, dead_lines_note, obstacle, overridden};
 
 /// Install the pre-commit and pre-push hooks, beside any that are there
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -82,9 +83,9 @@ pub(super) fn git_hooks(call: &Call, in_config: bool) -> anyhow::Result<Report<I
         .findings(findings))
 }
 
-pub(super) fn commit_note(call: &Call, files: &[String]) -> Option<String> {
-    let add = call.command(&Action::git(["add"].into_iter().chain(files.iter().map(String::as_str))));
-    (!files.is_empty()).then(|| format!("commit the change, so that every worktree and clone has it: {add}"))
+pub(super) fn commit_note(call: &Call, files: &[String]) -> Option<Note> {
+    let add = Action::git(["add"].into_iter().chain(files.iter().map(String::as_str)));
+    (!files.is_empty()).then(|| Note::CommitChange(call.repair(add)))
 }
 
 /// Two installers at once could each take the other's shim for a hook to chain.
@@ -93,15 +94,15 @@ pub(super) fn exclusively<T>(repo: &Repo, work: impl FnOnce() -> anyhow::Result<
     done.context("another install or uninstall is at work in this clone")?
 }
 
-pub(super) fn kept_notes(repo: &Repo, change: &Change) -> impl Iterator<Item = String> {
-    change.kept.iter().map(|file| format!("{} is kept for you, but git does not run it", shown(repo, file)))
+pub(super) fn kept_notes(repo: &Repo, change: &Change) -> impl Iterator<Item = Note> {
+    change.kept.iter().map(|file| Note::Kept(shown(repo, file)))
 }
 
 struct Job<'a> {
     repo: &'a Repo,
     program: PathBuf,
     hooks: Vec<InstalledHook>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
     written: Vec<PathBuf>,
 }
 
@@ -132,9 +133,7 @@ impl Job<'_> {
             return self.configure();
         }
         if is_configured {
-            self.notes.push(
-                "this git is too old for the hooks in its configuration, so they move to files".to_owned(),
-            );
+            self.notes.push(Note::HooksMoveToFiles);
             Event::ALL.into_iter().try_for_each(|event| configured::remove(repo, event).map(drop))?;
         }
         if redirect::is_in_force(repo, &layout)? {
@@ -223,10 +222,7 @@ impl Job<'_> {
                     && let Some(generated) = managers::husky_elsewhere(repo, &layout.folder)?
                 {
                     managers::copy_missing(&generated, &layout.folder)?;
-                    self.notes.push(format!(
-                        "this worktree had no hooks, so {} is copied here",
-                        generated.display()
-                    ));
+                    self.notes.push(Note::HooksCopied(generated.display().to_string()));
                 }
                 let written = managers::register_with_husky(repo, &script, event)?;
                 (Route::Manager(Manager::Husky), script, written)
@@ -237,7 +233,7 @@ impl Job<'_> {
             self.written.push(file.clone());
         }
         if let Route::Manager(manager) = route {
-            self.notes.extend(manager.hides(event));
+            self.notes.extend(manager.hides(event).then_some(Note::OneRefOnly(manager)));
         }
         let chained = folder::chained(repo, &layout.folder, event)
             .filter(|hook| route == Route::Shim && is_executable(hook));
@@ -265,7 +261,7 @@ impl Job<'_> {
         for (event, changed) in Event::ALL.into_iter().zip(changed) {
             if Site::read(repo, &folder, event).names_us(event) {
                 let hook = shown(repo, &folder.join(event.name()));
-                self.notes.push(format!("{hook} reaches majordomus too, so findings may show twice"));
+                self.notes.push(Note::RunsTwice(hook));
             }
             self.done(event, Route::GitConfig, &repo.common_dir.join("config"), None, changed);
         }
@@ -279,11 +275,8 @@ impl Job<'_> {
             hooks::record_program(self.repo, &self.program)?;
         }
         if !redirect::is_ours(&layout.folder) && earlier != Path::new(layout::NOWHERE) {
-            self.notes.push(format!(
-                "{} is left as it is; this clone's core.hooksPath now names {}, which goes on running its hooks",
-                shown(self.repo, &earlier),
-                shown(self.repo, &ours)
-            ));
+            self.notes
+                .push(Note::Redirected { from: shown(self.repo, &earlier), to: shown(self.repo, &ours) });
         }
         self.notes.extend(kept_notes(self.repo, &change));
         for event in Event::ALL {

@@ -7,10 +7,10 @@ use jiff::Timestamp;
 
 use super::Call;
 use super::board::Overview;
-use super::steps::workspace::Workspace;
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
-use crate::domain::policy::{FILE, Policy};
+use crate::domain::note::Note;
+use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
 use crate::domain::rules::{policy_invalid, task_unreadable};
 use crate::domain::tasks::gates::Gate;
@@ -19,6 +19,10 @@ use crate::domain::tasks::{Corpus, Item};
 use crate::host::git::Repo;
 use crate::host::remote::Answer;
 use crate::host::workplans::{self, Snapshot};
+use crate::verbs::facts;
+use crate::verbs::position;
+use crate::verbs::session::close;
+use crate::verbs::workspace::Workspace;
 
 pub struct Look {
     pub repository: String,
@@ -30,7 +34,7 @@ pub struct Look {
     pub unreadable: usize,
     /// The policy's mistakes and the task warnings.
     pub warnings: Vec<Finding>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     pub team: Option<Team>,
     pub checkout: Option<Checkout>,
 }
@@ -57,7 +61,7 @@ pub struct Asked {
 
 /// Asks the clone's refresher, so that the next look remembers more.
 pub fn ask(call: &Call) -> anyhow::Result<Asked> {
-    let mut workspace = Workspace::remembered(call)?;
+    let workspace = &mut Workspace::remembered(call)?;
     let patience = workspace.policy.trunk.fetch_timeout;
     workspace.ask(patience, None)?;
     Ok(Asked { answer: workspace.answer, poll: workspace.policy.awaiting.poll, patience })
@@ -66,15 +70,15 @@ pub fn ask(call: &Call) -> anyhow::Result<Asked> {
 impl Look {
     /// Everything, from the last answers. `answer` is that of a question that the caller has just put.
     pub fn at_checkout(call: &Call, answer: Option<Answer>) -> anyhow::Result<Self> {
-        let mut workspace = Workspace::remembered(call)?;
+        let workspace = &mut Workspace::remembered(call)?;
         if answer.is_some() && workspace.view.answer.reason().or(workspace.trunk.reason()).is_some() {
             workspace.answer = answer;
             workspace.reload()?;
         }
-        let workplans = workspace.workplans();
-        let team = Some(team(&mut workspace, &workplans));
-        let (position, unheld) = (workspace.position()?, workspace.unheld(&workplans));
-        let evidence = workspace.evidence(&position, &unheld)?;
+        let workplans = facts::workplans(workspace);
+        let team = Some(team(workspace, &workplans));
+        let (position, unheld) = (position::of_checkout(workspace)?, facts::unheld(workspace, &workplans));
+        let evidence = facts::evidence(workspace, &position, &unheld)?;
         let checkout = Some(Checkout {
             branch: workspace.head.branch.clone(),
             joining: joining::derive(&evidence),
@@ -85,23 +89,23 @@ impl Look {
 
     /// What holds for any reader. Only the board needs the network.
     pub fn at_repository(call: &Call, with_board: bool) -> anyhow::Result<Self> {
-        let mut workspace = Workspace::remembered(call)?;
+        let workspace = &mut Workspace::remembered(call)?;
         if with_board {
             workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
         }
         // A published page has no notes, so it must not pass unread workplans off as none.
         let workplans = workplans::load(workspace.repo, &workspace.policy, Snapshot::WorkTree)?;
-        let team = with_board.then(|| team(&mut workspace, &workplans));
+        let team = with_board.then(|| team(workspace, &workplans));
         Ok(Self { team, ..Self::of(workspace, &workplans) })
     }
 
-    fn of(workspace: Workspace, workplans: &Corpus) -> Self {
-        let Workspace { call, repo, policy, governed, mut notes, .. } = workspace;
+    fn of(workspace: &Workspace, workplans: &Corpus) -> Self {
+        let Workspace { call, repo, policy, governed, .. } = workspace;
+        let mut notes = workspace.notes.clone();
         if !governed {
-            let init = call.command(&Action::Init);
-            notes.push(format!("there is no {FILE}, so nothing is enforced; `{init}` sets one up"));
+            notes.push(Note::NoPolicy(call.repair(Action::Init)));
         }
-        notes.extend(workplans.gaps.iter().cloned());
+        notes.extend(workplans.gaps.iter().cloned().map(Note::Gap));
         let findings = policy.mistakes.iter().map(policy_invalid::finding).chain(workplans.findings());
         Self {
             repository: name(repo),
@@ -110,7 +114,7 @@ impl Look {
             tasks: workplans.tasks().count(),
             unreadable: task_unreadable::check(workplans).count(),
             warnings: policy.enforce(findings.map(|finding| finding.lenient_if(true))),
-            policy,
+            policy: policy.clone(),
             notes,
             team: None,
             checkout: None,
@@ -120,7 +124,7 @@ impl Look {
 
 /// Sessions whose work has landed are closed in our copy of the board alone.
 fn team(workspace: &mut Workspace, workplans: &Corpus) -> Team {
-    for closing in workspace.closings(|_| true) {
+    for closing in close::operations(workspace, |_| true) {
         let _ = workspace.view.board.apply(&closing, &workspace.view.terms);
     }
     let takers = workspace.view.board.takers(&workspace.view.terms);

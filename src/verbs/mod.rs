@@ -17,15 +17,21 @@ pub mod install;
 pub mod items;
 pub mod look;
 pub mod release;
+pub mod session;
 pub mod site;
 pub mod start;
-pub mod steps;
+
 pub mod tasks;
 pub mod uninstall;
 pub mod update;
 
+mod arguments;
 mod call;
+mod facts;
+mod judge;
+mod position;
 mod report;
+mod workspace;
 
 pub use call::{Call, Progress, Surface};
 pub use report::{Failure, Report};

@@ -3,12 +3,16 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::arguments;
-use super::steps::claiming::Taken;
-use super::steps::workspace::Workspace;
-use super::steps::writing::Written;
 use super::{Call, Report, Verb};
 use crate::domain::board::{Edit, Wanted};
+use crate::domain::note::Note;
+use crate::verbs::arguments;
+use crate::verbs::facts;
+use crate::verbs::session::claim::Taken;
+use crate::verbs::session::close;
+use crate::verbs::session::write;
+use crate::verbs::session::write::Written;
+use crate::verbs::workspace::Workspace;
 
 /// Give up some of this session's claims, or with no argument all of them
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -34,29 +38,32 @@ impl Verb for Release {
     type Data = Released;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Released>> {
-        let mut workspace = Workspace::remembered(call)?;
+        let workspace = &mut Workspace::remembered(call)?;
         let mut unwanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
-        workspace.catch_up()?;
+        close::catch_up(workspace)?;
         let held: Vec<Wanted> =
             workspace.view.session().iter().flat_map(|session| session.claims()).collect();
         let as_held = |typed: String| {
             let same = held.iter().filter_map(Wanted::item).find(|item| item.eq_ignore_ascii_case(&typed));
-            same.cloned().or_else(|| workspace.workplans().standing(&typed)?.claim).unwrap_or(typed)
+            same.cloned().or_else(|| facts::workplans(workspace).standing(&typed)?.claim).unwrap_or(typed)
         };
         unwanted.extend(self.items.into_iter().map(as_held).map(Wanted::Item));
         if unwanted.is_empty() {
             unwanted.clone_from(&held);
         }
-        let (released, published) =
-            match workspace.write(Edit::Release(unwanted.clone()), workspace.session_update(None, false))? {
-                Written::Done { granted, published } => (granted, published),
-                other => {
-                    return Ok(Report {
-                        not_yet: matches!(other, Written::Contested),
-                        ..workspace.report(Released::default(), Vec::new())
-                    });
-                }
-            };
+        let (released, published) = match write::submit(
+            workspace,
+            Edit::Release(unwanted.clone()),
+            write::session_update(workspace, None, false),
+        )? {
+            Written::Done { granted, published } => (granted, published),
+            other => {
+                return Ok(Report {
+                    not_yet: matches!(other, Written::Contested),
+                    ..workspace.report(Released::default(), Vec::new())
+                });
+            }
+        };
         let went = |one: &Wanted| {
             released.iter().any(|gone| {
                 gone == one || one.path().zip(gone.path()).is_some_and(|(folder, gone)| folder.contains(gone))
@@ -68,10 +75,8 @@ impl Verb for Release {
                 .filter_map(Wanted::path)
                 .find(|folder| kept.path().is_some_and(|path| folder.contains(path)));
             workspace.notes.push(match folder {
-                Some(folder) => {
-                    format!("{kept} stays claimed as part of {folder}, which can only be released whole")
-                }
-                None => format!("you did not hold {kept}"),
+                Some(folder) => Note::PartOfClaim(kept.clone(), folder.clone()),
+                None => Note::NotHeld(kept.clone()),
             });
         }
         Ok(workspace.report(Released(Taken::new(&released, published)), Vec::new()))

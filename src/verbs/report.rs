@@ -1,6 +1,7 @@
 //! What a verb returns.
 
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
 use crate::domain::repair::{Place, Repair};
 
 #[derive(Debug)]
@@ -8,7 +9,7 @@ pub struct Report<D> {
     pub data: D,
     pub findings: Vec<Finding>,
     /// What the reader should know and no rule covers, such as what could not be asked.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// Nothing is wrong, but what was asked for has not happened yet.
     pub not_yet: bool,
 }
@@ -22,7 +23,7 @@ impl<D> Report<D> {
         Self { findings, ..self }
     }
 
-    pub fn notes(self, notes: Vec<String>) -> Self {
+    pub fn notes(self, notes: Vec<Note>) -> Self {
         Self { notes, ..self }
     }
 

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::look::Look;
 use super::{Call, Failure, Report};
+use crate::domain::finding::Trait;
+use crate::domain::note::Note;
 use crate::domain::repair::Action;
-use crate::domain::rules::policy_invalid;
 use crate::domain::text;
 use crate::host::pages::{self, Author};
 
@@ -65,14 +66,8 @@ impl Site {
             ));
         }
         let mut notes = look.notes;
-        notes.extend(
-            (!foreign.is_empty()).then(|| format!("replaced {foreign}, which majordomus had not written")),
-        );
-        notes.extend(
-            look.team
-                .and_then(|team| team.overview.unverified)
-                .map(|reason| format!("the board is unverified, and its page says so: {reason}")),
-        );
+        notes.extend((!foreign.is_empty()).then(|| Note::Replaced(foreign.clone())));
+        notes.extend(look.team.and_then(|team| team.overview.unverified).map(Note::PageUnverified));
         let mut published =
             Published { out, files: Vec::new(), removed: Vec::new(), with_board: self.with_board };
         for ((name, content), author) in files.iter().zip(authors) {
@@ -85,13 +80,11 @@ impl Site {
                     pages::remove(&folder.join(name))?;
                     published.removed.push(name);
                 }
-                (None, Author::Other) => notes.push(format!(
-                    "{name} is no part of this site, but stays, as it is not a file that majordomus wrote"
-                )),
+                (None, Author::Other) => notes.push(Note::Stays(name)),
                 (None, Author::Nobody) => {}
             }
         }
-        let mistakes = look.warnings.into_iter().filter(|warning| warning.rule == policy_invalid::RULE.name);
+        let mistakes = look.warnings.into_iter().filter(|warning| warning.is(Trait::OfPolicy));
         Ok(Report::new(published).findings(mistakes.collect()).notes(notes))
     }
 }

@@ -9,6 +9,7 @@ use super::{Call, Report, Verb};
 use crate::domain::agents::Agent;
 use crate::domain::hooks::settings::Invocation;
 use crate::domain::hooks::{Event, Manager};
+use crate::domain::note::Note;
 use crate::host::git::Repo;
 use crate::host::hooks::folder::{self, Change};
 use crate::host::hooks::layout::{self, Layout, Zone};
@@ -40,12 +41,12 @@ impl Verb for Uninstall {
         }
         let repo = call.repo()?;
         let change = exclusively(repo, || remove_all(repo))?;
-        let mut notes: Vec<String> = kept_notes(repo, &change).collect();
+        let mut notes: Vec<Note> = kept_notes(repo, &change).collect();
         let folder = Layout::read(repo)?.folder;
         for event in Event::ALL.into_iter().filter(|&event| Site::read(repo, &folder, event).names_us(event))
         {
             let hook = shown(repo, &folder.join(event.name()));
-            notes.push(format!("{hook} still reaches majordomus, through lines that are yours to remove"));
+            notes.push(Note::StillReaches(hook));
         }
         notes.extend(commit_note(call, &hooks::unstaged(repo, &change.files)?));
         notes.extend(setup::remaining_notes(call, repo));

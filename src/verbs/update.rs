@@ -2,18 +2,23 @@ use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::steps::workspace::Workspace;
 use super::{Call, Failure, Report, Verb};
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
 use crate::domain::rules::update_conflict;
-use crate::domain::{Oid, short, text};
+use crate::domain::work::History;
+use crate::domain::{Oid, short};
 use crate::host::git::checkout::{self, Layers, Move, Settled};
 use crate::host::git::distance::Distance;
 use crate::host::git::merging::Clean;
 use crate::host::marks::Marks;
 use crate::host::remote::Answer;
+use crate::verbs::position;
+use crate::verbs::session::close;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 
 /// A longer run of unpushed commits is merged.
 const REBASED_AT_MOST: usize = 200;
@@ -72,33 +77,24 @@ impl Verb for Update {
 }
 
 /// Settles an update that was killed, and says how. One that is still running is left to do that itself.
-pub fn recover(call: &Call) -> Option<String> {
+pub fn recover(call: &Call) -> Option<Note> {
     let repo = call.repo().ok().filter(|repo| checkout::is_unsettled(repo))?;
     checkout::exclusively(repo, |settled| settled.map(describe))
-        .unwrap_or_else(|fault| Some(format!("an update has not ended: {fault}")))
+        .unwrap_or_else(|fault| Some(Note::UpdateUnsettled(fault.to_string())))
 }
 
-fn describe(settled: Settled) -> String {
-    let stash =
-        |is_stashed| if is_stashed { "; your uncommitted work from before it is in git's stash" } else { "" };
+fn describe(settled: Settled) -> Note {
     match settled {
-        Settled::Completed => "completed the update that was stopped".to_owned(),
-        Settled::Undone { edited, .. } if edited.is_empty() => "undid the update that was stopped".to_owned(),
-        Settled::Undone { edited, is_stashed } => format!(
-            "undid the update that was stopped, except in {}, edited since{}",
-            text::list(edited, 5),
-            stash(is_stashed)
-        ),
-        Settled::Overtaken { is_stashed } => format!(
-            "an update was stopped and HEAD has moved since, so the checkout is left as it is{}",
-            stash(is_stashed)
-        ),
+        Settled::Completed => Note::UpdateCompleted,
+        Settled::Undone { edited, .. } if edited.is_empty() => Note::UpdateUndone,
+        Settled::Undone { edited, is_stashed } => Note::UpdateUndoneExcept(edited, is_stashed),
+        Settled::Overtaken { is_stashed } => Note::UpdateOvertaken(is_stashed),
     }
 }
 
 impl Update {
     fn update(self, call: &Call, settled: Option<Settled>) -> anyhow::Result<Report<Updated>> {
-        let mut workspace = Workspace::remembered(call)?;
+        let workspace = &mut Workspace::remembered(call)?;
         workspace.notes.extend(settled.map(describe));
         let repo = workspace.repo;
         if let Some(operation) = repo.operation_in_progress()? {
@@ -106,7 +102,7 @@ impl Update {
                 format!("a git {operation} is in progress; conclude it, or abort it, and update then");
             return Err(Failure::mended_by(Action::git(["status"]), message));
         }
-        let incoming = incoming(&mut workspace, self.from.as_deref())?;
+        let incoming = incoming(workspace, self.from.as_deref())?;
         anyhow::ensure!(!call.cancel.is_cancelled(), "interrupted; nothing was changed");
         workspace.head = repo.head()?;
         let old = workspace.head.commit.clone();
@@ -127,7 +123,7 @@ impl Update {
         if commits > 0 {
             call.progress.status(&format!("bringing in {}", incoming.label));
             let conflicted = Marks::conflicted(repo);
-            let outcome = bring_in(&workspace, &incoming, self.from.as_ref());
+            let outcome = bring_in(workspace, &incoming, self.from.as_ref());
             // Whatever stood in the way, being behind must not now keep the work from being saved.
             if self.from.is_none() && !matches!(outcome, Ok(Ok(_))) {
                 conflicted.set(vec![incoming.commit.clone()]);
@@ -142,18 +138,9 @@ impl Update {
             })? {
                 Ok((method, new)) => {
                     (updated.method, updated.head) = (method, Some(new));
-                    workspace.notes.extend(incoming.dropped.iter().map(|dropped| match method {
-                        Method::Rebase => format!(
-                            "{} was rewritten; the commits that it dropped, up to {}, were left out",
-                            incoming.label,
-                            short(dropped)
-                        ),
-                        _ => format!(
-                            "{} was rewritten, and this branch still has commits that it dropped, up to {}",
-                            incoming.label,
-                            short(dropped)
-                        ),
-                    }));
+                    let note =
+                        if method == Method::Rebase { Note::DroppedLeftOut } else { Note::DroppedKept };
+                    workspace.notes.extend(incoming.dropped.map(|dropped| note(incoming.label, dropped)));
                     conflicted
                         .set(conflicted.keys().iter().filter(|_| self.from.is_some()).cloned().collect());
                 }
@@ -165,15 +152,16 @@ impl Update {
         }
         let stale = repo.stale_submodules()?;
         if !stale.is_empty() {
-            let command = call.command(&Action::update_submodules(&stale));
-            workspace.notes.push(format!(
-                "a submodule is left at an older commit, which `commit -a` would record; run `{command}`"
-            ));
+            workspace.notes.push(Note::StaleSubmodule(call.repair(Action::update_submodules(&stale))));
         }
         workspace.head = repo.head()?;
         workspace.reload()?;
-        workspace.close_ended(|_| true)?;
-        workspace.beat(workspace.session_update(Some(&workspace.position()?), false), true)?;
+        close::ended(workspace, |_| true)?;
+        write::heartbeat(
+            workspace,
+            write::session_update(workspace, Some(&position::of_checkout(workspace)?), false),
+            true,
+        )?;
         Ok(workspace.report(updated, findings))
     }
 }
@@ -206,11 +194,7 @@ fn incoming(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<Inc
         let doubt = workspace.trunk.reason().filter(|_| {
             !remote.is_empty() && commit.as_deref().is_none_or(|commit| !commit.starts_with(from))
         });
-        workspace.notes.extend(
-            doubt.map(|reason| {
-                format!("this is {from} as last seen, since the remote is unverified: {reason}")
-            }),
-        );
+        workspace.notes.extend(doubt.map(|reason| Note::RefAsLastSeen(from.to_owned(), reason.to_owned())));
         let commit =
             commit.ok_or_else(|| anyhow!("`{from}` is no branch or commit, here or on the remote"))?;
         let label = if from == commit { short(from) } else { from }.to_owned();
@@ -224,10 +208,7 @@ fn incoming(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<Inc
     let commit = trunk.tip.clone().ok_or_else(|| anyhow!("{} has no commit yet", trunk.label()))?;
     let is_tracked = match (&trunk.remote, doubt) {
         (_, Some(reason)) => {
-            workspace.notes.push(format!(
-                "this is {} as last seen, since it is unverified now: {reason}",
-                trunk.label()
-            ));
+            workspace.notes.push(Note::TrunkAsLastSeen(trunk.label(), reason));
             false
         }
         (Some(remote), None) => repo.move_tracking_ref(remote, &trunk.branch, &commit)?,
@@ -266,7 +247,7 @@ fn bring_in(
         Err(files) => return conflict(&files, "your commits"),
     };
     let moving = Move::prepare(repo, &workspace.call.cancel)?;
-    let old_tree = old.map_or_else(|| repo.empty_tree(), |old| repo.tree_of(old))?;
+    let old_tree = old.map_or_else(|| repo.empty_tree(), |old| Ok(repo.tree_of(old)?))?;
     let staged = match repo.transplant(&old_tree, &moving.from.staged, &repo.tree_of(&new)?)? {
         Ok(staged) => staged,
         Err(files) => return conflict(&files, "your staged work"),

@@ -12,6 +12,8 @@ mod fleet;
 mod github;
 mod harness;
 mod hooks;
+mod landing;
+mod layers;
 mod mcp;
 mod released;
 mod update;

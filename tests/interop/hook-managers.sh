@@ -12,7 +12,7 @@ if [ ! -e "$tools/ready" ]; then
         husky@9.1.7 husky-8@npm:husky@8.0.3 husky-4@npm:husky@4.3.8
     touch "$tools/ready"
 fi
-if [ ! -x "$tools/git/bin/git" ] && command -v micromamba >/dev/null; then
+if [ ! -x "$tools/git/bin/git" ]; then
     micromamba create -q -y -p "$tools/git" -c conda-forge git=2.56.0 >/dev/null
 fi
 
@@ -270,10 +270,6 @@ TOML
         guards "pre-commit runs, pre-push runs"
         ;;
     git-config)
-        if [ ! -x "$tools/git/bin/git" ]; then
-            echo "skipped: git 2.56 comes from conda-forge, and micromamba is not on PATH"
-            return
-        fi
         mkdir "$ROOT/bin" && ln -s "$tools/git/bin/git" "$ROOT/bin/git" && PATH=$ROOT/bin:$PATH
         git config hook.lint.event pre-commit && git config hook.lint.command ./lint
         commit_all && cp .git/config "$ROOT/config"

@@ -33,7 +33,7 @@ impl Wait {
         memory.tip = Some(branch.tip.clone());
         let trunk_tips = || trunks.iter().filter_map(|trunk| trunk.tip.clone()).collect();
         if !branch.is_deleted {
-            memory.trunks_then = trunk_tips();
+            memory.watched.trunks_then = trunk_tips();
         }
         match &branch.progress {
             Progress::Landed(trunk) if memory.lacking.contains(&trunk.label) => return true,
@@ -43,12 +43,12 @@ impl Wait {
                 return false;
             }
             Progress::Unlanded { is_own: true } => {
-                (memory.unlanded, memory.trunks_without) = (Some(tip.clone()), trunk_tips())
+                (memory.watched.unlanded, memory.watched.trunks_without) = (Some(tip.clone()), trunk_tips())
             }
             Progress::Unlanded { is_own: false } => {}
             // The trunks may have it already.
             Progress::Unverified(_) => return false,
-            Progress::NoOwnWork => memory.vacuous = Some(tip.clone()),
+            Progress::NoOwnWork => memory.watched.vacuous = Some(tip.clone()),
         }
         memory.lacking.extend(trunks.iter().map(|trunk| trunk.label.clone()));
         false

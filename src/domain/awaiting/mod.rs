@@ -8,7 +8,7 @@ mod step;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,7 @@ use super::Oid;
 use super::finding::Finding;
 use super::path::RepoPath;
 use super::repair::Action;
+use super::work::landing::Watched;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -94,18 +95,10 @@ pub struct Wait {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
-    /// Where each trunk, by its label, stood when it was first verified.
-    pub baseline: BTreeMap<String, Option<Oid>>,
+    #[serde(flatten)]
+    pub watched: Watched,
     /// The branch's last tip, which outlives its ref.
     pub tip: Option<Tip>,
-    /// The trunks when the branch was last seen alive.
-    pub trunks_then: Vec<Oid>,
-    /// The last tip that had work of its own off the trunk.
-    pub unlanded: Option<Oid>,
-    /// The trunks at that look. What they had then is older work.
-    pub trunks_without: Vec<Oid>,
-    /// The last tip that had none. Whatever the trunk does later, that commit is not the branch's work.
-    pub vacuous: Option<Oid>,
     /// The trunks that were seen without the work, so that its arrival there is a landing that the wait saw.
     pub lacking: BTreeSet<String>,
     /// The task was found once, so its absence now is no typing mistake.

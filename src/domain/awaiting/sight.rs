@@ -31,22 +31,13 @@ pub enum Subject {
     /// The trunks are all there is to see.
     Trunks,
     Unverified(String),
-    Missing(Absence),
+
     Refused(Box<Finding>),
     Branch(BranchSight),
     /// The claims in the way.
     Claims(Vec<Conflict>),
     /// The task on each trunk that has it.
     Task(Vec<(Trunk, Standing)>),
-}
-
-/// What helps to explain why a branch or a task is not there.
-#[derive(Debug, Clone, Default)]
-pub struct Absence {
-    /// The names that do exist.
-    pub others: Vec<String>,
-    /// What the board or the workplans know of it, as a sentence.
-    pub trace: Option<String>,
 }
 
 #[derive(Debug, Clone)]

@@ -3,7 +3,7 @@
 use super::sight::{Sight, Subject, Trunk};
 use super::{Condition, Memory, State, Verdict, Wait};
 use crate::domain::board::op::Conflict;
-use crate::domain::rules::cannot_await;
+
 use crate::domain::tasks::Standing;
 use crate::domain::{short, text};
 
@@ -15,13 +15,13 @@ impl Wait {
     /// Judges `sight`, and remembers what later looks need.
     pub fn step(&mut self, sight: &Sight) -> Verdict {
         for trunk in &sight.trunks {
-            self.memory.baseline.entry(trunk.label.clone()).or_insert_with(|| trunk.tip.clone());
+            self.memory.watched.baseline.entry(trunk.label.clone()).or_insert_with(|| trunk.tip.clone());
         }
         let subject = self.condition.subject().unwrap_or_default().to_owned();
         let verdict = match &sight.subject {
             Subject::Trunks => self.trunk_moved(&sight.trunks),
             Subject::Unverified(reason) => return Verdict::new(State::Unverified, reason),
-            Subject::Missing(absence) => Verdict::refused(cannot_await::missing(&self.condition, absence)),
+
             Subject::Refused(finding) => Verdict::refused((**finding).clone()),
             Subject::Branch(branch) => self.judge_branch(&subject, branch, &sight.trunks),
             Subject::Claims(conflicts) => return free(&subject, conflicts),
@@ -46,7 +46,9 @@ impl Wait {
     fn trunk_moved(&self, trunks: &[Trunk]) -> Verdict {
         let at = |tip: &Option<String>| tip.as_deref().map_or("no commit", short).to_owned();
         for trunk in trunks {
-            if let Some(before) = self.memory.baseline.get(&trunk.label).filter(|tip| **tip != trunk.tip) {
+            if let Some(before) =
+                self.memory.watched.baseline.get(&trunk.label).filter(|tip| **tip != trunk.tip)
+            {
                 let observed = format!("{} moved from {} to {}", trunk.label, at(before), at(&trunk.tip));
                 return Verdict::new(State::Moved, observed).on(trunk);
             }

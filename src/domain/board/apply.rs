@@ -4,6 +4,8 @@ use super::document::{Answer, Board, Item, Receipt, Session};
 use super::op::{Claim, Edit, Ending, Op, Outcome, Refusal, SessionUpdate, Wanted, Worker};
 use super::{Terms, limits};
 use crate::domain::path::RepoPath;
+use crate::domain::work::Lifecycle;
+use crate::domain::work::lifecycle::End;
 use crate::domain::{Oid, text};
 
 const EARLIER_BRANCHES: usize = 8;
@@ -13,16 +15,32 @@ impl Board {
         match &op.edit {
             Edit::Close { session, started, branch, tip, ending } => {
                 let unchanged = |found: &&mut Session| {
-                    let same_work =
-                        tip.is_none() || found.work.as_ref().map(|work| &work.tip) == tip.as_ref();
+                    let same_work = tip.is_none() || found.life.tip() == tip.as_ref();
                     (&found.id, found.started, &found.branch) == (session, *started, branch) && same_work
                 };
-                self.sessions.iter_mut().filter(unchanged).for_each(|found| found.close(ending, op));
+                let ended: Vec<_> = self
+                    .sessions
+                    .iter_mut()
+                    .filter(unchanged)
+                    .map(|found| {
+                        found.close(ending, op);
+                        found.clone.clone()
+                    })
+                    .collect();
                 if matches!(ending, Ending::Landed | Ending::Aside { has_landed: true, .. })
                     && branch.is_some()
                 {
-                    // Nobody needs to review what has landed.
-                    self.items.retain(|item| item.branch != *branch || !item.answers.is_empty());
+                    // Nobody needs to review what has landed. In another clone the same name may be another branch.
+                    let has_own = |clone: &String| {
+                        self.sessions.iter().any(|other| {
+                            other.clone == *clone && other.branch == *branch && !other.life.is_settled()
+                        })
+                    };
+                    let is_of_it = |item: &Item| {
+                        ended.contains(&item.clone) || !ended.is_empty() && !has_own(&item.clone)
+                    };
+                    self.items
+                        .retain(|item| item.branch != *branch || !item.answers.is_empty() || !is_of_it(item));
                 }
                 Ok(Vec::new())
             }
@@ -158,10 +176,10 @@ impl Board {
             });
         }
         let outside = touched.iter().filter(|path| !session.paths.iter().any(|claim| claim.contains(path)));
-        session.touched = outside.take(limits::CLAIMS).cloned().collect();
-        session.end(op.at, abandon.then_some("it was abandoned"));
+        let touched = outside.take(limits::CLAIMS).cloned().collect();
+        session.end(op.at, abandon.then_some("it was abandoned"), touched);
         if abandon || op.update.work.is_none() && session.earlier_branches.is_empty() {
-            session.settle();
+            session.settle(false);
         }
     }
 
@@ -242,16 +260,16 @@ impl Session {
             self.earlier_branches.retain(|earlier| earlier != branch);
             self.earlier_branches.extend(self.branch.replace(branch.clone()));
             self.earlier_branches.drain(..self.earlier_branches.len().saturating_sub(EARLIER_BRANCHES));
-            self.work = None;
+            self.life.describe(None);
         }
-        if update.spent.is_some() {
-            self.spent.clone_from(&update.spent);
+        if let (Lifecycle::Open { spent, .. }, Some(_)) = (&mut self.life, &update.spent) {
+            spent.clone_from(&update.spent);
         }
         if let Some((behind, late)) = update.behind {
             (self.behind, self.late) = (Some(behind), late);
         }
         if update.work.is_some() || update.adds_work {
-            self.work.clone_from(&update.work);
+            self.life.describe(update.work.clone());
         }
         self.fell_back = !update.mcp && (self.mcp || self.fell_back);
         self.mcp = update.mcp;
@@ -265,26 +283,20 @@ impl Session {
             Ending::BranchDeleted => format!("{branch} was deleted"),
             Ending::WorktreeRemoved => "its worktree was removed".to_owned(),
         };
-        if self.is_open() {
-            self.end(op.at, Some(&because));
-        }
+        self.end(op.at, Some(&because), Vec::new());
         match ending {
-            Ending::Landed => {
-                let work = self.work.take().filter(|work| work.tip != work.base);
-                self.landed = work.map(|work| work.tip).or(self.landed.take());
-                self.settle();
-            }
-            Ending::LandedInPart(work) => self.work = work.clone().or(self.work.take()),
+            Ending::Landed => self.settle(true),
+            Ending::LandedInPart(Some(patches)) => self.life.describe(Some(patches.clone())),
             // Its commits may have been merged into a branch that is yet to be pushed.
             Ending::BranchDeleted => self.earlier_branches.extend(self.branch.take()),
-            Ending::WorktreeRemoved | Ending::Aside { .. } => {}
+            _ => {}
         }
     }
 
     fn go_back(&mut self, branch: &str, kept: &[RepoPath], op: &Op) {
         let ended = self.branch.replace(branch.to_owned()).unwrap_or_default();
         self.earlier_branches.retain(|earlier| earlier != branch);
-        self.work = None;
+        self.life.describe(None);
         let spent: Vec<RepoPath> = self.paths.extract_if(.., |held| !kept.contains(held)).collect();
         if !spent.is_empty() {
             let spent = text::list(&spent, 5);
@@ -295,17 +307,14 @@ impl Session {
         }
     }
 
-    pub(super) fn end(&mut self, at: jiff::Timestamp, because: Option<&str>) {
-        self.finished = Some(at);
-        self.ended_because = because.map(str::to_owned);
+    pub(super) fn end(&mut self, at: jiff::Timestamp, because: Option<&str>, touched: Vec<RepoPath>) {
+        self.life.finish(End { at, because: because.map(str::to_owned) }, touched);
         self.taken.clear();
         (self.declined, self.late) = (None, false);
     }
 
-    fn settle(&mut self) {
-        self.settled = true;
-        self.work = None;
+    fn settle(&mut self, has_landed: bool) {
+        self.life.settle(has_landed);
         self.paths.clear();
-        self.touched.clear();
     }
 }

@@ -10,17 +10,12 @@ use super::limits;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::is_ref_name;
 use crate::domain::policy::series::Identifier;
-use crate::domain::{Oid, is_oid, text};
+use crate::domain::work::Lifecycle;
+use crate::domain::{Oid, Unknown, is_default, is_oid, text};
 
 pub const VERSION: u64 = 1;
 /// The format of a seal, which 0.1.0 takes for a newer board and so leaves alone.
 const SEALED: u64 = 2;
-
-type Unknown = BTreeMap<String, serde_json::Value>;
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -53,9 +48,6 @@ pub struct Session {
     pub branch: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub earlier_branches: Vec<String>,
-    /// Work of the branch that had landed before the session began, and so does not close it.
-    #[serde(skip_serializing_if = "is_default")]
-    pub spent: Option<Oid>,
     #[serde(skip_serializing_if = "is_default")]
     pub mcp: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -75,36 +67,8 @@ pub struct Session {
     pub declined: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub notices: Vec<Notice>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub work: Option<Work>,
-    /// The tip of `work` when the record was settled. After a fast-forward nothing else shows whose it was.
-    #[serde(skip_serializing_if = "is_default")]
-    pub landed: Option<Oid>,
-    /// What the finished work changed outside its claims.
-    #[serde(skip_serializing_if = "is_default")]
-    pub touched: Vec<RepoPath>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub finished: Option<Timestamp>,
-    /// Why it ended, if not by `finish`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub ended_because: Option<String>,
-    /// Nothing is left to land, so the record covers no path.
-    #[serde(skip_serializing_if = "is_default")]
-    pub settled: bool,
     #[serde(flatten)]
-    pub unknown: Unknown,
-}
-
-/// Enough to recognise a branch's work on the trunk without having the branch.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Work {
-    pub tip: Oid,
-    pub base: Oid,
-    /// The patch id of the whole branch, as a squash would have it.
-    pub patch: Option<String>,
-    /// The patch id of each commit, as a rebase would have them. Empty if there are too many.
-    pub commits: Vec<String>,
+    pub life: Lifecycle,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -262,13 +226,13 @@ fn cap(words: &mut String, limit: usize) {
 
 impl Session {
     pub fn is_open(&self) -> bool {
-        self.finished.is_none()
+        self.life.end().is_none()
     }
 
     /// Finished, with work that has not landed.
     pub fn awaits_landing(&self) -> bool {
         // Of a deleted branch that was never described, nobody can tell.
-        !self.is_open() && !self.settled && (self.branch.is_some() || self.work.is_some())
+        matches!(&self.life, Lifecycle::Finished { patches, .. } if self.branch.is_some() || patches.is_some())
     }
 
     pub fn has_worked_on(&self, branch: &str) -> bool {
@@ -288,15 +252,17 @@ impl Session {
     /// Names and ids end up in git's arguments and on terminals, so only well-formed ones are kept.
     fn sanitise(&mut self) {
         [&mut self.name, &mut self.user, &mut self.host].into_iter().for_each(|name| cap(name, limits::NAME));
-        let reasons = self.declined.iter_mut().chain(&mut self.ended_because).chain(&mut self.taken);
+        let (because, touched) = match &mut self.life {
+            Lifecycle::Open { .. } => (None, None),
+            Lifecycle::Finished { end, touched, .. } => (end.because.as_mut(), Some(touched)),
+            Lifecycle::Settled { end, .. } => (end.because.as_mut(), None),
+        };
+        let reasons = self.declined.iter_mut().chain(because).chain(&mut self.taken);
         reasons.chain([&mut self.intent]).for_each(|words| cap(words, limits::INTENT));
         self.notices.iter_mut().for_each(|notice| cap(&mut notice.text, limits::TEXT));
         self.branch.take_if(|branch| !is_branch(branch));
         self.earlier_branches.retain(|branch| is_branch(branch));
-        self.landed.take_if(|landed| !is_oid(landed));
-        self.spent.take_if(|spent| !is_oid(spent));
-        self.work.take_if(|work| !is_oid(&work.tip) || !is_oid(&work.base));
-        for paths in [&mut self.paths, &mut self.touched] {
+        for paths in touched.into_iter().chain([&mut self.paths]) {
             paths.retain(|path| is_plain(path.as_str(), limits::PATH_BYTES));
             paths.truncate(limits::CLAIMS);
         }

@@ -9,13 +9,14 @@ pub mod op;
 pub mod push;
 mod restore;
 mod retention;
+pub mod session_end;
 pub mod terms;
 pub mod view;
 
 #[cfg(test)]
 mod tests;
 
-pub use document::{Board, Item, Session, Work};
+pub use document::{Board, Item, Session};
 pub use op::{Claim, Conflict, Edit, Ending, Granted, Op, Outcome, Refusal, Wanted, Worker};
 pub use terms::{State, Terms};
 

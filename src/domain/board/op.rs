@@ -6,10 +6,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::address::Address;
-use super::document::{Board, Work};
+use super::document::Board;
 use crate::domain::Oid;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
+use crate::domain::work::Patches;
 
 /// Who acts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -34,7 +35,7 @@ pub struct SessionUpdate {
     /// Commits behind, and whether that is past the bound.
     pub behind: Option<(usize, bool)>,
     pub mcp: bool,
-    pub work: Option<Work>,
+    pub work: Option<Patches>,
     /// The branch is getting a commit, so a landing of the work as it was recorded is no longer the whole of it.
     pub adds_work: bool,
 }
@@ -106,7 +107,7 @@ pub enum Edit {
 pub enum Ending {
     Landed,
     /// On the local trunk only, or with work left on another branch, so the record must still cover a push.
-    LandedInPart(Option<Work>),
+    LandedInPart(Option<Patches>),
     /// The branch has landed or was deleted, but an earlier one is unlanded. The session goes back to that, with the
     /// claims in `kept`.
     Aside {

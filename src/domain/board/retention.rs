@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::document::{Board, Session};
 use super::{Terms, limits};
 use crate::domain::time::{self, DAY};
+use crate::domain::work::Lifecycle;
 
 /// How long a silent session stays open, and an answer stays in its asker's briefing.
 const WEEK: Duration = DAY.saturating_mul(7);
@@ -33,21 +34,23 @@ impl Board {
             if session.is_open()
                 && is_over(&session.clone, &session.id, terms.seen(session), WEEK.max(terms.lease))
             {
-                session.end(terms.now, Some("it was silent for a week"));
+                session.end(terms.now, Some("it was silent for a week"), Vec::new());
             }
             session.notices.retain(|notice| !is_over(&session.clone, &session.id, notice.at, WEEK));
         }
         self.merge_records();
         self.sessions.retain(|session| {
-            let life = if session.settled && session.ids.is_empty() { DAY } else { MONTH };
-            session.finished.is_none_or(|at| !is_over(&session.clone, &session.id, at, life))
+            let life = if session.life.is_settled() && session.ids.is_empty() { DAY } else { MONTH };
+            session.life.end().is_none_or(|end| !is_over(&session.clone, &session.id, end.at, life))
         });
         let open = self.sessions.iter().filter(|session| session.is_open()).count();
         self.drop_expired(open.saturating_sub(limits::SESSIONS), terms);
-        keep_newest(&mut self.sessions, RECORDS_EACH, |session| session.finished.map(|_| session.id.clone()));
+        keep_newest(&mut self.sessions, RECORDS_EACH, |session| {
+            session.life.end().map(|_| session.id.clone())
+        });
         let room =
             limits::SESSIONS.saturating_sub(self.sessions.iter().filter(|session| session.is_open()).count());
-        keep_newest(&mut self.sessions, room, |session| session.finished.map(|_| String::new()));
+        keep_newest(&mut self.sessions, room, |session| session.life.end().map(|_| String::new()));
 
         self.items.retain(|item| {
             let (at, life) = item.answers.last().map_or((item.at, MONTH), |answer| (answer.at, WEEK));
@@ -86,7 +89,7 @@ impl Board {
             let absorbs = |newer: &&mut Session| {
                 newer.id == older.id
                     && !newer.is_open()
-                    && (older.settled || !newer.settled && newer.branch == older.branch)
+                    && (older.life.is_settled() || !newer.life.is_settled() && newer.branch == older.branch)
             };
             match if older.is_open() { None } else { kept.iter_mut().find(absorbs) } {
                 Some(newer) => newer.absorb(older),
@@ -102,16 +105,17 @@ impl Session {
     fn absorb(&mut self, older: Self) {
         let room = RESERVED_EACH.saturating_sub(self.ids.len());
         let mut ids: Vec<_> = older.ids.into_iter().filter(|id| !self.ids.contains(id)).collect();
-        if older.settled {
+        if older.life.is_settled() {
             ids.drain(..ids.len().saturating_sub(room));
         }
         ids.drain(..(ids.len() + self.ids.len()).saturating_sub(limits::CLAIMS).min(ids.len()));
         self.ids.splice(0..0, ids);
-        for path in older.paths.into_iter().chain(older.touched) {
-            if self.touched.len() < limits::CLAIMS
-                && !self.paths.iter().chain(&self.touched).any(|own| own.contains(&path))
+        let Lifecycle::Finished { touched, .. } = &mut self.life else { return };
+        for path in older.paths.iter().chain(older.life.touched()) {
+            if touched.len() < limits::CLAIMS
+                && !self.paths.iter().chain(&*touched).any(|own| own.contains(path))
             {
-                self.touched.push(path);
+                touched.push(path.clone());
             }
         }
     }

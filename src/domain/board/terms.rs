@@ -91,7 +91,12 @@ impl Terms {
     }
 
     pub fn is_certain(&self, session: &Session) -> bool {
-        self.only_clone.as_ref().is_none_or(|clone| *clone == session.clone)
+        self.vouches_for(&session.clone)
+    }
+
+    /// Whether what this clone wrote is verified.
+    pub fn vouches_for(&self, clone: &str) -> bool {
+        self.only_clone.as_ref().is_none_or(|own| own == clone)
     }
 
     pub fn heartbeat_is_due(&self, session: &Session, at: Timestamp) -> bool {

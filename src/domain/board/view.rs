@@ -117,7 +117,7 @@ impl Board {
             let is_first = shown.insert((&session.id, None));
             let is_first_for_branch =
                 session.branch.is_some() && shown.insert((&session.id, session.branch.as_ref()));
-            let is_recent = session.finished.is_none_or(|at| time::since(terms.now, at) < time::DAY);
+            let is_recent = session.life.end().is_none_or(|end| time::since(terms.now, end.at) < time::DAY);
             is_first && is_recent || session.awaits_landing() && (is_first || is_first_for_branch)
         });
         let mut views: Vec<SessionView> =
@@ -170,7 +170,7 @@ impl Board {
 }
 
 fn view(session: &Session, me: &str, terms: &Terms) -> SessionView {
-    let all_paths = || session.paths.iter().chain(&session.touched).cloned().collect();
+    let all_paths = || session.paths.iter().chain(session.life.touched()).cloned().collect();
     let paths = if session.is_open() { all_paths() } else { Vec::new() };
     let unlanded = if session.awaits_landing() { all_paths() } else { Vec::new() };
     SessionView {
@@ -187,7 +187,7 @@ fn view(session: &Session, me: &str, terms: &Terms) -> SessionView {
         taken: session.taken.clone(),
         unlanded,
         declined: session.declined.clone(),
-        ended_because: session.ended_because.clone(),
+        ended_because: session.life.because().cloned(),
         behind: session.behind,
         quiet_s: terms.silence(session).as_secs(),
         lease_ends: terms.holder(session).lease_ends,

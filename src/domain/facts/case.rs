@@ -3,15 +3,14 @@
 use std::collections::HashMap;
 
 use super::identifiers::NewUse;
-use super::{BoardView, Position};
+use super::{BoardView, Position, Trunk};
 use crate::domain::board::view::OpenWork;
 use crate::domain::board::{Session, Terms, Wanted, limits};
 use crate::domain::change::{self, FileChange, Weight};
-use crate::domain::finding::Finding;
 use crate::domain::path::{PathSet, RepoPath};
 use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
-use crate::domain::{rules, text};
+use crate::domain::text;
 
 /// How many paths a suggested command lists before it names their folders.
 const SUGGESTED_PATHS: usize = 8;
@@ -36,7 +35,7 @@ impl Origin {
 
     pub fn intent(&self, subject: Option<String>) -> String {
         let is_trunk = |branch: &str| {
-            self.trunk_branch.as_ref().map_or(["main", "master"].contains(&branch), |trunk| trunk == branch)
+            self.trunk_branch.as_ref().map_or(Trunk::USUAL.contains(&branch), |trunk| trunk == branch)
         };
         let topic = self.branch.as_ref().filter(|branch| !is_trunk(branch));
         let from_branch =
@@ -67,7 +66,8 @@ impl Origin {
         let covers = |record: &&Session| {
             let mut names = self.branch.iter().chain(&self.remote_branch);
             // The commits of a branch that was deleted may have been merged into any other.
-            let is_adrift = record.branch.is_none() && !record.earlier_branches.is_empty() && !record.settled;
+            let is_adrift =
+                record.branch.is_none() && !record.earlier_branches.is_empty() && !record.life.is_settled();
             record.clone == view.worker.clone && (is_adrift || names.any(|name| record.has_worked_on(name)))
                 || record.id == view.worker.id && (record.branch.is_none() || self.branch.is_none())
         };
@@ -108,10 +108,13 @@ impl<'a> Case<'a> {
     ) -> Self {
         let (authors, records) = (origin.authors(view), origin.records(view));
         let covered =
-            PathSet::new(records.iter().flat_map(|record| record.paths.iter().chain(&record.touched)));
+            PathSet::new(records.iter().flat_map(|record| record.paths.iter().chain(record.life.touched())));
         // A reserved number covers the file that bears it.
-        let reserved: Vec<_> =
-            records.iter().filter(|record| !record.settled).flat_map(|record| &record.ids).collect();
+        let reserved: Vec<_> = records
+            .iter()
+            .filter(|record| !record.life.is_settled())
+            .flat_map(|record| &record.ids)
+            .collect();
         let is_numbered = |path: &RepoPath| {
             !reserved.is_empty()
                 && policy
@@ -147,23 +150,6 @@ impl<'a> Case<'a> {
             records,
             claims,
         }
-    }
-
-    /// At default levels, in the order in which their repairs should be run.
-    pub fn judge(&self) -> Vec<Finding> {
-        let mut findings: Vec<Finding> = Vec::new();
-        let behind = rules::behind_trunk::check(self.position, self.policy);
-        findings.extend(behind.map(|finding| finding.lenient_if(self.weight != Weight::Substantial)));
-        findings.extend(rules::identifier_taken::check(self));
-        if self.policy.board.enabled {
-            findings.extend(rules::not_announced::check(self));
-            findings.extend(rules::claim_conflict::check(self));
-            findings.extend(rules::identifier_unannounced::check(self));
-            findings.extend(rules::unclaimed_path::check(self));
-            let idle = rules::idle::check(self.view, self.unheld).filter(|_| self.weight != Weight::Empty);
-            findings.extend(idle);
-        }
-        findings
     }
 
     /// The uncovered paths that are not free for all.

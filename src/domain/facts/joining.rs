@@ -9,7 +9,7 @@ use crate::domain::board::view::{OpenWork, Transport};
 use crate::domain::board::{State, Wanted};
 use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
-use crate::domain::{rules, time};
+use crate::domain::time;
 
 /// What each fact means, for the handbook and the reference.
 pub const MEANINGS: [(&str, &str); 4] = [
@@ -162,7 +162,7 @@ pub fn next(evidence: &Evidence, origin: &Origin) -> Action {
     match (view.session(), unheld.first()) {
         _ if is_behind && position.excess(policy).is_some() => Action::Update { from: None },
         (None, _) if policy.board.enabled => origin.start(Vec::new(), Vec::new()),
-        (_, Some(work)) if rules::idle::applies(view) => Action::Take { item: work.id.clone() },
+        (_, Some(work)) if view.is_idle() => Action::Take { item: work.id.clone() },
         _ if is_behind => Action::Update { from: None },
         _ => Action::Check,
     }
@@ -205,7 +205,7 @@ fn announced(view: &BoardView) -> Announced {
         (_, Some(reason)) => (AnnouncedState::Unverified, Some(reason.to_owned())),
         (Some(_), None) => (AnnouncedState::Announced, None),
         (None, None) => {
-            (AnnouncedState::Unannounced, view.record().and_then(|record| record.ended_because.clone()))
+            (AnnouncedState::Unannounced, view.record().and_then(|record| record.life.because().cloned()))
         }
     };
     Announced {

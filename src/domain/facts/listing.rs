@@ -59,7 +59,7 @@ impl Listing {
         let names: Vec<&str> = heads.keys().map(String::as_str).collect();
         let default = self.default_branch.as_deref().filter(|branch| heads.contains_key(*branch));
         let branch = match named.or(default).or_else(|| Trunk::guess(&names)) {
-            named if heads.is_empty() => named.unwrap_or("main"),
+            named if heads.is_empty() => named.unwrap_or(Trunk::USUAL[0]),
             Some(branch) if heads.contains_key(branch) => branch,
             Some(branch) => return Err(format!("{remote} has no branch {branch}, which trunk.branch names")),
             None => return Err(format!("{remote} has no default branch; set trunk.branch in policy.toml")),

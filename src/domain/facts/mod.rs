@@ -27,13 +27,15 @@ pub struct Trunk {
 }
 
 impl Trunk {
+    /// What a trunk is taken to be called when nothing names it, in order.
+    pub const USUAL: [&str; 2] = ["main", "master"];
     pub fn label(&self) -> String {
         self.remote.as_ref().map_or_else(|| self.branch.clone(), |remote| format!("{remote}/{}", self.branch))
     }
 
     /// With no default branch to go by: `main`, else `master`, else the only one.
     pub fn guess<'a>(branches: &[&'a str]) -> Option<&'a str> {
-        let usual = ["main", "master"].into_iter().find(|usual| branches.contains(usual));
+        let usual = Self::USUAL.into_iter().find(|usual| branches.contains(usual));
         usual.or(if let [only] = branches { Some(only) } else { None })
     }
 }
@@ -107,6 +109,12 @@ impl BoardView {
     /// Whether a worker can be expected to have announced itself.
     pub fn is_usable(&self) -> bool {
         self.answer.observed().is_some() && self.unwritable.is_none()
+    }
+
+    /// Whether the session is known to hold nothing, and has not declined.
+    pub fn is_idle(&self) -> bool {
+        self.is_usable()
+            && self.session().is_some_and(|session| !session.holds_work() && session.declined.is_none())
     }
 
     /// Whether `start` would work.

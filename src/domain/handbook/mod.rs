@@ -6,10 +6,10 @@ pub mod block;
 use serde_json::Value;
 
 use super::facts::joining::MEANINGS;
-use super::finding::Level;
+use super::finding::{Level, Rule, Trait};
 use super::policy::keys::{KEYS, Key};
 use super::policy::{FILE, Policy};
-use super::rules::{self, Rule};
+use super::rules;
 use super::text::code;
 
 /// The keys that bear on a worker's day. The others only tune the program.
@@ -75,17 +75,8 @@ fn rules_at(level: Level, policy: &Policy) -> Vec<String> {
 }
 
 fn can_fire(rule: &Rule, policy: &Policy) -> bool {
-    let is_among = |rules: &[&Rule]| rules.iter().any(|other| other.name == rule.name);
-    let of_sessions = [
-        &rules::not_announced::RULE,
-        &rules::claim_conflict::RULE,
-        &rules::unclaimed_path::RULE,
-        &rules::identifier_unannounced::RULE,
-        &rules::idle::RULE,
-    ];
-    let of_identifiers = [&rules::identifier_unannounced::RULE, &rules::identifier_taken::RULE];
-    (policy.board.enabled || !is_among(&of_sessions))
-        && !(policy.identifiers.is_empty() && is_among(&of_identifiers))
+    (policy.board.enabled || !rule.traits.contains(&Trait::NeedsBoard))
+        && !(policy.identifiers.is_empty() && rule.traits.contains(&Trait::NeedsSeries))
 }
 
 fn bound(key: &Key, policy: &Policy) -> Option<String> {
@@ -104,7 +95,7 @@ fn bound(key: &Key, policy: &Policy) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::policy::read;
+    use crate::domain::rules::read_policy as read;
 
     #[test]
     fn every_chosen_bound_is_a_key() {

@@ -79,16 +79,9 @@ impl Manager {
         }
     }
 
-    /// What never reaches us when it runs this hook.
-    pub fn hides(self, event: Event) -> Option<String> {
-        match (self, event) {
-            (Self::PreCommit | Self::Prek, Event::PrePush) => Some(format!(
-                "{} passes on only one ref of a push, and skips new tags and branches on commits that the \
-                 remote has; `majordomus check --range` in CI sees the rest",
-                self.name()
-            )),
-            _ => None,
-        }
+    /// Whether it keeps some of what git says from us.
+    pub fn hides(self, event: Event) -> bool {
+        matches!((self, event), (Self::PreCommit | Self::Prek, Event::PrePush))
     }
 }
 

@@ -10,9 +10,8 @@ use std::time::Duration;
 pub use read::{MAX_BYTES, Mistake, is_ref_name, read};
 use series::Series;
 
-use super::finding::{Finding, Level};
 use super::path::{Globs, RepoPath};
-use super::rules::Rule;
+
 use super::time::{HOUR, MINUTE};
 
 pub const FILE: &str = "policy.toml";
@@ -131,23 +130,27 @@ impl Default for Policy {
 }
 
 impl Policy {
-    pub fn level(&self, rule: &Rule) -> Level {
-        self.levels.get(rule.name).copied().unwrap_or(rule.default)
-    }
-
-    /// Gives each finding the level in force, drops those that are off, and puts refusals first.
-    pub fn enforce(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
-        let levelled = findings.into_iter().map(|finding| {
-            let level = self.levels.get(finding.rule).copied().unwrap_or(finding.level);
-            let lenient = finding.lenient;
-            Finding { level, ..finding }.lenient_if(lenient)
-        });
-        let mut kept: Vec<Finding> = levelled.filter(|finding| finding.level != Level::Off).collect();
-        kept.sort_by_key(|finding| !finding.refuses());
-        kept
-    }
-
     pub fn series(&self, name: &str) -> Option<&Series> {
         self.identifiers.iter().find(|series| series.name == name)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Warn,
+    Refuse,
+}
+
+impl Level {
+    pub const ALL: [Self; 3] = [Self::Refuse, Self::Warn, Self::Off];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Warn => "warn",
+            Self::Refuse => "refuse",
+        }
     }
 }

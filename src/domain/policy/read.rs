@@ -6,12 +6,12 @@ use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::Level;
 use super::Policy;
 use super::keys::{self, Field, KEYS};
 use super::series::Series;
-use crate::domain::finding::Level;
 use crate::domain::path::{Globs, RepoPath};
-use crate::domain::{rules, text, time};
+use crate::domain::{text, time};
 
 pub const MAX_BYTES: usize = 256 * 1024;
 const MAX_MISTAKES: usize = 20;
@@ -29,13 +29,14 @@ pub struct Mistake {
     pub hides_gate: bool,
 }
 
-pub fn read(bytes: &[u8]) -> Policy {
+/// `rules` are the rules' names, each with whether its level may be set.
+pub fn read(bytes: &[u8], rules: &[(&'static str, bool)]) -> Policy {
     if bytes.len() > MAX_BYTES {
         return Policy::unreadable(&format!("the file is larger than the limit of {} KiB", MAX_BYTES / 1024));
     }
     let source = text::decode(bytes);
     let (document, errors) = DeTable::parse_recoverable(&source);
-    let mut reader = Reader { source: &source, policy: Policy::default(), broken_lines: Vec::new() };
+    let mut reader = Reader { source: &source, rules, policy: Policy::default(), broken_lines: Vec::new() };
     for error in errors.iter().take(MAX_MISTAKES) {
         reader.syntax_error(error);
     }
@@ -59,6 +60,7 @@ type Name<'a> = Spanned<std::borrow::Cow<'a, str>>;
 
 struct Reader<'a> {
     source: &'a str,
+    rules: &'a [(&'static str, bool)],
     policy: Policy,
     /// Where the parser had to guess, nothing that it recovered is trusted.
     broken_lines: Vec<Range<usize>>,
@@ -124,9 +126,9 @@ impl Reader<'_> {
             "lanes" => string(value.get_ref()).map(|machine| {
                 drop(self.policy.lanes.insert(text::clean(key, 60), text::clean(machine, 100)))
             }),
-            "rules" => match rules::find(key).filter(|rule| rule.configurable) {
-                Some(rule) => {
-                    level(value.get_ref()).map(|level| self.policy.levels.extend([(rule.name, level)]))
+            "rules" => match self.rules.iter().find(|rule| **rule == (key, true)) {
+                Some(&(rule, _)) => {
+                    level(value.get_ref()).map(|level| self.policy.levels.extend([(rule, level)]))
                 }
                 None => return self.unknown_rule(name),
             },
@@ -158,8 +160,8 @@ impl Reader<'_> {
 
     fn unknown_rule(&mut self, name: &Name) {
         let key = name.get_ref().as_ref();
-        let names = rules::CATALOGUE.iter().filter(|rule| rule.configurable).map(|rule| rule.name);
-        let message = match (rules::find(key), text::nearest(key, names)) {
+        let names = self.rules.iter().filter_map(|&(rule, is_configurable)| is_configurable.then_some(rule));
+        let message = match (self.rules.iter().find(|(rule, _)| *rule == key), text::nearest(key, names)) {
             (None, Some(nearest)) => format!("unknown rule `{key}`; the nearest valid key is `{nearest}`"),
             _ => format!("the level of `{key}` cannot be set"),
         };
@@ -305,6 +307,10 @@ pub fn is_ref_name(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read(bytes: &[u8]) -> Policy {
+        super::read(bytes, &[])
+    }
 
     #[test]
     fn a_mistake_costs_only_its_own_key() {

@@ -1,7 +1,6 @@
-use super::Rule;
 use crate::domain::agents::Agent;
 use crate::domain::agents::settings::Entry;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
 use crate::domain::text;
 
@@ -9,6 +8,7 @@ pub static RULE: Rule = Rule {
     name: "agent-broken",
     default: Level::Refuse,
     configurable: false,
+    traits: &[],
     fires: |_| {
         "`doctor` finds that a coding agent which is set up here would not reach majordomus.".to_owned()
     },

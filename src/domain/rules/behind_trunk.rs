@@ -1,13 +1,14 @@
-use super::Rule;
 use crate::domain::facts::{Allowance, Position};
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::policy::Policy;
+use crate::domain::repair::Action;
 use crate::domain::text;
 
 pub static RULE: Rule = Rule {
     name: "behind-trunk",
     default: Level::Refuse,
     configurable: true,
+    traits: &[Trait::OfWorker],
     fires: |policy| {
         let exempt = match policy.trunk.exempt.patterns() {
             [] => String::new(),
@@ -38,4 +39,14 @@ pub fn check(position: &Position, policy: &Policy) -> Option<Finding> {
         }
         _ => finding.repair(position.update.clone()),
     })
+}
+
+/// `again` is the `start` that asks for the claims once more.
+pub fn before_claim(position: &Position, policy: &Policy, again: Option<Action>) -> Option<Finding> {
+    let mut finding = check(position, policy)?;
+    finding.hints.extend(
+        again.iter().map(|_| "the session is on the board as late, and holds no claim yet".to_owned()),
+    );
+    finding.repair.iter_mut().for_each(|repair| repair.actions.extend(again.clone()));
+    Some(finding)
 }

@@ -1,5 +1,4 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::tasks::{Corpus, Item, Target, Warning};
 use crate::domain::text;
 
@@ -7,6 +6,7 @@ pub static RULE: Rule = Rule {
     name: "blocker-satisfied",
     default: Level::Warn,
     configurable: true,
+    traits: &[],
     fires: |_| {
         "A task still waits, though all its dependencies are terminal or its decision is resolved.".to_owned()
     },

@@ -1,8 +1,7 @@
-use super::Rule;
 use crate::domain::awaiting::Condition;
 use crate::domain::awaiting::handle::{self, Flaw};
-use crate::domain::awaiting::sight::Absence;
-use crate::domain::finding::{Finding, Level};
+
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
 use crate::domain::{text, time};
 
@@ -10,6 +9,7 @@ pub static RULE: Rule = Rule {
     name: "cannot-await",
     default: Level::Refuse,
     configurable: false,
+    traits: &[],
     fires: |_| {
         "`await` is given a branch or a task that does not exist, or a handle that it cannot use.".to_owned()
     },
@@ -21,6 +21,15 @@ pub static RULE: Rule = Rule {
 
 /// How alike a name must be to be offered in place of the one that was typed.
 const LIKENESS: f64 = 0.6;
+
+/// What helps to explain why a branch or a task is not there.
+#[derive(Debug, Clone, Default)]
+pub struct Absence {
+    /// The names that do exist.
+    pub others: Vec<String>,
+    /// What the board or the workplans know of it, as a sentence.
+    pub trace: Option<String>,
+}
 
 pub fn missing(condition: &Condition, absence: &Absence) -> Finding {
     let name = condition.subject().unwrap_or_default();

@@ -1,12 +1,11 @@
 use std::collections::BTreeMap;
 
-use super::Rule;
 use crate::domain::board::op::Holder;
 use crate::domain::board::{Session, Wanted};
 use crate::domain::change::Weight;
 use crate::domain::facts::BoardView;
 use crate::domain::facts::case::Case;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
 use crate::domain::{text, time};
@@ -15,6 +14,7 @@ pub static RULE: Rule = Rule {
     name: "claim-conflict",
     default: Level::Refuse,
     configurable: true,
+    traits: &[Trait::NeedsBoard, Trait::MayBeStale],
     fires: |policy| {
         let lease = time::exact(policy.board.lease);
         format!("A claim or a change meets the claim of another session that was active in the last {lease}.")

@@ -1,11 +1,11 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::tasks::{Corpus, Warning};
 
 pub static RULE: Rule = Rule {
     name: "dependency-cycle",
     default: Level::Warn,
     configurable: true,
+    traits: &[],
     fires: |_| "Open tasks or workplans depend on each other in a circle.".to_owned(),
     explanation: "None of them can ever become ready. A workplan waits for its own open tasks, and its tasks \
         wait for the plan's `depends_on`, so a circle may pass through a plan. Remove one of the \

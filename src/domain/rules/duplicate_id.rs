@@ -1,11 +1,11 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::tasks::{Corpus, Item, Target, Warning};
 
 pub static RULE: Rule = Rule {
     name: "duplicate-id",
     default: Level::Warn,
     configurable: true,
+    traits: &[],
     fires: |_| "Two tasks, workplans or decisions bear one id.".to_owned(),
     explanation: "A dependency on such an id is never taken as satisfied, since it is not known which is \
         meant. Give one of them a new id. A short id such as `T01` need only be unique within its plan; from \

@@ -1,5 +1,4 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
 use crate::domain::{text, time};
@@ -8,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "gate-failed",
     default: Level::Refuse,
     configurable: true,
+    traits: &[],
     fires: |policy| match &policy.gate.commands[..] {
         [] => "`finish` meets uncommitted work, or a gate command fails.".to_owned(),
         commands => format!(

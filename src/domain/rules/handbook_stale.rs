@@ -1,11 +1,11 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
 
 pub static RULE: Rule = Rule {
     name: "handbook-stale",
     default: Level::Refuse,
     configurable: true,
+    traits: &[],
     fires: |_| {
         "`doctor` or `handbook --check` finds a copy of the handbook that differs from the policy.".to_owned()
     },

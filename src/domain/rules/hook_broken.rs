@@ -1,5 +1,4 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::hooks::{Event, Manager};
 use crate::domain::repair::Action;
 use crate::domain::text::{list, quoted};
@@ -8,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "hook-broken",
     default: Level::Refuse,
     configurable: false,
+    traits: &[],
     fires: |_| {
         "`doctor` finds that git would not run a hook of ours, or would not heed its refusal.".to_owned()
     },

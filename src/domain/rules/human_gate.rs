@@ -1,5 +1,4 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
 use crate::domain::tasks::Standing;
 
@@ -7,6 +6,7 @@ pub static RULE: Rule = Rule {
     name: "human-gate",
     default: Level::Refuse,
     configurable: true,
+    traits: &[],
     fires: |_| "A worker tries to `take` a task that needs a person.".to_owned(),
     explanation: "A task with `needs_human: true` waits for a decision, an approval or a credential, and nothing that a \
         worker does clears it. It is never offered as unheld work. `majordomus tasks list --needs-human` shows them all.",

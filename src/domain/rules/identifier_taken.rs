@@ -1,7 +1,7 @@
-use super::{Rule, claim_conflict};
+use super::claim_conflict;
 use crate::domain::facts::case::Case;
 use crate::domain::facts::identifiers::NewUse;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::policy::series::Identifier;
 use crate::domain::repair::Action;
 
@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     name: "identifier-taken",
     default: Level::Refuse,
     configurable: true,
+    traits: &[Trait::NeedsSeries, Trait::MayBeStale],
     fires: |_| {
         "An identifier is on the trunk, among the remote's tags, or reserved by another session.".to_owned()
     },

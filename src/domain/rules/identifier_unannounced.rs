@@ -1,7 +1,7 @@
-use super::{Rule, identifier_taken};
+use super::identifier_taken;
 use crate::domain::board::limits;
 use crate::domain::facts::case::Case;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::repair::Action;
 use crate::domain::text;
 
@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     name: "identifier-unannounced",
     default: Level::Refuse,
     configurable: true,
+    traits: &[Trait::NeedsBoard, Trait::NeedsSeries, Trait::RepairWrites],
     fires: |policy| {
         let series =
             policy.identifiers.iter().map(|series| format!("`{}` in `{}`", series.name, series.pattern));

@@ -1,11 +1,11 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::tasks::{Corpus, Warning};
 
 pub static RULE: Rule = Rule {
     name: "missing-blocking-reason",
     default: Level::Warn,
     configurable: true,
+    traits: &[],
     fires: |_| "A task waits without a `blocking_reason`.".to_owned(),
     explanation: "The qualifiers tell a program what a task waits for; `blocking_reason` tells the next \
         reader why. Add one sentence to the task's block.",

@@ -25,20 +25,11 @@ pub mod unqualified_wait;
 pub mod update_conflict;
 pub mod update_unfinished;
 
-use super::finding::Level;
-use super::policy::Policy;
-
-#[derive(Debug)]
-pub struct Rule {
-    pub name: &'static str,
-    pub default: Level,
-    /// Whether `[rules]` in the policy may set its level.
-    pub configurable: bool,
-    /// When it fires, in one sentence, with this policy's bounds filled in.
-    pub fires: fn(&Policy) -> String,
-    /// Why it exists, what it allows, and how to clear it. Markdown.
-    pub explanation: &'static str,
-}
+use super::change::Weight;
+use super::facts::case::Case;
+use super::finding::{Finding, Rule};
+use super::policy::{self, Policy};
+use super::tasks::{Corpus, Warning};
 
 pub static CATALOGUE: &[&Rule] = &[
     // Joining and claims.
@@ -72,4 +63,46 @@ pub static CATALOGUE: &[&Rule] = &[
 
 pub fn find(name: &str) -> Option<&'static Rule> {
     CATALOGUE.iter().copied().find(|rule| rule.name == name)
+}
+
+/// Reads a policy whose `[rules]` are those of the catalogue.
+pub fn read_policy(bytes: &[u8]) -> Policy {
+    policy::read(bytes, &CATALOGUE.iter().map(|rule| (rule.name, rule.configurable)).collect::<Vec<_>>())
+}
+
+/// At default levels, in the order in which their repairs should be run.
+pub fn judge(case: &Case) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = Vec::new();
+    let behind = behind_trunk::check(case.position, case.policy);
+    findings.extend(behind.map(|finding| finding.lenient_if(case.weight != Weight::Substantial)));
+    findings.extend(identifier_taken::check(case));
+    if case.policy.board.enabled {
+        findings.extend(not_announced::check(case));
+        findings.extend(claim_conflict::check(case));
+        findings.extend(identifier_unannounced::check(case));
+        findings.extend(unclaimed_path::check(case));
+        let idle = idle::check(case.view, case.unheld).filter(|_| case.weight != Weight::Empty);
+        findings.extend(idle);
+    }
+    findings
+}
+
+impl Corpus {
+    /// By path and line.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let mut warnings: Vec<Warning> = task_unreadable::check(self)
+            .chain(duplicate_id::check(self))
+            .chain(unqualified_wait::check(self))
+            .chain(blocker_satisfied::check(self))
+            .chain(missing_blocking_reason::check(self))
+            .chain(dependency_cycle::check(self))
+            .collect();
+        warnings.sort_by(|a, b| (&a.finding.path, a.finding.line).cmp(&(&b.finding.path, b.finding.line)));
+        warnings
+    }
+
+    /// At their rules' default levels.
+    pub fn findings(&self) -> Vec<Finding> {
+        self.warnings().into_iter().map(|warning| warning.finding).collect()
+    }
 }

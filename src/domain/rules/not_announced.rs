@@ -1,8 +1,7 @@
-use super::Rule;
 use crate::domain::change::Weight;
 use crate::domain::facts::BoardView;
 use crate::domain::facts::case::Case;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::repair::Repair;
 use crate::domain::text;
 
@@ -10,6 +9,7 @@ pub static RULE: Rule = Rule {
     name: "not-announced",
     default: Level::Refuse,
     configurable: true,
+    traits: &[Trait::NeedsBoard, Trait::RepairWrites],
     fires: |policy| {
         let lines = text::count(policy.trivial.max_lines, "line");
         format!("A change is made without an open session. One of up to {lines} only warns.")
@@ -31,7 +31,7 @@ pub fn check(case: &Case) -> Option<Finding> {
 }
 
 pub fn finding(view: &BoardView, start: impl Into<Repair>) -> Finding {
-    let message = match view.record().and_then(|record| record.ended_because.as_ref()) {
+    let message = match view.record().and_then(|record| record.life.because()) {
         Some(because) => format!("this work is not announced: your last session closed, as {because}"),
         None => "this work is not announced on the board".to_owned(),
     };

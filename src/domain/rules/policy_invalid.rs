@@ -1,5 +1,4 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::policy::{FILE, Mistake};
 use crate::domain::repair::Action;
 
@@ -7,6 +6,7 @@ pub static RULE: Rule = Rule {
     name: "policy-invalid",
     default: Level::Refuse,
     configurable: false,
+    traits: &[Trait::OfPolicy],
     fires: |_| "A change introduces a mistake into `policy.toml`.".to_owned(),
     explanation: "A key with a mistake takes its default and everything else goes on, so a key from a newer \
         release does not stop a colleague's older binary. A mistake that is already committed only warns, \

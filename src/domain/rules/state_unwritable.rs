@@ -1,11 +1,11 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
 
 pub static RULE: Rule = Rule {
     name: "state-unwritable",
     default: Level::Refuse,
     configurable: false,
+    traits: &[],
     fires: |_| "`doctor` cannot write in `majordomus/` in the git folder.".to_owned(),
     explanation: "That folder holds the remote's last answers and this clone's copy of the board. Without it the \
         hooks say `unverified` and let the work go on.",

@@ -1,11 +1,11 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::tasks::{Corpus, Problem, Source, Warning, status};
 
 pub static RULE: Rule = Rule {
     name: "task-unreadable",
     default: Level::Warn,
     configurable: true,
+    traits: &[],
     fires: |_| {
         "A task block or a workplan's front matter cannot be read, or has an unknown status.".to_owned()
     },

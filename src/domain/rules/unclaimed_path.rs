@@ -1,6 +1,5 @@
-use super::Rule;
 use crate::domain::facts::case::Case;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::path::{PathSet, RepoPath};
 use crate::domain::repair::Action;
 use crate::domain::text;
@@ -9,6 +8,7 @@ pub static RULE: Rule = Rule {
     name: "unclaimed-path",
     default: Level::Warn,
     configurable: true,
+    traits: &[Trait::NeedsBoard, Trait::RepairNeedsSession],
     fires: |_| "A change leaves the session's own claims.".to_owned(),
     explanation: "What you have not claimed, somebody else may claim while you work on it. `majordomus claim PATH` \
         adds to your claims. Paths under `shared_paths` need none.",

@@ -1,11 +1,11 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::tasks::{Corpus, Item, WaitKind, Warning};
 
 pub static RULE: Rule = Rule {
     name: "unqualified-wait",
     default: Level::Warn,
     configurable: true,
+    traits: &[],
     fires: |_| "A task waits without saying what for.".to_owned(),
     explanation: "Nobody can tell when such a wait is over. Give the task `depends_on` with the ids of other \
         work, `needs_human: true` if a person must act, or both. While a reply is awaited and there is no id \

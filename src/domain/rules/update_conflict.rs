@@ -1,5 +1,4 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
 use crate::domain::text;
@@ -8,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "update-conflict",
     default: Level::Refuse,
     configurable: false,
+    traits: &[],
     fires: |_| "`update` cannot bring the commits in without a conflict.".to_owned(),
     explanation: "`update` works out the result before it touches anything, so the checkout is as it was. The repair \
         is the git command with which to resolve the conflict by hand. Until HEAD contains that trunk commit, \

@@ -1,11 +1,11 @@
-use super::Rule;
-use crate::domain::finding::{Finding, Level};
+use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
 
 pub static RULE: Rule = Rule {
     name: "update-unfinished",
     default: Level::Refuse,
     configurable: false,
+    traits: &[],
     fires: |_| "A commit is made while `update` is running, or after it was killed.".to_owned(),
     explanation: "The files, HEAD and the index may then disagree, and a commit could undo what came from the trunk. \
         The next command completes the update if HEAD had moved, and undoes it if not. Uncommitted work is saved \

@@ -28,7 +28,4 @@ pub use read::{MAX_FILE_BYTES, read};
 pub use ready::{Offer, Standing};
 pub use warning::{Warning, introduced};
 
-/// Tells values apart within one build of the program. It is never compared across builds.
-pub fn fingerprint(value: impl std::hash::Hash) -> u64 {
-    std::hash::BuildHasher::hash_one(&std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new(), value)
-}
+use super::fingerprint;

@@ -1,17 +1,12 @@
-//! Runs the task rules, and tells the warnings of a change from those that were there before it.
+//! Tells the warnings of a change from those that were there before it.
 
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::corpus::Corpus;
 use super::fingerprint;
 use super::item::Item;
 use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
-use crate::domain::rules::{
-    blocker_satisfied, dependency_cycle, duplicate_id, missing_blocking_reason, task_unreadable,
-    unqualified_wait,
-};
 
 #[derive(Debug, Clone)]
 pub struct Warning {
@@ -29,26 +24,6 @@ impl Warning {
     pub fn about(item: Item, line: usize, finding: Finding, cause: impl Hash) -> Self {
         let finding = finding.subject(item.id()).path(item.source().path.clone()).line(line);
         Self::new(finding, (&item.plan().block().id, item.block().fingerprint, cause))
-    }
-}
-
-impl Corpus {
-    /// By path and line.
-    pub fn warnings(&self) -> Vec<Warning> {
-        let mut warnings: Vec<Warning> = task_unreadable::check(self)
-            .chain(duplicate_id::check(self))
-            .chain(unqualified_wait::check(self))
-            .chain(blocker_satisfied::check(self))
-            .chain(missing_blocking_reason::check(self))
-            .chain(dependency_cycle::check(self))
-            .collect();
-        warnings.sort_by(|a, b| (&a.finding.path, a.finding.line).cmp(&(&b.finding.path, b.finding.line)));
-        warnings
-    }
-
-    /// At their rules' default levels.
-    pub fn findings(&self) -> Vec<Finding> {
-        self.warnings().into_iter().map(|warning| warning.finding).collect()
     }
 }
 

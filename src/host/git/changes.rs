@@ -12,9 +12,9 @@ use crate::domain::path::RepoPath;
 use crate::host::{Result, platform};
 
 /// Past the limit on renames, they show as a deletion and an addition, which are judged alike.
-const WITH_LINES: [&str; 6] = ["--raw", "--numstat", "-z", "--no-abbrev", "-M", "-l200"];
+pub(super) const WITH_LINES: [&str; 6] = ["--raw", "--numstat", "-z", "--no-abbrev", "-M", "-l200"];
 /// Needs no file content, so it also works in a partial clone.
-const NAMES_ONLY: [&str; 4] = ["--raw", "-z", "--no-abbrev", "--no-renames"];
+pub(super) const NAMES_ONLY: [&str; 4] = ["--raw", "-z", "--no-abbrev", "--no-renames"];
 /// Enough untracked files are opened to show that a change is not trivial; the rest only count as there.
 const UNTRACKED_READ: usize = 200;
 
@@ -119,24 +119,6 @@ impl Repo {
         let names = listing.split(|&byte| byte == 0).filter_map(|name| name.strip_prefix(b"./"));
         Ok(names.map(RepoPath::from_bytes).collect())
     }
-
-    /// What each commit changes, in the order given. A merge changes nothing of its own.
-    pub fn changes_in(&self, commits: &[Oid]) -> Result<Vec<FileChange>> {
-        if commits.is_empty() {
-            return Ok(Vec::new());
-        }
-        let diff = || {
-            self.git(["diff-tree", "--stdin", "-r", "--root", "--ignore-submodules=none"])
-                .stdin(commits.join("\n") + "\n")
-        };
-        read_leniently(diff().args(WITH_LINES).bytes(), || diff().args(NAMES_ONLY).bytes())
-    }
-
-    pub fn changes_between(&self, from: &str, to: &str) -> Result<Vec<FileChange>> {
-        let diff =
-            |format: &[&str]| self.git(["diff-tree", "-r"]).args(format).args([from, to, "--"]).bytes();
-        read_leniently(diff(&WITH_LINES), || diff(&NAMES_ONLY))
-    }
 }
 
 impl Staged<'_> {
@@ -182,7 +164,7 @@ impl Staged<'_> {
 }
 
 /// Lines that cannot be counted count as none, which can only make a verdict milder.
-fn read_leniently(
+pub(super) fn read_leniently(
     with_lines: Result<Vec<u8>>,
     names_only: impl FnOnce() -> Result<Vec<u8>>,
 ) -> Result<Vec<FileChange>> {

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Config, Repo};
 use crate::domain::digest;
-use crate::host::state::Stored;
+use crate::host::cache::Cache;
 use crate::host::{Result, env, identity, platform};
 
 /// A terminal, an editor and an agent each bring an environment of their own.
-const ENVIRONMENTS_KEPT: usize = 4;
+const SPARE_BYTES: usize = 3 << 10;
 /// A file this fresh could change again without its dates changing.
 const SETTLING: Duration = Duration::from_millis(100);
 
@@ -28,16 +28,8 @@ pub struct CachedConfig {
 #[derive(Serialize, Deserialize)]
 struct Answer {
     files: Vec<PathBuf>,
-    /// Of the environment, the files' stamps and the answer itself.
-    seal: String,
+    stamps: Vec<Option<[i64; 6]>>,
     cached_config: CachedConfig,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Answers(Vec<Answer>);
-
-impl Stored for Answers {
-    const VERSION: u32 = 1;
 }
 
 impl Repo {
@@ -45,11 +37,16 @@ impl Repo {
         if let Some(cached_config) = self.cached_config.get() {
             return Ok(cached_config);
         }
-        let cache = format!("cache/wiring-{}.json", identity::worktree_key(self));
-        let Answers(mut answers) = self.state.read(&cache).unwrap_or_default();
-        if let Some(answer) =
-            answers.iter().find(|answer| answer.seal == self.seal(&answer.files, &answer.cached_config))
-        {
+        let variables = env::all(|name| {
+            name.starts_with("GIT_CONFIG") || ["HOME", "XDG_CONFIG_HOME", "PATH"].contains(&name)
+        });
+        let key = crate::domain::fingerprint((&self.git_dir, variables)).to_string();
+        let mut cache: Cache<Answer> =
+            Cache::open(&self.state, &format!("config-{}", identity::worktree_key(self)), SPARE_BYTES);
+        let stamps = |files: &[PathBuf]| -> Vec<_> {
+            files.iter().map(|file| file.metadata().ok().map(|metadata| platform::stamp(&metadata))).collect()
+        };
+        if let Some(answer) = cache.get(&key).filter(|answer| answer.stamps == stamps(&answer.files)) {
             return Ok(self.cached_config.get_or_init(|| answer.cached_config.clone()));
         }
         let began = std::time::SystemTime::now();
@@ -62,15 +59,12 @@ impl Repo {
             user: config.get("user.name").unwrap_or_default().to_owned(),
         };
         if let Some(files) = self.config_files(&config, origins) {
-            let seal = self.seal(&files, &cached_config);
+            let stamps = stamps(&files);
             let is_fresh = |file: &PathBuf| {
                 file.metadata().and_then(|found| found.modified()).is_ok_and(|at| at + SETTLING > began)
             };
             if !files.iter().any(is_fresh) {
-                answers.insert(0, Answer { files, seal, cached_config: cached_config.clone() });
-                answers.truncate(ENVIRONMENTS_KEPT);
-                // It is only a cache.
-                let _ = self.state.write(&cache, &Answers(answers));
+                cache.put(&key, Answer { files, stamps, cached_config: cached_config.clone() });
             }
         }
         self.config.get_or_init(|| config);
@@ -109,16 +103,5 @@ impl Repo {
         files.sort();
         files.dedup();
         Some(files)
-    }
-
-    fn seal(&self, files: &[PathBuf], cached_config: &CachedConfig) -> String {
-        let variables = env::all(|name| {
-            name.starts_with("GIT_CONFIG") || ["HOME", "XDG_CONFIG_HOME", "PATH"].contains(&name)
-        });
-        let stamps: Vec<_> = files
-            .iter()
-            .map(|file| file.metadata().ok().map(|metadata| platform::stamp(&metadata)))
-            .collect();
-        digest([format!("{:?}", (&self.git_dir, variables, files, stamps, cached_config))], 16)
     }
 }

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Repo;
 use super::entries::Objects;
-use crate::domain::{Oid, digest};
-use crate::host::state::Stored;
+use crate::domain::Oid;
+use crate::domain::work::History;
+use crate::host::cache::Cache;
 use crate::host::{Result, identity};
 
 /// How many commits are walked back to one whose count is known.
@@ -24,27 +25,9 @@ pub enum Distance {
 /// lacks cannot be on the trunk either, and so is exactly as far behind.
 #[derive(Serialize, Deserialize)]
 struct Counted {
-    trunk: Oid,
     commit: Oid,
     behind: usize,
     is_off_trunk: bool,
-    /// Of the fields above, so that a damaged count is never believed.
-    seal: String,
-}
-
-impl Stored for Counted {
-    const VERSION: u32 = 1;
-}
-
-impl Counted {
-    fn new(trunk: &str, commit: &str, behind: usize, is_off_trunk: bool) -> Self {
-        let seal = digest([format!("{trunk} {commit} {behind} {is_off_trunk}")], 8);
-        Self { trunk: trunk.to_owned(), commit: commit.to_owned(), behind, is_off_trunk, seal }
-    }
-
-    fn holds_for(&self, trunk: &str) -> bool {
-        self.seal == Self::new(trunk, &self.commit, self.behind, self.is_off_trunk).seal
-    }
 }
 
 impl Repo {
@@ -71,8 +54,9 @@ impl Repo {
     }
 
     fn count_behind(&self, head: &str, trunk: &str) -> Result<usize> {
-        let file = format!("cache/distance-{}.json", identity::worktree_key(self));
-        let counted = self.state.read::<Counted>(&file).filter(|counted| counted.holds_for(trunk));
+        let mut cache: Cache<Counted> =
+            Cache::open(&self.state, &format!("distance-{}", identity::worktree_key(self)), 0);
+        let counted = cache.get(trunk);
         let known = |commit: &str| match &counted {
             _ if commit == trunk => Some(0),
             Some(counted) if counted.commit == commit && (counted.is_off_trunk || commit == head) => {
@@ -99,8 +83,7 @@ impl Repo {
                     (behind.parse().unwrap_or_default(), ahead != "0")
                 }
             };
-        // It is only a cache.
-        let _ = self.state.write(&file, &Counted::new(trunk, head, behind, is_off_trunk));
+        cache.put(trunk, Counted { commit: head.to_owned(), behind, is_off_trunk });
         Ok(behind)
     }
 }

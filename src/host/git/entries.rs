@@ -6,8 +6,9 @@ use git2::{ObjectFormat, ObjectType, Odb};
 use super::Repo;
 use crate::domain::git_formats::{self, TREE_MODE};
 use crate::domain::path::RepoPath;
+use crate::domain::work::History;
 use crate::domain::{Oid, is_oid};
-use crate::host::{Result, platform};
+use crate::host::platform;
 
 /// A mode, a name and an id.
 type TreeEntry<'a> = (&'a [u8], &'a [u8], git2::Oid);
@@ -77,13 +78,6 @@ impl Objects {
 }
 
 impl Repo {
-    /// A blob that is at hand.
-    pub fn blob(&self, id: &str) -> Option<Vec<u8>> {
-        let in_process = Objects::open(self, id)
-            .and_then(|objects| Some(objects.read(objects.id(id)?, ObjectType::Blob)?.data().to_vec()));
-        in_process.or_else(|| self.content(id).ok()?)
-    }
-
     /// Needs only the commit itself to be at hand.
     pub fn root_tree(&self, commit: &str) -> Option<Oid> {
         Some(Objects::open(self, commit)?.commit(commit)?.0)
@@ -96,20 +90,5 @@ impl Repo {
 
     pub fn file_at(&self, commit: &str, path: &RepoPath) -> Option<Vec<u8>> {
         self.blob(&self.entry_ids(commit, std::slice::from_ref(path)).ok()?.pop()??)
-    }
-
-    /// The id of the tree or blob at each of `paths` in `commit`; `None` where there is nothing.
-    pub fn entry_ids(&self, commit: &str, paths: &[RepoPath]) -> Result<Vec<Option<Oid>>> {
-        if let Some(ids) = Objects::open(self, commit).and_then(|objects| objects.entries(commit, paths)) {
-            return Ok(ids);
-        }
-        let name = |path: &RepoPath| {
-            let path = if path.is_top() { Vec::new() } else { path.to_bytes() };
-            [commit.as_bytes(), b":", &path, b"\0"].concat()
-        };
-        let asked: Vec<u8> = paths.iter().flat_map(name).collect();
-        let answer = self.git(["cat-file", "-z", "--batch-check=%(objectname)"]).stdin(asked).text()?;
-        let mut ids = answer.lines().map(|line| is_oid(line).then(|| line.to_owned()));
-        Ok(paths.iter().map(|_| ids.next().flatten()).collect())
     }
 }

@@ -1,118 +1,53 @@
-//! Questions about commits: how they relate, which are private, what is in progress.
+//! git's answers to the questions of `History`.
 
-use super::Repo;
-use crate::domain::Oid;
-use crate::host::Result;
+use super::changes::{NAMES_ONLY, WITH_LINES, read_leniently};
+use super::entries::Objects;
+use super::merging::Scratch;
+use super::{GitCommand, Repo, cause};
+use crate::domain::change::FileChange;
+use crate::domain::path::RepoPath;
+use crate::domain::work::history::{ReflogEntry, TrialMerge};
+use crate::domain::work::{Answer, History, Unanswered, patch};
+use crate::domain::{Oid, diff, is_oid};
+use crate::host::cache::Cache;
+use crate::host::process::Exit;
 
 impl Repo {
-    pub fn is_rebasing(&self) -> bool {
-        ["rebase-merge", "rebase-apply"].iter().any(|folder| self.git_dir.join(folder).exists())
+    fn patches(&self) -> GitCommand {
+        // A large file counts as binary, so it is named by its id and never read out.
+        self.git(["-c", "core.bigFileThreshold=1m", "-c", "core.quotePath=true"]).args([
+            "diff-tree",
+            "-r",
+            "-p",
+            "-U0",
+            "--no-renames",
+            "--full-index",
+        ])
+    }
+}
+
+impl History for Repo {
+    fn commit(&self, revision: &str) -> Answer<Option<Oid>> {
+        let found =
+            self.git(["rev-parse", "-q", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        let output = found.output()?;
+        Ok(Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+            .filter(|oid| output.succeeded() && is_oid(oid)))
     }
 
-    pub fn is_rebasing_branch(&self, branch: &str) -> bool {
-        let named = |folder| std::fs::read_to_string(self.git_dir.join(folder).join("head-name"));
-        let mut names = ["rebase-merge", "rebase-apply"].into_iter().flat_map(named);
-        names.any(|name| name.trim_end().strip_prefix("refs/heads/") == Some(branch))
+    fn merge_base(&self, one: &str, other: &str) -> Answer<Option<Oid>> {
+        Ok(self.git(["merge-base", one, other]).optional()?)
     }
 
-    /// The newest commit of `ours` that `upstream` has ever had, as `git pull --rebase` finds it.
-    pub fn fork_point(&self, upstream: &str, ours: &str) -> Option<Oid> {
-        self.git(["merge-base", "--fork-point", upstream, ours]).optional().ok().flatten()
-    }
-
-    /// Whether `heads` have a commit that the trunk lacks and one of `others` has.
-    pub fn shares_work_off_trunk<'t>(
-        &self,
-        heads: &[&str],
-        others: impl Iterator<Item = &'t str>,
-        trunk: &str,
-    ) -> Result<bool> {
-        let count = |known: String| {
-            let git = self.git(["rev-list", "--count", "--ignore-missing", "--stdin"]).args(heads);
-            git.args([&format!("^{trunk}"), "--"]).stdin(known).text()
-        };
-        Ok(count(String::new())? != count(others.map(|tip| format!("^{tip}\n")).collect())?)
-    }
-
-    /// Their full names.
-    pub fn tags_at(&self, commit: &str) -> Result<Vec<String>> {
-        let listing =
-            self.git(["for-each-ref", "--format=%(refname)", "--points-at", commit, "refs/tags"]).text()?;
-        Ok(listing.lines().map(str::to_owned).collect())
-    }
-
-    pub fn is_shallow(&self) -> bool {
-        self.common_dir.join("shallow").exists()
-    }
-
-    /// Whether a local branch, or a detached HEAD, still holds the commit.
-    pub fn is_in_use(&self, commit: &str) -> Result<bool> {
-        Ok(self
-            .git(["rev-list", "-n1", "--ignore-missing", commit, "--not", "--branches", "HEAD", "--"])
-            .text()?
-            .is_empty())
-    }
-
-    /// The commits that `ours` adds to `theirs`, oldest first, if none is a merge or has ever left this clone.
-    pub fn private_run(
-        &self,
-        ours: &str,
-        theirs: &str,
-        published: &[&str],
-        limit: usize,
-    ) -> Result<Option<Vec<Oid>>> {
-        let mut own = self.commits_beyond(&[ours], &[theirs], limit + 1)?;
-        let excluded: String =
-            published.iter().chain([&theirs]).map(|commit| format!("^{commit}\n")).collect();
-        let options =
-            ["rev-list", "--ignore-missing", "--count", "--min-parents=1", "--max-parents=1", "--stdin"];
-        let private = self.git(options).args([ours, "--not", "--remotes", "--"]).stdin(excluded).text()?;
-        own.reverse();
-        Ok((own.len() <= limit && private == own.len().to_string()).then_some(own))
-    }
-
-    /// Moves the tracking ref as a pull would. False if this clone keeps none for the branch.
-    pub fn move_tracking_ref(&self, remote: &str, branch: &str, commit: &str) -> Result<bool> {
-        let name = format!("refs/remotes/{remote}/{branch}");
-        let tracks = |refspec: &str| {
-            refspec.ends_with(&format!(":refs/remotes/{remote}/*")) || refspec.ends_with(&format!(":{name}"))
-        };
-        if !self.config()?.all(&format!("remote.{remote}.fetch")).any(tracks) {
-            return Ok(false);
-        }
-        self.git(["update-ref", "-m", "majordomus update", &name, commit]).bytes().map(|_| true)
-    }
-
-    pub fn merge_base(&self, one: &str, other: &str) -> Result<Option<Oid>> {
-        self.git(["merge-base", one, other]).optional()
-    }
-
-    pub fn is_ancestor(&self, ancestor: &str, of: &str) -> Result<bool> {
+    fn is_ancestor(&self, ancestor: &str, of: &str) -> Answer<bool> {
         Ok(ancestor == of || self.git(["merge-base", "--is-ancestor", ancestor, of]).optional()?.is_some())
     }
 
-    /// The merge, rebase, cherry-pick or revert that waits to be concluded, as git's command for it.
-    pub fn operation_in_progress(&self) -> Result<Option<&'static str>> {
-        let files = [
-            ("MERGE_HEAD", "merge"),
-            ("rebase-merge", "rebase"),
-            ("rebase-apply/applying", "am"),
-            ("rebase-apply", "rebase"),
-        ];
-        if let Some((_, command)) = files.into_iter().find(|(name, _)| self.git_dir.join(name).exists()) {
-            return Ok(Some(command));
-        }
-        // With reftable these two are not files.
-        let picks = self.contents(&["REVERT_HEAD", "CHERRY_PICK_HEAD"])?;
-        Ok(match &picks[..] {
-            [Some(_), _] => Some("revert"),
-            [_, Some(_)] => Some("cherry-pick"),
-            _ => self.git_dir.join("sequencer").exists().then_some("cherry-pick"),
-        })
+    fn is_shallow(&self) -> bool {
+        self.common_dir.join("shallow").exists()
     }
 
-    /// The commits of `tips` that none of `known` contains, at most `limit` of them.
-    pub fn commits_beyond(&self, tips: &[&str], known: &[&str], limit: usize) -> Result<Vec<Oid>> {
+    fn commits_beyond(&self, tips: &[&str], known: &[&str], limit: usize) -> Answer<Vec<Oid>> {
         let revisions = tips
             .iter()
             .map(|tip| format!("{tip}\n"))
@@ -121,5 +56,120 @@ impl Repo {
             .git(["rev-list", "--ignore-missing", &format!("-n{limit}"), "--stdin"])
             .stdin(revisions.collect::<String>());
         Ok(listing.text()?.lines().map(str::to_owned).collect())
+    }
+
+    fn merges(&self, tip: &str, known: &[&str]) -> Answer<Vec<(Vec<Oid>, String)>> {
+        let options =
+            ["rev-list", "--merges", "--ignore-missing", "--no-commit-header", "--format=%P:%s", "-n5000"];
+        let merges = self.git(options).args([tip, "--not"]).args(known).arg("--").text()?;
+        let merges = merges.lines().filter_map(|line| line.split_once(':'));
+        let later = |parents: &str| parents.split(' ').skip(1).map(str::to_owned).collect();
+        Ok(merges.map(|(parents, subject)| (later(parents), subject.to_owned())).collect())
+    }
+
+    fn entry_ids(&self, commit: &str, paths: &[RepoPath]) -> Answer<Vec<Option<Oid>>> {
+        if let Some(ids) = Objects::open(self, commit).and_then(|objects| objects.entries(commit, paths)) {
+            return Ok(ids);
+        }
+        let name = |path: &RepoPath| {
+            let path = if path.is_top() { Vec::new() } else { path.to_bytes() };
+            [commit.as_bytes(), b":", &path, b"\0"].concat()
+        };
+        let asked: Vec<u8> = paths.iter().flat_map(name).collect();
+        let answer = self.git(["cat-file", "-z", "--batch-check=%(objectname)"]).stdin(asked).text()?;
+        let mut ids = answer.lines().map(|line| is_oid(line).then(|| line.to_owned()));
+        Ok(paths.iter().map(|_| ids.next().flatten()).collect())
+    }
+
+    fn blob(&self, id: &str) -> Option<Vec<u8>> {
+        let in_process = Objects::open(self, id)
+            .and_then(|objects| Some(objects.read(objects.id(id)?, git2::ObjectType::Blob)?.data().to_vec()));
+        in_process.or_else(|| self.content(id).ok()?)
+    }
+
+    fn changes_in(&self, commits: &[Oid]) -> Answer<Vec<FileChange>> {
+        if commits.is_empty() {
+            return Ok(Vec::new());
+        }
+        let diff = || {
+            self.git(["diff-tree", "--stdin", "-r", "--root", "--ignore-submodules=none"])
+                .stdin(commits.join("\n") + "\n")
+        };
+        Ok(read_leniently(diff().args(WITH_LINES).bytes(), || diff().args(NAMES_ONLY).bytes())?)
+    }
+
+    fn changes_between(&self, from: &str, to: &str) -> Answer<Vec<FileChange>> {
+        let diff =
+            |format: &[&str]| self.git(["diff-tree", "-r"]).args(format).args([from, to, "--"]).bytes();
+        Ok(read_leniently(diff(&WITH_LINES), || diff(&NAMES_ONLY))?)
+    }
+
+    fn patch_id(&self, from: &str, to: &str) -> Answer<Option<String>> {
+        Ok(patch::ids(&self.patches().args([from, to, "--"]).bytes()?).pop().map(|(_, id)| id))
+    }
+
+    fn patch_ids(&self, commits: &[Oid]) -> Answer<Vec<(Oid, String)>> {
+        let mut cache: Cache<Option<String>> = Cache::open(&self.state, "patch-ids", 128 << 10);
+        let missing: Vec<&str> =
+            commits.iter().filter(|commit| cache.get(commit).is_none()).map(String::as_str).collect();
+        for some in missing.chunks(50) {
+            let ids = patch::ids(&self.patches().arg("--stdin").stdin(some.join("\n") + "\n").bytes()?);
+            for commit in some {
+                cache.put(commit, ids.iter().find(|(of, _)| of == commit).map(|(_, id)| id.clone()));
+            }
+        }
+        Ok(commits
+            .iter()
+            .filter_map(|commit| Some((commit.clone(), (*cache.get(commit)?).clone()?)))
+            .collect())
+    }
+
+    fn try_merge(&self, onto: &str, tip: &str, with_drivers: bool) -> Answer<TrialMerge> {
+        let scratch = Scratch::new(self)?;
+        let merged =
+            if with_drivers { scratch.merge(onto, tip)? } else { scratch.merge_plainly(onto, tip)? };
+        let changes = scratch
+            .reaching(self.git(["diff-tree", "-r"]).args(NAMES_ONLY).args([onto, &merged.tree]))
+            .bytes()?;
+        Ok(TrialMerge { changes: diff::parse(&changes, false), conflicts: merged.conflicts })
+    }
+
+    fn reflog(&self, refs: &[&str], limit: usize) -> Answer<Vec<ReflogEntry>> {
+        if refs.is_empty() {
+            return Ok(Vec::new());
+        }
+        // A branch without a reflog is an error to git, and no evidence to us.
+        let log = self.git(["log", "-g", "--no-show-signature", "--date=unix", "--format=%H %gd %gs"]);
+        let output = log.arg(format!("-n{limit}")).args(refs).arg("--").output()?;
+        if !matches!(output.exit, Exit::Code(_)) {
+            return Err(Unanswered(format!("git log failed: {}", cause(&output))));
+        }
+        let entry = |line: &str| {
+            let (commit, rest) = line.split_once(' ')?;
+            let (selector, subject) = rest.split_once(' ')?;
+            let at = selector.rsplit_once('{').and_then(|(_, at)| at.trim_end_matches('}').parse().ok());
+            Some(ReflogEntry { commit: commit.to_owned(), at, subject: subject.to_owned() })
+        };
+        Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(entry).collect())
+    }
+
+    fn branches_containing(&self, commit: &str) -> Answer<Vec<String>> {
+        let names =
+            self.git(["for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads"]).text()?;
+        Ok(names.lines().map(str::to_owned).collect())
+    }
+
+    fn heads(&self) -> Vec<String> {
+        let linked = std::fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        let linked = linked.map(|entry| format!("worktrees/{}/HEAD", entry.file_name().to_string_lossy()));
+        linked.chain(["main-worktree/HEAD".to_owned()]).collect()
+    }
+
+    fn remotes(&self) -> Answer<Vec<&str>> {
+        Ok(self.config()?.remotes())
+    }
+
+    fn upstream(&self, branch: &str) -> Answer<Option<&str>> {
+        Ok(self.config()?.get(&format!("branch.{branch}.merge")))
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::{GitCommand, Repo, cause};
 use crate::domain::Oid;
 use crate::domain::path::RepoPath;
+use crate::domain::work::History;
 use crate::host::process::Exit;
 use crate::host::{Error, Result, env, file_error, platform};
 
@@ -76,10 +77,6 @@ impl<'a> Scratch<'a> {
 }
 
 impl Repo {
-    pub fn tree_of(&self, commit: &str) -> Result<Oid> {
-        self.git(["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).text()
-    }
-
     /// A commit that only carries a tree, and needs no identity of the user's.
     pub(super) fn carrier(&self, tree: &str, parents: &[&str], subject: &str) -> Result<Oid> {
         let identity = ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"];

@@ -3,18 +3,18 @@
 pub mod changes;
 pub mod checkout;
 mod command;
+mod commits;
 mod config;
 mod config_cache;
 pub mod distance;
 mod entries;
-pub mod history;
-pub mod landing;
+mod history;
 pub mod merging;
 mod network;
 mod new_commits;
 mod objects;
 mod prepared;
-pub mod reflog;
+
 mod repo;
 mod submodules;
 

@@ -16,7 +16,7 @@ impl GitCommand {
             .env_remove("DISPLAY") // an ssh too old for the line above
             .env("GCM_INTERACTIVE", "never")
             .args(["-c", "credential.interactive=false"])
-            .args(["-c", "core.hooksPath=/dev/null"]) // reference-transaction and pre-push are the user's
+            .args(["-c", crate::host::platform::NO_HOOKS]) // reference-transaction and pre-push are the user's
     }
 
     /// A fetch that moves nothing but the refs that it is given.

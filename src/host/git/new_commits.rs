@@ -6,6 +6,7 @@ use super::Repo;
 use super::entries::Objects;
 use crate::domain::Oid;
 use crate::domain::policy::FILE;
+use crate::domain::work::History;
 use crate::host::Result;
 
 /// The commits that a tip adds.

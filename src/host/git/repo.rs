@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use super::config_cache::CachedConfig;
 use super::{Config, GitCommand, cause};
 use crate::domain::path::RepoPath;
+use crate::domain::work::History;
 use crate::domain::{Oid, is_oid};
 use crate::host::state::StateDir;
 use crate::host::{Error, Result, env, file_error, platform};
@@ -206,16 +207,7 @@ impl Repo {
             return Ok(None);
         }
         let name = format!("refs/heads/{branch}");
-        self.loose_ref(&name).map_or_else(|| self.commit(&name), |tip| Ok(Some(tip)))
-    }
-
-    /// The commit that a revision names, if it names one that is here.
-    pub fn commit(&self, revision: &str) -> Result<Option<Oid>> {
-        let found =
-            self.git(["rev-parse", "-q", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
-        let output = found.output()?;
-        Ok(Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
-            .filter(|oid| output.succeeded() && is_oid(oid)))
+        Ok(self.loose_ref(&name).map_or_else(|| self.commit(&name), |tip| Ok(Some(tip)))?)
     }
 
     /// Full names and values of the refs under the prefixes.
@@ -224,6 +216,12 @@ impl Repo {
             self.git(["for-each-ref", "--format=%(objectname) %(refname)"]).args(prefixes).text()?;
         let refs = listing.lines().filter_map(|line| line.split_once(' '));
         Ok(refs.map(|(oid, name)| (name.to_owned(), oid.to_owned())).collect())
+    }
+
+    /// The local branches and their tips.
+    pub fn branches(&self) -> Result<std::collections::BTreeMap<String, Oid>> {
+        let refs = self.refs(&["refs/heads"])?.into_iter();
+        Ok(refs.filter_map(|(name, tip)| Some((name.strip_prefix("refs/heads/")?.to_owned(), tip))).collect())
     }
 
     /// This clone's worktrees whose folders exist.

@@ -4,6 +4,7 @@ use super::Repo;
 use crate::domain::change::Kind;
 use crate::domain::diff::parse;
 use crate::domain::path::RepoPath;
+use crate::domain::work::History;
 use crate::host::{Result, platform};
 
 /// How many of a submodule's recorded commits are remembered.

@@ -9,7 +9,7 @@ use crate::host::process::Exit;
 use crate::host::{Error, Result, env, platform};
 
 /// Stands for an empty `core.hooksPath`, which turns hooks off.
-pub const NOWHERE: &str = "/dev/null";
+pub use crate::host::platform::NOWHERE;
 
 /// One value of `core.hooksPath`.
 #[derive(Debug, Clone)]

@@ -18,7 +18,7 @@ pub type Files = Vec<(PathBuf, Vec<u8>)>;
 fn git(dir: &Path) -> GitCommand {
     let foreign = ["GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"];
     let git = foreign.into_iter().fold(GitCommand::at(dir), GitCommand::env_remove);
-    git.env("GIT_CONFIG_GLOBAL", "/dev/null")
+    git.env("GIT_CONFIG_GLOBAL", platform::NOWHERE)
         .env("GIT_CONFIG_NOSYSTEM", "1")
         .env("GIT_ALLOW_PROTOCOL", "file")
 }

@@ -7,7 +7,8 @@ use crate::domain::Oid;
 use crate::domain::board::address::{Address, Agreed, Seal};
 use crate::domain::board::ledger::Ledger;
 use crate::domain::facts::source::Source;
-use crate::domain::policy::{self, FILE};
+use crate::domain::policy::FILE;
+use crate::domain::work::History;
 use crate::host::Result;
 
 /// What the refresher found in the trunk's policy, so that no hook has to read it.
@@ -21,7 +22,7 @@ pub(super) struct TrunkPolicy {
 }
 
 fn agreed_in(bytes: &[u8]) -> Agreed {
-    Agreed::of(&policy::read(bytes).board)
+    Agreed::of(&crate::domain::rules::read_policy(bytes).board)
 }
 
 impl Remotes<'_> {
@@ -134,7 +135,7 @@ impl Remotes<'_> {
                     Observation { refused: is_refused.then(|| address.clone()), ..self.observation() };
                 // The trunk's answer still holds.
                 let route = self.under(&observation)?.route;
-                self.repo.state.write(&self.observation_file(), &Observation { route, ..observation })
+                self.repo.state.write(self.observation_file(), &Observation { route, ..observation })
             })?;
         }
         Ok(is_refused && self.refreshed()?.route != self.route)

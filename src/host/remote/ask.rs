@@ -144,7 +144,7 @@ impl Remotes<'_> {
             {
                 observation.contact.fail(silence(remote), clock::now());
                 observation.route.clone_from(&self.route);
-                self.repo.state.write(&self.observation_file(), &observation)?;
+                self.repo.state.write(self.observation_file(), &observation)?;
             }
             let Some(remote) = self.board_remote().filter(|_| ticket.exists()) else { return Ok(()) };
             self.update_ledger_locked(|ledger, terms| {

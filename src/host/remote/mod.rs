@@ -166,7 +166,7 @@ impl<'a> Remotes<'a> {
     }
 
     pub fn observation(&self) -> Observation {
-        self.repo.state.read(&self.observation_file()).unwrap_or_default()
+        self.repo.state.read(self.observation_file()).unwrap_or_default()
     }
 
     /// Whether the observation came by another URL, and so says nothing certain about this one.
@@ -177,7 +177,7 @@ impl<'a> Remotes<'a> {
     /// The branches and tags of the trunk's remote at its last answer; with no remote, the clone's own.
     pub fn refs(&self) -> Result<Refs> {
         if self.trunk != Source::Local {
-            return Ok(self.repo.state.read(&self.refs_file()).unwrap_or_default());
+            return Ok(self.repo.state.read(self.refs_file()).unwrap_or_default());
         }
         let local = self.repo.refs(&["refs/heads", "refs/tags"])?;
         Ok(Refs::from_pairs(local.iter().map(|(name, oid)| (name.as_str(), oid.as_str()))))
@@ -186,14 +186,11 @@ impl<'a> Remotes<'a> {
     /// The trunk of a clone that has no remote, or why there is none.
     pub fn local_trunk(&self) -> Result<std::result::Result<Trunk, String>> {
         let trunk = |branch: &str, tip| Trunk { remote: None, branch: branch.to_owned(), tip };
-        let first_choice = self.named_branch.as_deref().unwrap_or("main");
+        let first_choice = self.named_branch.as_deref().unwrap_or(Trunk::USUAL[0]);
         if let Some(tip) = self.repo.branch_tip(first_choice)? {
             return Ok(Ok(trunk(first_choice, Some(tip))));
         }
-        let heads = Refs::from_pairs(
-            self.repo.refs(&["refs/heads"])?.iter().map(|(name, oid)| (name.as_str(), oid.as_str())),
-        )
-        .heads;
+        let heads = self.repo.branches()?;
         let names: Vec<&str> = heads.keys().map(String::as_str).collect();
         Ok(match (&self.named_branch, Trunk::guess(&names)) {
             (named, _) if names.is_empty() => {
@@ -208,13 +205,13 @@ impl<'a> Remotes<'a> {
     /// Revisions that may be the trunk, best first, for finding its policy without the network.
     pub fn trunk_candidates(&self) -> Vec<String> {
         let tracking = self.trunk.remote().into_iter().flat_map(|remote| {
-            ["HEAD", "main", "master"].map(|name| format!("refs/remotes/{remote}/{name}"))
+            ["HEAD"].into_iter().chain(Trunk::USUAL).map(move |name| format!("refs/remotes/{remote}/{name}"))
         });
         let observed = self.trunk.remote().and_then(|_| self.observation().trunk?.tip);
         observed
             .into_iter()
             .chain(tracking)
-            .chain(["refs/heads/main", "refs/heads/master"].map(str::to_owned))
+            .chain(Trunk::USUAL.map(|name| format!("refs/heads/{name}")))
             .collect()
     }
 }

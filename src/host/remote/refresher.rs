@@ -7,6 +7,7 @@ use super::{Job, Observation, Remotes, STATE_PATIENCE};
 use crate::domain::facts::Trunk;
 use crate::domain::facts::listing::Listing;
 use crate::domain::time::{self, DAY, HOUR};
+use crate::domain::work::History;
 use crate::domain::{Oid, digest};
 use crate::host::git::cause;
 use crate::host::process::Exit;
@@ -160,8 +161,9 @@ impl Round<'_> {
         if let Some(tip) = trunk.tip.as_ref().filter(|tip| kept().as_ref() != Some(tip)) {
             // Only a refresher writes this ref, so a lock on it is one that a killed refresher left.
             let _ = fs::remove_file(repo.common_dir.join(format!("{private}.lock")));
-            let keep =
-                || repo.git(["-c", "core.hooksPath=/dev/null", "update-ref", &private, tip]).bytes().is_ok();
+            let keep = || {
+                repo.git(["-c", crate::host::platform::NO_HOOKS, "update-ref", &private, tip]).bytes().is_ok()
+            };
             if !(self.has_history_of(tip) && keep()) {
                 fetch(&[format!("+refs/heads/{}:{private}", trunk.branch)])?;
             }
@@ -210,7 +212,7 @@ impl Round<'_> {
                         |file: &str| fs::metadata(state.path(file)).map_or(0, |metadata| metadata.len());
                     let content = digest(named, 16);
                     if observation.refs_digest != format!("{content} {}", size(&remotes.refs_file())) {
-                        state.write(&remotes.refs_file(), &listing.refs)?;
+                        state.write(remotes.refs_file(), &listing.refs)?;
                         observation.refs_digest = format!("{content} {}", size(&remotes.refs_file()));
                     }
                     if !is_narrow {
@@ -226,7 +228,7 @@ impl Round<'_> {
                 Err(failure) => observation.contact.fail(failure.reason, now),
             }
             observation.route = remotes.under(&observation)?.route;
-            state.write(&remotes.observation_file(), &observation)
+            state.write(remotes.observation_file(), &observation)
         })
     }
 

@@ -36,7 +36,7 @@ impl Remotes<'_> {
                     state.path(file).display()
                 )));
             }
-            None => state.read(&self.ledger_copy()).unwrap_or_default(),
+            None => state.read(self.ledger_copy()).unwrap_or_default(),
         };
         let target = match &self.board {
             Some(Source::Remote(name)) => format!("{name} {}", self.board_policy.reference),
@@ -68,10 +68,10 @@ impl Remotes<'_> {
         let stranded = ledger.queue.iter().filter(|op| !op.provisional && ledger.setbacks != before.setbacks);
         let deliveries = outcomes.chain(stranded.map(|op| (op.id.clone(), Delivery(None)))).collect();
         if ledger != before {
-            self.repo.state.write(&self.ledger_file(), &ledger)?;
+            self.repo.state.write(self.ledger_file(), &ledger)?;
             if (&ledger.queue, &ledger.known) != (&before.queue, &before.known) {
                 // The first copy is in place, so the change has been made.
-                let _ = self.repo.state.write(&self.ledger_copy(), &ledger);
+                let _ = self.repo.state.write(self.ledger_copy(), &ledger);
             }
         }
         self.clear_handed_in(&handed_in);

@@ -27,7 +27,7 @@ impl Remotes<'_> {
     }
 
     pub(super) fn hand_in(&self, op: &Op) -> Result<()> {
-        self.repo.state.write(&format!("{}/{}", self.inbox(), op.id), op)
+        self.repo.state.write(format!("{}/{}", self.inbox(), op.id), op)
     }
 
     /// The ids of the operations that the ledger has yet to take in.
@@ -37,7 +37,7 @@ impl Remotes<'_> {
 
     pub(super) fn read_handed_in(&self, ids: &[String]) -> Vec<Op> {
         let mut ops: Vec<Op> =
-            ids.iter().filter_map(|id| self.repo.state.read(&format!("{}/{id}", self.inbox()))).collect();
+            ids.iter().filter_map(|id| self.repo.state.read(format!("{}/{id}", self.inbox()))).collect();
         ops.sort_by_key(|op| op.at);
         ops
     }
@@ -52,7 +52,7 @@ impl Remotes<'_> {
             self.repo.state.sweep("outbox", HOUR, |_| true);
         }
         for (id, delivery) in deliveries {
-            let _ = self.repo.state.write(&format!("outbox/{id}"), &delivery);
+            let _ = self.repo.state.write(format!("outbox/{id}"), &delivery);
         }
     }
 

@@ -37,7 +37,7 @@ impl Content {
     pub(super) fn on_disk(file: PathBuf, metadata: &Metadata) -> Self {
         let stamp @ [_, _, _, _, changed, _] = platform::stamp(metadata);
         let settled = clock::now().as_second() - changed >= SETTLED_SECONDS;
-        let key = settled.then(|| format!("{:016x}", crate::domain::tasks::fingerprint((&file, stamp))));
+        let key = settled.then(|| format!("{:016x}", crate::domain::fingerprint((&file, stamp))));
         Self::Disk { file, key }
     }
 }

@@ -1,6 +1,5 @@
 //! Reads the workplans and decisions of a work tree, an index or a commit, and those of the peers.
 
-mod cache;
 mod listing;
 mod peers;
 mod tally;
@@ -9,11 +8,11 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use cache::Cache;
 use listing::Content;
 pub use listing::File;
 pub use tally::tally;
 
+use super::cache::Cache;
 use super::git::Repo;
 use super::{Result, trace};
 use crate::domain::policy::Policy;
@@ -32,9 +31,7 @@ pub enum Snapshot<'a> {
 /// Peers are included, for their ids only.
 pub fn load(repo: &Repo, policy: &Policy, at: Snapshot) -> Result<Corpus> {
     let mut library = Library::new(repo, policy);
-    let corpus = library.corpus(&library.files(at)?)?;
-    library.close();
-    Ok(corpus)
+    library.corpus(&library.files(at)?)
 }
 
 /// Loads several snapshots, parsing each version of a file at most once.
@@ -42,7 +39,7 @@ pub struct Library<'a> {
     repo: &'a Repo,
     policy: &'a Policy,
     peers: peers::Peers,
-    cache: Option<Cache>,
+    cache: Option<Cache<'a, Document>>,
 }
 
 impl<'a> Library<'a> {
@@ -60,7 +57,7 @@ impl<'a> Library<'a> {
             return Ok(Corpus::default());
         }
         let _span = trace::span(|| format!("load {}", text::count(files.len(), "workplan file")));
-        let cache = self.cache.get_or_insert_with(|| Cache::open(&self.repo.state));
+        let cache = self.cache.get_or_insert_with(|| Cache::open(&self.repo.state, "workplans", 128 << 10));
         parse_blobs(self.repo, files, cache)?;
         let (mut sources, mut absent) = (Vec::new(), Vec::new());
         for File { peer, path, role, content } in files.iter().chain(&self.peers.files) {
@@ -82,16 +79,9 @@ impl<'a> Library<'a> {
         }
         Ok(corpus)
     }
-
-    /// Keeps what was parsed for the next time.
-    pub fn close(self) {
-        if let Some(cache) = self.cache {
-            cache.save(&self.repo.state);
-        }
-    }
 }
 
-fn parse_blobs(repo: &Repo, files: &[File], cache: &mut Cache) -> Result<()> {
+fn parse_blobs(repo: &Repo, files: &[File], cache: &mut Cache<Document>) -> Result<()> {
     let unknown = files.iter().filter_map(|file| match &file.content {
         Content::Blob(oid) if cache.get(oid).is_none() => Some(oid.as_str()),
         _ => None,
@@ -128,7 +118,7 @@ fn parse_blobs(repo: &Repo, files: &[File], cache: &mut Cache) -> Result<()> {
     Ok(())
 }
 
-fn from_disk(file: &Path, key: Option<&str>, cache: &mut Cache) -> Arc<Document> {
+fn from_disk(file: &Path, key: Option<&str>, cache: &mut Cache<Document>) -> Arc<Document> {
     if let Some(document) = key.and_then(|key| cache.get(key)) {
         return document;
     }

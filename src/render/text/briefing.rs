@@ -2,6 +2,7 @@
 
 use super::board::{self, Columns};
 use super::{Page, Text, Tone};
+use crate::domain::finding::Trait;
 use crate::domain::text;
 use crate::verbs::Report;
 use crate::verbs::context::Briefing;
@@ -101,9 +102,9 @@ impl Text for Briefing {
             },
         );
         let (mistakes, warnings): (Vec<_>, Vec<_>) =
-            report.findings.iter().partition(|finding| finding.rule == "policy-invalid");
+            report.findings.iter().partition(|finding| finding.is(Trait::OfPolicy));
         let brief = |page: &mut Page, finding: &&crate::domain::finding::Finding| {
-            page.finding(&crate::domain::finding::Finding { hints: Vec::new(), ..(*finding).clone() });
+            page.finding(&(*finding).clone().without_hints());
         };
         page.section("", &mistakes, (mistakes.len(), 300), "majordomus doctor", brief);
         // What the sections above left unused goes to the task warnings.

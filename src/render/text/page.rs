@@ -6,6 +6,7 @@ use std::fmt::Write;
 use owo_colors::{OwoColorize, Style};
 
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
 use crate::domain::repair::Repair;
 use crate::domain::text::is_unsafe;
 
@@ -82,7 +83,7 @@ impl Page {
         self.gap().put(Tone::Strong, words).end()
     }
 
-    pub fn note(&mut self, note: &str) -> &mut Self {
+    pub fn note(&mut self, note: &Note) -> &mut Self {
         self.plain(self.speaker).put(Tone::Strong, "note").line(format!(": {note}"))
     }
 
@@ -113,7 +114,7 @@ impl Page {
         }
     }
 
-    pub fn remarks(&mut self, notes: &[String], findings: &[Finding]) -> &mut Self {
+    pub fn remarks(&mut self, notes: &[Note], findings: &[Finding]) -> &mut Self {
         if !notes.is_empty() || !findings.is_empty() {
             self.gap();
         }

@@ -8,8 +8,8 @@ use crate::verbs::check::Checked;
 use crate::verbs::finish::Finished;
 use crate::verbs::items::{Posted, Posting};
 use crate::verbs::release::Released;
+use crate::verbs::session::claim::Taken;
 use crate::verbs::start::Started;
-use crate::verbs::steps::claiming::Taken;
 use crate::verbs::update::{Method, Updated};
 
 impl Text for Started {

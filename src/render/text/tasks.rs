@@ -1,4 +1,5 @@
 use super::{Page, Text, Tone};
+use crate::domain::note::Note;
 use crate::domain::tasks::{BlockedKind, WaitKind, status};
 use crate::domain::text::{count, list, quoted};
 use crate::render::{annotations, diagram};
@@ -96,10 +97,9 @@ impl Text for TasksChecked {
 
     fn write_report(report: &Report<Self>, page: &mut Page) {
         let Report { data, findings, notes, .. } = report;
-        let unresolved = list(&data.unresolved, 5);
-        let unresolved = (!unresolved.is_empty())
-            .then(|| format!("not found here or in a peer, so not judged: {unresolved}"));
-        let notes: Vec<String> = notes.iter().cloned().chain(unresolved).collect();
+        let unresolved = (!data.unresolved.is_empty())
+            .then(|| Note::Unresolved(data.unresolved.iter().cloned().collect()));
+        let notes: Vec<Note> = notes.iter().cloned().chain(unresolved).collect();
         match data.format {
             CheckFormat::Text => {
                 page.remarks(&notes, findings).gap();
@@ -108,7 +108,7 @@ impl Text for TasksChecked {
                 write_lines(
                     notes
                         .iter()
-                        .map(|note| annotations::note(note))
+                        .map(|note| annotations::note(&note.to_string()))
                         .chain(findings.iter().map(annotations::finding)),
                     page,
                 );
@@ -123,7 +123,7 @@ impl Text for TasksChecked {
 }
 
 impl WaitGraph {
-    fn write_with(&self, notes: &[String], page: &mut Page) {
+    fn write_with(&self, notes: &[Note], page: &mut Page) {
         let draw = if self.format == GraphFormat::Dot { diagram::dot } else { diagram::mermaid };
         write_lines(draw(&self.graph, notes), page);
     }

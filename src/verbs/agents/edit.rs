@@ -13,7 +13,9 @@ use crate::domain::path::RepoPath;
 use crate::domain::rules::claim_conflict;
 use crate::host::git::Repo;
 use crate::host::{self, platform};
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::session::close;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report, Surface};
 
 /// Judges each file in the worktree that holds it. The agent stands in `cwd`.
@@ -57,25 +59,25 @@ fn judge(call: &Call, mut paths: BTreeSet<RepoPath>) -> anyhow::Result<Vec<Findi
     let Some(policy) = host::policy::load(repo)?.filter(|policy| policy.board.enabled) else {
         return Ok(Vec::new());
     };
-    let mut workspace = Workspace::new(call, Some(policy), repo.head()?)?;
-    let mut findings = conflicts(&workspace, &paths);
+    let workspace = &mut Workspace::new(call, Some(policy), repo.head()?)?;
+    let mut findings = conflicts(workspace, &paths);
     if !findings.is_empty() {
         // Only now is it worth asking git what a commit would overlook, and whose work has landed.
         let me = workspace.view.worker.id.clone();
-        workspace.close_ended(|session| session.id != me)?;
+        close::ended(workspace, |session| session.id != me)?;
         for ignored in repo.ignored(&paths)? {
             paths.remove(&ignored);
         }
         let is_excused = repo.operation_in_progress()?.is_some() || repo.state.probe().is_err();
         findings =
-            conflicts(&workspace, &paths).into_iter().map(|finding| finding.lenient_if(is_excused)).collect();
+            conflicts(workspace, &paths).into_iter().map(|finding| finding.lenient_if(is_excused)).collect();
     }
     // After a denial the holder may have let go already, and the next attempt should know.
     let may_be_stale = findings.iter().any(Finding::refuses) && workspace.view.answer.observed().is_some();
     if (may_be_stale || workspace.asking != Asking::No) && workspace.remotes.uses_network() && !call.offline {
         let _ = workspace.remotes.ask_in_background();
     }
-    workspace.beat(workspace.session_update(None, false), true)?;
+    write::heartbeat(workspace, write::session_update(workspace, None, false), true)?;
     Ok(findings)
 }
 

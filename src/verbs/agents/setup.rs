@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::diagnosis;
 use crate::domain::agents::Agent;
 use crate::domain::agents::settings::File;
+use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::text;
 use crate::host::agents::{Original, Settings};
@@ -86,23 +87,16 @@ pub fn install(call: &Call, agents: BTreeSet<Agent>) -> anyhow::Result<Report<In
     })?;
     let changed = || plans.iter().filter(|plan| plan.changes()).map(|plan| plan.file);
     let newly: BTreeSet<Agent> = changed().map(|file| file.agent).collect();
-    let mut notes: Vec<String> = newly.iter().map(|agent| agent.consent().to_owned()).collect();
+    let mut notes: Vec<Note> = newly.iter().map(|agent| Note::Consent(*agent)).collect();
     let written: Vec<_> = changed().map(|file| repo.top.join(file.name)).collect();
     let to_commit = hooks::unstaged(repo, &written)?;
     if !to_commit.is_empty() {
-        let files = text::list(&to_commit, usize::MAX);
-        notes.push(format!("commit {files}, so that every worktree and clone has the same"));
+        notes.push(Note::CommitFiles(to_commit.clone()));
     }
     if host::policy::load(repo)?.is_none() {
-        notes.push(format!(
-            "the hooks stay silent until there is a policy; run `{}`",
-            call.command(&Action::Init)
-        ));
+        notes.push(Note::SilentUntilPolicy(call.repair(Action::Init)));
     } else if !hooks::seem_installed(repo) {
-        notes.push(format!(
-            "git's own hooks are not installed here; run `{}`",
-            call.command(&Action::Install)
-        ));
+        notes.push(Note::NoGitHooks(call.repair(Action::Install)));
     }
     let mut findings = Vec::new();
     for agent in agents {
@@ -143,14 +137,7 @@ pub fn uninstall(call: &Call, agents: BTreeSet<Agent>) -> anyhow::Result<Report<
 }
 
 /// For a plain `uninstall`, which leaves the shared settings alone.
-pub fn remaining_notes(call: &Call, repo: &Repo) -> Vec<String> {
+pub fn remaining_notes(call: &Call, repo: &Repo) -> Vec<Note> {
     let remaining = Agent::ALL.into_iter().filter(|&agent| diagnosis::is_set_up(repo, agent));
-    let note = |agent: Agent| {
-        format!(
-            "{} still calls majordomus; `{}` ends that",
-            agent.title(),
-            call.command(&Action::UninstallAgent(agent))
-        )
-    };
-    remaining.map(note).collect()
+    remaining.map(|agent| Note::AgentRemains(agent, call.repair(Action::UninstallAgent(agent)))).collect()
 }

@@ -2,6 +2,7 @@ use std::time::{Duration, Instant};
 
 use super::has_configured_hooks;
 use crate::domain::agents::Agent;
+use crate::domain::note::Note;
 use crate::host::{self, presence};
 use crate::verbs::context::{Briefing, Context};
 use crate::verbs::{Call, Report, Verb};
@@ -21,9 +22,7 @@ pub fn at_start(agent: Agent, call: &Call) -> anyhow::Result<Option<Report<Brief
     }
     let mut report = Context {}.run(call)?;
     if agent.hides_hook_files() && !has_configured_hooks(repo)? {
-        let advice =
-            "your shell turns git's hooks off, so run `majordomus check` before each commit and push";
-        report.notes.insert(0, advice.to_owned());
+        report.notes.insert(0, Note::HooksOffInShell);
     }
     Ok(Some(report.placed(&call.place())))
 }

@@ -4,14 +4,18 @@ use std::collections::BTreeMap;
 
 use super::look::Refs;
 use crate::domain::Oid;
-use crate::domain::awaiting::sight::{Absence, BranchSight, Gate, Progress, Subject};
-use crate::domain::awaiting::{Memory, Tip};
+use crate::domain::awaiting::sight::{BranchSight, Gate, Progress, Subject};
+use crate::domain::awaiting::{Condition, Memory, Tip};
 use crate::domain::board::Session;
 use crate::domain::board::document::Receipt;
-use crate::host::git::reflog::Past;
-use crate::verbs::steps::workspace::Workspace;
+use crate::domain::rules::cannot_await::{self, Absence};
+use crate::domain::work::History;
+use crate::domain::work::landing::{Branch, landing};
+use crate::domain::work::reflog::Past;
+use crate::domain::work::{Answer, Landing};
+use crate::verbs::workspace::Workspace;
 
-pub(super) struct Survey<'s> {
+pub(super) struct AwaitedBranch<'s> {
     pub workspace: &'s Workspace<'s>,
     pub name: &'s str,
     pub refs: &'s Refs,
@@ -19,15 +23,15 @@ pub(super) struct Survey<'s> {
     pub heads: &'s BTreeMap<String, Oid>,
     /// The awaited one among them, and whether this clone has its commits.
     pub remote: &'s Option<(Oid, bool)>,
+    pub condition: &'s Condition,
     pub memory: &'s Memory,
 }
 
-impl Survey<'_> {
+impl AwaitedBranch<'_> {
     /// All that `subject` depends on, besides history, which does not change.
     pub fn grounds(&self) -> String {
         let view = &self.workspace.view;
-        let sessions: Vec<_> =
-            self.sessions().map(|session| (session.started, &session.work, &session.landed)).collect();
+        let sessions: Vec<_> = self.sessions().map(|session| (session.started, &session.life)).collect();
         format!(
             "{:?}",
             (self.refs, self.remote, self.memory, sessions, &view.board.receipts, view.answer.reason())
@@ -36,8 +40,11 @@ impl Survey<'_> {
 
     pub fn subject(&self) -> anyhow::Result<Subject> {
         let (repo, name) = (self.workspace.repo, self.name);
-        let past =
-            if self.refs.local.is_some() { repo.past(name, &self.refs.trunk_name)? } else { Past::default() };
+        let past = if self.refs.local.is_some() {
+            Past::of(repo, name, &self.refs.trunk_name)?
+        } else {
+            Past::default()
+        };
         let is_worked_here = self.refs.local.is_some()
             && (past.own.is_some()
                 || self.sessions().any(|session| session.clone == self.workspace.remotes.clone));
@@ -56,7 +63,12 @@ impl Survey<'_> {
             (Some(live), Some(kept)) if self.is_remnant(&live, &kept)? => (kept, true),
             (Some(live), _) => (live, false),
             (None, Some(kept)) => (kept, true),
-            (None, None) => return Ok(Subject::Missing(self.absence()?)),
+            (None, None) => {
+                return Ok(Subject::Refused(Box::new(cannot_await::missing(
+                    self.condition,
+                    &self.absence()?,
+                ))));
+            }
         };
         let past = if self.refs.local.as_ref() == Some(&tip.commit) { past } else { Past::default() };
         let progress = self
@@ -71,7 +83,7 @@ impl Survey<'_> {
     }
 
     /// The sessions and records of the branch, as far as they are verified.
-    pub(super) fn sessions(&self) -> impl Iterator<Item = &Session> {
+    fn sessions(&self) -> impl Iterator<Item = &Session> {
         let view = &self.workspace.view;
         view.board
             .sessions
@@ -79,12 +91,39 @@ impl Survey<'_> {
             .filter(|session| session.has_worked_on(self.name) && view.terms.is_certain(session))
     }
 
-    /// This clone's own receipts need no remote to vouch for them.
-    pub(super) fn receipts(&self) -> impl DoubleEndedIterator<Item = &Receipt> {
+    fn receipts(&self) -> impl DoubleEndedIterator<Item = &Receipt> {
         let view = &self.workspace.view;
-        let is_certain =
-            |receipt: &&Receipt| view.terms.only_clone.as_ref().is_none_or(|own| *own == receipt.clone);
-        view.board.receipts.iter().filter(is_certain)
+        view.board.receipts.iter().filter(|receipt| view.terms.vouches_for(&receipt.clone))
+    }
+
+    fn progress(&self, tip: &Tip, is_deleted: bool, past: &Past) -> Answer<Progress> {
+        let (Workspace { repo, view, .. }, Refs { trunk_name, trunks, .. }) = (self.workspace, self.refs);
+        if self.name == trunk_name {
+            return Ok(Progress::Unlanded { is_own: false });
+        }
+        let branch = Branch {
+            name: self.name,
+            tip: &tip.commit,
+            is_deleted,
+            patches: None,
+            past: past.clone(),
+            recorded: view.board.recorded(self.name, &tip.commit, self.heads, &view.terms),
+            watched: self.memory.watched.clone(),
+        };
+        let tips: Vec<&str> = trunks.iter().filter_map(|trunk| trunk.tip.as_deref()).collect();
+        Ok(match landing(*repo, &branch, trunk_name, &tips)? {
+            Landing::Landed { trunk: at, .. }
+                if let Some(trunk) = trunks.iter().find(|trunk| trunk.tip.as_ref() == Some(&at)) =>
+            {
+                Progress::Landed(trunk.clone())
+            }
+            Landing::NoOwnWork => Progress::NoOwnWork,
+            // Until the remote has answered, a fork of a trunk that is newer than ours looks like work.
+            _ => Progress::Unlanded {
+                is_own: branch.is_own()
+                    || !self.refs.is_early && repo.is_off_every_trunk(&tip.commit, trunk_name)?,
+            },
+        })
     }
 
     /// Of the local branch and the remote's, the one that is ahead. If neither is, the local one only when the
@@ -154,7 +193,7 @@ impl Survey<'_> {
     }
 
     /// The remote's other branches that stand at `commit`.
-    pub(super) fn twins(&self, commit: &Oid) -> impl Iterator<Item = &String> {
+    fn twins(&self, commit: &Oid) -> impl Iterator<Item = &String> {
         self.heads
             .iter()
             .filter(move |(name, tip)| *tip == commit && *name != self.name)
@@ -162,19 +201,19 @@ impl Survey<'_> {
     }
 
     fn absence(&self) -> anyhow::Result<Absence> {
-        let local = self.workspace.repo.refs(&["refs/heads"])?;
-        let local = local.iter().filter_map(|(name, _)| name.strip_prefix("refs/heads/")).map(str::to_owned);
-        let trace = self.sessions().last().map(|session| match (&session.ended_because, session.settled) {
-            (Some(because), _) => {
-                format!("the board says that the session {} closed as {because}", session.name)
-            }
-            (None, true) => {
-                format!("the board says that {} finished it, and nothing is left to land", session.name)
-            }
-            (None, false) => {
-                format!("the board says that {} on {} has worked on it", session.name, session.host)
-            }
-        });
+        let local = self.workspace.repo.branches()?.into_keys();
+        let trace =
+            self.sessions().last().map(|session| match (session.life.because(), session.life.is_settled()) {
+                (Some(because), _) => {
+                    format!("the board says that the session {} closed as {because}", session.name)
+                }
+                (None, true) => {
+                    format!("the board says that {} finished it, and nothing is left to land", session.name)
+                }
+                (None, false) => {
+                    format!("the board says that {} on {} has worked on it", session.name, session.host)
+                }
+            });
         let (remotes, followed) =
             (self.workspace.repo.config()?.remotes(), self.workspace.remotes.trunk.remote());
         let elsewhere =

@@ -3,21 +3,23 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use super::branch::Survey;
+use super::branch::AwaitedBranch;
 use crate::domain::Oid;
-use crate::domain::awaiting::sight::{Absence, Gate, Progress, Sight, Subject, Trunk};
+use crate::domain::awaiting::sight::{Gate, Progress, Sight, Subject, Trunk};
 use crate::domain::awaiting::{Branch, Condition, Memory, Wait};
 use crate::domain::board::Wanted;
 use crate::domain::facts::source::Source;
 use crate::domain::known::Known;
 use crate::domain::path::RepoPath;
-use crate::domain::rules::cannot_await;
+use crate::domain::rules::cannot_await::{self, Absence};
 use crate::domain::tasks::{Corpus, Target};
+use crate::domain::work::History;
 use crate::host::git::Repo;
 use crate::host::remote::Asker;
 use crate::host::trace;
 use crate::host::workplans::{self, Snapshot};
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::session::close;
+use crate::verbs::workspace::Workspace;
 
 pub struct Lookout<'l, 'a> {
     pub workspace: &'l mut Workspace<'a>,
@@ -156,11 +158,27 @@ impl<'l, 'a> Lookout<'l, 'a> {
             }
         }
         let (name, memory) = (branch.name.as_str(), &wait.memory);
-        let grounds =
-            Survey { workspace: self.workspace, name, refs, heads: &heads, remote: &remote, memory }
-                .grounds();
+        let grounds = AwaitedBranch {
+            workspace: self.workspace,
+            name,
+            refs,
+            heads: &heads,
+            remote: &remote,
+            condition: &wait.condition,
+            memory,
+        }
+        .grounds();
         let mut subject = self.derive(grounds, |workspace| {
-            Survey { workspace, name, refs, heads: &heads, remote: &remote, memory }.subject()
+            AwaitedBranch {
+                workspace,
+                name,
+                refs,
+                heads: &heads,
+                remote: &remote,
+                condition: &wait.condition,
+                memory,
+            }
+            .subject()
         })?;
         if let (Subject::Branch(seen), Condition::Green(_)) = (&mut subject, &wait.condition)
             && matches!(seen.gate, Gate::Passed(_))
@@ -187,7 +205,9 @@ impl<'l, 'a> Lookout<'l, 'a> {
         // A lease may have been renewed since the answer, so it must have run out by then.
         terms.now = view.answer.latest().map_or(terms.now, |((), at)| at.min(terms.now));
         let mut board = view.board.clone();
-        for closing in self.workspace.closings(|session| !session.in_the_way(&wanted, &terms).is_empty()) {
+        for closing in
+            close::operations(self.workspace, |session| !session.in_the_way(&wanted, &terms).is_empty())
+        {
             let _ = board.apply(&closing, &terms);
         }
         match (board.conflicts(waiter, &wanted, &terms), view.answer.reason()) {
@@ -211,7 +231,7 @@ fn trunk_name(workspace: &Workspace) -> anyhow::Result<String> {
         return Ok(name.to_owned());
     }
     let guess = workspace.remotes.local_trunk()?.map(|trunk| trunk.branch).unwrap_or_default();
-    Ok(if ["main", "master"].contains(&guess.as_str()) { guess } else { String::new() })
+    Ok(if crate::domain::facts::Trunk::USUAL.contains(&guess.as_str()) { guess } else { String::new() })
 }
 
 /// What keeps a receipt for `tip` from counting, in the worktrees that have the branch.
@@ -268,5 +288,6 @@ fn task(workspace: &Workspace, id: &str, refs: &Refs, memory: &Memory) -> anyhow
     let gap = || searched.iter().find_map(|corpus| corpus.gaps.last().cloned());
     let trace = ambiguous.and_then(|corpus| corpus.standing(id)?.not_ready).or_else(gap);
     let items = searched.iter().flat_map(|corpus: &Corpus| corpus.plans().chain(corpus.tasks()));
-    Ok(Subject::Missing(Absence { others: items.map(|item| item.name()).collect(), trace }))
+    let absence = Absence { others: items.map(|item| item.name()).collect(), trace };
+    Ok(Subject::Refused(Box::new(cannot_await::missing(&Condition::Task(id.to_owned()), &absence))))
 }

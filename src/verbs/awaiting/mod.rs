@@ -1,7 +1,7 @@
 //! `await`: looks, judges, and sleeps until something may have changed.
 
 mod branch;
-mod evidence;
+
 mod look;
 mod outcome;
 mod request;
@@ -12,12 +12,12 @@ pub use outcome::Awaited;
 pub use request::Await;
 
 use self::look::Lookout;
-use super::steps::workspace::Workspace;
 use super::{Call, Report, Surface, Verb};
 use crate::domain::awaiting::{Condition, State, Verdict, Wait};
 use crate::host::cancel::Woken;
 use crate::host::remote::Asker;
 use crate::host::watch::Watch;
+use crate::verbs::workspace::Workspace;
 
 /// How long a local verdict is held back for the remote's first answer, which may show a newer tip.
 const GRACE: Duration = Duration::from_secs(1);
@@ -36,9 +36,9 @@ impl Verb for Await {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Awaited>> {
         let began = Instant::now();
-        let mut workspace = Workspace::remembered(call)?;
-        let patience = self.patience(&mut workspace)?;
-        let (mut wait, handle) = match self.wait(&workspace)? {
+        let workspace = &mut Workspace::remembered(call)?;
+        let patience = self.patience(workspace)?;
+        let (mut wait, handle) = match self.wait(workspace)? {
             Ok(wait) => wait,
             Err(refusal) => return Ok(outcome::refused(workspace, *refusal)),
         };
@@ -54,7 +54,7 @@ impl Verb for Await {
             if let Some(asker) = &asker {
                 std::thread::Builder::new().spawn_scoped(scope, || asker.run(&call.cancel))?;
             }
-            block(&mut Lookout::new(&mut workspace, asker.as_ref()), &mut wait, began, patience)
+            block(&mut Lookout::new(workspace, asker.as_ref()), &mut wait, began, patience)
         })?;
         Ok(outcome::report(workspace, &wait, handle, verdict, began.elapsed()))
     }

@@ -12,12 +12,14 @@ use crate::domain::awaiting::retry::{self, Basis};
 use crate::domain::awaiting::{Condition, State, Verdict, Wait};
 use crate::domain::change::FileChange;
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
+use crate::domain::work::History;
 use crate::host::git::Repo;
 use crate::host::{self, handles, identity, logbook};
 use crate::verbs::Report;
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::workspace::Workspace;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Awaited {
@@ -65,12 +67,12 @@ impl Awaited {
     }
 }
 
-pub(super) fn refused(workspace: Workspace, refusal: Finding) -> Report<Awaited> {
+pub(super) fn refused(workspace: &mut Workspace, refusal: Finding) -> Report<Awaited> {
     workspace.report(Awaited::of(&Verdict::refused(refusal.clone())), vec![refusal])
 }
 
 pub(super) fn report(
-    mut workspace: Workspace,
+    workspace: &mut Workspace,
     wait: &Wait,
     handle: Option<Handle>,
     verdict: Verdict,
@@ -87,12 +89,10 @@ pub(super) fn report(
         return workspace.report(awaited, vec![*refusal]);
     }
     if awaited.met {
-        awaited.next = Some(call.command(&next(&workspace, &wait.condition, &verdict)));
+        awaited.next = Some(call.command(&next(workspace, &wait.condition, &verdict)));
         match verdict.trunk.and_then(|trunk| trunk.tip).map(|trunk| overlap(workspace.repo, &trunk)) {
             Some(Ok(files)) => awaited.overlap = files,
-            Some(Err(fault)) => {
-                workspace.notes.push(format!("which files both sides changed is not known: {fault}"))
-            }
+            Some(Err(fault)) => workspace.notes.push(Note::OverlapUnknown(fault.to_string())),
             None => {}
         }
         return workspace.report(awaited, Vec::new());
@@ -109,9 +109,7 @@ pub(super) fn report(
         // As it was stored before, it still has the baseline.
         Err(_) if handle.is_some() => Some(stored.to_string()),
         Err(fault) => {
-            workspace
-                .notes
-                .push(format!("there is no handle to resume with, so the next call begins anew: {fault}"));
+            workspace.notes.push(Note::NoHandle(fault.to_string()));
             None
         }
     };

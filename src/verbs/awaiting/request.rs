@@ -11,14 +11,15 @@ use crate::domain::awaiting::handle::{self, Flaw, Handle};
 use crate::domain::awaiting::{Branch, Condition, Wait};
 use crate::domain::board::limits;
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
 use crate::domain::policy::{Policy, is_ref_name};
 use crate::domain::repair::Action;
 use crate::domain::rules::cannot_await;
 use crate::domain::{text, time};
 use crate::host::{clock, handles};
 use crate::verbs::Surface;
-use crate::verbs::steps::arguments;
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::arguments;
+use crate::verbs::workspace::Workspace;
 
 /// Block until a branch is green or has landed, the trunk moves, a path is free or a task has ended
 ///
@@ -92,10 +93,7 @@ impl Await {
         let (policy, is_mcp) = (&workspace.policy.awaiting, workspace.call.surface == Surface::Mcp);
         Ok(match asked {
             Some(asked) if is_mcp && asked > policy.mcp_timeout => {
-                let cap = time::exact(policy.mcp_timeout);
-                workspace
-                    .notes
-                    .push(format!("over MCP a call blocks for at most {cap}; resume to wait longer"));
+                workspace.notes.push(Note::McpLimit(policy.mcp_timeout));
                 policy.mcp_timeout
             }
             Some(asked) => asked,

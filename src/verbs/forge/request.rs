@@ -9,6 +9,7 @@ use serde::Deserialize;
 use crate::domain::forge::identity::{Awaited, Identity, Kind};
 use crate::domain::forge::repository::Repository;
 use crate::domain::text::quoted;
+use crate::domain::work::History;
 use crate::host::github::access::Access;
 use crate::host::github::{Observer, locate};
 use crate::verbs::Call;

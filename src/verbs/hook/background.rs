@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use crate::host::presence::{self, McpWatcher};
 use crate::host::remote::{Job, Remotes, refresher};
 use crate::verbs::Call;
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::session::close;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 
 pub fn run(call: &Call, job: Job) -> anyhow::Result<()> {
     let remotes = Remotes::new(call.repo()?, &call.policy()?)?;
@@ -15,9 +17,9 @@ pub fn run(call: &Call, job: Job) -> anyhow::Result<()> {
         Job::Maintain => {
             refresher::run(&remotes)?;
             // The commit that started us may still be under way, so its own session is left to the next command.
-            let mut workspace = Workspace::remembered(call)?;
+            let workspace = &mut Workspace::remembered(call)?;
             let me = workspace.view.worker.id.clone();
-            workspace.close_ended(|session| session.id != me)?;
+            close::ended(workspace, |session| session.id != me)?;
         }
     }
     Ok(())
@@ -30,8 +32,8 @@ pub fn mcp_watcher(call: &Call, name: &str) -> anyhow::Result<()> {
         // Days may pass between the two, so each reads the configuration afresh.
         let mut fresh = Call::new(call.surface, None);
         fresh.offline = call.offline;
-        let mut workspace = Workspace::remembered(&fresh)?;
-        workspace.beat(workspace.session_update(None, false), false)
+        let workspace = &mut Workspace::remembered(&fresh)?;
+        write::heartbeat(workspace, write::session_update(workspace, None, false), false)
     };
     let first = show();
     mcp_watcher.wait_for_end();

@@ -3,6 +3,7 @@
 pub mod background;
 mod pre_commit;
 mod pre_push;
+pub mod proof;
 mod pushed_ref;
 
 pub use pre_commit::pre_commit;

@@ -2,29 +2,34 @@ use crate::domain::board::Session;
 use crate::domain::board::op::SessionUpdate;
 use crate::domain::contact::Asking;
 use crate::domain::finding::Finding;
+use crate::domain::finding::Trait;
 use crate::domain::rules::update_unfinished;
-use crate::domain::rules::{claim_conflict, identifier_taken};
 use crate::host;
-use crate::host::git::checkout;
-use crate::verbs::steps::judge;
-use crate::verbs::steps::workspace::Workspace;
+use crate::host::git::checkout::is_unsettled;
+use crate::verbs::judge;
+use crate::verbs::judge::checkout;
+use crate::verbs::judge::fairly;
+use crate::verbs::position;
+use crate::verbs::session::close;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report};
 
 /// Judges what is being committed, from the last observation while that is recent.
 pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     let repo = call.repo()?;
-    if checkout::is_unsettled(repo) {
+    if is_unsettled(repo) {
         return Ok(Report::new(()).findings(vec![update_unfinished::finding()]));
     }
     let head = repo.head()?;
     let Some(policy) = host::policy::load(repo)? else { return Ok(Report::new(())) };
     let patience = policy.trunk.hook_timeout;
-    let mut workspace = Workspace::new(call, Some(policy), head.clone())?;
+    let workspace = &mut Workspace::new(call, Some(policy), head.clone())?;
     let me = workspace.view.worker.id.clone();
     match workspace.asking {
         Asking::AndWait => {
             workspace.ask(patience, None)?;
-            workspace.close_ended(|session| session.id != me)?;
+            close::ended(workspace, |session| session.id != me)?;
         }
         Asking::InBackground if !call.offline => {
             workspace.remotes.ask_in_background().or_else(|fault| workspace.distrust_state(&fault))?
@@ -37,41 +42,44 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         head.branch.is_some() && session.branch.is_some() && session.branch != head.branch
     };
     if workspace.view.session().is_some_and(has_moved_on) {
-        workspace.close_ended(|session| session.id == me)?;
+        close::ended(workspace, |session| session.id == me)?;
     }
-    let mut position = workspace.position()?;
+    let mut position = position::of_checkout(workspace)?;
     // Line counts and renames only ever soften a finding. Most commits have none, and then git need not be asked.
     let by_name = repo
         .prepared_change(&head)
-        .and_then(|files| Some((workspace.judge_staged(&files, &position).ok()?, files)));
+        .and_then(|files| Some((checkout::staged(workspace, &files, &position).ok()?, files)));
     let (mut verdict, files) = match by_name.filter(|(verdict, _)| verdict.findings.is_empty()) {
         Some(clean) => clean,
         None => {
             let files = repo.staged(&head)?.read()?;
-            (workspace.judge_fairly(patience, |workspace| workspace.judge_staged(&files, &position))?, files)
+            (
+                fairly::judge(workspace, patience, |workspace| {
+                    checkout::staged(workspace, &files, &position)
+                })?,
+                files,
+            )
         }
     };
     // The holder may have let go since we last asked, and a false refusal costs more than a round trip.
-    let may_be_stale = |finding: &Finding| {
-        finding.refuses() && [claim_conflict::RULE.name, identifier_taken::RULE.name].contains(&finding.rule)
-    };
+    let may_be_stale = |finding: &Finding| finding.refuses() && finding.is(Trait::MayBeStale);
     if verdict.findings.iter().any(may_be_stale) {
         if workspace.answer.is_none() && workspace.view.answer.observed().is_some() {
             workspace.ask(patience, None)?;
-            position = workspace.position()?;
+            position = position::of_checkout(workspace)?;
         }
-        workspace.close_ended(|session| session.id != me)?;
-        verdict = workspace.judge_staged(&files, &position)?;
+        close::ended(workspace, |session| session.id != me)?;
+        verdict = checkout::staged(workspace, &files, &position)?;
     }
     let is_refused = verdict.findings.iter().any(Finding::refuses);
     let update = SessionUpdate {
         adds_work: !is_refused && !files.is_empty(),
-        ..workspace.session_update(Some(&position), !is_refused)
+        ..write::session_update(workspace, Some(&position), !is_refused)
     };
-    workspace.beat(update, true)?;
+    write::heartbeat(workspace, update, true)?;
     if !files.is_empty() {
-        workspace.notes.extend(judge::unverified_note(&workspace, &position));
-        workspace.notes.extend(judge::older_note(&workspace, verdict.older));
+        workspace.notes.extend(judge::unverified_note(workspace, &position));
+        workspace.notes.extend(judge::older_note(workspace, verdict.older));
     }
     Ok(workspace.report((), verdict.findings))
 }

@@ -3,9 +3,15 @@ use crate::domain::board::op::SessionUpdate;
 use crate::domain::board::{Edit, Ending};
 use crate::domain::facts::pushed::PushedRef;
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
+use crate::domain::work::History;
+use crate::domain::work::Patches;
 use crate::host;
-use crate::verbs::steps::judge;
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::judge;
+use crate::verbs::judge::duplicates;
+use crate::verbs::session::close;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report};
 
 /// Judges every pushed ref by its new commits taken together.
@@ -14,29 +20,29 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
     let Some(policy) = (!pushed.is_empty()).then(|| host::policy::load(repo)).transpose()?.flatten() else {
         return Ok(Report::new(()));
     };
-    let mut workspace = Workspace::new(call, Some(policy), repo.head()?)?;
+    let workspace = &mut Workspace::new(call, Some(policy), repo.head()?)?;
     workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
     // This clone's sessions cover what is being pushed, so they are not closed before it is judged.
     let (clone, me) = (workspace.remotes.clone.clone(), workspace.view.worker.id.clone());
-    workspace.close_ended(|session| session.clone != clone)?;
-    let mut verdicts = judge_all(&mut workspace, pushed)?;
+    close::ended(workspace, |session| session.clone != clone)?;
+    let mut verdicts = judge_all(workspace, pushed)?;
     if !verdicts.stopping.is_empty() {
         // A neighbour whose branch was merged and cleared away is in nobody's way.
-        let closings = workspace.closings(|session| session.clone == clone && session.id != me);
+        let closings = close::operations(workspace, |session| session.clone == clone && session.id != me);
         if !closings.is_empty() {
-            workspace.write_in_background(closings)?;
-            verdicts = judge_all(&mut workspace, pushed)?;
+            write::in_background(workspace, closings)?;
+            verdicts = judge_all(workspace, pushed)?;
         }
     }
     if let Some(landing) =
-        pushed.iter().find(|pushed| verdicts.stopping.is_empty() && is_to_trunk(&workspace, pushed))
+        pushed.iter().find(|pushed| verdicts.stopping.is_empty() && is_to_trunk(workspace, pushed))
     {
-        prepare_landing(&mut workspace, &landing.local)?;
+        prepare_landing(workspace, &landing.local)?;
     }
-    workspace.beat(workspace.session_update(None, false), true)?;
+    write::heartbeat(workspace, write::session_update(workspace, None, false), true)?;
     workspace
         .notes
-        .extend(verdicts.unverified.into_iter().chain(judge::older_note(&workspace, verdicts.older)));
+        .extend(verdicts.unverified.into_iter().chain(judge::older_note(workspace, verdicts.older)));
     // What stops the push comes first, so that the first repair is one that lets it through.
     Ok(workspace.report((), [verdicts.stopping, verdicts.passing].concat()))
 }
@@ -47,7 +53,7 @@ struct Verdicts {
     stopping: Vec<Finding>,
     passing: Vec<Finding>,
     older: usize,
-    unverified: Option<String>,
+    unverified: Option<Note>,
 }
 
 fn judge_all(workspace: &mut Workspace, pushed: &[PushedRef]) -> anyhow::Result<Verdicts> {
@@ -70,7 +76,7 @@ fn judge_all(workspace: &mut Workspace, pushed: &[PushedRef]) -> anyhow::Result<
             (verdicts.older.max(older), verdicts.unverified.or(unverified));
         let branch = pushed.remote_ref.strip_prefix("refs/heads/");
         if branch.is_some_and(|branch| !workspace.policy.trunk.exempt.matches(branch)) {
-            workspace.add_duplicates(&tip, is_to_trunk(workspace, pushed), &mut found);
+            duplicates::add(workspace, &tip, is_to_trunk(workspace, pushed), &mut found);
         }
         let is_refused = found.iter().any(Finding::refuses);
         found.retain(|finding| !verdicts.stopping.contains(finding) && !verdicts.passing.contains(finding));
@@ -83,7 +89,7 @@ fn judge_all(workspace: &mut Workspace, pushed: &[PushedRef]) -> anyhow::Result<
 /// The pusher may go on if the host refuses, so its session only gets the mark by which any clone sees the landing.
 fn prepare_landing(workspace: &mut Workspace, tip: &str) -> anyhow::Result<()> {
     let (clone, me) = (workspace.remotes.clone.clone(), workspace.view.worker.id.clone());
-    let mut ops = workspace.closings(|session| session.clone == clone && session.is_open());
+    let mut ops = close::operations(workspace, |session| session.clone == clone && session.is_open());
     for op in &mut ops {
         if let Edit::Close { session, ending: Ending::LandedInPart(Some(_)) | Ending::BranchDeleted, .. } =
             &op.edit
@@ -91,14 +97,15 @@ fn prepare_landing(workspace: &mut Workspace, tip: &str) -> anyhow::Result<()> {
         {
             let work = workspace
                 .trunk_tip()
-                .and_then(|trunk| workspace.repo.describe_work(tip, trunk).ok().flatten());
-            *op = workspace.op(
+                .and_then(|trunk| Patches::of(workspace.repo, tip, trunk).ok().flatten());
+            *op = write::op(
+                workspace,
                 Edit::Heartbeat { renew: true },
-                SessionUpdate { work, ..workspace.session_update(None, false) },
+                SessionUpdate { work, ..write::session_update(workspace, None, false) },
             );
         }
     }
-    if ops.is_empty() { Ok(()) } else { workspace.write_in_background(ops) }
+    if ops.is_empty() { Ok(()) } else { write::in_background(workspace, ops) }
 }
 
 fn is_to_trunk(workspace: &Workspace, pushed: &PushedRef) -> bool {

@@ -7,18 +7,25 @@ use crate::domain::facts::identifiers::NewUse;
 use crate::domain::facts::pushed::PushedRef;
 use crate::domain::facts::{Allowance, Position};
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::short;
+use crate::domain::work::History;
+use crate::domain::work::Patches;
 use crate::host::workplans::Snapshot;
-use crate::verbs::steps::judge::{self, Subject, Verdict};
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::judge::fairly;
+use crate::verbs::judge::{self, Subject, Verdict};
+use crate::verbs::position;
+use crate::verbs::session::close;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 
 #[derive(Default)]
 pub struct Judged {
     pub findings: Vec<Finding>,
     pub older: usize,
     /// The line for what could not be asked.
-    pub unverified: Option<String>,
+    pub unverified: Option<Note>,
 }
 
 pub fn judge(
@@ -47,7 +54,7 @@ pub fn judge(
     };
     let patience = workspace.policy.trunk.fetch_timeout;
     let Verdict { findings, weight, older } =
-        workspace.judge_fairly(patience, |workspace| judge::judge(workspace, &subject))?;
+        fairly::judge(workspace, patience, |workspace| judge::judge(workspace, &subject))?;
     if weight != Weight::Empty && !findings.iter().any(Finding::refuses) {
         record_work(workspace, &subject, tip)?;
     }
@@ -71,9 +78,9 @@ fn position(workspace: &Workspace, tip: &str, origin: &Origin, is_tag: bool) -> 
     let is_checked_out =
         workspace.head.commit.as_deref() == Some(tip) && origin.branch == workspace.head.branch;
     let mut position = if is_checked_out {
-        workspace.position()?
+        position::of_checkout(workspace)?
     } else {
-        workspace.position_of(&[tip], origin.branch.as_deref())
+        position::of_commits(workspace, &[tip], origin.branch.as_deref())
     };
     if is_tag
         || origin.remote_branch.as_ref().is_some_and(|branch| workspace.policy.trunk.exempt.matches(branch))
@@ -160,13 +167,13 @@ fn record_work(workspace: &mut Workspace, subject: &Subject, tip: &str) -> anyho
     else {
         return Ok(());
     };
-    let mut update = workspace.session_update(Some(subject.position), false);
+    let mut update = write::session_update(workspace, Some(subject.position), false);
     update.branch.clone_from(&origin.branch);
     // With work left on another branch, only this clone can tell what a landing ends.
-    let is_all = workspace.is_all_of(session, origin.branch.as_deref(), tip)?;
-    update.work = is_all.then(|| workspace.repo.describe_work(tip, trunk).unwrap_or_default()).flatten();
+    let is_all = close::survey(workspace)?.is_all_of(session, origin.branch.as_deref(), tip)?;
+    update.work = is_all.then(|| Patches::of(workspace.repo, tip, trunk).unwrap_or_default()).flatten();
     if session.is_outdated_by(&update) {
-        workspace.write_in_background(vec![workspace.op(Edit::Heartbeat { renew: true }, update)])?;
+        write::in_background(workspace, vec![write::op(workspace, Edit::Heartbeat { renew: true }, update)])?;
     }
     Ok(())
 }

@@ -3,8 +3,8 @@ use serde::Deserialize;
 
 use super::{Posted, Posting, no_such_item, post};
 use crate::domain::board::{Edit, limits};
-use crate::verbs::steps::arguments;
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::arguments;
+use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// Answer an ask or a review, which closes it; the answer appears in the asker's briefing
@@ -23,12 +23,12 @@ impl Verb for Answer {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Posted>> {
         let text = arguments::words("the answer", &self.text, limits::TEXT)?;
-        let workspace = Workspace::asked(call)?;
+        let workspace = &mut Workspace::asked(call)?;
         let item = workspace
             .view
             .board
             .item(self.item.trim())
-            .ok_or_else(|| no_such_item(&workspace, &self.item, "ask or review"))?
+            .ok_or_else(|| no_such_item(workspace, &self.item, "ask or review"))?
             .id
             .clone();
         post(workspace, Posting::Answered, Edit::Answer { item, text })

@@ -5,8 +5,8 @@ use super::{Posted, Posting, post};
 use crate::domain::board::{Edit, limits};
 use crate::domain::repair::Action;
 use crate::domain::text;
-use crate::verbs::steps::arguments;
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::arguments;
+use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Failure, Report, Verb};
 
 /// Put a question or a request on the board, to all or to one session
@@ -27,7 +27,7 @@ impl Verb for Ask {
     fn run(self, call: &Call) -> anyhow::Result<Report<Posted>> {
         let words = arguments::words("the ask", &self.text, limits::TEXT)?;
         let to = self.to.map(|name| arguments::words("the name", &name, limits::NAME)).transpose()?;
-        let workspace = Workspace::asked(call)?;
+        let workspace = &mut Workspace::asked(call)?;
         let names = || workspace.view.board.sessions.iter().map(|session| session.name.as_str());
         if let Some(to) = to
             .as_ref()

@@ -3,8 +3,8 @@ use serde::Deserialize;
 
 use super::{Posted, Posting, post};
 use crate::domain::board::{Edit, limits};
-use crate::verbs::steps::arguments;
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::arguments;
+use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// Say on the board why this session takes none of the unheld work
@@ -21,6 +21,6 @@ impl Verb for Decline {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Posted>> {
         let why = arguments::words("the reason", &self.why, limits::INTENT)?;
-        post(Workspace::asked(call)?, Posting::Declined, Edit::Decline { why })
+        post(&mut Workspace::asked(call)?, Posting::Declined, Edit::Decline { why })
     }
 }

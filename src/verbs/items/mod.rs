@@ -14,12 +14,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 pub use take::Take;
 
-use super::steps::workspace::Workspace;
-use super::steps::writing::Written;
 use super::{Failure, Report};
 use crate::domain::board::{Claim, Edit, Refusal};
 use crate::domain::repair::Action;
 use crate::domain::text;
+use crate::verbs::session::claim;
+use crate::verbs::session::write;
+use crate::verbs::session::write::Written;
+use crate::verbs::workspace::Workspace;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -39,15 +41,17 @@ pub struct Posted {
     pub published: bool,
 }
 
-fn post(mut workspace: Workspace, posting: Posting, edit: Edit) -> anyhow::Result<Report<Posted>> {
+fn post(workspace: &mut Workspace, posting: Posting, edit: Edit) -> anyhow::Result<Report<Posted>> {
     let mut posted = Posted { posted: None, id: None, published: false };
     let mut findings = Vec::new();
-    match workspace.write(edit, workspace.session_update(None, false))? {
+    match write::submit(workspace, edit, write::session_update(workspace, None, false))? {
         Written::Done { granted, published } => {
             posted =
                 Posted { posted: Some(posting), id: granted.first().map(ToString::to_string), published };
         }
-        Written::Refused(Refusal::NoSession) => findings.push(workspace.unannounced(&Claim::default())?),
+        Written::Refused(Refusal::NoSession) => {
+            findings.push(claim::unannounced(workspace, &Claim::default())?)
+        }
         Written::Refused(Refusal::Impossible(cause)) => anyhow::bail!(cause),
         Written::Contested => return Ok(Report { not_yet: true, ..workspace.report(posted, findings) }),
         Written::Refused(Refusal::Held(_)) | Written::Nowhere => {}

@@ -4,8 +4,9 @@ use serde::Deserialize;
 
 use super::{Posted, Posting, post};
 use crate::domain::board::{Edit, limits};
+use crate::domain::note::Note;
 use crate::domain::text;
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// Ask everybody for a review of a branch
@@ -21,24 +22,22 @@ impl Verb for Review {
     type Data = Posted;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Posted>> {
-        let mut workspace = Workspace::asked(call)?;
+        let workspace = &mut Workspace::asked(call)?;
         let branch = self
             .branch
             .or(workspace.head.branch.clone())
             .context("HEAD is detached; name the branch to review")?;
         if workspace.last_trunk().is_some_and(|trunk| trunk.branch == branch) {
-            workspace
-                .notes
-                .push(format!("{branch} is the trunk; for another branch, run `majordomus review BRANCH`"));
+            workspace.notes.push(Note::ReviewOfTrunk(branch.clone()));
         }
         if !workspace.remotes.refs()?.heads.contains_key(&branch) {
             if workspace.repo.branch_tip(&branch)?.is_none() {
                 bail!("there is no branch {}, here or on the remote", text::quoted(&branch, 100));
             }
             let remote = workspace.remotes.trunk.remote().filter(|_| workspace.trunk.observed().is_some());
-            workspace.notes.extend(remote.map(|remote| {
-                format!("{branch} is not on {remote}, so only this clone can read it until you push")
-            }));
+            workspace.notes.extend(
+                remote.map(|remote| Note::NotPushed { branch: branch.clone(), remote: remote.to_owned() }),
+            );
         }
         let author =
             workspace.view.board.sessions.iter().rfind(|session| session.branch.as_ref() == Some(&branch));

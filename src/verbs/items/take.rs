@@ -4,11 +4,16 @@ use serde::Deserialize;
 use super::no_such_item;
 use crate::domain::board::{Claim, Edit, Wanted, limits};
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::rules::human_gate;
-use crate::verbs::steps::arguments;
-use crate::verbs::steps::claiming::Taken;
-use crate::verbs::steps::workspace::Workspace;
+use crate::verbs::arguments;
+use crate::verbs::facts;
+use crate::verbs::position;
+use crate::verbs::session::claim;
+use crate::verbs::session::claim::Taken;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Failure, Report, Verb};
 
 /// Take an ask, a review or a task; of several who try, one gets it
@@ -25,16 +30,15 @@ impl Verb for Take {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Taken>> {
         let typed = arguments::words("the item", &self.item, limits::INTENT)?;
-        let mut workspace = Workspace::asked(call)?;
-        let position = workspace.position()?;
-        let mut findings = workspace.obstacles(&position, &[])?;
+        let workspace = &mut Workspace::asked(call)?;
+        let position = position::of_checkout(workspace)?;
+        let mut findings = claim::obstacles(workspace, &position, &[], None)?;
         let (item, is_task) = match workspace.view.board.item(&typed) {
             Some(item) => (item.id.clone(), false),
             None => {
-                let task = workspace
-                    .workplans()
+                let task = facts::workplans(workspace)
                     .standing(&typed)
-                    .ok_or_else(|| no_such_item(&workspace, &typed, "ask, review or task"))?;
+                    .ok_or_else(|| no_such_item(workspace, &typed, "ask, review or task"))?;
                 if task.is_plan || task.terminal {
                     let what = if task.is_plan { "a whole workplan" } else { &task.status };
                     return Err(Failure::mended_by(Action::TasksReady, format!("{} is {what}", task.id)));
@@ -48,7 +52,7 @@ impl Verb for Take {
                     return Err(Failure::mended_by(Action::TasksReady, why));
                 };
                 let doubt = task.not_ready.filter(|_| !task.needs_human);
-                workspace.notes.extend(doubt.map(|why| format!("{} is not on offer: {why}", task.id)));
+                workspace.notes.extend(doubt.map(|why| Note::NotOnOffer { task: task.id.clone(), why }));
                 (claim, true)
             }
         };
@@ -63,7 +67,12 @@ impl Verb for Take {
                 Edit::Take { item: item.clone(), is_task }
             }
         };
-        let attempt = workspace.attempt(claim, &workspace.session_update(Some(&position), false), edit)?;
+        let attempt = claim::attempt(
+            workspace,
+            claim,
+            &write::session_update(workspace, Some(&position), false),
+            edit,
+        )?;
         findings.extend(attempt.findings);
         Ok(Report { not_yet: attempt.is_contested, ..workspace.report(attempt.taken, findings) })
     }

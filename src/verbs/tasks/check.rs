@@ -3,8 +3,8 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::note::Note;
 use crate::domain::tasks::{Corpus, Target};
-use crate::domain::text;
 use crate::verbs::{Call, Report, Verb};
 
 /// Show every task warning at its line, with the edit that clears it
@@ -57,12 +57,10 @@ impl Verb for TasksCheck {
     }
 }
 
-fn guessed_encodings(corpus: &Corpus) -> Option<String> {
+fn guessed_encodings(corpus: &Corpus) -> Option<Note> {
     let own = corpus.sources().iter().filter(|source| source.is_judged());
     let guesses = own.filter_map(|source| {
         Some(format!("{} as {}", source.path, source.document.guessed_encoding.as_ref()?))
     });
-    let guesses = text::list(guesses, 5);
-    (!guesses.is_empty())
-        .then(|| format!("read {guesses}, which is a guess; if letters look wrong, save as UTF-8"))
+    Some(guesses.collect::<Vec<_>>()).filter(|guesses| !guesses.is_empty()).map(Note::GuessedEncodings)
 }

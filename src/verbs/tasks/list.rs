@@ -1,10 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
 use crate::domain::tasks::{BlockedKind, Item, Target, WaitKind};
-use crate::domain::text;
-use crate::verbs::steps::holders::task_holders;
+use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// List the tasks of the workplans, and what each waits for
@@ -108,10 +108,8 @@ impl Verb for TasksList {
         }
         if self.needs_human {
             let coming = corpus.tasks().filter(|task| task.is_coming_gate());
-            let coming = text::list(coming.map(Item::name), 10);
-            notes.extend(
-                (!coming.is_empty()).then(|| format!("not waiting, but also for a person only: {coming}")),
-            );
+            let coming: Vec<String> = coming.map(Item::name).collect();
+            notes.extend((!coming.is_empty()).then_some(Note::ComingGates(coming)));
         }
         Ok(Report::new(listing).notes(notes))
     }
@@ -170,4 +168,10 @@ fn dependency((id, target): (&str, Target)) -> Dependency {
 
 fn given(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
+}
+
+/// Task ids, and the name of the session that has taken each, as far as the board can be read.
+fn task_holders(call: &Call) -> std::collections::BTreeMap<String, String> {
+    let Ok(Workspace { view, .. }) = Workspace::asked(call) else { return Default::default() };
+    view.board.takers(&view.terms).map(|(item, name)| (item.to_owned(), name.to_owned())).collect()
 }

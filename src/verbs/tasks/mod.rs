@@ -5,11 +5,11 @@ pub mod graph;
 pub mod list;
 
 use super::Call;
-use crate::domain::policy::{FILE, Policy};
+use crate::domain::note::Note;
+use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
 use crate::domain::rules::task_unreadable;
 use crate::domain::tasks::Corpus;
-use crate::domain::text;
 use crate::host::workplans::{self, Snapshot};
 
 /// Workplans, and what their tasks wait for
@@ -24,22 +24,19 @@ struct Reading {
     policy: Policy,
     corpus: Corpus,
     /// Why the answer may be less than the reader expects.
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 fn read(call: &Call) -> anyhow::Result<Reading> {
     let policy = call.policy()?;
     let corpus = workplans::load(call.repo()?, &policy, Snapshot::WorkTree)?;
     let mistakes =
-        policy.mistakes.iter().map(|mistake| format!("{FILE}:{}: {}", mistake.line, mistake.message));
-    let mut notes: Vec<String> = mistakes.chain(corpus.gaps.iter().cloned()).collect();
+        policy.mistakes.iter().map(|mistake| Note::PolicyMistake(mistake.line, mistake.message.clone()));
+    let mut notes: Vec<Note> = mistakes.chain(corpus.gaps.iter().cloned().map(Note::Gap)).collect();
     if corpus.plans().next().is_none() && task_unreadable::check(&corpus).next().is_none() {
         notes.push(match &policy.tasks.paths[..] {
-            [] => format!("`paths` under [tasks] in {FILE} is empty, so there are no workplans"),
-            paths => format!(
-                "no workplan was found in {}; `paths` under [tasks] in {FILE} says where to look",
-                text::list(paths, 5)
-            ),
+            [] => Note::NoTaskPaths,
+            paths => Note::NoWorkplans(paths.to_vec()),
         });
     }
     Ok(Reading { policy, corpus, notes })
@@ -50,11 +47,7 @@ impl Reading {
     fn note_unreadable(&mut self, call: &Call) {
         let unreadable = task_unreadable::check(&self.corpus).count();
         if unreadable > 0 {
-            let command = call.command(&Action::TasksCheck);
-            self.notes.push(format!(
-                "{} in the workplans cannot be read; see `{command}`",
-                text::count(unreadable, "place")
-            ));
+            self.notes.push(Note::UnreadablePlaces(unreadable, call.repair(Action::TasksCheck)));
         }
     }
 }

@@ -11,9 +11,10 @@ use super::Layers;
 use super::originals::{self, Originals};
 use crate::domain::path::RepoPath;
 use crate::domain::time::MINUTE;
+use crate::domain::work::History;
 use crate::domain::{Oid, text};
 use crate::host::git::{GitCommand, Head, Repo};
-use crate::host::state::{self, Stored};
+use crate::host::state::Stored;
 use crate::host::{Error, Result, file_error, identity, platform};
 
 const SUBJECT: &str = "uncommitted work before majordomus update";
@@ -72,7 +73,7 @@ impl Stored for Journal {
 
 /// Out of reach of a second Ctrl-C, and of the user's hooks.
 fn git<const N: usize>(repo: &Repo, args: [&str; N]) -> GitCommand {
-    repo.git(["-c", "core.hooksPath=/dev/null"]).args(args).isolated(2 * MINUTE)
+    repo.git(["-c", crate::host::platform::NO_HOOKS]).args(args).isolated(2 * MINUTE)
 }
 
 impl Journal {
@@ -92,12 +93,12 @@ impl Journal {
             to,
             originals,
         };
-        state::write_to(&file(repo), &journal).map(|()| journal)
+        repo.state.write(file(repo), &journal).map(|()| journal)
     }
 
     pub fn save_work(&self, repo: &Repo) -> Result<()> {
         let Layers { staged, working } = &self.from;
-        let committed = self.old.as_ref().map_or_else(|| repo.empty_tree(), |old| repo.tree_of(old))?;
+        let committed = self.old.as_ref().map_or_else(|| repo.empty_tree(), |old| Ok(repo.tree_of(old)?))?;
         if [staged, working] == [&committed; 2] {
             return Ok(());
         }
@@ -156,7 +157,7 @@ impl Journal {
         let _ = fs::remove_file(repo.common_dir.join(format!("{}.lock", saved_ref(repo))));
         let (head, is_busy) = (repo.head()?, repo.operation_in_progress()?.is_some());
         let journal =
-            state::read_from::<Self>(&file(repo)).filter(|journal| journal.branch == head.branch && !is_busy);
+            repo.state.read::<Self>(file(repo)).filter(|journal| journal.branch == head.branch && !is_busy);
         Ok(Some(match journal {
             Some(journal) if head.commit.as_ref() == Some(&journal.new) => {
                 journal.install_index(repo)?;

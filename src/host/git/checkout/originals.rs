@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::journal;
 use crate::domain::path::RepoPath;
+use crate::domain::work::History;
 use crate::host::git::Repo;
 use crate::host::{Result, file_error, platform};
 

@@ -1,21 +1,28 @@
 //! Gathers what the rules need for one change, and has them judge it. Both hooks, `check` and `finish` come here.
 
-use super::workspace::Workspace;
-use super::{authorship, tasks};
+mod authorship;
+pub mod checkout;
+pub mod duplicates;
+pub mod fairly;
+mod tasks;
+
 use crate::domain::change::{FileChange, Weight};
 use crate::domain::facts::Position;
 use crate::domain::facts::case::{Case, Origin};
 use crate::domain::facts::identifiers::{self, Existing, NewUse};
 use crate::domain::finding::Finding;
+use crate::domain::finding::Trait;
+use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Series;
 use crate::domain::policy::{self, Policy};
 use crate::domain::repair::Action;
-use crate::domain::rules::{behind_trunk, idle, policy_invalid, task_unreadable};
-use crate::domain::text;
+use crate::domain::rules::{self, policy_invalid, task_unreadable};
 use crate::host::git::Repo;
 use crate::host::workplans::{self, Snapshot};
 use crate::host::{self, trace};
+use crate::verbs::facts;
+use crate::verbs::workspace::Workspace;
 
 pub struct Subject<'a> {
     pub origin: Origin,
@@ -45,8 +52,7 @@ pub fn judge(workspace: &Workspace, subject: &Subject) -> anyhow::Result<Verdict
         return Ok(Verdict { findings: Vec::new(), weight: Weight::Empty, older: 0 });
     }
     // Only when something is held against the files is it worth asking whose they are.
-    let is_about_files =
-        |finding: &Finding| ![behind_trunk::RULE.name, idle::RULE.name].contains(&finding.rule);
+    let is_about_files = |finding: &Finding| !finding.is(Trait::OfWorker);
     if findings.iter().any(is_about_files) && !subject.files.is_empty() {
         let own = authorship::own_part(workspace, subject)?;
         if own != subject.files {
@@ -79,15 +85,15 @@ fn judge_files(
     let trunk = workspace.trunk_tip().zip(workspace.last_trunk().map(|trunk| trunk.label()));
     let mut uses = new_uses(workspace.repo, &workspace.policy, files, own_history, trunk)?;
     uses.extend_from_slice(subject.tags);
-    let unheld = match idle::applies(&workspace.view) && !files.is_empty() {
+    let unheld = match workspace.view.is_idle() && !files.is_empty() {
         true => workplans::load(workspace.repo, &workspace.policy, subject.after)
-            .map(|plans| workspace.unheld(&plans))
+            .map(|plans| facts::unheld(workspace, &plans))
             .unwrap_or_default(),
         false => Vec::new(),
     };
     let mut case = Case::new(&workspace.policy, &workspace.view, subject.position, &subject.origin, files);
     (case.uses, case.unheld) = (&uses, &unheld);
-    Ok((workspace.policy.enforce(case.judge()), case.weight))
+    Ok((workspace.policy.enforce(rules::judge(&case)), case.weight))
 }
 
 /// The rules that need no board: the task rules, and the policy's own. Also counts the older task warnings.
@@ -101,8 +107,10 @@ pub fn judge_content(
     let changed: Vec<RepoPath> = files.iter().flat_map(FileChange::paths).cloned().collect();
     let mut findings = Vec::new();
     if let Some(file) = files.iter().find(|file| file.path.as_str() == policy::FILE) {
-        let mistakes =
-            |name: &str| repo.content(name).map(|bytes| policy::read(&bytes.unwrap_or_default()).mistakes);
+        let mistakes = |name: &str| {
+            repo.content(name)
+                .map(|bytes| crate::domain::rules::read_policy(&bytes.unwrap_or_default()).mistakes)
+        };
         let before =
             base.map(|base| mistakes(&format!("{base}:{}", policy::FILE))).transpose()?.unwrap_or_default();
         let now = match after {
@@ -158,21 +166,19 @@ pub fn bearers(
 }
 
 /// The one line for the task warnings that a change is not to blame for.
-pub fn older_note(workspace: &Workspace, older: usize) -> Option<String> {
-    let command = workspace.call.command(&Action::TasksCheck);
-    (older > 0).then(|| format!("{}; see `{command}`", text::count(older, "older task warning")))
+pub fn older_note(workspace: &Workspace, older: usize) -> Option<Note> {
+    (older > 0).then(|| Note::OlderWarnings(older, workspace.call.repair(Action::TasksCheck)))
 }
 
 /// The one line for what could not be asked.
-pub fn unverified_note(workspace: &Workspace, position: &Position) -> Option<String> {
+pub fn unverified_note(workspace: &Workspace, position: &Position) -> Option<Note> {
     let board = workspace.view.answer.reason().filter(|_| workspace.policy.board.enabled);
     match (position.behind.reason(), board, &workspace.view.unwritable) {
-        (Some(reason), ..) => Some(match position.behind.latest() {
-            Some((behind, _)) => format!("unverified: {reason} (last known: {behind} behind)"),
-            None => format!("unverified: {reason}"),
-        }),
-        (None, Some(reason), _) => Some(format!("the board is unverified: {reason}")),
-        (None, None, Some(reason)) => Some(format!("the board is read-only here: {reason}")),
+        (Some(reason), ..) => {
+            Some(Note::Unverified(reason.to_owned(), position.behind.latest().map(|(behind, _)| *behind)))
+        }
+        (None, Some(reason), _) => Some(Note::BoardUnverified(reason.to_owned())),
+        (None, None, Some(reason)) => Some(Note::BoardReadOnly(reason.clone())),
         (None, None, None) => None,
     }
 }

@@ -60,7 +60,6 @@ pub fn review(
             caused.iter_mut().zip(new).for_each(|(caused, new)| *caused &= new);
         }
     }
-    library.close();
     let (new, old): (Vec<_>, Vec<_>) =
         warnings.into_iter().map(|warning| warning.finding).zip(caused).partition(|(_, caused)| *caused);
     let enforced =

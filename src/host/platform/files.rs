@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use tempfile::NamedTempFile;
 
-use super::{Result, file_error, platform};
+use crate::host::{Result, file_error, platform};
 
 const SHARED: u32 = 0o2000;
 

@@ -3,16 +3,27 @@
 #[cfg(not(unix))]
 compile_error!("majordomus runs on Unix systems; on Windows, use WSL");
 
+pub mod files;
+
 use std::ffi::{OsStr, OsString};
-use std::fs::{Metadata, Permissions};
+use std::fs::{File, Metadata, Permissions};
 use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::process::{self, Pid, Signal};
+
+pub const NOWHERE: &str = "/dev/null";
+/// The setting with which git runs no hook.
+pub const NO_HOOKS: &str = "core.hooksPath=/dev/null";
+pub const SHELL: &str = "sh";
+pub const INTERRUPT: i32 = libc::SIGINT;
 
 pub fn os_string(bytes: impl Into<Vec<u8>>) -> OsString {
     OsString::from_vec(bytes.into())
@@ -28,14 +39,12 @@ pub fn is_executable(metadata: &Metadata) -> bool {
 
 /// Whether the file belongs to the user who runs us.
 pub fn is_own(metadata: &Metadata) -> bool {
-    // SAFETY: this call cannot fail and touches no memory.
-    metadata.uid() == unsafe { libc::geteuid() }
+    metadata.uid() == process::geteuid().as_raw()
 }
 
 /// Whether we are root, at work on a file of somebody else's.
 pub fn acts_for_another(metadata: &Metadata) -> bool {
-    // SAFETY: this call cannot fail and touches no memory.
-    metadata.uid() != 0 && unsafe { libc::geteuid() } == 0
+    metadata.uid() != 0 && process::geteuid().is_root()
 }
 
 /// Gives `path` the owner and the group of `model`.
@@ -70,29 +79,21 @@ pub fn stamp(metadata: &Metadata) -> [i64; 6] {
 pub const HOSTNAME_IS_STABLE: bool = !cfg!(target_os = "macos");
 
 pub fn hostname() -> String {
-    let mut name = [0u8; 256];
-    // SAFETY: the buffer is writable for the length given, and its last byte stays zero.
-    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len() - 1) };
-    String::from_utf8_lossy(name.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
 }
 
 /// Starts the command in a session of its own: it has no terminal to prompt on, and it can be ended
 /// together with all that it starts. Unless it is to `outlive` us, Linux also ends it when we are killed.
 pub fn isolate(command: &mut Command, outlive: bool) {
     let prepare = move || {
-        // SAFETY: these calls are async-signal-safe and touch no memory of ours.
-        unsafe {
-            libc::setsid();
-            if outlive {
-                // A descriptor that our caller leaked to us could be a pipe that it waits on.
-                for descriptor in 3..256 {
-                    libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
-                }
-            } else {
-                #[cfg(target_os = "linux")]
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM);
-            }
+        let _ = process::setsid();
+        // A descriptor that our caller leaked to us could be a pipe that it waits on.
+        for descriptor in (3..256).filter(|_| outlive) {
+            // SAFETY: the call touches no memory, and fails on a descriptor that is not open.
+            unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
         }
+        #[cfg(target_os = "linux")]
+        let _ = process::set_parent_process_death_signal((!outlive).then_some(Signal::TERM));
         Ok(())
     };
     // SAFETY: `prepare` neither allocates nor locks.
@@ -101,11 +102,16 @@ pub fn isolate(command: &mut Command, outlive: bool) {
 
 /// Asks, or forces, the process group that `leader` leads to end.
 pub fn end_group(leader: u32, force: bool) {
-    // SAFETY: sending a signal touches no memory.
-    unsafe { libc::killpg(leader.cast_signed(), if force { libc::SIGKILL } else { libc::SIGTERM }) };
+    Pid::from_raw(leader.cast_signed())
+        .map(|group| process::kill_process_group(group, if force { Signal::KILL } else { Signal::TERM }));
 }
 
-pub fn ignores(signal: libc::c_int) -> bool {
+/// The signals that ask us to stop. Under nohup, the closing of the terminal is none of them.
+pub fn stop_signals() -> impl Iterator<Item = i32> {
+    [libc::SIGINT, libc::SIGTERM].into_iter().chain(Some(libc::SIGHUP).filter(|&signal| !ignores(signal)))
+}
+
+fn ignores(signal: libc::c_int) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
@@ -115,20 +121,19 @@ pub fn ignores(signal: libc::c_int) -> bool {
 }
 
 pub fn is_alive(pid: u32) -> bool {
-    // SAFETY: signal zero only checks that the process exists.
-    pid > 0
-        && (unsafe { libc::kill(pid.cast_signed(), 0) } == 0
-            || io::Error::last_os_error().raw_os_error() == Some(libc::EPERM))
+    Pid::from_raw(pid.cast_signed().max(0))
+        .is_some_and(|pid| process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+}
+
+pub fn pipe(end: impl Into<OwnedFd>) -> File {
+    File::from(end.into())
 }
 
 /// Waits until some of `pipes` can be read without blocking, and says which.
-pub fn readable(pipes: &[BorrowedFd], timeout: Duration) -> Vec<bool> {
-    let entry = |pipe: &BorrowedFd| libc::pollfd { fd: pipe.as_raw_fd(), events: libc::POLLIN, revents: 0 };
-    let mut entries: Vec<libc::pollfd> = pipes.iter().map(entry).collect();
-    let millis = i32::try_from(timeout.as_micros().div_ceil(1000)).unwrap_or(i32::MAX);
-    // SAFETY: the pointer and the count describe `entries`.
-    unsafe { libc::poll(entries.as_mut_ptr(), entries.len() as libc::nfds_t, millis) };
-    entries.iter().map(|entry| entry.revents != 0).collect()
+pub fn readable<'a>(pipes: impl Iterator<Item = &'a File>, timeout: Duration) -> Vec<bool> {
+    let mut entries: Vec<PollFd> = pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+    let _ = rustix::event::poll(&mut entries, Timespec::try_from(timeout).ok().as_ref());
+    entries.iter().map(|entry| !entry.revents().is_empty()).collect()
 }
 
 pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {

@@ -2,25 +2,24 @@
 
 use std::time::Duration;
 
+use super::session::close;
 use crate::domain::board::ledger::Ledger;
-use crate::domain::board::view::OpenWork;
 use crate::domain::board::{State, Terms, Worker};
 use crate::domain::contact::{Asking, Contact};
 use crate::domain::facts::case::Origin;
-use crate::domain::facts::joining::{self, Evidence, Joining};
 use crate::domain::facts::source::Source;
-use crate::domain::facts::{self, BoardView, Position, Trunk};
+use crate::domain::facts::{BoardView, Trunk};
 use crate::domain::finding::Finding;
+use crate::domain::finding::Trait;
 use crate::domain::known::Known;
+use crate::domain::note::Note;
 use crate::domain::policy::Policy;
 use crate::domain::rules::policy_invalid;
-use crate::domain::tasks::Corpus;
 use crate::domain::time;
 use crate::host::git::{Head, Repo};
 use crate::host::marks::Marks;
 use crate::host::remote::{Answer, Remotes};
-use crate::host::workplans::{self, Snapshot};
-use crate::host::{self, identity, presence};
+use crate::host::{self, identity};
 use crate::verbs::{Call, Report, Surface};
 
 pub struct Workspace<'a> {
@@ -37,7 +36,7 @@ pub struct Workspace<'a> {
     pub asking: Asking,
     /// How this call's own question to the remote went.
     pub answer: Option<Answer>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// Why our own state cannot be written.
     state_fault: Option<String>,
 }
@@ -52,13 +51,8 @@ impl<'a> Workspace<'a> {
     /// After asking the remote, and closing the sessions whose work has landed.
     pub fn asked(call: &'a Call) -> anyhow::Result<Self> {
         let mut workspace = Self::remembered(call)?;
-        workspace.catch_up()?;
+        close::catch_up(&mut workspace)?;
         Ok(workspace)
-    }
-
-    pub fn catch_up(&mut self) -> anyhow::Result<()> {
-        self.ask(self.policy.trunk.fetch_timeout, None)?;
-        self.close_ended(|_| true)
     }
 
     pub fn new(call: &'a Call, policy: Option<Policy>, head: Head) -> anyhow::Result<Self> {
@@ -195,39 +189,9 @@ impl<'a> Workspace<'a> {
         Origin { branch: self.head.branch.clone(), trunk_branch, ..Origin::default() }
     }
 
-    /// The workplans as they are in the work tree. If they cannot be read, that is noted and there are none.
-    pub fn workplans(&mut self) -> Corpus {
-        workplans::load(self.repo, &self.policy, Snapshot::WorkTree).unwrap_or_else(|fault| {
-            self.notes.push(format!("the workplans could not be read: {fault}"));
-            Corpus::new(Vec::new())
-        })
-    }
-
-    /// What this worker could take.
-    pub fn unheld(&self, workplans: &Corpus) -> Vec<OpenWork> {
-        self.view.board.unheld(&workplans.ready(), Some(&self.view.worker.id), &self.view.terms)
-    }
-
-    pub fn evidence<'e>(
-        &'e self,
-        position: &'e Position,
-        unheld: &'e [OpenWork],
-    ) -> anyhow::Result<Evidence<'e>> {
-        let refs = self.remotes.refs()?;
-        let newest_release =
-            facts::newest_release(refs.tags.keys().map(String::as_str), &self.policy.trunk.release_tags);
-        let (newest_release, presence) = (newest_release.map(str::to_owned), presence::observe(self.repo));
-        Ok(Evidence { policy: &self.policy, position, view: &self.view, newest_release, presence, unheld })
-    }
-
-    pub fn joining(&mut self, position: &Position) -> anyhow::Result<Joining> {
-        let workplans = self.workplans();
-        Ok(joining::derive(&self.evidence(position, &self.unheld(&workplans))?))
-    }
-
     /// Wraps up: levels the findings, and adds the policy's mistakes and what the session has not been told.
-    pub fn report<D>(mut self, data: D, mut findings: Vec<Finding>) -> Report<D> {
-        if findings.iter().all(|finding| finding.rule != policy_invalid::RULE.name) {
+    pub fn report<D>(&mut self, data: D, mut findings: Vec<Finding>) -> Report<D> {
+        if findings.iter().all(|finding| !finding.is(Trait::OfPolicy)) {
             let mut mistakes: Vec<Finding> =
                 self.policy.mistakes.iter().map(policy_invalid::finding).collect();
             // A colleague's older binary meets a newer key at every commit, so a hook gives it one line.
@@ -239,7 +203,7 @@ impl<'a> Workspace<'a> {
         }
         self.tell_notices();
         self.notes.dedup();
-        Report::new(data).findings(self.policy.enforce(findings)).notes(self.notes)
+        Report::new(data).findings(self.policy.enforce(findings)).notes(std::mem::take(&mut self.notes))
     }
 
     fn tell_notices(&mut self) {
@@ -253,7 +217,7 @@ impl<'a> Workspace<'a> {
         for notice in notices {
             let key = crate::domain::digest([&self.view.worker.id, &notice.at.to_string(), &notice.text], 12);
             if !told.has(&key) {
-                self.notes.push(notice.text.clone());
+                self.notes.push(Note::Notice(notice.text.clone()));
                 keys.push(key);
             }
         }

@@ -2,7 +2,46 @@
 //!
 //! These ids travel on the board, so they are computed here and not by whichever git a machine has.
 
-use super::{Oid, digest, is_oid};
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, History};
+use crate::domain::{Oid, Unknown, digest, is_oid};
+
+/// A longer branch is recognised only by its whole patch.
+const COMMITS_NAMED: usize = 30;
+
+/// Enough to recognise a branch's work on the trunk without having the branch.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Patches {
+    pub tip: Oid,
+    pub base: Oid,
+    /// The patch id of the whole branch, as a squash would have it.
+    pub patch: Option<String>,
+    /// The patch id of each commit, as a rebase would have them. Empty if there are too many.
+    pub commits: Vec<String>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+impl Patches {
+    /// `None` if `tip` has no commit that the trunk lacks.
+    pub fn of(history: &dyn History, tip: &str, trunk: &str) -> Answer<Option<Self>> {
+        let Some(base) = history.merge_base(tip, trunk)?.filter(|base| base != tip) else { return Ok(None) };
+        let mut commits = history.commits_beyond(&[tip], &[trunk], COMMITS_NAMED + 1)?;
+        if commits.len() == 1 || commits.len() > COMMITS_NAMED {
+            commits.clear();
+        }
+        let commits = history.patch_ids(&commits)?.into_iter().map(|(_, id)| id).collect();
+        Ok(Some(Self {
+            tip: tip.to_owned(),
+            patch: history.patch_id(&base, tip)?,
+            base,
+            commits,
+            ..Self::default()
+        }))
+    }
+}
 
 /// Reads `diff-tree -p -U0` output. Returns each commit's patch id; a diff without commits has the empty name.
 pub fn ids(diff: &[u8]) -> Vec<(Oid, String)> {

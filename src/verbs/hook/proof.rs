@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::domain::finding::Finding;
 use crate::domain::hooks::{Event, Manager, Route, husky};
+use crate::domain::note::Note;
 use crate::domain::rules::hook_broken::{self, Fault, Problem};
 use crate::domain::text;
 use crate::host::git::Repo;
@@ -20,7 +21,7 @@ use crate::verbs::Call;
 pub struct Diagnosis {
     pub worktrees: Vec<WorktreeHooks>,
     pub findings: Vec<Finding>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -71,11 +72,13 @@ pub fn diagnose(call: &Call) -> anyhow::Result<Diagnosis> {
             let (route, verdict) = examined.unwrap_or_else(|cause| (None, Verdict::Unverified(cause)));
             let (state, note) = match verdict {
                 Verdict::Proven => match route {
-                    Some(Route::Manager(manager)) => (HookState::Proven, manager.hides(event)),
+                    Some(Route::Manager(manager)) => {
+                        (HookState::Proven, manager.hides(event).then_some(Note::OneRefOnly(manager)))
+                    }
                     _ => (HookState::Proven, None),
                 },
                 Verdict::Unverified(why) => {
-                    (HookState::Unverified, Some(format!("{} in {path} is unverified: {why}", event.name())))
+                    (HookState::Unverified, Some(Note::HookUnverified(event, path.clone(), why)))
                 }
                 Verdict::Broken(fault, place) => {
                     let elsewhere = (top != here.top).then(|| path.clone());
@@ -101,17 +104,11 @@ pub fn diagnose(call: &Call) -> anyhow::Result<Diagnosis> {
 }
 
 /// For a shim of format 1 that somebody has appended to. `here` is the reader's worktree.
-pub fn dead_lines_note(here: &Repo, repo: &Repo, event: Event) -> Option<String> {
+pub fn dead_lines_note(here: &Repo, repo: &Repo, event: Event) -> Option<Note> {
     let layout = Layout::read(repo).ok()?;
     let hook = layout.folder.join(event.name());
-    has_dead_lines(&hook).then(|| {
-        let cure = if folder::can_renew(&hook, layout.zone(repo), event) {
-            "`majordomus install` mends that"
-        } else {
-            "move them up, to just below its first line"
-        };
-        format!("the lines after `exec` in {} never run; {cure}", shown(here, &hook))
-    })
+    has_dead_lines(&hook)
+        .then(|| Note::DeadLines(shown(here, &hook), folder::can_renew(&hook, layout.zone(repo), event)))
 }
 
 fn examine(repo: &Repo, event: Event, prober: &mut Prober) -> anyhow::Result<(Option<Route>, Verdict)> {

@@ -1,0 +1,170 @@
+//! What the reader should know and no rule covers, such as what could not be asked.
+
+use std::time::Duration;
+
+use super::agents::Agent;
+use super::board::Wanted;
+use super::hooks::{Event, Manager};
+use super::path::RepoPath;
+use super::policy::FILE;
+use super::repair::Repair;
+use super::text::{clean, count, list, quoted};
+use super::{Oid, short, time};
+
+#[derive(Debug, Clone, PartialEq, derive_more::Display)]
+pub enum Note {
+    // What could not be asked or written.
+    #[display("unverified: {_0}{}", _1.map(|behind| format!(" (last known: {behind} behind)")).unwrap_or_default())]
+    Unverified(String, Option<usize>),
+    #[display("the board is unverified: {_0}")]
+    BoardUnverified(String),
+    #[display("the board is read-only here: {_0}")]
+    BoardReadOnly(String),
+    #[display("unverified, so not checked: {}", clean(_0, 400))]
+    NotChecked(String),
+    #[display("{_0}")]
+    NoTrunk(String),
+    #[display("the policy has closed the board, so nothing was recorded")]
+    BoardClosed,
+    #[display("nothing was recorded: {_0}")]
+    NotRecorded(String),
+    #[display("the board was not updated: {_0}")]
+    NotUpdated(String),
+    #[display("not yet published, so it binds only this clone until the next contact: {_0}")]
+    Unpublished(String),
+    #[display("the board answers, but has not yet decided who is first; run the same command again")]
+    Contested,
+    #[display("your entry is shown as you asked for it; it is not yet published, and somebody may be first")]
+    ShownUnpublished,
+
+    // Sessions and claims.
+    #[display("{_0}")]
+    Notice(String),
+    #[display(
+        "this continues the checkout's session, which was {}; a second worker here is told apart only by MAJORDOMUS_SESSION=NAME",
+        quoted(_0, 60)
+    )]
+    Continues(String),
+    #[display("{name}{} loses {} and is told so", if *had_expired { ", whose lease had expired," } else { "" }, list(lost, 3))]
+    Loses { name: String, had_expired: bool, lost: Vec<Wanted> },
+    #[display("{name} has finished work{} that touches {} and has not landed", branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default(), list(met, 3))]
+    Unlanded { name: String, branch: Option<String>, met: Vec<Wanted> },
+    #[display("{_0} stays claimed as part of {_1}, which can only be released whole")]
+    PartOfClaim(Wanted, RepoPath),
+    #[display("you did not hold {_0}")]
+    NotHeld(Wanted),
+    #[display("the receipt is for HEAD, and the session last committed on {_0}")]
+    ReceiptForHead(String),
+    #[display("the gate passed, but there is no receipt")]
+    NoReceipt,
+    #[display("{_0} is the trunk; for another branch, run `majordomus review BRANCH`")]
+    ReviewOfTrunk(String),
+    #[display("{branch} is not on {remote}, so only this clone can read it until you push")]
+    NotPushed { branch: String, remote: String },
+    #[display("{task} is not on offer: {why}")]
+    NotOnOffer { task: String, why: String },
+
+    // `update` and `await`.
+    #[display("completed the update that was stopped")]
+    UpdateCompleted,
+    #[display("undid the update that was stopped")]
+    UpdateUndone,
+    #[display("undid the update that was stopped, except in {}, edited since{}", list(_0, 5), stash(*_1))]
+    UpdateUndoneExcept(Vec<RepoPath>, bool),
+    #[display("an update was stopped and HEAD has moved since, so the checkout is left as it is{}", stash(*_0))]
+    UpdateOvertaken(bool),
+    #[display("an update has not ended: {_0}")]
+    UpdateUnsettled(String),
+    #[display("{_0} was rewritten; the commits that it dropped, up to {}, were left out", short(_1))]
+    DroppedLeftOut(String, Oid),
+    #[display("{_0} was rewritten, and this branch still has commits that it dropped, up to {}", short(_1))]
+    DroppedKept(String, Oid),
+    #[display("a submodule is left at an older commit, which `commit -a` would record; run `{_0}`")]
+    StaleSubmodule(Repair),
+    #[display("this is {_0} as last seen, since the remote is unverified: {_1}")]
+    RefAsLastSeen(String, String),
+    #[display("this is {_0} as last seen, since it is unverified now: {_1}")]
+    TrunkAsLastSeen(String, String),
+    #[display("which files both sides changed is not known: {_0}")]
+    OverlapUnknown(String),
+    #[display("there is no handle to resume with, so the next call begins anew: {_0}")]
+    NoHandle(String),
+    #[display("over MCP a call blocks for at most {}; resume to wait longer", time::exact(*_0))]
+    McpLimit(Duration),
+
+    // Tasks.
+    #[display("{}; see `{_1}`", count(*_0, "older task warning"))]
+    OlderWarnings(usize, Repair),
+    #[display("the workplans could not be read: {_0}")]
+    WorkplansUnread(String),
+    #[display("{_0}")]
+    Gap(String),
+    #[display("{FILE}:{_0}: {_1}")]
+    PolicyMistake(usize, String),
+    #[display("`paths` under [tasks] in {FILE} is empty, so there are no workplans")]
+    NoTaskPaths,
+    #[display("no workplan was found in {}; `paths` under [tasks] in {FILE} says where to look", list(_0, 5))]
+    NoWorkplans(Vec<RepoPath>),
+    #[display("{} in the workplans cannot be read; see `{_1}`", count(*_0, "place"))]
+    UnreadablePlaces(usize, Repair),
+    #[display("read {}, which is a guess; if letters look wrong, save as UTF-8", list(_0, 5))]
+    GuessedEncodings(Vec<String>),
+    #[display("not waiting, but also for a person only: {}", list(_0, 10))]
+    ComingGates(Vec<String>),
+    #[display("not found here or in a peer, so not judged: {}", list(_0, 5))]
+    Unresolved(Vec<String>),
+
+    // Set-up.
+    #[display("there is no {FILE}, so the hooks enforce nothing; `{_0}` sets one up")]
+    NoPolicy(Repair),
+    #[display("this clone has a policy but no working hooks; run `{_0}`")]
+    NoHooks(Repair),
+    #[display("there is no {FILE}, so these are the defaults, and nothing enforces them")]
+    DefaultHandbook,
+    #[display("{}", _0.consent())]
+    Consent(Agent),
+    #[display("commit {}, so that every worktree and clone has the same", list(_0, usize::MAX))]
+    CommitFiles(Vec<String>),
+    #[display("the hooks stay silent until there is a policy; run `{_0}`")]
+    SilentUntilPolicy(Repair),
+    #[display("git's own hooks are not installed here; run `{_0}`")]
+    NoGitHooks(Repair),
+    #[display("{} still calls majordomus; `{_1}` ends that", _0.title())]
+    AgentRemains(Agent, Repair),
+    #[display("your shell turns git's hooks off, so run `majordomus check` before each commit and push")]
+    HooksOffInShell,
+    #[display("commit the change, so that every worktree and clone has it: {_0}")]
+    CommitChange(Repair),
+    #[display("{_0} is kept for you, but git does not run it")]
+    Kept(String),
+    #[display("this git is too old for the hooks in its configuration, so they move to files")]
+    HooksMoveToFiles,
+    #[display("this worktree had no hooks, so {_0} is copied here")]
+    HooksCopied(String),
+    #[display("{_0} reaches majordomus too, so findings may show twice")]
+    RunsTwice(String),
+    #[display(
+        "{from} is left as it is; this clone's core.hooksPath now names {to}, which goes on running its hooks"
+    )]
+    Redirected { from: String, to: String },
+    #[display("{} passes on only one ref of a push, and skips new tags and branches on commits that the remote has; `majordomus check --range` in CI sees the rest", _0.name())]
+    OneRefOnly(Manager),
+    #[display("{} in {_1} is unverified: {_2}", _0.name())]
+    HookUnverified(Event, String, String),
+    #[display("the lines after `exec` in {_0} never run; {}", if *_1 { "`majordomus install` mends that" } else { "move them up, to just below its first line" })]
+    DeadLines(String, bool),
+    #[display("{_0} still reaches majordomus, through lines that are yours to remove")]
+    StillReaches(String),
+
+    // The site.
+    #[display("replaced {_0}, which majordomus had not written")]
+    Replaced(String),
+    #[display("the board is unverified, and its page says so: {_0}")]
+    PageUnverified(String),
+    #[display("{_0} is no part of this site, but stays, as it is not a file that majordomus wrote")]
+    Stays(&'static str),
+}
+
+fn stash(is_stashed: bool) -> &'static str {
+    if is_stashed { "; your uncommitted work from before it is in git's stash" } else { "" }
+}

@@ -1,0 +1,102 @@
+//! Which commits are private, and what is in progress.
+
+use super::Repo;
+use crate::domain::Oid;
+use crate::domain::work::History;
+use crate::host::Result;
+
+impl Repo {
+    pub fn is_rebasing(&self) -> bool {
+        ["rebase-merge", "rebase-apply"].iter().any(|folder| self.git_dir.join(folder).exists())
+    }
+
+    pub fn is_rebasing_branch(&self, branch: &str) -> bool {
+        let named = |folder| std::fs::read_to_string(self.git_dir.join(folder).join("head-name"));
+        let mut names = ["rebase-merge", "rebase-apply"].into_iter().flat_map(named);
+        names.any(|name| name.trim_end().strip_prefix("refs/heads/") == Some(branch))
+    }
+
+    /// The newest commit of `ours` that `upstream` has ever had, as `git pull --rebase` finds it.
+    pub fn fork_point(&self, upstream: &str, ours: &str) -> Option<Oid> {
+        self.git(["merge-base", "--fork-point", upstream, ours]).optional().ok().flatten()
+    }
+
+    /// Whether `commit` is on no ref of the trunk, however old or new.
+    pub fn is_off_every_trunk(&self, commit: &str, trunk_name: &str) -> Result<bool> {
+        let tracking = format!("--glob=refs/remotes/*/{trunk_name}");
+        let beyond = self.git(["rev-list", "-n1", "--ignore-missing", commit, "--not", &tracking]);
+        let trunks = ["--glob=refs/majordomus/trunk-*", &format!("refs/heads/{trunk_name}"), "--"];
+        Ok(!beyond.args(trunks).text()?.is_empty())
+    }
+
+    /// Whether `heads` have a commit that the trunk lacks and one of `others` has.
+    pub fn shares_work_off_trunk<'t>(
+        &self,
+        heads: &[&str],
+        others: impl Iterator<Item = &'t str>,
+        trunk: &str,
+    ) -> Result<bool> {
+        let count = |known: String| {
+            let git = self.git(["rev-list", "--count", "--ignore-missing", "--stdin"]).args(heads);
+            git.args([&format!("^{trunk}"), "--"]).stdin(known).text()
+        };
+        Ok(count(String::new())? != count(others.map(|tip| format!("^{tip}\n")).collect())?)
+    }
+
+    /// Their full names.
+    pub fn tags_at(&self, commit: &str) -> Result<Vec<String>> {
+        let listing =
+            self.git(["for-each-ref", "--format=%(refname)", "--points-at", commit, "refs/tags"]).text()?;
+        Ok(listing.lines().map(str::to_owned).collect())
+    }
+
+    /// The commits that `ours` adds to `theirs`, oldest first, if none is a merge or has ever left this clone.
+    pub fn private_run(
+        &self,
+        ours: &str,
+        theirs: &str,
+        published: &[&str],
+        limit: usize,
+    ) -> Result<Option<Vec<Oid>>> {
+        let mut own = self.commits_beyond(&[ours], &[theirs], limit + 1)?;
+        let excluded: String =
+            published.iter().chain([&theirs]).map(|commit| format!("^{commit}\n")).collect();
+        let options =
+            ["rev-list", "--ignore-missing", "--count", "--min-parents=1", "--max-parents=1", "--stdin"];
+        let private = self.git(options).args([ours, "--not", "--remotes", "--"]).stdin(excluded).text()?;
+        own.reverse();
+        Ok((own.len() <= limit && private == own.len().to_string()).then_some(own))
+    }
+
+    /// Moves the tracking ref as a pull would. False if this clone keeps none for the branch.
+    pub fn move_tracking_ref(&self, remote: &str, branch: &str, commit: &str) -> Result<bool> {
+        let name = format!("refs/remotes/{remote}/{branch}");
+        let tracks = |refspec: &str| {
+            refspec.ends_with(&format!(":refs/remotes/{remote}/*")) || refspec.ends_with(&format!(":{name}"))
+        };
+        if !self.config()?.all(&format!("remote.{remote}.fetch")).any(tracks) {
+            return Ok(false);
+        }
+        self.git(["update-ref", "-m", "majordomus update", &name, commit]).bytes().map(|_| true)
+    }
+
+    /// The merge, rebase, cherry-pick or revert that waits to be concluded, as git's command for it.
+    pub fn operation_in_progress(&self) -> Result<Option<&'static str>> {
+        let files = [
+            ("MERGE_HEAD", "merge"),
+            ("rebase-merge", "rebase"),
+            ("rebase-apply/applying", "am"),
+            ("rebase-apply", "rebase"),
+        ];
+        if let Some((_, command)) = files.into_iter().find(|(name, _)| self.git_dir.join(name).exists()) {
+            return Ok(Some(command));
+        }
+        // With reftable these two are not files.
+        let picks = self.contents(&["REVERT_HEAD", "CHERRY_PICK_HEAD"])?;
+        Ok(match &picks[..] {
+            [Some(_), _] => Some("revert"),
+            [_, Some(_)] => Some("cherry-pick"),
+            _ => self.git_dir.join("sequencer").exists().then_some("cherry-pick"),
+        })
+    }
+}

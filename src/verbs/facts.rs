@@ -1,0 +1,61 @@
+//! What the four facts and the briefing are derived from.
+
+use crate::domain::board::view::{OpenWork, SessionView};
+use crate::domain::facts::joining::{self, Evidence, Joining};
+use crate::domain::facts::{self, Position};
+use crate::domain::note::Note;
+use crate::domain::tasks::Corpus;
+use crate::host::workplans::{self, Snapshot};
+use crate::host::{logbook, presence};
+use crate::verbs::workspace::Workspace;
+
+/// The workplans as they are in the work tree. If they cannot be read, that is noted and there are none.
+pub fn workplans(workspace: &mut Workspace) -> Corpus {
+    workplans::load(workspace.repo, &workspace.policy, Snapshot::WorkTree).unwrap_or_else(|fault| {
+        workspace.notes.push(Note::WorkplansUnread(fault.to_string()));
+        Corpus::new(Vec::new())
+    })
+}
+
+/// What this worker could take.
+pub fn unheld(workspace: &Workspace, workplans: &Corpus) -> Vec<OpenWork> {
+    workspace.view.board.unheld(&workplans.ready(), Some(&workspace.view.worker.id), &workspace.view.terms)
+}
+
+pub fn evidence<'e>(
+    workspace: &'e Workspace,
+    position: &'e Position,
+    unheld: &'e [OpenWork],
+) -> anyhow::Result<Evidence<'e>> {
+    let refs = workspace.remotes.refs()?;
+    let newest_release =
+        facts::newest_release(refs.tags.keys().map(String::as_str), &workspace.policy.trunk.release_tags);
+    let (newest_release, presence) = (newest_release.map(str::to_owned), presence::observe(workspace.repo));
+    Ok(Evidence {
+        policy: &workspace.policy,
+        position,
+        view: &workspace.view,
+        newest_release,
+        presence,
+        unheld,
+    })
+}
+
+pub fn joining(workspace: &mut Workspace, position: &Position) -> anyhow::Result<Joining> {
+    let workplans = workplans(workspace);
+    Ok(joining::derive(&evidence(workspace, position, &unheld(workspace, &workplans))?))
+}
+
+/// The board's sessions, with what this clone's are in the middle of.
+pub fn session_views(workspace: &Workspace) -> Vec<SessionView> {
+    let mut views = workspace.view.board.session_views(&workspace.view.worker.id, &workspace.view.terms);
+    let runs =
+        if workspace.policy.awaiting.logbook { logbook::running(&workspace.repo.state) } else { Vec::new() };
+    for run in runs {
+        // A worker's open session comes before its records.
+        if let Some(view) = views.iter_mut().find(|view| view.id == run.session) {
+            view.running.get_or_insert(run.verb);
+        }
+    }
+    views
+}

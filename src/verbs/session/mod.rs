@@ -1,0 +1,5 @@
+//! What verbs do to a session: claim, write and close.
+
+pub mod claim;
+pub mod close;
+pub mod write;

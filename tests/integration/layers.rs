@@ -1,0 +1,62 @@
+//! The folders of `domain` import each other in one direction.
+
+use std::path::Path;
+
+/// Each may import only those before it.
+const ORDER: [&str; 26] = [
+    "text",
+    "time",
+    "known",
+    "contact",
+    "path",
+    "git_formats",
+    "policy",
+    "change",
+    "diff",
+    "work",
+    "hooks",
+    "agents",
+    "repair",
+    "finding",
+    "tasks",
+    "forge",
+    "board",
+    "facts",
+    "awaiting",
+    "rules",
+    "note",
+    "news",
+    "handbook",
+    "fuzz",
+    "mod",
+    "tests",
+];
+
+#[test]
+fn the_domain_has_no_import_circle() {
+    let domain = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/domain");
+    let mut imports = 0;
+    for file in
+        walkdir::WalkDir::new(&domain).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+    {
+        let name = file.path().strip_prefix(&domain).unwrap().to_str().unwrap();
+        let layer = ORDER
+            .iter()
+            .position(|layer| name.split(['/', '.']).next() == Some(layer))
+            .unwrap_or_else(|| panic!("{name} has no place in the order"));
+        let is_top = !name.trim_end_matches("/mod.rs").contains('/');
+        let source = std::fs::read_to_string(file.path()).unwrap();
+        let source = if is_top { source.replace("super::", "crate::domain::") } else { source };
+        for rest in source.split("crate::domain::").skip(1) {
+            let named = rest
+                .strip_prefix('{')
+                .map_or(rest.split([':', ';', '(']).next(), |list| list.split('}').next())
+                .unwrap();
+            for other in named.split(',').filter_map(|word| word.trim().split(':').next()) {
+                imports += 1;
+                assert!(!ORDER[layer + 1..].contains(&other) || name == "mod.rs", "{name} imports {other}");
+            }
+        }
+    }
+    assert!(imports > 300, "{imports}");
+}
