@@ -57,7 +57,7 @@ impl<'a> Library<'a> {
             return Ok(Corpus::default());
         }
         let _span = trace::span(|| format!("load {}", text::count(files.len(), "workplan file")));
-        let cache = self.cache.get_or_insert_with(|| Cache::open(&self.repo.state, "workplans", 128 << 10));
+        let cache = self.cache.get_or_insert_with(|| Cache::open(&self.repo.state, "workplans", 48 << 10));
         parse_blobs(self.repo, files, cache)?;
         let (mut sources, mut absent) = (Vec::new(), Vec::new());
         for File { peer, path, role, content } in files.iter().chain(&self.peers.files) {
