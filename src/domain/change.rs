@@ -48,9 +48,10 @@ impl FileChange {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, schemars::JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Weight {
+    #[default]
     Empty,
     Trivial,
     Substantial,

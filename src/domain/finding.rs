@@ -36,7 +36,7 @@ pub enum Trait {
     RepairNeedsSession,
     /// Its repair writes to the board, so it may refuse only where that works.
     RepairWrites,
-    /// It rests on what another session holds, who may have let go since the last answer.
+    /// It or its repair rests on what others hold, which may have changed since the last answer.
     MayBeStale,
 }
 

@@ -57,6 +57,8 @@ pub enum Note {
     ReceiptForHead(String),
     #[display("the gate passed, but there is no receipt")]
     NoReceipt,
+    #[display("the uncommitted work in {} is not handed over", list(_0, 3))]
+    StaysBehind(Vec<RepoPath>),
     #[display("{_0} is the trunk; for another branch, run `majordomus review BRANCH`")]
     ReviewOfTrunk(String),
     #[display("{branch} is not on {remote}, so only this clone can read it until you push")]

@@ -43,6 +43,14 @@ pub enum Action {
     Take {
         item: String,
     },
+    TakeOver {
+        item: String,
+        why: String,
+    },
+    Handover {
+        note: String,
+        to: Option<String>,
+    },
     Decline {
         why: String,
     },
@@ -143,6 +151,16 @@ impl Action {
             Self::ClaimNext { series } => line.words(["claim"]).flag("--next", [series]),
             Self::Take { item } if item.starts_with('-') => line.words(["take", "--", item]),
             Self::Take { item } => line.words(["take", item]),
+            Self::TakeOver { item, why } => line
+                .words(["take"])
+                .flag("--take-over", [why])
+                .words(item.starts_with('-').then_some("--"))
+                .words([item]),
+            Self::Handover { note, to } => line
+                .words(["handover"])
+                .flag("--to", to)
+                .words(note.starts_with('-').then_some("--"))
+                .words([note]),
             Self::Decline { why } => line.words(["decline", why]),
             Self::Update { from } => line.words(["update"]).flag("--from", from),
             Self::Await { condition, subject: None } => line.words(["await", &format!("--{condition}")]),

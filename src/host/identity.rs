@@ -93,6 +93,7 @@ pub fn worker(repo: &Repo, clone: String) -> Result<Worker> {
         name: if name.is_empty() { "worker".to_owned() } else { name },
         named: chosen.is_some(),
         user: text::clean(&repo.cached_config()?.user, limits::NAME),
+        email: text::clean(&repo.cached_config()?.email, limits::NAME),
         host: text::clean(platform::hostname().split('.').next().unwrap_or_default(), limits::NAME),
         clone,
         worktree,

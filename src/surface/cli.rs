@@ -56,6 +56,7 @@ pub enum Command {
     Ask(verbs::items::Ask),
     Review(verbs::items::Review),
     Take(verbs::items::Take),
+    Handover(verbs::items::Handover),
     Answer(verbs::items::Answer),
     Decline(verbs::items::Decline),
     #[command(subcommand)]
@@ -96,6 +97,7 @@ pub fn main(args: Vec<OsString>) -> u8 {
         Command::Ask(request) => global.run(request),
         Command::Review(request) => global.run(request),
         Command::Take(request) => global.run(request),
+        Command::Handover(request) => global.run(request),
         Command::Answer(request) => global.run(request),
         Command::Decline(request) => global.run(request),
         Command::Tasks(verbs::tasks::Tasks::List(request)) => global.run(request),

@@ -38,6 +38,8 @@ pub enum Hook {
     Maintain,
     #[command(hide = true)]
     Publish,
+    #[command(hide = true)]
+    Pushed { pusher: u32 },
     #[command(hide = true, name = "vigil")]
     McpWatcher { name: String },
 }
@@ -77,6 +79,9 @@ impl Hook {
             }
             Self::McpWatcher { name } => {
                 return u8::from(guarded(|| background::mcp_watcher(&call, &name)).is_err());
+            }
+            Self::Pushed { pusher } => {
+                return u8::from(guarded(|| background::pushed(&call, pusher)).is_err());
             }
             Self::Refresh => return job(Job::Refresh),
             Self::Maintain => return job(Job::Maintain),

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Call, Report, Verb};
-use crate::domain::board::view::{OpenWork, SessionView};
+use crate::domain::board::view::{OpenWork, SessionView, WorkView};
 use crate::domain::note::Note;
 use crate::domain::tasks::Corpus;
 use crate::domain::time;
@@ -18,7 +18,12 @@ pub struct Board {}
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Overview {
     pub sessions: Vec<SessionView>,
-    /// Open asks to all, unanswered reviews and ready tasks that nobody has taken.
+    /// Each branch's work, until a day after it has landed or gone.
+    pub work: Vec<WorkView>,
+    /// The person who reads.
+    #[serde(skip)]
+    pub reader: String,
+    /// Open asks and handovers to all, unanswered reviews and ready tasks that nobody has taken.
     pub unheld: Vec<OpenWork>,
     /// Open asks that are addressed to one session.
     pub addressed: Vec<OpenWork>,
@@ -33,7 +38,9 @@ impl Overview {
         let view = &workspace.view;
         Self {
             sessions: facts::session_views(workspace),
-            unheld: view.board.unheld(&workplans.ready(), None, &view.terms),
+            work: view.board.work_views(&view.terms),
+            reader: view.worker.user.clone(),
+            unheld: view.board.unheld(&facts::offers(workspace, workplans), None, &view.terms),
             addressed: view.board.addressed().collect(),
             unverified: view.answer.reason().map(str::to_owned),
             age_s: view.answer.latest().map(|((), at)| time::since(view.terms.now, at).as_secs()),

@@ -128,5 +128,8 @@ fn judge_range(workspace: &mut Workspace, range: &str) -> anyhow::Result<(Verdic
     findings.extend(
         uses.iter().filter_map(|new| Some(identifier_taken::borne(new, new.taken_by.as_ref()?, start()))),
     );
-    Ok((Verdict { findings, weight: change::weight(&files, &policy.trivial), older }, files.len()))
+    Ok((
+        Verdict { findings, weight: change::weight(&files, &policy.trivial), older, renamed: Vec::new() },
+        files.len(),
+    ))
 }

@@ -33,6 +33,9 @@ pub struct Briefing {
     pub asks: Vec<OpenWork>,
     /// Answers to this session's asks and reviews.
     pub answers: Vec<Reply>,
+    /// The person who reads.
+    #[serde(skip)]
+    pub reader: String,
     pub lanes: Vec<Lane>,
     /// How many task warnings there are; the first are among the findings.
     pub task_warnings: usize,
@@ -70,7 +73,14 @@ impl Verb for Context {
             joining: joining::derive(&evidence),
             next: call.command(&joining::next(&evidence, &workspace.origin())),
             workers: facts::session_views(workspace).into_iter().filter(|view| !view.you).collect(),
-            asks: view.board.addressed().filter(|ask| ask.to.as_ref() == Some(&name)).collect(),
+            asks: view
+                .board
+                .items
+                .iter()
+                .filter(|item| item.answers.is_empty() && item.is_for(&view.worker, &name))
+                .map(OpenWork::from)
+                .collect(),
+            reader: view.worker.user.clone(),
             answers: view.board.replies(&view.worker.id),
             lanes: lanes.collect(),
             task_warnings: warnings.len(),

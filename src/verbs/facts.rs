@@ -4,7 +4,7 @@ use crate::domain::board::view::{OpenWork, SessionView};
 use crate::domain::facts::joining::{self, Evidence, Joining};
 use crate::domain::facts::{self, Position};
 use crate::domain::note::Note;
-use crate::domain::tasks::Corpus;
+use crate::domain::tasks::{Corpus, Offer};
 use crate::host::workplans::{self, Snapshot};
 use crate::host::{logbook, presence};
 use crate::verbs::workspace::Workspace;
@@ -17,9 +17,34 @@ pub fn workplans(workspace: &mut Workspace) -> Corpus {
     })
 }
 
+/// The trunk's workplans, if they can be read whole.
+pub fn trunk_workplans(workspace: &Workspace, here: &Corpus) -> Option<Corpus> {
+    workplans::load(workspace.repo, &workspace.policy, Snapshot::Commit(workspace.trunk_tip()?)).ok().filter(
+        |trunk| trunk.gaps.iter().all(|gap| here.gaps.contains(gap)) || trunk.tasks().next().is_some(),
+    )
+}
+
+/// The trunk decides what is on offer, however old the checkout is. Tasks that only the checkout has are added.
+pub fn offers(workspace: &Workspace, here: &Corpus) -> Vec<Offer> {
+    let Some(trunk) = trunk_workplans(workspace, here) else { return here.ready() };
+    let known: std::collections::HashSet<String> = trunk.tasks().map(|task| task.claim()).collect();
+    let named_here =
+        |offer: Offer| Offer { id: here.standing(&offer.claim).map_or(offer.id, |task| task.id), ..offer };
+    trunk
+        .ready()
+        .into_iter()
+        .map(named_here)
+        .chain(here.ready().into_iter().filter(|offer| !known.contains(&offer.claim)))
+        .collect()
+}
+
 /// What this worker could take.
 pub fn unheld(workspace: &Workspace, workplans: &Corpus) -> Vec<OpenWork> {
-    workspace.view.board.unheld(&workplans.ready(), Some(&workspace.view.worker.id), &workspace.view.terms)
+    workspace.view.board.unheld(
+        &offers(workspace, workplans),
+        Some(&workspace.view.worker.id),
+        &workspace.view.terms,
+    )
 }
 
 pub fn evidence<'e>(

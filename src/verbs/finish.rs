@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Call, Report, Verb};
+use crate::domain::board::op::{SessionUpdate, Topic};
 use crate::domain::board::{Edit, limits};
 use crate::domain::change::{self, FileChange};
 use crate::domain::facts::joining::Joining;
@@ -84,8 +85,9 @@ impl Verb for Finish {
                 elsewhere.filter(|_| receipt.is_some()).map(|branch| Note::ReceiptForHead(branch.clone())),
             );
             let mut update = write::session_update(workspace, Some(&position), true);
-            let touched =
-                if self.abandon { Vec::new() } else { describe(workspace, &mut update.work, files) };
+            update.topic =
+                update.topic.filter(|_| !self.abandon).map(|topic| Topic { is_finished: true, ..topic });
+            let touched = if self.abandon { Vec::new() } else { describe(workspace, &mut update, files) };
             let touched = change::summarise(
                 touched.iter().flat_map(FileChange::paths).cloned(),
                 limits::CLAIMS,
@@ -108,18 +110,14 @@ impl Verb for Finish {
 /// Records the branch's work, pushed or not, and returns the files that it changes.
 fn describe(
     workspace: &Workspace,
-    work: &mut Option<Patches>,
+    update: &mut SessionUpdate,
     mut files: Vec<FileChange>,
 ) -> Vec<FileChange> {
     let Some(tip) = workspace.head.commit.as_deref() else { return files };
-    *work = workspace.trunk_tip().and_then(|trunk| Patches::of(workspace.repo, tip, trunk).ok().flatten());
-    match work {
-        Some(work) => files.extend(workspace.repo.changes_between(&work.base, tip).unwrap_or_default()),
-        // With no trunk to compare with, the record must still cover the push.
-        None if !files.is_empty() => {
-            *work = Some(Patches { tip: tip.to_owned(), base: tip.to_owned(), ..Patches::default() })
-        }
-        None => {}
+    files.extend(write::describe(workspace, update, tip));
+    // With no trunk to compare with, the record must still cover the push.
+    if update.work.is_none() && !files.is_empty() {
+        update.work = Some(Patches { tip: tip.to_owned(), base: tip.to_owned(), ..Patches::default() });
     }
     files
 }

@@ -124,14 +124,12 @@ impl Look {
 
 /// Sessions whose work has landed are closed in our copy of the board alone.
 fn team(workspace: &mut Workspace, workplans: &Corpus) -> Team {
-    for closing in close::operations(workspace, |_| true) {
-        let _ = workspace.view.board.apply(&closing, &workspace.view.terms);
-    }
+    close::in_view(workspace);
     let takers = workspace.view.board.takers(&workspace.view.terms);
     let named = |item: &str| workplans.find(item).found().map_or_else(|| item.to_owned(), Item::name);
     Team {
         overview: Overview::of(workspace, workplans),
-        holders: takers.map(|(item, name)| (named(item), name.to_owned())).collect(),
+        holders: takers.map(|(item, name, _)| (named(item), name.to_owned())).collect(),
         at: workspace.view.terms.now,
     }
 }

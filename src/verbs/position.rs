@@ -43,7 +43,7 @@ pub fn of_commits(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -
         }
     });
     let is_late = behind.observed().is_some_and(|behind| *behind > workspace.policy.trunk.max_behind);
-    is_exempt = is_exempt || is_late && builds_on_exempt(workspace, heads, branch).unwrap_or(false);
+    is_exempt = is_exempt || is_late && !target(workspace, heads, branch).is_empty();
     let allowance = if is_exempt { Allowance::Exempt } else { Allowance::None };
     Position {
         trunk: workspace.last_trunk().map(Trunk::label),
@@ -53,22 +53,41 @@ pub fn of_commits(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -
     }
 }
 
-/// A backport is cut from an exempt branch, and bringing the trunk in would spoil it.
-fn builds_on_exempt(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> host::Result<bool> {
-    let exempt = &workspace.policy.trunk.exempt;
-    let Some(trunk) = workspace.trunk_tip().filter(|_| !exempt.patterns().is_empty()) else {
-        return Ok(false);
-    };
-    let upstream = branch.map(|branch| workspace.repo.upstream(branch)).transpose()?.flatten();
-    let source = branch.map(|branch| reflog::cut_from(workspace.repo, branch)).transpose()?.flatten();
-    let names = upstream.map(|upstream| upstream.trim_start_matches("refs/heads/")).into_iter();
-    if names.chain(source.as_deref()).any(|name| exempt.matches(name)) {
-        return Ok(true);
+/// The exempt branch that work is bound for; empty for the trunk. A backport is cut from one, and bringing the trunk in would spoil it.
+pub fn target(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> String {
+    let (view, exempt) = (&workspace.view, &workspace.policy.trunk.exempt);
+    match branch.map(|branch| (branch, view.board.work_on(&view.worker.clone, branch))) {
+        _ if exempt.patterns().is_empty() => String::new(),
+        Some((branch, _)) if exempt.matches(branch) => branch.to_owned(),
+        Some((_, Some(work))) if work.state.is_live() && work.has_commits() => work.target.clone(),
+        _ => exempt_base(workspace, heads, branch).ok().flatten().unwrap_or_default(),
     }
-    let tracking = workspace.repo.refs(&["refs/remotes"])?;
-    let is_exempt = |name: &str| name.splitn(4, '/').nth(3).is_some_and(|name| exempt.matches(name));
-    let tips = tracking.iter().filter(|(name, _)| is_exempt(name)).map(|(_, tip)| tip.as_str());
-    workspace.repo.shares_work_off_trunk(heads, tips, trunk)
+}
+
+fn exempt_base(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> host::Result<Option<String>> {
+    let (repo, exempt, Some(trunk)) = (workspace.repo, &workspace.policy.trunk.exempt, workspace.trunk_tip())
+    else {
+        return Ok(None);
+    };
+    let upstream = branch
+        .map(|branch| repo.upstream(branch))
+        .transpose()?
+        .flatten()
+        .map(|name| name.trim_start_matches("refs/heads/").to_owned());
+    let source = branch.map(|branch| reflog::cut_from(repo, branch)).transpose()?.flatten();
+    if let Some(name) = upstream.into_iter().chain(source).find(|name| exempt.matches(name)) {
+        return Ok(Some(name));
+    }
+    let mut bases = repo.branches_and_tracking(workspace.remotes.trunk.remote())?.1;
+    bases.extend(workspace.remotes.refs()?.heads);
+    bases.retain(|name, _| exempt.matches(name));
+    let own = |bases: Vec<&String>| {
+        repo.count_beyond(heads, bases.into_iter().map(String::as_str).chain([trunk])).unwrap_or(usize::MAX)
+    };
+    if heads.is_empty() || own(bases.values().collect()) == own(Vec::new()) {
+        return Ok(None);
+    }
+    Ok(bases.iter().min_by_key(|(_, tip)| own(vec![tip])).map(|(name, _)| name.clone()))
 }
 
 /// Whether `update` met a conflict with a trunk commit that HEAD still lacks.

@@ -9,6 +9,8 @@ use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
 use crate::domain::rules::update_conflict;
 use crate::domain::work::History;
+use crate::domain::work::landing::{Branch, landing};
+use crate::domain::work::{Landing, Patches};
 use crate::domain::{Oid, short};
 use crate::host::git::checkout::{self, Layers, Move, Settled};
 use crate::host::git::distance::Distance;
@@ -55,6 +57,8 @@ pub struct Updated {
 
 /// What is brought in.
 struct Incoming {
+    /// The user's repository, which has the commit now.
+    repo: crate::host::git::Repo,
     commit: Oid,
     label: String,
     /// How to name it to git.
@@ -198,7 +202,13 @@ fn incoming(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<Inc
         let commit =
             commit.ok_or_else(|| anyhow!("`{from}` is no branch or commit, here or on the remote"))?;
         let label = if from == commit { short(from) } else { from }.to_owned();
-        return Ok(Incoming { revision: short(&commit).to_owned(), commit, label, dropped: None });
+        return Ok(Incoming {
+            repo: repo.owning(&[&commit])?,
+            revision: short(&commit).to_owned(),
+            commit,
+            label,
+            dropped: None,
+        });
     }
     let doubt = workspace.trunk.reason().map(str::to_owned);
     let trunk = workspace
@@ -206,6 +216,7 @@ fn incoming(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<Inc
         .cloned()
         .ok_or_else(|| anyhow!("the trunk is unverified: {}", doubt.clone().unwrap_or_default()))?;
     let commit = trunk.tip.clone().ok_or_else(|| anyhow!("{} has no commit yet", trunk.label()))?;
+    let repo = repo.owning(&[&commit])?;
     let is_tracked = match (&trunk.remote, doubt) {
         (_, Some(reason)) => {
             workspace.notes.push(Note::TrunkAsLastSeen(trunk.label(), reason));
@@ -224,6 +235,7 @@ fn incoming(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<Inc
         revision: if is_tracked { trunk.label() } else { short(&commit).to_owned() },
         label: trunk.label(),
         commit,
+        repo,
     })
 }
 
@@ -233,7 +245,7 @@ fn bring_in(
     incoming: &Incoming,
     from: Option<&String>,
 ) -> anyhow::Result<Result<(Method, Oid), Box<Finding>>> {
-    let (repo, old) = (workspace.repo, workspace.head.commit.as_deref());
+    let (repo, old) = (&incoming.repo, workspace.head.commit.as_deref());
     let (method, new) = combine(workspace, incoming)?;
     let conflict = |files: &[RepoPath], with: &str| {
         let by_hand: &[&str] = if method == Method::Rebase { &["rebase"] } else { &["merge", "--no-edit"] };
@@ -270,7 +282,7 @@ fn bring_in(
 }
 
 fn combine(workspace: &Workspace, incoming: &Incoming) -> anyhow::Result<(Method, Clean)> {
-    let (repo, theirs) = (workspace.repo, incoming.commit.as_str());
+    let (repo, theirs) = (&incoming.repo, incoming.commit.as_str());
     let ours = match workspace.head.commit.as_deref() {
         Some(ours) if !repo.is_ancestor(ours, theirs)? => ours,
         _ => return Ok((Method::FastForward, Ok(theirs.to_owned()))),
@@ -284,8 +296,14 @@ fn combine(workspace: &Workspace, incoming: &Incoming) -> anyhow::Result<(Method
         .unwrap_or_default()
         .heads;
     let published: Vec<&str> = heads.values().map(String::as_str).chain(workspace.trunk_tip()).collect();
+    let landed = landed_commits(repo, ours, theirs)?;
+    let landed: Vec<&str> = landed.iter().map(String::as_str).collect();
+    // They are left out unless that would rewrite what this branch has pushed.
+    let is_pushed = workspace.head.branch.as_ref().is_some_and(|branch| heads.contains_key(branch));
+    let left_out = landed.iter().copied().filter(|_| !is_pushed && !landed.contains(&ours));
+    let known: Vec<&str> = left_out.chain([incoming.dropped.as_deref().unwrap_or(theirs)]).collect();
     let rebased = repo
-        .private_run(ours, incoming.dropped.as_deref().unwrap_or(theirs), &published, REBASED_AT_MOST)?
+        .private_run(ours, &known, &published, REBASED_AT_MOST)?
         .map(|commits| repo.rebased(&commits, theirs))
         .transpose()?;
     // A merge would bring back what a rewritten trunk has dropped.
@@ -294,8 +312,33 @@ fn combine(workspace: &Workspace, incoming: &Incoming) -> anyhow::Result<(Method
     }
     let into = workspace.head.branch.as_ref().map(|branch| format!(" into {branch}")).unwrap_or_default();
     // Commits that conflict one by one may still merge as a whole, as after their own squash.
-    Ok(match (repo.merge_commit(ours, theirs, &format!("Merge '{}'{into}", incoming.label))?, rebased) {
-        (Err(_), Some(conflicts)) => (Method::Rebase, conflicts),
-        (merged, _) => (Method::Merge, merged),
-    })
+    Ok(
+        match (
+            repo.merge_commit(ours, theirs, &landed, &format!("Merge '{}'{into}", incoming.label))?,
+            rebased,
+        ) {
+            (Err(_), Some(conflicts)) => (Method::Rebase, conflicts),
+            (merged, _) => (Method::Merge, merged),
+        },
+    )
+}
+
+/// The newest commits of `ours` that `theirs` has in another form, as a stacked branch's parent after its squash.
+fn landed_commits(repo: &crate::host::git::Repo, ours: &str, theirs: &str) -> anyhow::Result<Vec<Oid>> {
+    const SEARCHED: usize = 100;
+    let Some(base) = repo.merge_base(ours, theirs)? else { return Ok(Vec::new()) };
+    let arrived: std::collections::HashSet<RepoPath> =
+        repo.changes_between(&base, theirs)?.into_iter().map(|file| file.path).collect();
+    let mut landed: Vec<Oid> = Vec::new();
+    for commit in repo.commits_beyond(&[ours], &[theirs], SEARCHED)? {
+        let may_have =
+            repo.changes_in(std::slice::from_ref(&commit))?.iter().all(|file| arrived.contains(&file.path));
+        if may_have && !landed.iter().any(|later| repo.is_ancestor(&commit, later) == Ok(true)) {
+            let patches = Patches { tip: commit, ..Patches::default() };
+            landed.extend(
+                landing(repo, &Branch::described(&patches), "", &[theirs]).ok().and_then(Landing::work),
+            );
+        }
+    }
+    Ok(landed)
 }

@@ -165,6 +165,11 @@ impl<'a> Workspace<'a> {
             }
         };
         self.view = view(remotes, self.view.worker.clone(), &ledger, answer);
+        self.view.terms.target = super::position::target(
+            self,
+            self.head.commit.as_deref().as_slice(),
+            self.head.branch.as_deref(),
+        );
         self.view.has_state = self.state_fault.is_none();
         // After a lapse, only the remote knows what the session still holds.
         let has_lapsed =

@@ -104,7 +104,7 @@ churn() {
 
 cd "$ROOT/seed"
 workplan W 'status: active'
-for round in 1 2 3; do task "T$round" "Task $round" 'status: todo'; done
+for round in 1 2 3 4; do task "T$round" "Task $round" 'status: todo'; done
 team <<'.'
 [trunk]
 fetch_timeout = "60s"
@@ -151,6 +151,17 @@ for pair in old1:new1 new2:old2; do
         at "$other" git reset -q --hard HEAD~
     done
 done
+
+echo 'released: its take of a task in review wins, and the author is told'
+in_review() { MAJORDOMUS_SESSION=author at new3 "$@"; }
+at new3 git switch -qc reviewed
+in_review granted . take T4 >/dev/null
+in_review save reviewed 2>/dev/null
+in_review granted . finish >/dev/null
+at new1 refused claim-conflict 'in review' majordomus take T4
+at old1 granted . take T4 >/dev/null
+at new1 refused claim-conflict old1 majordomus take T4
+[[ $(in_review majordomus context) == *'old1 took W-T4'* ]] || fail 'the author was not told'
 
 echo 'released: a clone that is upgraded keeps its unpublished claims'
 at old3 majordomus context >/dev/null

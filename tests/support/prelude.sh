@@ -84,3 +84,16 @@ fact() {
 states() {
     majordomus board --json | grep -oE '"name":"[^"]*","intent":"[^"]*","state":"[a-z]*"' | cut -d'"' -f4,12 | tr '"' ' '
 }
+
+# squash BRANCH [keep]: somebody without the hooks squashes BRANCH onto the trunk, and deletes it.
+squash() (
+    cd "$ROOT/seed" && git switch -q main && git pull -q --ff-only origin main && git fetch -q origin "$1" &&
+        git merge -q --squash FETCH_HEAD >/dev/null 2>&1 && git commit -qm "Squash $1" &&
+        if [ "${2:-}" = keep ]; then git push -q origin main; else git push -q origin main ":$1"; fi
+)
+
+# work: each branch on the board, with its worker and its state.
+work() {
+    majordomus board --json | grep -oE '"branch":"[^"]*","by":"[^"]*","user":"[^"]*","intent":"[^"]*","state":"[a-z-]*"' |
+        cut -d'"' -f4,8,20 | tr '"' ' '
+}

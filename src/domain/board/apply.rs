@@ -1,46 +1,44 @@
 //! Applies one operation to the document. A refused operation changes nothing.
 
+use super::Stage;
 use super::document::{Answer, Board, Item, Receipt, Session};
 use super::op::{Claim, Edit, Ending, Op, Outcome, Refusal, SessionUpdate, Wanted, Worker};
+use super::view::Kind;
 use super::{Terms, limits};
-use crate::domain::path::RepoPath;
+use crate::domain::text;
 use crate::domain::work::Lifecycle;
-use crate::domain::work::lifecycle::End;
-use crate::domain::{Oid, text};
 
 const EARLIER_BRANCHES: usize = 8;
 
 impl Board {
     pub fn apply(&mut self, op: &Op, terms: &Terms) -> Outcome {
+        self.yield_to_sessions();
         match &op.edit {
             Edit::Close { session, started, branch, tip, ending } => {
-                let unchanged = |found: &&mut Session| {
-                    let same_work = tip.is_none() || found.life.tip() == tip.as_ref();
-                    (&found.id, found.started, &found.branch) == (session, *started, branch) && same_work
+                let is_unchanged = |found: &Session| {
+                    (&found.id, found.started, &found.branch) == (session, *started, branch)
+                        && (tip.is_none() || found.life.tip() == tip.as_ref())
                 };
-                let ended: Vec<_> = self
-                    .sessions
+                let Some(place) = self.sessions.iter().position(is_unchanged) else { return Ok(Vec::new()) };
+                let clone = self.sessions[place].clone.clone();
+                self.leave(place, branch.as_deref(), ending, op);
+                let work = self
+                    .work
                     .iter_mut()
-                    .filter(unchanged)
-                    .map(|found| {
-                        found.close(ending, op);
-                        found.clone.clone()
-                    })
-                    .collect();
-                if matches!(ending, Ending::Landed | Ending::Aside { has_landed: true, .. })
-                    && branch.is_some()
-                {
-                    // Nobody needs to review what has landed. In another clone the same name may be another branch.
-                    let has_own = |clone: &String| {
-                        self.sessions.iter().any(|other| {
-                            other.clone == *clone && other.branch == *branch && !other.life.is_settled()
-                        })
-                    };
-                    let is_of_it = |item: &Item| {
-                        ended.contains(&item.clone) || !ended.is_empty() && !has_own(&item.clone)
-                    };
-                    self.items
-                        .retain(|item| item.branch != *branch || !item.answers.is_empty() || !is_of_it(item));
+                    .find(|work| work.clone == clone && Some(&work.branch) == branch.as_ref());
+                match (ending, work, branch) {
+                    // It is on the local trunk, and has yet to be pushed.
+                    (Ending::LandedInPart(patches @ Some(_)), Some(work), _) => {
+                        (work.state, work.patches, work.ahead) = (Stage::InReview, patches.clone(), false)
+                    }
+                    (Ending::Landed, _, Some(branch)) => self.end_work(&clone, branch, ending, op),
+                    _ => {}
+                }
+                Ok(Vec::new())
+            }
+            Edit::EndWork { clone, branch, as_of, ending } => {
+                if self.work_on(clone, branch).map(|work| work.at) == *as_of {
+                    self.end_work(clone, branch, ending, op);
                 }
                 Ok(Vec::new())
             }
@@ -60,16 +58,32 @@ impl Board {
         }
     }
 
+    /// Whether the board should be told of `op` at once. A mere change of distance waits for a heartbeat.
+    pub fn is_outdated_by(&self, op: &Op, terms: &Terms) -> bool {
+        let is_own = |work: &&super::Work| work.clone == op.worker.clone;
+        let sessions = self.sessions.iter().filter(|session| session.is_open() && session.id == op.worker.id);
+        let own = Self {
+            sessions: sessions.cloned().collect(),
+            work: self.work.iter().filter(is_own).cloned().collect(),
+            ..Self::default()
+        };
+        let mut updated = own.clone();
+        let _ = updated.apply(op, terms);
+        updated.sessions.iter_mut().zip(&own.sessions).for_each(|(new, old)| new.behind = old.behind);
+        updated != own
+    }
+
     /// Works on a copy of the worker's session, which goes back on the board only if all went well.
     fn apply_as_worker(&mut self, op: &Op, terms: &Terms) -> Outcome {
         let place = self.sessions.iter().position(|session| session.id == op.worker.id && session.is_open());
         let before = place.map(|place| self.sessions[place].clone());
+        let opens = matches!(op.edit, Edit::Start { .. } | Edit::Take { intent: Some(_), .. });
         let mut session = match (&before, &op.edit) {
             (Some(session), _) => session.clone(),
-            (None, Edit::Claim(_) | Edit::Take { .. } | Edit::Decline { .. }) => {
+            (None, Edit::Claim(_) | Edit::Take { intent: None, .. } | Edit::Decline { .. }) => {
                 return Err(Refusal::NoSession);
             }
-            (None, Edit::Start { .. }) if !self.has_room(terms) => {
+            (None, _) if opens && !self.has_room(terms) => {
                 return Err(Refusal::Impossible(format!(
                     "the board is at its limit of {} sessions",
                     limits::SESSIONS
@@ -77,15 +91,29 @@ impl Board {
             }
             (None, _) => self.new_session(&op.worker, op),
         };
+        self.fix_stages(&op.worker.id, terms);
         session.observe(&op.update);
+        let terms = &Terms { target: op.update.target.clone(), ..terms.clone() };
         let granted = self.edit(&mut session, op, terms)?;
+        if let Some(topic) = &op.update.topic {
+            self.follow(&session, place.is_some() || opens, op, topic, terms);
+        }
+        if let Edit::Finish { receipt, touched, abandon } = &op.edit {
+            self.finish(&mut session, receipt, touched, *abandon, op);
+        }
+        // 0.1.0 closes a session whose described work has landed, so that must be all of it.
+        if session.is_open()
+            && self.live_work(&session.id).any(|work| session.earlier_branches.contains(&work.branch))
+        {
+            session.life.describe(None);
+        }
         let is_work = op.edit != Edit::Heartbeat { renew: false };
         if is_work && (before.as_ref() != Some(&session) || terms.heartbeat_is_due(&session, op.at)) {
             session.seen = op.at;
         }
         match place {
             Some(place) => self.sessions[place] = session,
-            None if matches!(op.edit, Edit::Start { .. }) => self.sessions.push(session),
+            None if opens => self.sessions.push(session),
             None => {}
         }
         Ok(granted)
@@ -98,21 +126,44 @@ impl Board {
                 return self.grant(session, claim, op, terms);
             }
             Edit::Claim(claim) => return self.grant(session, claim, op, terms),
-            Edit::Take { item, is_task } => {
-                if !is_task && !self.item(item).is_some_and(|item| item.answers.is_empty()) {
-                    return Err(Refusal::Impossible(format!("{item} is not open any more")));
+            Edit::Take { item, is_task, intent, take_over } => {
+                if session.intent.is_empty() {
+                    session.intent = intent.clone().unwrap_or_default();
                 }
-                let claim = Claim { wanted: vec![Wanted::Item(item.clone())], ..Claim::default() };
+                match self.item(item).filter(|item| item.answers.is_empty()).cloned() {
+                    None if !is_task => {
+                        return Err(Refusal::Impossible(format!("{item} is not open any more")));
+                    }
+                    Some(offer) if offer.is_handover() => {
+                        return self.take_handover(session, &offer, op, terms);
+                    }
+                    _ => {}
+                }
+                let claim = Claim {
+                    wanted: vec![Wanted::Item(item.clone())],
+                    next: None,
+                    take_over: take_over.clone(),
+                };
                 return self.grant(session, &claim, op, terms);
             }
+            Edit::Handover(item) => return self.offer_handover(session, item, op),
             Edit::Release(unwanted) => return Ok(self.release(session, unwanted)),
-            Edit::Ask { text, to, review } => return self.ask(session, text, to, review, op),
+            Edit::Ask { text, to, review, person, tip } => {
+                let item = Item {
+                    text: text.clone(),
+                    to: to.clone(),
+                    person: person.clone(),
+                    branch: review.clone(),
+                    tip: tip.clone(),
+                    ..Item::default()
+                };
+                return self.post(session, item, op);
+            }
             Edit::Answer { item, text } => return self.answer(session, item, text, op),
             Edit::Decline { why } => session.declined = Some(why.clone()),
-            Edit::Finish { receipt, touched, abandon } => {
-                self.finish(session, receipt, touched, *abandon, op)
-            }
-            Edit::Heartbeat { .. }
+            Edit::Finish { .. }
+            | Edit::EndWork { .. }
+            | Edit::Heartbeat { .. }
             | Edit::Close { .. }
             | Edit::Restore(_)
             | Edit::Adopt(..)
@@ -128,7 +179,9 @@ impl Board {
             worktree: worker.worktree.clone(),
             name: self.name_for(&worker.id, &worker.name),
             user: worker.user.clone(),
+            email: worker.email.clone(),
             host: worker.host.clone(),
+            targets: Some(Default::default()),
             started: op.at,
             seen: op.at,
             ..Session::default()
@@ -154,33 +207,14 @@ impl Board {
             released
                 .extend(unwanted.iter().filter(|one| one.id().is_some()).flat_map(|one| record.give_up(one)));
         }
+        for work in self.work.iter_mut().filter(|work| work.session == session.id) {
+            for one in unwanted {
+                if work.give_up(one) && !released.contains(one) {
+                    released.push(one.clone());
+                }
+            }
+        }
         released
-    }
-
-    fn finish(
-        &mut self,
-        session: &mut Session,
-        receipt: &Option<Oid>,
-        touched: &[RepoPath],
-        abandon: bool,
-        op: &Op,
-    ) {
-        if let Some(commit) = receipt {
-            self.add_receipt(Receipt {
-                commit: commit.clone(),
-                branch: op.update.branch.clone(),
-                clone: session.clone.clone(),
-                by: session.name.clone(),
-                at: op.at,
-                ..Receipt::default()
-            });
-        }
-        let outside = touched.iter().filter(|path| !session.paths.iter().any(|claim| claim.contains(path)));
-        let touched = outside.take(limits::CLAIMS).cloned().collect();
-        session.end(op.at, abandon.then_some("it was abandoned"), touched);
-        if abandon || op.update.work.is_none() && session.earlier_branches.is_empty() {
-            session.settle(false);
-        }
     }
 
     pub(super) fn add_receipt(&mut self, receipt: Receipt) {
@@ -189,19 +223,13 @@ impl Board {
         self.receipts.push(receipt);
     }
 
-    fn ask(
-        &mut self,
-        asker: &Session,
-        text: &str,
-        to: &Option<String>,
-        review: &Option<String>,
-        op: &Op,
-    ) -> Outcome {
+    pub(super) fn post(&mut self, asker: &Session, item: Item, op: &Op) -> Outcome {
         let open = || self.items.iter().filter(|item| item.answers.is_empty());
         let own = || open().filter(|item| item.session == asker.id);
-        if let Some(same) = own()
-            .find(|item| (&item.to, &item.branch) == (to, review) && (review.is_some() || item.text == text))
-        {
+        if let Some(same) = own().find(|old| {
+            (old.kind(), &old.to, &old.branch) == (item.kind(), &item.to, &item.branch)
+                && (item.kind() == Kind::Review || (&old.text, &old.offered) == (&item.text, &item.offered))
+        }) {
             return Ok(vec![Wanted::Item(same.id.clone())]);
         }
         if own().count() >= limits::OPEN_ITEMS_EACH || open().count() >= limits::ITEMS {
@@ -210,7 +238,7 @@ impl Board {
                 format!("the limit is {each} open asks a session and {all} in all; answer some first");
             return Err(Refusal::Impossible(cause));
         }
-        let kind = if review.is_some() { "review" } else { "ask" };
+        let kind = item.kind().name();
         let mut ids = (5..=op.id.len()).filter_map(|digits| Some(format!("{kind}-{}", op.id.get(..digits)?)));
         let id = ids.find(|id| self.item(id).is_none()).unwrap_or_else(|| format!("{kind}-{}", op.id));
         self.items.push(Item {
@@ -218,16 +246,14 @@ impl Board {
             session: asker.id.clone(),
             clone: asker.clone.clone(),
             from: asker.name.clone(),
-            text: text.to_owned(),
+            user: asker.user.clone(),
             at: op.at,
-            to: to.clone(),
-            branch: review.clone(),
-            ..Item::default()
+            ..item
         });
         Ok(vec![Wanted::Item(id)])
     }
 
-    fn answer(&mut self, session: &mut Session, id: &str, text: &str, op: &Op) -> Outcome {
+    pub(super) fn answer(&mut self, session: &mut Session, id: &str, text: &str, op: &Op) -> Outcome {
         let item = self.items.iter_mut().find(|item| item.id == id);
         let item = item.ok_or_else(|| Refusal::Impossible(format!("{id} is not on the board")))?;
         let (clone, from) = (session.clone.clone(), session.name.clone());
@@ -248,13 +274,6 @@ impl Item {
 }
 
 impl Session {
-    /// Whether the board should be told of `update` at once. A mere change of distance waits for a heartbeat.
-    pub fn is_outdated_by(&self, update: &SessionUpdate) -> bool {
-        let mut updated = self.clone();
-        updated.observe(update);
-        Session { behind: self.behind, ..updated } != *self
-    }
-
     fn observe(&mut self, update: &SessionUpdate) {
         if let Some(branch) = update.branch.as_ref().filter(|branch| self.branch.as_ref() != Some(branch)) {
             self.earlier_branches.retain(|earlier| earlier != branch);
@@ -268,53 +287,11 @@ impl Session {
         if let Some((behind, late)) = update.behind {
             (self.behind, self.late) = (Some(behind), late);
         }
-        if update.work.is_some() || update.adds_work {
+        let is_own = update.topic.as_ref().is_none_or(|topic| self.branch.as_ref() == Some(&topic.branch));
+        if is_own && (update.work.is_some() || update.adds_work) {
             self.life.describe(update.work.clone());
         }
         self.fell_back = !update.mcp && (self.mcp || self.fell_back);
         self.mcp = update.mcp;
-    }
-
-    fn close(&mut self, ending: &Ending, op: &Op) {
-        let branch = self.branch.as_deref().unwrap_or("its work");
-        let because = match ending {
-            Ending::Aside { back_to, kept, .. } => return self.go_back(back_to, kept, op),
-            Ending::Landed | Ending::LandedInPart(_) => format!("{branch} landed"),
-            Ending::BranchDeleted => format!("{branch} was deleted"),
-            Ending::WorktreeRemoved => "its worktree was removed".to_owned(),
-        };
-        self.end(op.at, Some(&because), Vec::new());
-        match ending {
-            Ending::Landed => self.settle(true),
-            Ending::LandedInPart(Some(patches)) => self.life.describe(Some(patches.clone())),
-            // Its commits may have been merged into a branch that is yet to be pushed.
-            Ending::BranchDeleted => self.earlier_branches.extend(self.branch.take()),
-            _ => {}
-        }
-    }
-
-    fn go_back(&mut self, branch: &str, kept: &[RepoPath], op: &Op) {
-        let ended = self.branch.replace(branch.to_owned()).unwrap_or_default();
-        self.earlier_branches.retain(|earlier| earlier != branch);
-        self.life.describe(None);
-        let spent: Vec<RepoPath> = self.paths.extract_if(.., |held| !kept.contains(held)).collect();
-        if !spent.is_empty() {
-            let spent = text::list(&spent, 5);
-            self.tell(
-                op.at,
-                format!("{ended} is over, so you no longer hold {spent}; the session goes on for {branch}"),
-            );
-        }
-    }
-
-    pub(super) fn end(&mut self, at: jiff::Timestamp, because: Option<&str>, touched: Vec<RepoPath>) {
-        self.life.finish(End { at, because: because.map(str::to_owned) }, touched);
-        self.taken.clear();
-        (self.declined, self.late) = (None, false);
-    }
-
-    fn settle(&mut self, has_landed: bool) {
-        self.life.settle(has_landed);
-        self.paths.clear();
     }
 }

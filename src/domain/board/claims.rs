@@ -2,8 +2,11 @@
 //! never shows two holders, whatever the clocks say.
 
 use super::document::{Board, Session};
+use super::op::Holder;
 use super::op::{Claim, Conflict, Next, Op, Outcome, Refusal, Wanted};
+use super::work::Stage;
 use super::{Terms, limits};
+use crate::domain::path::RepoPath;
 use crate::domain::policy::series::{self, Identifier};
 use crate::domain::text;
 
@@ -24,7 +27,9 @@ impl Session {
                 self.taken.iter().filter(|held| *held == item).cloned().map(Wanted::Item).collect()
             }
             Wanted::Path(path) => {
-                let met = self.paths.iter().filter(|held| held.meets(path));
+                let met = self.paths.iter().filter(|held| {
+                    held.meets(path) && self.is_for(held, &terms.target) && !self.has_ceded(path)
+                });
                 met.filter(|held| {
                     !terms.shared_paths.matches(if held.contains(path) { path } else { held }.as_str())
                 })
@@ -35,11 +40,36 @@ impl Session {
         }
     }
 
-    pub(super) fn add(&mut self, wanted: &Wanted) {
+    /// Whether it claims `path` for work that is bound for `target`.
+    pub fn holds(&self, path: &RepoPath, target: &str) -> bool {
+        !self.has_ceded(path)
+            && self.paths.iter().any(|held| held.contains(path) && self.is_for(held, target))
+    }
+
+    fn has_ceded(&self, path: &RepoPath) -> bool {
+        self.except.iter().any(|ceded| ceded.contains(path))
+    }
+
+    pub(super) fn targets_of(&self, held: &RepoPath) -> std::collections::BTreeSet<String> {
+        self.targets
+            .as_ref()
+            .and_then(|targets| targets.get(held))
+            .cloned()
+            .unwrap_or_else(|| [String::new()].into())
+    }
+
+    fn is_for(&self, held: &RepoPath, target: &str) -> bool {
+        self.targets
+            .as_ref()
+            .is_none_or(|targets| targets.get(held).map_or(target.is_empty(), |all| all.contains(target)))
+    }
+
+    pub(super) fn add(&mut self, wanted: &Wanted, target: &str) {
         match wanted {
-            Wanted::Path(path) if !self.paths.iter().any(|held| held.contains(path)) => {
-                self.paths.retain(|held| !path.contains(held));
-                self.paths.push(path.clone());
+            Wanted::Path(path)
+                if !self.holds(path, target) || self.except.iter().any(|ceded| path.contains(ceded)) =>
+            {
+                self.add_path(path, target)
             }
             Wanted::Id(id) if !self.ids.contains(id) => self.ids.push(id.clone()),
             Wanted::Item(item) if !self.taken.contains(item) => self.taken.push(item.clone()),
@@ -48,11 +78,55 @@ impl Session {
         self.declined = None;
     }
 
+    fn add_path(&mut self, path: &RepoPath, target: &str) {
+        // A part of what was ceded cannot be told from the rest, so the folder around it goes instead.
+        let around: Vec<RepoPath> =
+            self.except.iter().filter(|ceded| ceded.contains(path) && *ceded != path).cloned().collect();
+        self.paths.retain(|held| !around.iter().any(|ceded| held.contains(ceded)));
+        self.except.retain(|ceded| !ceded.meets(path));
+        if self.holds(path, target) {
+            return;
+        }
+        let mut targets = if self.paths.contains(path) { self.targets_of(path) } else { Default::default() };
+        targets.insert(target.to_owned());
+        let paths = self
+            .paths
+            .iter()
+            .filter(|held| !path.contains(held) || !self.targets_of(held).is_subset(&targets));
+        self.paths = paths.chain([path]).cloned().collect();
+        if let Some(all) = &mut self.targets {
+            all.insert(path.clone(), targets);
+            all.retain(|held, targets| {
+                self.paths.contains(held) && targets.iter().any(|target| !target.is_empty())
+            });
+        }
+    }
+
+    /// Gives up what stands in the way of `won`. Of a folder it keeps the rest, unless it is 0.1.0's, which could not tell.
+    fn cede(&mut self, won: &Wanted, terms: &Terms) -> Vec<Wanted> {
+        let mut lost = Vec::new();
+        for held in self.in_the_way(won, terms) {
+            match held.path().zip(won.path()) {
+                Some((folder, part))
+                    if !part.contains(folder) && self.knows_work() && self.except.len() < limits::CLAIMS =>
+                {
+                    self.except.push(part.clone());
+                    lost.push(won.clone());
+                }
+                _ => lost.extend(self.give_up(&held)),
+            }
+        }
+        lost
+    }
+
     /// Lets go of `unwanted` and, for a folder, of all claims beneath it.
     pub(super) fn give_up(&mut self, unwanted: &Wanted) -> Vec<Wanted> {
         match unwanted {
             Wanted::Path(path) => {
-                self.paths.extract_if(.., |held| path.contains(held)).map(Wanted::Path).collect()
+                let released =
+                    self.paths.extract_if(.., |held| path.contains(held)).map(Wanted::Path).collect();
+                self.except.retain(|ceded| self.paths.iter().any(|held| held.contains(ceded)));
+                released
             }
             Wanted::Id(id) => self.ids.extract_if(.., |held| held == id).map(Wanted::Id).collect(),
             Wanted::Item(item) => self.taken.extract_if(.., |held| held == item).map(Wanted::Item).collect(),
@@ -69,7 +143,27 @@ impl Board {
             let held = holder.in_the_way(wanted, terms).into_iter().next()?;
             Some(Conflict { wanted: wanted.clone(), held, holder: terms.holder(holder) })
         });
-        conflicts.collect()
+        let in_work = self.work.iter().filter(|work| {
+            work.session != me && terms.vouches_for(&work.clone) && work.holds(wanted, Stage::InReview)
+        });
+        let in_work = in_work
+            .map(|work| (work, self.stage(work, terms)))
+            .filter(|(work, stage)| work.holds(wanted, *stage))
+            .map(|(work, stage)| {
+                let in_review = (stage == Stage::InReview).then(|| work.branch.clone());
+                let holder = Holder {
+                    name: work.by.clone(),
+                    intent: work.intent.clone(),
+                    lease_ends: None,
+                    user: work.user.clone(),
+                    in_review,
+                };
+                Conflict { wanted: wanted.clone(), held: wanted.clone(), holder }
+            });
+        // Work and its session may both hold it.
+        let mut conflicts: Vec<Conflict> = in_work.chain(conflicts).collect();
+        conflicts.dedup_by(|a, b| a.holder.name == b.holder.name);
+        conflicts
     }
 
     /// Gives `session`, which is off the board for the moment, all of the claim or none of it.
@@ -86,7 +180,7 @@ impl Board {
             return Err(Refusal::Held(conflicts));
         }
         wanted.retain(|one| conflicts.iter().all(|conflict| conflict.wanted != *one));
-        wanted.iter().for_each(|one| session.add(one));
+        wanted.iter().for_each(|one| session.add(one, &terms.target));
         if session.paths.len().max(session.ids.len()).max(session.taken.len()) > limits::CLAIMS {
             let limit = limits::CLAIMS;
             return Err(Refusal::Impossible(format!(
@@ -105,20 +199,31 @@ impl Board {
 
     /// Takes from the others what `winner` now holds, and tells them.
     fn evict(&mut self, winner: &Session, won: &[Wanted], take_over: Option<&str>, op: &Op, terms: &Terms) {
+        let mut losses: std::collections::BTreeMap<String, (String, Vec<Wanted>)> = Default::default();
         for other in self.sessions.iter_mut().filter(|other| other.id != winner.id && terms.is_certain(other))
         {
-            let in_the_way: Vec<Wanted> = won.iter().flat_map(|one| other.in_the_way(one, terms)).collect();
-            let lost: Vec<Wanted> = in_the_way.iter().flat_map(|held| other.give_up(held)).collect();
-            if lost.is_empty() {
-                continue;
+            let lost: Vec<Wanted> = won.iter().flat_map(|one| other.cede(one, terms)).collect();
+            losses.entry(other.id.clone()).or_insert((other.name.clone(), Vec::new())).1.extend(lost);
+        }
+        for work in
+            self.work.iter_mut().filter(|work| work.session != winner.id && terms.vouches_for(&work.clone))
+        {
+            let (_, lost) = losses.entry(work.session.clone()).or_insert((work.by.clone(), Vec::new()));
+            for one in won {
+                if work.give_up(one) && work.state.is_live() && !lost.contains(one) {
+                    lost.push(one.clone());
+                }
             }
+        }
+        for (loser, (from, lost)) in losses.into_iter().filter(|(_, (_, lost))| !lost.is_empty()) {
             let (what, name) = (text::list(&lost, 5), &winner.name);
-            other.tell(
+            self.tell(
+                &loser,
                 op.at,
                 match take_over {
                     Some(why) => format!(
                         "{name} took over {what} from {}: {}",
-                        other.name,
+                        from,
                         text::quoted(why, limits::INTENT)
                     ),
                     None => format!("you lost {what} to {name} while your lease had expired"),
@@ -128,7 +233,12 @@ impl Board {
     }
 
     fn next_identifier(&self, session: &Session, next: &Next, also: &[Wanted]) -> Identifier {
-        let reserved = self.sessions.iter().chain([session]).flat_map(|any| &any.ids);
+        let reserved = self
+            .sessions
+            .iter()
+            .chain([session])
+            .flat_map(|any| &any.ids)
+            .chain(self.work.iter().flat_map(|work| &work.ids));
         let used = reserved.chain(also.iter().filter_map(Wanted::id)).chain(&next.highest);
         series::above(next.first.series(), used).unwrap_or_else(|| next.first.clone())
     }

@@ -1,12 +1,14 @@
 //! The document as it is stored. Fields that this release does not know survive a rewrite.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::address::{Address, Seal};
 use super::limits;
+use super::op::Wanted;
+use super::work::Work;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::is_ref_name;
 use crate::domain::policy::series::Identifier;
@@ -24,6 +26,8 @@ pub struct Board {
     pub items: Vec<Item>,
     pub receipts: Vec<Receipt>,
     pub clones: BTreeMap<String, Mark>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub work: Vec<Work>,
     /// The addresses whose entries have been taken in.
     #[serde(skip_serializing_if = "is_default")]
     pub moved_from: Vec<Address>,
@@ -40,6 +44,8 @@ pub struct Session {
     pub worktree: String,
     pub name: String,
     pub user: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub email: String,
     pub host: String,
     pub intent: String,
     pub started: Timestamp,
@@ -58,6 +64,12 @@ pub struct Session {
     pub late: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub paths: Vec<RepoPath>,
+    /// What was taken from it within those folders.
+    #[serde(skip_serializing_if = "is_default")]
+    pub except: Vec<RepoPath>,
+    /// The branches that a claim is for, unless that is the trunk alone. 0.1.0 writes none, and its claims are for all.
+    #[serde(skip_serializing_if = "is_default")]
+    pub targets: Option<BTreeMap<RepoPath, BTreeSet<String>>>,
     #[serde(skip_serializing_if = "is_default")]
     pub ids: Vec<Identifier>,
     /// Asks, reviews and tasks.
@@ -83,7 +95,7 @@ pub struct Notice {
     pub unknown: Unknown,
 }
 
-/// An ask, or with `branch` a request for review.
+/// An ask; with `offered` a handover; else, with `branch`, a request for review.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Item {
@@ -99,6 +111,17 @@ pub struct Item {
     pub branch: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub answers: Vec<Answer>,
+    /// The person who asks, and the one who is asked in whichever session.
+    #[serde(skip_serializing_if = "is_default")]
+    pub user: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub person: Option<String>,
+    /// The commit to be reviewed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tip: Option<Oid>,
+    /// What a handover moves.
+    #[serde(skip_serializing_if = "is_default")]
+    pub offered: Option<Vec<Wanted>>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -183,11 +206,15 @@ impl Board {
     }
 
     fn sanitised(mut self) -> Result<Self, Unreadable> {
-        if self.sessions.len() > 2 * limits::SESSIONS || self.items.len() > 2 * limits::ITEMS {
+        if self.sessions.len() > 2 * limits::SESSIONS
+            || self.items.len() > 2 * limits::ITEMS
+            || self.work.len() > 2 * limits::WORK
+        {
             return Err(Unreadable::Damaged("it has more entries than the limits allow".to_owned()));
         }
         self.sessions.iter_mut().for_each(Session::sanitise);
         self.items.iter_mut().for_each(Item::sanitise);
+        self.work.retain_mut(Work::sanitise);
         self.receipts.retain(|receipt| is_oid(&receipt.commit));
         self.receipts.iter_mut().for_each(|receipt| cap(&mut receipt.by, limits::NAME));
         Ok(self)
@@ -220,7 +247,7 @@ fn encode(version: u64, board: impl Serialize) -> Result<Vec<u8>, Unreadable> {
     }
 }
 
-fn cap(words: &mut String, limit: usize) {
+pub(super) fn cap(words: &mut String, limit: usize) {
     *words = text::clean(words, limit);
 }
 
@@ -239,6 +266,11 @@ impl Session {
         self.branch.iter().chain(&self.earlier_branches).any(|own| own == branch)
     }
 
+    /// False if 0.1.0 began it.
+    pub fn knows_work(&self) -> bool {
+        self.targets.is_some()
+    }
+
     pub fn holds_work(&self) -> bool {
         !self.paths.is_empty() || !self.ids.is_empty() || !self.taken.is_empty()
     }
@@ -251,7 +283,9 @@ impl Session {
 
     /// Names and ids end up in git's arguments and on terminals, so only well-formed ones are kept.
     fn sanitise(&mut self) {
-        [&mut self.name, &mut self.user, &mut self.host].into_iter().for_each(|name| cap(name, limits::NAME));
+        [&mut self.name, &mut self.user, &mut self.email, &mut self.host]
+            .into_iter()
+            .for_each(|name| cap(name, limits::NAME));
         let (because, touched) = match &mut self.life {
             Lifecycle::Open { .. } => (None, None),
             Lifecycle::Finished { end, touched, .. } => (end.because.as_mut(), Some(touched)),
@@ -262,7 +296,7 @@ impl Session {
         self.notices.iter_mut().for_each(|notice| cap(&mut notice.text, limits::TEXT));
         self.branch.take_if(|branch| !is_branch(branch));
         self.earlier_branches.retain(|branch| is_branch(branch));
-        for paths in touched.into_iter().chain([&mut self.paths]) {
+        for paths in touched.into_iter().chain([&mut self.paths, &mut self.except]) {
             paths.retain(|path| is_plain(path.as_str(), limits::PATH_BYTES));
             paths.truncate(limits::CLAIMS);
         }
@@ -273,12 +307,20 @@ impl Session {
 }
 
 impl Item {
+    pub fn is_handover(&self) -> bool {
+        self.offered.is_some()
+    }
     fn sanitise(&mut self) {
-        [&mut self.id, &mut self.from]
+        [&mut self.id, &mut self.from, &mut self.user]
             .into_iter()
             .chain(&mut self.to)
+            .chain(&mut self.person)
             .for_each(|name| cap(name, limits::NAME));
         cap(&mut self.text, limits::TEXT);
+        self.tip.take_if(|tip| !is_oid(tip));
+        self.offered
+            .iter_mut()
+            .for_each(|offered| offered.retain(|claim| is_plain(&claim.to_string(), limits::PATH_BYTES)));
         self.branch.take_if(|branch| !is_branch(branch));
         for answer in &mut self.answers {
             cap(&mut answer.from, limits::NAME);
@@ -287,10 +329,10 @@ impl Item {
     }
 }
 
-fn is_plain(words: &str, limit: usize) -> bool {
+pub(super) fn is_plain(words: &str, limit: usize) -> bool {
     !words.is_empty() && words.len() <= limit && !words.contains(text::is_unsafe)
 }
 
-fn is_branch(name: &str) -> bool {
+pub(super) fn is_branch(name: &str) -> bool {
     is_ref_name(name) && is_plain(name, limits::PATH_BYTES)
 }

@@ -73,6 +73,7 @@ impl Ledger {
     pub fn view(&self, terms: &Terms) -> Board {
         let mut board = self.known.clone();
         self.queue.iter().for_each(|op| drop(board.apply(op, terms)));
+        board.yield_to_sessions();
         board
     }
 

@@ -4,14 +4,19 @@ pub mod address;
 mod apply;
 mod claims;
 pub mod document;
+mod ending;
+mod handover;
 pub mod ledger;
 pub mod op;
+pub mod people;
 pub mod push;
+pub mod recorded;
 mod restore;
 mod retention;
-pub mod session_end;
+pub mod survey;
 pub mod terms;
 pub mod view;
+mod work;
 
 #[cfg(test)]
 mod tests;
@@ -19,12 +24,17 @@ mod tests;
 pub use document::{Board, Item, Session};
 pub use op::{Claim, Conflict, Edit, Ending, Granted, Op, Outcome, Refusal, Wanted, Worker};
 pub use terms::{State, Terms};
+pub use work::{Stage, Work};
 
 /// Bounds on the document. They keep it small enough to read at every commit.
 pub mod limits {
     pub const DOCUMENT_BYTES: usize = 4 * 1024 * 1024;
     pub const SESSIONS: usize = 1000;
     pub const ITEMS: usize = 1000;
+    /// Records of work that has yet to land, and as many as receipts of work that is over.
+    pub const WORK: usize = 1000;
+    /// Past this many files, a record names the folders that its work has changed.
+    pub const CHANGED: usize = 40;
     pub const RECEIPTS: usize = 200;
     /// Paths, identifiers and taken items of one session, each.
     pub const CLAIMS: usize = 200;

@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::address::Address;
-use super::document::Board;
+use super::document::{Board, Item};
 use crate::domain::Oid;
+use crate::domain::change::{self, FileChange};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
 use crate::domain::work::Patches;
@@ -23,6 +24,7 @@ pub struct Worker {
     /// `MAJORDOMUS_SESSION` chose the name.
     pub named: bool,
     pub user: String,
+    pub email: String,
     pub host: String,
 }
 
@@ -38,6 +40,22 @@ pub struct SessionUpdate {
     pub work: Option<Patches>,
     /// The branch is getting a commit, so a landing of the work as it was recorded is no longer the whole of it.
     pub adds_work: bool,
+    /// The exempt branch that the checkout's work is bound for; empty for the trunk.
+    pub target: String,
+    pub topic: Option<Topic>,
+}
+
+/// The branch whose work `work` and `adds_work` speak of, if it is neither the trunk nor exempt.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Topic {
+    pub branch: String,
+    /// Files that it has changed.
+    pub paths: Vec<RepoPath>,
+    pub pushed_as: Option<String>,
+    /// This tip has been seen on the trunk's remote.
+    pub pushed: Option<Oid>,
+    pub is_finished: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -74,10 +92,16 @@ pub enum Edit {
         text: String,
         to: Option<String>,
         review: Option<String>,
+        person: Option<String>,
+        tip: Option<Oid>,
     },
+    Handover(Box<Item>),
     Take {
         item: String,
         is_task: bool,
+        /// For the session that it opens, if there is none.
+        intent: Option<String>,
+        take_over: Option<String>,
     },
     Answer {
         item: String,
@@ -94,6 +118,13 @@ pub enum Edit {
         tip: Option<Oid>,
         ending: Ending,
     },
+    /// Ends a branch's work and its reviews, unless its record has changed since it was looked at.
+    EndWork {
+        clone: String,
+        branch: String,
+        as_of: Option<Timestamp>,
+        ending: Ending,
+    },
     /// Puts this clone's entries back.
     Restore(Box<Board>),
     /// Takes in the board that was at an earlier address.
@@ -106,15 +137,14 @@ pub enum Edit {
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     Landed,
-    /// On the local trunk only, or with work left on another branch, so the record must still cover a push.
+    /// On the local trunk only, so the record must still cover a push.
     LandedInPart(Option<Patches>),
-    /// The branch has landed or was deleted, but an earlier one is unlanded. The session goes back to that, with the
-    /// claims in `kept`.
+    /// What 0.1.0 queued when a session went back to an earlier branch.
     Aside {
         has_landed: bool,
-        back_to: String,
-        kept: Vec<RepoPath>,
     },
+    /// The pushed branch is no longer on the remote.
+    Vanished,
     BranchDeleted,
     WorktreeRemoved,
 }
@@ -170,6 +200,21 @@ pub struct Holder {
     pub intent: String,
     /// `None` for a finished session, whose identifiers stay reserved.
     pub lease_ends: Option<Timestamp>,
+    #[serde(default)]
+    pub user: String,
+    /// The branch whose work in review holds it.
+    pub in_review: Option<String>,
+}
+
+impl Topic {
+    pub fn changed(&mut self, files: &[FileChange]) {
+        self.paths = change::summarise(
+            files.iter().flat_map(FileChange::paths).cloned(),
+            super::limits::CLAIMS,
+            |_| true,
+        );
+        self.paths.truncate(super::limits::CLAIMS);
+    }
 }
 
 impl Edit {

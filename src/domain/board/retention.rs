@@ -52,6 +52,16 @@ impl Board {
             limits::SESSIONS.saturating_sub(self.sessions.iter().filter(|session| session.is_open()).count());
         keep_newest(&mut self.sessions, room, |session| session.life.end().map(|_| String::new()));
 
+        self.work.retain(|work| {
+            !is_over(
+                &work.clone,
+                &work.branch,
+                work.at,
+                if work.state.is_live() { MONTH.max(terms.max_branch_age) } else { MONTH },
+            )
+        });
+        keep_newest(&mut self.work, limits::RECEIPTS, |work| (!work.state.is_live()).then(String::new));
+        keep_newest(&mut self.work, limits::WORK, |_| Some(String::new()));
         self.items.retain(|item| {
             let (at, life) = item.answers.last().map_or((item.at, MONTH), |answer| (answer.at, WEEK));
             !is_over(&item.clone, &item.id, at, life)
@@ -66,6 +76,7 @@ impl Board {
 
         let has_entries = |clone: &String| {
             self.sessions.iter().any(|session| session.clone == *clone)
+                || self.work.iter().any(|work| work.clone == *clone)
                 || self.items.iter().any(|item| item.clone == *clone)
                 || self.receipts.iter().any(|receipt| receipt.clone == *clone)
         };

@@ -50,6 +50,9 @@ pub struct Terms {
     pub corrections: Corrections,
     /// While the board is unverified, only this clone's sessions are known to hold anything.
     pub only_clone: Option<String>,
+    pub max_branch_age: Duration,
+    /// The exempt branch for which claims are asked about; empty for the trunk.
+    pub target: String,
 }
 
 impl Terms {
@@ -61,6 +64,8 @@ impl Terms {
             shared_paths: policy.shared_paths.clone(),
             corrections: Corrections::new(),
             only_clone: None,
+            max_branch_age: policy.max_branch_age,
+            target: String::new(),
         }
     }
 
@@ -106,6 +111,12 @@ impl Terms {
 
     pub fn holder(&self, session: &Session) -> Holder {
         let lease_ends = session.is_open().then(|| time::after(self.seen(session).min(self.now), self.lease));
-        Holder { name: session.name.clone(), intent: session.intent.clone(), lease_ends }
+        Holder {
+            name: session.name.clone(),
+            intent: session.intent.clone(),
+            lease_ends,
+            user: session.user.clone(),
+            in_review: None,
+        }
     }
 }

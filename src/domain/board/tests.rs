@@ -62,7 +62,7 @@ fn step() -> impl Strategy<Value = Step> {
         1 => path().prop_map(take_over),
         1 => path().prop_map(|path| Edit::Release(vec![Wanted::Path(path.into())])),
         2 => Just(next_number()),
-        1 => Just(Edit::Take { item: "T-1".to_owned(), is_task: true }),
+        1 => Just(Edit::Take { item: "T-1".to_owned(), is_task: true, intent: None, take_over: None }),
         1 => Just(Edit::Heartbeat { renew: true }),
         1 => Just(finish()),
     ];
@@ -82,7 +82,12 @@ fn assert_one_holder(board: &Board, terms: &Terms) {
         for claim in held {
             let mut others = board.sessions.iter().filter(|other| other.id != session.id);
             assert!(
-                others.all(|other| other.in_the_way(&claim, terms).is_empty()),
+                others.all(|other| match claim.path() {
+                    Some(_) => PATHS.iter().all(|path| !(session.holds(&(*path).into(), "")
+                        && other.is_open()
+                        && other.holds(&(*path).into(), ""))),
+                    None => other.in_the_way(&claim, terms).is_empty(),
+                }),
                 "{claim} has two holders: {board:#?}"
             );
         }
@@ -166,7 +171,7 @@ fn ten_thousand_operations_leave_the_board_as_large_as_a_hundred() {
         let asked = ledger.known.items.last().map(|item| item.id.clone()).unwrap_or_default();
         let edit = match serial % 4 {
             0 => start(&format!("src/{serial:05}")),
-            1 => Edit::Ask { text: format!("{serial:05}"), to: None, review: None },
+            1 => Edit::Ask { text: format!("{serial:05}"), to: None, review: None, person: None, tip: None },
             2 => Edit::Answer { item: asked, text: "yes".to_owned() },
             _ => finish(),
         };
@@ -220,7 +225,9 @@ fn unknown_fields_survive_and_a_newer_format_is_not_read() {
 #[test]
 fn old_entries_of_others_go_only_when_they_have_been_watched_for_a_lease() {
     let mut board = Board::default();
-    for edit in [start("src"), Edit::Ask { text: "why".to_owned(), to: None, review: None }] {
+    for edit in
+        [start("src"), Edit::Ask { text: "why".to_owned(), to: None, review: None, person: None, tip: None }]
+    {
         board.apply(&op(1, 1, 0, edit, &terms(0)), &terms(0)).unwrap();
     }
     let (mut ledger, year) = (Ledger::default(), 365 * 86_400);

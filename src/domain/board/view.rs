@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Board, Item, Session, State, Terms};
+use super::{Board, Item, Session, Stage, State, Terms};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
 use crate::domain::tasks::Offer;
@@ -33,6 +33,8 @@ pub struct SessionView {
     pub branch: Option<String>,
     /// Its claims. A finished session has none.
     pub paths: Vec<RepoPath>,
+    /// What was taken from it within those folders.
+    pub except: Vec<RepoPath>,
     pub ids: Vec<Identifier>,
     /// The asks, reviews and tasks that it took.
     pub taken: Vec<String>,
@@ -61,6 +63,7 @@ pub struct SessionView {
 pub enum Kind {
     Ask,
     Review,
+    Handover,
     Task,
 }
 
@@ -69,6 +72,7 @@ impl Kind {
         match self {
             Self::Ask => "ask",
             Self::Review => "review",
+            Self::Handover => "handover",
             Self::Task => "task",
         }
     }
@@ -81,6 +85,8 @@ pub struct OpenWork {
     pub kind: Kind,
     pub text: String,
     pub from: Option<String>,
+    /// The person at that session.
+    pub user: Option<String>,
     /// The one session that it is addressed to.
     pub to: Option<String>,
 }
@@ -94,12 +100,43 @@ pub struct Reply {
     pub text: String,
 }
 
+/// What one branch adds to the trunk.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct WorkView {
+    pub branch: String,
+    /// The session, and the person.
+    pub by: String,
+    pub user: String,
+    pub intent: String,
+    pub state: Stage,
+    /// At its last push or `finish`.
+    pub tip: Option<String>,
+    /// The exempt branch that it is bound for; null for the trunk.
+    pub target: Option<String>,
+    pub tasks: Vec<String>,
+    pub ids: Vec<Identifier>,
+    /// What it has changed.
+    pub paths: Vec<RepoPath>,
+    /// Seconds since it last changed.
+    pub age_s: u64,
+}
+
+impl Item {
+    pub fn kind(&self) -> Kind {
+        match (&self.offered, &self.branch) {
+            (Some(_), _) => Kind::Handover,
+            (_, Some(_)) => Kind::Review,
+            _ => Kind::Ask,
+        }
+    }
+}
+
 impl From<&Item> for OpenWork {
     fn from(item: &Item) -> Self {
-        let kind = if item.branch.is_some() { Kind::Review } else { Kind::Ask };
         Self {
             id: item.id.clone(),
-            kind,
+            kind: item.kind(),
+            user: Some(item.user.clone()).filter(|user| !user.is_empty()),
             text: item.text.clone(),
             from: Some(item.from.clone()),
             to: item.to.clone(),
@@ -121,21 +158,52 @@ impl Board {
             is_first && is_recent || session.awaits_landing() && (is_first || is_first_for_branch)
         });
         let mut views: Vec<SessionView> =
-            sessions.into_iter().map(|session| view(session, me, terms)).collect();
+            sessions.into_iter().map(|session| view(self, session, me, terms)).collect();
         views.sort_by(|a, b| (a.state, &a.name).cmp(&(b.state, &b.name)));
         views
     }
 
-    /// What live sessions have taken, and who they are.
-    pub fn takers<'a>(&'a self, terms: &'a Terms) -> impl Iterator<Item = (&'a str, &'a str)> {
+    /// What live sessions have taken or work in review holds, with who that is and the branch in review.
+    pub fn takers<'a>(
+        &'a self,
+        terms: &'a Terms,
+    ) -> impl Iterator<Item = (&'a str, &'a str, Option<&'a str>)> {
         let live = self.sessions.iter().filter(|session| terms.is_live(session));
-        live.flat_map(|session| session.taken.iter().map(|item| (item.as_str(), session.name.as_str())))
+        let in_review = self
+            .work
+            .iter()
+            .filter(|work| !work.tasks.is_empty() && self.stage(work, terms) == Stage::InReview);
+        live.flat_map(|session| session.taken.iter().map(|item| (item.as_str(), session.name.as_str(), None)))
+            .chain(in_review.flat_map(|work| {
+                work.tasks.iter().map(|task| (task.as_str(), work.by.as_str(), Some(work.branch.as_str())))
+            }))
+    }
+
+    /// Work that is over is shown for a day.
+    pub fn work_views(&self, terms: &Terms) -> Vec<WorkView> {
+        let views = self.work.iter().map(|work| WorkView {
+            branch: work.branch.clone(),
+            by: work.by.clone(),
+            user: work.user.clone(),
+            intent: work.intent.clone(),
+            state: self.stage(work, terms),
+            tip: work.tip().cloned(),
+            target: Some(work.target.clone()).filter(|target| !target.is_empty()),
+            tasks: work.tasks.clone(),
+            ids: work.ids.clone(),
+            paths: work.paths.clone(),
+            age_s: time::since(terms.now, work.at).as_secs(),
+        });
+        let mut views: Vec<WorkView> =
+            views.filter(|view| view.state.is_live() || view.age_s < time::DAY.as_secs()).collect();
+        views.sort_by(|a, b| (a.state, &a.branch).cmp(&(b.state, &b.branch)));
+        views
     }
 
     /// Open asks to all, unanswered reviews and ready tasks that no live session has taken.
     /// Nobody is offered their own ask, so those of `asker` are left out.
     pub fn unheld(&self, ready: &[Offer], asker: Option<&str>, terms: &Terms) -> Vec<OpenWork> {
-        let taken: HashSet<&str> = self.takers(terms).map(|(item, _)| item).collect();
+        let taken: HashSet<&str> = self.takers(terms).map(|(item, ..)| item).collect();
         let open = self.items.iter().filter(|item| item.to.is_none() && item.answers.is_empty());
         let items = open.filter(|item| Some(item.session.as_str()) != asker).map(OpenWork::from);
         let tasks = ready.iter().filter(|task| !taken.contains(task.claim.as_str())).map(|task| OpenWork {
@@ -143,6 +211,7 @@ impl Board {
             kind: Kind::Task,
             text: task.title.clone(),
             from: None,
+            user: None,
             to: None,
         });
         items.filter(|item| !taken.contains(item.id.as_str())).chain(tasks).collect()
@@ -169,10 +238,13 @@ impl Board {
     }
 }
 
-fn view(session: &Session, me: &str, terms: &Terms) -> SessionView {
+fn view(board: &Board, session: &Session, me: &str, terms: &Terms) -> SessionView {
     let all_paths = || session.paths.iter().chain(session.life.touched()).cloned().collect();
     let paths = if session.is_open() { all_paths() } else { Vec::new() };
-    let unlanded = if session.awaits_landing() { all_paths() } else { Vec::new() };
+    let mut unlanded: Vec<RepoPath> = if session.awaits_landing() { all_paths() } else { Vec::new() };
+    if let Some(work) = session.branch.as_ref().and_then(|branch| board.work_on(&session.clone, branch)) {
+        unlanded.retain(|path| work.state.is_live() && work.has_changed(path));
+    }
     SessionView {
         name: session.name.clone(),
         intent: session.intent.clone(),
@@ -183,6 +255,7 @@ fn view(session: &Session, me: &str, terms: &Terms) -> SessionView {
         host: session.host.clone(),
         branch: session.branch.clone(),
         paths,
+        except: session.except.clone(),
         ids: session.ids.clone(),
         taken: session.taken.clone(),
         unlanded,

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use super::identifiers::NewUse;
 use super::{BoardView, Position, Trunk};
 use crate::domain::board::view::OpenWork;
-use crate::domain::board::{Session, Terms, Wanted, limits};
+use crate::domain::board::{Session, Stage, Terms, Wanted, Work, limits};
 use crate::domain::change::{self, FileChange, Weight};
 use crate::domain::path::{PathSet, RepoPath};
 use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
+use crate::domain::tasks::Role;
 use crate::domain::text;
 
 /// How many paths a suggested command lists before it names their folders.
@@ -34,16 +35,17 @@ impl Origin {
     }
 
     pub fn intent(&self, subject: Option<String>) -> String {
-        let is_trunk = |branch: &str| {
-            self.trunk_branch.as_ref().map_or(Trunk::USUAL.contains(&branch), |trunk| trunk == branch)
-        };
-        let topic = self.branch.as_ref().filter(|branch| !is_trunk(branch));
+        let topic = self.branch.as_ref().filter(|branch| !self.is_trunk(branch));
         let from_branch =
             topic.map(|branch| branch.rsplit('/').next().unwrap_or(branch).replace(['-', '_'], " "));
         let intent = from_branch
             .filter(|intent| !intent.trim().is_empty())
             .or(subject.map(|subject| format!("work on {subject}")));
         text::clean(intent.as_deref().unwrap_or("new work"), 80)
+    }
+
+    pub fn is_trunk(&self, branch: &str) -> bool {
+        self.trunk_branch.as_ref().map_or(Trunk::USUAL.contains(&branch), |trunk| trunk == branch)
     }
 
     /// The open sessions whose change this is: the worker's own, and those of this clone that made the commits.
@@ -94,6 +96,12 @@ pub struct Case<'a> {
     pub uncovered_weight: Weight,
     pub authors: Vec<&'a Session>,
     pub records: Vec<&'a Session>,
+    /// The work in review that the change adds to.
+    pub in_review: Option<&'a Work>,
+    /// The new names of files that the session claims.
+    pub renamed: Vec<&'a RepoPath>,
+    /// The exempt branch that it is bound for; empty for the trunk.
+    target: &'a str,
     /// The live claims of everybody else, by path.
     claims: HashMap<&'a str, Vec<&'a Session>>,
 }
@@ -136,7 +144,26 @@ impl<'a> Case<'a> {
         for holder in view.board.sessions.iter().filter(is_other) {
             holder.paths.iter().for_each(|path| claims.entry(path.as_str()).or_default().push(holder));
         }
+        let work = origin.branch.as_ref().and_then(|branch| view.board.work_on(&view.worker.clone, branch));
+        let is_in_review = |work: &&Work| {
+            view.board.stage(work, &view.terms) == Stage::InReview
+                || work.state == Stage::InReview
+                || work.pushed.is_some() && work.state == Stage::Gone && !work.abandoned
+        };
+        let pushed_to = origin.remote_branch.as_ref().filter(|branch| policy.trunk.exempt.matches(branch));
+        let target = pushed_to
+            .or(work.filter(|work| work.state.is_live()).map(|work| &work.target))
+            .unwrap_or(&view.terms.target);
+        let holds = |path: &RepoPath| view.session().is_some_and(|session| session.holds(path, target));
+        let renamed = files
+            .iter()
+            .filter(|file| file.old_path().is_some_and(holds) && !holds(&file.path))
+            .map(|file| &file.path)
+            .collect();
         Self {
+            in_review: work.filter(is_in_review),
+            renamed,
+            target,
             policy,
             view,
             position,
@@ -158,16 +185,37 @@ impl<'a> Case<'a> {
         paths.filter(|path| !self.policy.board.shared_paths.matches(path.as_str()))
     }
 
+    /// Those that a worker is expected to claim. A workplan is shared by all who take its tasks.
+    pub fn paths_to_claim(&self) -> impl Iterator<Item = &'a RepoPath> {
+        self.contested_paths().filter(|path| Role::of(path, &self.policy.tasks).is_none())
+    }
+
+    /// Whether work in review had changed `path` before this change.
+    pub fn had_changed(&self, path: &RepoPath) -> bool {
+        self.in_review.is_some_and(|work| work.has_changed(path))
+    }
+
     /// The other live session that claims `path`.
     pub fn holder_of(&self, path: &RepoPath) -> Option<&'a Session> {
         let holders = path.ancestors().filter_map(|folder| self.claims.get(folder)).flatten();
-        holders.copied().max_by_key(|holder| self.view.terms.is_certain(holder))
+        holders
+            .copied()
+            .filter(|holder| holder.holds(path, self.target))
+            .max_by_key(|holder| self.view.terms.is_certain(holder))
     }
 
     /// The other session that has reserved the identifier.
     pub fn reserver_of(&self, new: &NewUse) -> Option<&'a Session> {
-        let sessions = self.view.board.sessions.iter().filter(|session| session.ids.contains(&new.id));
-        let mut reservers = sessions.filter(|session| !session.is_open() || self.view.terms.is_live(session));
+        let board = &self.view.board;
+        let sessions = board.sessions.iter().filter(|session| session.ids.contains(&new.id));
+        let mut reservers = sessions.filter(|session| {
+            !session.is_open()
+                || self.view.terms.is_live(session)
+                || board.work.iter().any(|work| {
+                    work.session == session.id
+                        && work.holds(&Wanted::Id(new.id.clone()), board.stage(work, &self.view.terms))
+                })
+        });
         reservers.find(|_| !self.has_reserved(new))
     }
 
@@ -180,6 +228,7 @@ impl<'a> Case<'a> {
         let own = self.view.board.sessions.iter().filter(|session| session.id == self.view.worker.id);
         own.chain(self.authors.iter().chain(&self.records).copied())
             .any(|session| session.ids.contains(&new.id))
+            || self.in_review.is_some_and(|work| work.ids.contains(&new.id))
     }
 
     /// Identifiers that the change uses, which are free and not yet reserved.
@@ -208,7 +257,7 @@ impl<'a> Case<'a> {
 
     /// A `start` filled in from the branch and the change.
     pub fn start(&self) -> Action {
-        let paths = self.claimable(self.contested_paths());
+        let paths = self.claimable(self.paths_to_claim());
         // A number whose holder let the lease lapse may be in use, so nobody takes it just by pasting.
         let safe = self.unreserved().filter(|new| self.lapsed_reserver_of(new).is_none());
         let ids: Vec<String> = safe.take(limits::CLAIMS).map(|new| new.id.to_string()).collect();

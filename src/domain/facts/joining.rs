@@ -108,6 +108,7 @@ pub struct Useful {
     pub unheld: Vec<OpenWork>,
     pub unheld_asks: usize,
     pub unheld_reviews: usize,
+    pub unheld_handovers: usize,
     pub unheld_tasks: usize,
 }
 
@@ -238,6 +239,7 @@ fn useful(Evidence { view, unheld, .. }: &Evidence) -> Useful {
         declined: session.and_then(|session| session.declined.clone()),
         unheld: unheld.iter().take(100).cloned().collect(),
         unheld_asks: count(Kind::Ask),
+        unheld_handovers: count(Kind::Handover),
         unheld_reviews: count(Kind::Review),
         unheld_tasks: count(Kind::Task),
     }

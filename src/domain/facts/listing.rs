@@ -1,18 +1,8 @@
 //! What a remote advertises.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
-
 use super::Trunk;
+pub use crate::domain::board::recorded::Remote as Refs;
 use crate::domain::{Oid, is_oid};
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Refs {
-    pub heads: BTreeMap<String, Oid>,
-    /// The value of each tag's ref, not peeled.
-    pub tags: BTreeMap<String, Oid>,
-}
 
 impl Refs {
     pub fn from_pairs<'a>(refs: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
@@ -34,6 +24,8 @@ pub struct Listing {
     pub board: Option<Oid>,
     /// Refs that are neither branches nor tags, such as a host's pull requests.
     pub others: usize,
+    /// The heads of the host's pull requests, newest first.
+    pub pulls: Vec<(String, Oid)>,
 }
 
 impl Listing {
@@ -44,7 +36,20 @@ impl Listing {
         let values = || rows().filter(|(_, value)| is_oid(value));
         let default_branch = rows()
             .find_map(|(name, value)| value.strip_prefix("ref: refs/heads/").filter(|_| name == "HEAD"));
+        let number = |name: &str| {
+            name.strip_prefix("refs/pull/")
+                .or(name.strip_prefix("refs/merge-requests/"))?
+                .strip_suffix("/head")?
+                .parse::<u64>()
+                .ok()
+        };
+        let mut pulls: Vec<(String, Oid)> = values()
+            .filter(|(name, _)| number(name).is_some())
+            .map(|(name, oid)| (name.to_owned(), oid.to_owned()))
+            .collect();
+        pulls.sort_by_cached_key(|(name, _)| std::cmp::Reverse(number(name)));
         Self {
+            pulls,
             refs: Refs::from_pairs(values().filter(|(name, _)| Some(*name) != board_ref)),
             default_branch: default_branch.map(str::to_owned),
             board: values().find(|(name, _)| Some(*name) == board_ref).map(|(_, oid)| oid.to_owned()),

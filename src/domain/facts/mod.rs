@@ -106,6 +106,13 @@ impl BoardView {
         self.board.name_for(&self.worker.id, &self.worker.name)
     }
 
+    /// A session with its intent, and its person unless that is the reader.
+    pub fn who(&self, name: &str, user: &str, intent: &str) -> String {
+        let person =
+            if user.is_empty() || user == self.worker.user { String::new() } else { format!("{user}, ") };
+        format!("{name} ({person}{})", super::text::quoted(intent, 80))
+    }
+
     /// Whether a worker can be expected to have announced itself.
     pub fn is_usable(&self) -> bool {
         self.answer.observed().is_some() && self.unwritable.is_none()

@@ -61,7 +61,8 @@ fn routine(policy: &Policy) -> Vec<String> {
         ),
         (false, "`majordomus update` brings the trunk in, and `majordomus check` judges your change."),
         (false, "To wait for somebody's branch, claim or task, use `majordomus await` instead of polling."),
-        (false, "End with `majordomus finish`."),
+        (false, "End with `majordomus finish`. A fix to a branch in review needs no new session."),
+        (true, "To leave unfinished work to another, push it and run `majordomus handover 'NOTE'`."),
         (false, "Run the repair that a refusal names. `majordomus explain RULE` gives the reason."),
     ];
     let usable = steps.into_iter().filter(|(needs_board, _)| policy.board.enabled || !needs_board);

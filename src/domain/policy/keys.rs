@@ -62,6 +62,7 @@ pub static KEYS: &[Key] = keys! {
     "board" "heartbeat" Duration(board.heartbeat) "The least time between two heartbeats of one session."
     "board" "lease" Period(board.lease) "How long a silent session keeps its claims."
     "board" "shared_paths" Globs(board.shared_paths) "Paths that anyone may touch, whoever claims them."
+    "collisions" "max_branch_age" Period(board.max_branch_age) "How long a branch without a commit still counts as work."
     "trivial" "max_lines" Count(trivial.max_lines)
         "The most lines, added plus removed, in a trivial change. A binary file, rename or deletion is never trivial."
     "trivial" "paths" Globs(trivial.paths) "Paths whose changes are not counted. Identifier and task rules still apply."

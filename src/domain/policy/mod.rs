@@ -12,7 +12,7 @@ use series::Series;
 
 use super::path::{Globs, RepoPath};
 
-use super::time::{HOUR, MINUTE};
+use super::time::{DAY, HOUR, MINUTE};
 
 pub const FILE: &str = "policy.toml";
 
@@ -53,6 +53,8 @@ pub struct Board {
     pub heartbeat: Duration,
     pub lease: Duration,
     pub shared_paths: Globs,
+    /// How long work counts without a commit.
+    pub max_branch_age: Duration,
 }
 
 #[derive(Debug, Clone)]
@@ -105,6 +107,7 @@ impl Default for Policy {
                 heartbeat: 10 * MINUTE,
                 lease: 2 * HOUR,
                 shared_paths: Globs::default(),
+                max_branch_age: 14 * DAY,
             },
             trivial: Trivial { max_lines: 5, paths: Globs::default() },
             identifiers: Vec::new(),

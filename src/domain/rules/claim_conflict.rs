@@ -28,22 +28,26 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(case: &Case) -> Vec<Finding> {
-    let mut met: BTreeMap<&str, (&Session, Vec<Wanted>)> = BTreeMap::new();
+    let mut met: BTreeMap<(&str, bool), (&Session, Vec<Wanted>)> = BTreeMap::new();
     for path in case.contested_paths() {
         if let Some(holder) = case.holder_of(path) {
-            met.entry(&holder.id).or_insert((holder, Vec::new())).1.push(Wanted::Path(path.clone()));
+            met.entry((&holder.id, case.had_changed(path)))
+                .or_insert((holder, Vec::new()))
+                .1
+                .push(Wanted::Path(path.clone()));
         }
     }
-    let findings = met.into_values().map(|(holder, paths)| {
+    let findings = met.into_iter().map(|((_, was_first), (holder, paths))| {
         let is_certain = case.view.terms.is_certain(holder);
         let mut finding = finding(case.view, &case.view.terms.holder(holder), &paths, None);
         if !is_certain {
             finding.message.push_str(", as last known");
         }
-        if holder.worktree == case.view.worker.worktree {
+        if was_first { finding = Finding::new(&RULE, finding.message).subject(&holder.name).hint("your work in review had changed it before, so this passes, and they are told"); }
+else if holder.worktree == case.view.worker.worktree {
             finding = finding.hint("that session is in this checkout; if it is you, set MAJORDOMUS_SESSION as you did for `start`");
         }
-        finding.lenient_if(!is_certain || case.uncovered_weight != Weight::Substantial)
+        finding.lenient_if(was_first || !is_certain || case.uncovered_weight != Weight::Substantial)
     });
     findings.collect()
 }
@@ -55,6 +59,12 @@ pub fn finding(view: &BoardView, holder: &Holder, wanted: &[Wanted], other_work:
     let mut finding = Finding::new(&RULE, message).subject(&holder.name);
     let path: Option<&RepoPath> = wanted.iter().find_map(Wanted::path);
     let other_work = other_work.map(|item| Action::Take { item: item.to_owned() });
+    if let (Some(item), Some(_)) = (wanted.iter().find_map(Wanted::item), &holder.in_review) {
+        finding = finding.alternative(
+            "if its worker has gone",
+            Action::TakeOver { item: item.clone(), why: "its worker has gone".to_owned() },
+        );
+    }
     let Some(path) = path else { return finding.repair(other_work.unwrap_or(Action::Board)) };
     let paths = wanted.iter().filter_map(Wanted::path).take(3).cloned().collect();
     let ask = Action::Ask {
@@ -75,12 +85,12 @@ pub fn finding(view: &BoardView, holder: &Holder, wanted: &[Wanted], other_work:
 
 /// Who holds it, for what, and until when.
 pub fn describe(view: &BoardView, holder: &Holder) -> String {
-    let (name, intent) = (&holder.name, text::quoted(&holder.intent, 80));
-    match holder.lease_ends {
-        Some(end) => format!(
-            "{name} ({intent}), whose lease ends in {}",
-            time::rough(time::since(end, view.terms.now))
-        ),
-        None => format!("{name} ({intent}), who has finished"),
+    let who = view.who(&holder.name, &holder.user, &holder.intent);
+    match (&holder.in_review, holder.lease_ends) {
+        (Some(branch), _) => format!("{who}, whose branch {branch} is in review"),
+        (None, Some(end)) => {
+            format!("{who}, whose lease ends in {}", time::rough(time::since(end, view.terms.now)))
+        }
+        (None, None) => format!("{who}, who has finished"),
     }
 }

@@ -1,3 +1,4 @@
+use crate::domain::board::Wanted;
 use super::claim_conflict;
 use crate::domain::facts::case::Case;
 use crate::domain::facts::identifiers::NewUse;
@@ -24,10 +25,11 @@ pub fn check(case: &Case) -> Vec<Finding> {
         let reserver = case.reserver_of(new).filter(|_| case.policy.board.enabled);
         let (by, is_certain) = match (&new.taken_by, reserver) {
             (Some(bearer), _) => (bearer.clone(), true),
-            (None, Some(other)) => (
-                claim_conflict::describe(case.view, &case.view.terms.holder(other)),
-                case.view.terms.is_certain(other),
-            ),
+            (None, Some(other)) => {
+let (view, wanted) = (case.view, Wanted::Id(new.id.clone()));
+let in_review = view.board.conflicts(&view.worker.id, &wanted, &view.terms).into_iter().map(|conflict| conflict.holder).find(|holder| holder.in_review.is_some() && !view.terms.is_live(other) && other.is_open());
+(claim_conflict::describe(view, &in_review.unwrap_or_else(|| view.terms.holder(other))), view.terms.is_certain(other))
+}
             (None, None) => return None,
         };
         let start = case.view.session().is_none().then(|| case.start());

@@ -9,6 +9,7 @@ pub mod dependency_cycle;
 pub mod duplicate_id;
 pub mod gate_failed;
 pub mod handbook_stale;
+pub mod handover_unpushed;
 pub mod hook_broken;
 pub mod human_gate;
 pub mod identifier_taken;
@@ -19,6 +20,7 @@ pub mod not_announced;
 pub mod policy_invalid;
 pub mod remote_unusable;
 pub mod state_unwritable;
+pub mod task_ended;
 pub mod task_unreadable;
 pub mod unclaimed_path;
 pub mod unqualified_wait;
@@ -42,6 +44,8 @@ pub static CATALOGUE: &[&Rule] = &[
     &idle::RULE,
     &gate_failed::RULE,
     &human_gate::RULE,
+    &task_ended::RULE,
+    &handover_unpushed::RULE,
     &update_conflict::RULE,
     &update_unfinished::RULE,
     &cannot_await::RULE,

@@ -16,14 +16,18 @@ pub static RULE: Rule = Rule {
     },
     explanation: "Others can keep out of your way only if they know where you are. `majordomus start` puts your \
         intent and your paths on the board; the repair has them filled in from the branch and the change.\n\n\
-        Work stays covered by the session that made it, so pushing after `finish`, or landing another session's \
+        Work stays covered by the session that made it, so pushing after `finish`, fixing a branch in review, or landing another session's \
         branch, needs no new session. It only warns while the board cannot be read or written, as in a clone that may \
         not push.",
 };
 
 pub fn check(case: &Case) -> Option<Finding> {
     // With our own state unwritable, there may be a session that we cannot see, and none can be started.
-    if !case.authors.is_empty() || case.uncovered_weight == Weight::Empty || !case.view.has_state {
+    if !case.authors.is_empty()
+        || case.in_review.is_some()
+        || case.uncovered_weight == Weight::Empty
+        || !case.view.has_state
+    {
         return None;
     }
     let is_trivial = case.uncovered_weight == Weight::Trivial;

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     traits: &[Trait::NeedsBoard, Trait::RepairNeedsSession],
     fires: |_| "A change leaves the session's own claims.".to_owned(),
     explanation: "What you have not claimed, somebody else may claim while you work on it. `majordomus claim PATH` \
-        adds to your claims. Paths under `shared_paths` need none.",
+        adds to your claims. Workplans and paths under `shared_paths` need none, and a claim follows your rename of its file.",
 };
 
 pub fn check(case: &Case) -> Option<Finding> {
@@ -21,9 +21,17 @@ pub fn check(case: &Case) -> Option<Finding> {
         let is_reserved = move |id| case.authors.iter().any(|author| author.ids.contains(&id));
         case.contested_paths().filter(move |path| series.identify(path.as_str()).is_some_and(is_reserved))
     });
-    let own = PathSet::new(case.authors.iter().flat_map(|author| &author.paths).chain(numbered));
-    let outside: Vec<&RepoPath> =
-        case.contested_paths().filter(|path| !own.covers(path) && case.holder_of(path).is_none()).collect();
+    let own = PathSet::new(
+        case.authors
+            .iter()
+            .flat_map(|author| &author.paths)
+            .chain(numbered)
+            .chain(case.renamed.iter().copied()),
+    );
+    let outside: Vec<&RepoPath> = case
+        .paths_to_claim()
+        .filter(|path| !own.covers(path) && !case.had_changed(path) && case.holder_of(path).is_none())
+        .collect();
     let first = (*outside.first()?).clone();
     let verb = if outside.len() == 1 { "is" } else { "are" };
     let finding =

@@ -118,7 +118,7 @@ impl Item<'_> {
             format!("its plan {} has the unknown status `{}`", plan.id(), plan.status())
         } else if plan.block().flawed {
             format!("the front matter of its plan {} cannot be read", plan.id())
-        } else if plan.is_terminal() {
+        } else if plan.is_terminal() || ["backlog", "proposed"].contains(&plan.status()) {
             format!("its plan {} is {}", plan.id(), plan.status())
         } else if let Some(dependency) = self.open_dependency() {
             format!("it depends on {}", described(dependency))

@@ -49,6 +49,10 @@ pub struct Recorded<'a> {
     pub tips: Vec<(&'a Oid, Option<&'a Patches>)>,
     /// The commits on which `finish` passed, with or without work.
     pub receipts: Vec<&'a Oid>,
+    /// Tips that the remote's branch has had since the present one was pushed.
+    pub later: Vec<&'a Oid>,
+    /// Some clone has seen the present tip land.
+    pub has_landed: bool,
     /// The present tip is the work of the latest session on it.
     pub is_own: bool,
     /// The present tip is another branch's work.
@@ -87,6 +91,20 @@ pub fn landing(history: &dyn History, branch: &Branch, trunk_name: &str, trunks:
     let (asked, tip) = (Question { history, branch, trunk_name }, branch.tip);
     let landed =
         |work: &str, trunk: &str| Ok(Landing::Landed { work: work.to_owned(), trunk: trunk.to_owned() });
+    // A branch that was reset is no later form of the work.
+    for (later, trunk) in
+        branch.recorded.later.iter().flat_map(|later| trunks.iter().map(move |trunk| (later, trunk)))
+    {
+        let is_continued = || history.is_ancestor(tip, later).unwrap_or(false);
+        if asked.has_arrived(later, None, trunk)? && (!history.is_ancestor(later, trunk)? || is_continued()) {
+            return landed(tip, trunk);
+        }
+    }
+    if let Some(trunk) =
+        trunks.first().filter(|_| branch.recorded.has_landed && branch.past.forked_at.is_none())
+    {
+        return landed(tip, trunk);
+    }
     if branch.patches.is_some() {
         for trunk in trunks {
             if asked.has_arrived(tip, branch.patches, trunk)? {

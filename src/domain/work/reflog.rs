@@ -151,18 +151,22 @@ pub fn was_made_on_another(history: &dyn History, commit: &str, branch: &str) ->
         && history.reflog(&others, 2000)?.iter().any(|entry| entry.commit == commit && entry.is_work()))
 }
 
-/// Whether this worktree was on `branch` and left it, each time without making a commit.
-pub fn only_passed_through(history: &dyn History, branch: &str) -> Answer<bool> {
-    let (entries, leaving) = (history.reflog(&["HEAD"], 200)?, format!("checkout: moving from {branch} to "));
-    let visits = entries.iter().enumerate().filter(|(_, entry)| entry.subject.starts_with(&leaving));
-    let has_work = |at: usize| {
-        entries[at + 1..]
-            .iter()
-            .take_while(|entry| first_word(&entry.subject) != "checkout")
-            .any(Entry::is_work)
-    };
-    let worked: Vec<bool> = visits.map(|(at, _)| has_work(at)).collect();
-    Ok(!worked.is_empty() && !worked.contains(&true))
+/// Whether a worktree was on `branch` and left it, each time without making a commit, and has not gone back to the trunk.
+pub fn only_passed_through(history: &dyn History, branch: &str, trunk_name: &str) -> Answer<bool> {
+    let (leaving, to_trunk) = (format!("checkout: moving from {branch} to "), format!(" to {trunk_name}"));
+    let is_checkout = |entry: &&Entry| first_word(&entry.subject) == "checkout";
+    let mut has_passed = false;
+    for head in history.heads() {
+        let entries = history.reflog(&[&head], 200)?;
+        let is_back = entries.iter().find(is_checkout).is_some_and(|entry| entry.subject.ends_with(&to_trunk));
+        for (at, _) in entries.iter().enumerate().filter(|(_, entry)| entry.subject.starts_with(&leaving)) {
+            if entries[at + 1..].iter().take_while(|entry| !is_checkout(entry)).any(Entry::is_work) {
+                return Ok(false);
+            }
+            has_passed |= !is_back;
+        }
+    }
+    Ok(has_passed)
 }
 
 /// The branch that `branch` was created from, without its remote's name.

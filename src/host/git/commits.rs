@@ -22,25 +22,33 @@ impl Repo {
     }
 
     /// Whether `commit` is on no ref of the trunk, however old or new.
-    pub fn is_off_every_trunk(&self, commit: &str, trunk_name: &str) -> Result<bool> {
+    pub fn is_off_every_trunk(&self, commit: &str, trunk_name: &str, observed: Option<&str>) -> Result<bool> {
         let tracking = format!("--glob=refs/remotes/*/{trunk_name}");
         let beyond = self.git(["rev-list", "-n1", "--ignore-missing", commit, "--not", &tracking]);
-        let trunks = ["--glob=refs/majordomus/trunk-*", &format!("refs/heads/{trunk_name}"), "--"];
-        Ok(!beyond.args(trunks).text()?.is_empty())
+        let trunks = [&format!("refs/heads/{trunk_name}"), "--"];
+        Ok(!beyond.args(observed).args(trunks).text()?.is_empty())
     }
 
-    /// Whether `heads` have a commit that the trunk lacks and one of `others` has.
-    pub fn shares_work_off_trunk<'t>(
-        &self,
-        heads: &[&str],
-        others: impl Iterator<Item = &'t str>,
-        trunk: &str,
-    ) -> Result<bool> {
-        let count = |known: String| {
-            let git = self.git(["rev-list", "--count", "--ignore-missing", "--stdin"]).args(heads);
-            git.args([&format!("^{trunk}"), "--"]).stdin(known).text()
-        };
-        Ok(count(String::new())? != count(others.map(|tip| format!("^{tip}\n")).collect())?)
+    /// How many commits of `heads` none of `known` has.
+    pub fn count_beyond<'t>(&self, heads: &[&str], known: impl Iterator<Item = &'t str>) -> Result<usize> {
+        let git = self.git(["rev-list", "--count", "--ignore-missing", "--stdin"]).args(heads).arg("--");
+        Ok(git
+            .stdin(known.map(|tip| format!("^{tip}\n")).collect::<String>())
+            .text()?
+            .parse()
+            .unwrap_or_default())
+    }
+
+    /// The name and e-mail address of each of the latest commits' authors.
+    pub fn authors(&self, tip: &str) -> Result<Vec<(String, String)>> {
+        let log = self
+            .git(["rev-list", "-n2000", "--no-commit-header", "--format=%aN%x00%aE", tip, "--"])
+            .text()?;
+        Ok(log
+            .lines()
+            .filter_map(|line| line.split_once('\0'))
+            .map(|(name, email)| (name.to_owned(), email.to_owned()))
+            .collect())
     }
 
     /// Their full names.
@@ -50,17 +58,16 @@ impl Repo {
         Ok(listing.lines().map(str::to_owned).collect())
     }
 
-    /// The commits that `ours` adds to `theirs`, oldest first, if none is a merge or has ever left this clone.
+    /// The commits that `ours` adds to `known`, oldest first, if none is a merge or has ever left this clone.
     pub fn private_run(
         &self,
         ours: &str,
-        theirs: &str,
+        known: &[&str],
         published: &[&str],
         limit: usize,
     ) -> Result<Option<Vec<Oid>>> {
-        let mut own = self.commits_beyond(&[ours], &[theirs], limit + 1)?;
-        let excluded: String =
-            published.iter().chain([&theirs]).map(|commit| format!("^{commit}\n")).collect();
+        let mut own = self.commits_beyond(&[ours], known, limit + 1)?;
+        let excluded: String = published.iter().chain(known).map(|commit| format!("^{commit}\n")).collect();
         let options =
             ["rev-list", "--ignore-missing", "--count", "--min-parents=1", "--max-parents=1", "--stdin"];
         let private = self.git(options).args([ours, "--not", "--remotes", "--"]).stdin(excluded).text()?;

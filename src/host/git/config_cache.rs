@@ -23,6 +23,7 @@ pub struct CachedConfig {
     /// `majordomus.remote`.
     pub chosen_remote: Option<String>,
     pub user: String,
+    pub email: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,6 +57,7 @@ impl Repo {
         let cached_config = CachedConfig {
             remotes: config.remotes().into_iter().map(|name| (name.to_owned(), url(name))).collect(),
             chosen_remote: config.get("majordomus.remote").filter(|name| !name.is_empty()).map(str::to_owned),
+            email: config.get("user.email").unwrap_or_default().to_owned(),
             user: config.get("user.name").unwrap_or_default().to_owned(),
         };
         if let Some(files) = self.config_files(&config, origins) {

@@ -30,7 +30,9 @@ impl Objects {
         platform::isolate_libgit2();
         let format = if sample.len() == 64 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
         let database = Odb::new_ext(format).ok()?;
-        database.add_disk_alternate(repo.common_dir.join("objects").to_str()?).ok()?;
+        for folder in [repo.common_dir.join("objects")].into_iter().chain(repo.mirror_objects()) {
+            database.add_disk_alternate(folder.to_str()?).ok()?;
+        }
         Some(Self { database, format })
     }
 
@@ -78,6 +80,27 @@ impl Objects {
 }
 
 impl Repo {
+    /// Whether the commit with this id is at hand.
+    pub fn has(&self, commit: &str) -> bool {
+        self.commit(commit).is_ok_and(|found| found.is_some())
+    }
+
+    /// Those of `commits` that are not at hand.
+    pub fn lacking<T>(&self, commits: impl IntoIterator<Item = T>, id: impl Fn(&T) -> &str) -> Vec<T> {
+        let mut objects = None;
+        let has = |objects: &Objects, id: &str| {
+            objects.id(id).is_some_and(|id| objects.database.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH))
+        };
+        commits
+            .into_iter()
+            .filter(|commit| {
+                !objects
+                    .get_or_insert_with(|| Objects::open(self, id(commit)))
+                    .as_ref()
+                    .is_some_and(|objects| has(objects, id(commit)))
+            })
+            .collect()
+    }
     /// Needs only the commit itself to be at hand.
     pub fn root_tree(&self, commit: &str) -> Option<Oid> {
         Some(Objects::open(self, commit)?.commit(commit)?.0)

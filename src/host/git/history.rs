@@ -28,6 +28,9 @@ impl Repo {
 
 impl History for Repo {
     fn commit(&self, revision: &str) -> Answer<Option<Oid>> {
+        if is_oid(revision) && self.root_tree(revision).is_some() {
+            return Ok(Some(revision.to_owned()));
+        }
         let found =
             self.git(["rev-parse", "-q", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
         let output = found.output()?;

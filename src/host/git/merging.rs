@@ -57,10 +57,8 @@ impl<'a> Scratch<'a> {
     pub fn reaching(&self, git: GitCommand) -> GitCommand {
         let real: PathBuf =
             env::path("GIT_OBJECT_DIRECTORY").unwrap_or_else(|| self.repo.common_dir.join("objects"));
-        // Quoted, since the variable is a list and a path may hold its separator.
-        let escaped = RepoPath::from_bytes(platform::bytes(real.as_os_str())).as_str().replace('"', "\\\"");
         git.env("GIT_OBJECT_DIRECTORY", self.objects.path())
-            .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", format!("\"{escaped}\""))
+            .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", self.repo.alternates(Some(real)).unwrap_or_default())
     }
 
     pub fn merge(&self, ours: &str, theirs: &str) -> Result<Merged> {
@@ -107,8 +105,12 @@ impl Repo {
             .arg(tree))
     }
 
-    pub fn merge_commit(&self, ours: &str, theirs: &str, message: &str) -> Result<Clean> {
-        match merge_tree(self.git([""; 0]).may_fetch(), ours, theirs)?.clean() {
+    /// `landed` are commits of `ours` whose changes `theirs` has in another form.
+    pub fn merge_commit(&self, ours: &str, theirs: &str, landed: &[&str], message: &str) -> Result<Clean> {
+        let knowing = (!landed.is_empty())
+            .then(|| self.carrier(&self.tree_of(theirs)?, &[&[theirs], landed].concat(), "theirs"))
+            .transpose()?;
+        match merge_tree(self.git([""; 0]).may_fetch(), ours, knowing.as_deref().unwrap_or(theirs))?.clean() {
             Ok(tree) => {
                 self.commit_tree(&tree, &[ours, theirs])?.stdin(format!("{message}\n")).text().map(Ok)
             }

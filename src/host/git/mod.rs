@@ -10,6 +10,7 @@ pub mod distance;
 mod entries;
 mod history;
 pub mod merging;
+pub mod mirror;
 mod network;
 mod new_commits;
 mod objects;

@@ -13,6 +13,8 @@ use crate::domain::{Oid, is_oid};
 use crate::host::state::StateDir;
 use crate::host::{Error, Result, env, file_error, platform};
 
+pub type Branches = std::collections::BTreeMap<String, Oid>;
+
 /// Open one for each request: it remembers the configuration as it first read it.
 #[derive(Debug, Clone)]
 pub struct Repo {
@@ -24,6 +26,7 @@ pub struct Repo {
     pub state: StateDir,
     /// The index that git named for this hook; with `commit -a` or paths, it is not the usual one.
     index: Option<PathBuf>,
+    pub(super) sees_mirror: bool,
     pub(super) config: OnceLock<Config>,
     pub(super) cached_config: OnceLock<CachedConfig>,
 }
@@ -147,6 +150,7 @@ impl Repo {
             folder,
             state,
             index,
+            sees_mirror: true,
             config: OnceLock::new(),
             cached_config: OnceLock::new(),
         }
@@ -154,7 +158,11 @@ impl Repo {
 
     /// git at the top of this worktree.
     pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
-        GitCommand::at(&self.top).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.top).args(args)
+        let git = GitCommand::at(&self.top).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.top);
+        self.alternates(None)
+            .into_iter()
+            .fold(git, |git, list| git.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", list))
+            .args(args)
     }
 
     /// As `git`, on the index that is being committed.
@@ -219,9 +227,20 @@ impl Repo {
     }
 
     /// The local branches and their tips.
-    pub fn branches(&self) -> Result<std::collections::BTreeMap<String, Oid>> {
-        let refs = self.refs(&["refs/heads"])?.into_iter();
-        Ok(refs.filter_map(|(name, tip)| Some((name.strip_prefix("refs/heads/")?.to_owned(), tip))).collect())
+    pub fn branches(&self) -> Result<Branches> {
+        Ok(self.branches_and_tracking(None)?.0)
+    }
+
+    /// Also the user's copy of a remote's.
+    pub fn branches_and_tracking(&self, remote: Option<&str>) -> Result<(Branches, Branches)> {
+        let tracking = remote.map(|remote| format!("refs/remotes/{remote}/"));
+        let refs = self.refs(&["refs/heads/"].into_iter().chain(tracking.as_deref()).collect::<Vec<_>>())?;
+        let under = |folder: &str| {
+            refs.iter()
+                .filter_map(|(name, tip)| Some((name.strip_prefix(folder)?.to_owned(), tip.clone())))
+                .collect()
+        };
+        Ok((under("refs/heads/"), tracking.as_deref().map(under).unwrap_or_default()))
     }
 
     /// This clone's worktrees whose folders exist.

@@ -125,6 +125,10 @@ pub fn is_alive(pid: u32) -> bool {
         .is_some_and(|pid| process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
 }
 
+pub fn parent() -> u32 {
+    std::os::unix::process::parent_id()
+}
+
 pub fn pipe(end: impl Into<OwnedFd>) -> File {
     File::from(end.into())
 }

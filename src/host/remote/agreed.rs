@@ -65,8 +65,10 @@ impl Remotes<'_> {
             let remote = self.trunk.remote().filter(|remote| {
                 self.repo.config().is_ok_and(|config| config.is_on(&format!("remote.{remote}.promisor")))
             })?;
-            let git =
-                self.repo.git(["-c", "fetch.negotiationAlgorithm=noop"]).over_network(self.patience / 2);
+            let git = crate::host::git::mirror::Mirror::open(self.repo)
+                .ok()?
+                .git(["-c", "fetch.negotiationAlgorithm=noop"])
+                .over_network(self.patience / 2);
             git.fetch_with(&["--filter=tree:0"], remote).arg(object).bytes().ok()
         };
         let blob_in = |commit: &str| {

@@ -4,6 +4,7 @@
 mod agreed;
 mod ask;
 mod asker;
+mod following;
 pub mod refresher;
 
 use std::time::Duration;
@@ -42,6 +43,7 @@ pub struct Remotes<'a> {
     /// The trunk commit that names the board's address, if one does.
     pub(crate) named_by: Option<crate::domain::Oid>,
     named_branch: Option<String>,
+    exempt: crate::domain::path::Globs,
     /// The refresher's own deadline.
     pub(crate) patience: Duration,
     /// How much of its callers' time the publisher may spend on filling a batch.
@@ -62,7 +64,7 @@ pub struct Observation {
     /// It has so many refs besides branches and tags that listing all would be slow.
     pub(crate) crowded: bool,
     listed_whole: Option<jiff::Timestamp>,
-    refs_digest: String,
+
     policy: Option<agreed::TrunkPolicy>,
     /// The trunk's address for the board, if the host will not have it.
     refused: Option<Address>,
@@ -99,6 +101,7 @@ impl<'a> Remotes<'a> {
             earlier: Vec::new(),
             named_by: None,
             named_branch: policy.trunk.branch.clone(),
+            exempt: policy.trunk.exempt.clone(),
             patience: policy.trunk.refresh_timeout.max(2 * policy.trunk.fetch_timeout),
             gathering: (policy.trunk.fetch_timeout / 3).min(Duration::from_secs(2)),
             key,
@@ -158,11 +161,6 @@ impl<'a> Remotes<'a> {
 
     fn refs_file(&self) -> String {
         format!("refs-{}.json", self.key)
-    }
-
-    /// Keeps the fetched trunk from being collected, without moving any ref of the user's.
-    fn private_ref(&self) -> String {
-        format!("refs/majordomus/trunk-{}", self.key)
     }
 
     pub fn observation(&self) -> Observation {

@@ -8,9 +8,10 @@ use crate::domain::facts::Trunk;
 use crate::domain::facts::listing::Listing;
 use crate::domain::time::{self, DAY, HOUR};
 use crate::domain::work::History;
-use crate::domain::{Oid, digest};
 use crate::host::git::cause;
+use crate::host::git::mirror::Mirror;
 use crate::host::process::Exit;
+use crate::host::process::Output;
 use crate::host::store::Sight;
 use crate::host::{Result, clock, files};
 
@@ -18,7 +19,7 @@ use crate::host::{Result, clock, files};
 const CROWD: usize = 2000;
 
 /// Why a round has no answer, and whether the remote was silent to the end.
-struct Failure {
+pub(super) struct Failure {
     reason: String,
     timed_out: bool,
 }
@@ -61,10 +62,10 @@ fn round(remotes: &Remotes) -> Result<()> {
     outcome.map(drop)
 }
 
-struct Round<'a> {
-    remotes: &'a Remotes<'a>,
-    remote: &'a str,
-    deadline: Instant,
+pub(super) struct Round<'a> {
+    pub remotes: &'a Remotes<'a>,
+    pub remote: &'a str,
+    pub deadline: Instant,
     known: Observation,
 }
 
@@ -90,11 +91,15 @@ impl Round<'_> {
                 })?,
                 _ => {}
             }
-            let began = SystemTime::now();
+            let (began, earlier) = (SystemTime::now(), remotes.refs()?);
             let outcome = listing.and_then(|listing| Ok((self.fetch(&listing, wanted)?, listing)));
             let timed_out = outcome.as_ref().is_err_and(|failure| failure.timed_out);
+            let has_answered = outcome.is_ok();
             self.record(outcome, is_narrow)?;
             board.and_then(|thread| thread.join().ok()).transpose()?;
+            if has_answered {
+                self.follow_work(&earlier)?;
+            }
             files::adopt(&remotes.repo.common_dir, began);
             let ledger = remotes.ledger()?;
             Ok::<_, crate::host::Error>((timed_out, ledger.contact.failed.is_none().then_some(ledger.commit)))
@@ -109,7 +114,7 @@ impl Round<'_> {
         Ok(timed_out)
     }
 
-    fn list(&self, is_narrow: bool) -> std::result::Result<Listing, Failure> {
+    pub(super) fn list(&self, is_narrow: bool) -> std::result::Result<Listing, Failure> {
         let remotes = self.remotes;
         let trace = remotes.contact_trace();
         let _ = files::replace(&trace, b"");
@@ -120,7 +125,7 @@ impl Round<'_> {
             .env("GIT_TRACE2_EVENT", &trace)
             .env("GIT_TRACE2_EVENT_NESTING", "9");
         let scope: &[&str] = if is_narrow { &["--heads", "--tags"] } else { &["--symref"] };
-        let output = self.answer(git.arg("ls-remote").args(scope).args(["--", self.remote]));
+        let output = self.answer(git.arg("ls-remote").args(scope).args(["--", self.remote]).output());
         // The trace holds the remote's URL, so only the fact that it spoke is kept.
         let _ = files::replace(&trace, if output.is_ok() { b"negotiated-version" } else { b"" });
         let board_ref =
@@ -135,12 +140,12 @@ impl Round<'_> {
         Ok(listing)
     }
 
-    fn answer(&self, git: crate::host::git::GitCommand) -> std::result::Result<String, Failure> {
+    fn answer(&self, output: Result<Output>) -> std::result::Result<String, Failure> {
         let failure = |cause: String, timed_out| Failure {
             reason: format!("cannot ask {}: {cause}", self.remote),
             timed_out,
         };
-        match git.output() {
+        match output {
             Ok(output) if output.succeeded() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
             Ok(output) => Err(failure(cause(&output), output.exit == Exit::TimedOut)),
             Err(error) => Err(failure(error.to_string(), false)),
@@ -152,46 +157,40 @@ impl Round<'_> {
         let (remotes, repo) = (self.remotes, self.remotes.repo);
         let local = |reason: String| Failure { reason, timed_out: false };
         let mut trunk = listing.trunk(self.remote, remotes.named_branch.as_deref()).map_err(local)?;
-        let fetch = |refspecs: &[String]| {
-            let left = self.deadline.saturating_duration_since(Instant::now());
-            self.answer(repo.git([""; 0]).over_network(left).fetch_from(self.remote).args(refspecs))
-        };
-        let private = remotes.private_ref();
-        let kept = || repo.loose_ref(&private).or_else(|| repo.commit(&private).ok().flatten());
-        if let Some(tip) = trunk.tip.as_ref().filter(|tip| kept().as_ref() != Some(tip)) {
-            // Only a refresher writes this ref, so a lock on it is one that a killed refresher left.
-            let _ = fs::remove_file(repo.common_dir.join(format!("{private}.lock")));
-            let keep = || {
-                repo.git(["-c", crate::host::platform::NO_HOOKS, "update-ref", &private, tip]).bytes().is_ok()
-            };
-            if !(self.has_history_of(tip) && keep()) {
-                fetch(&[format!("+refs/heads/{}:{private}", trunk.branch)])?;
+        let mirror = Mirror::open(repo).map_err(|fault| local(fault.to_string()))?;
+        let fetch = |refs: &[String]| self.answer(mirror.fetch(self.remote, refs, false, self.time_left()));
+        let asked =
+            listing.refs.heads.iter().filter(|(name, _)| wanted.contains(name) && **name != trunk.branch);
+        let branches: Vec<String> = asked
+            .filter(|(_, tip)| !mirror.has_history_of(tip))
+            .map(|(name, _)| format!("refs/heads/{name}"))
+            .collect();
+        let name = format!("refs/heads/{}", trunk.branch);
+        if let Some(tip) = trunk.tip.as_ref().filter(|tip| mirror.kept(&name).as_ref() != Some(tip)) {
+            if !(mirror.has_history_of(tip) && mirror.keep([(name.as_str(), tip.as_str())])) {
+                match fetch(std::slice::from_ref(&name)) {
+                    // The fault may be the mirror's, which holds nothing that cannot be fetched again.
+                    Err(failure) if !failure.timed_out && mirror.rebuild().is_ok() => {
+                        fetch(std::slice::from_ref(&name))?
+                    }
+                    outcome => outcome?,
+                };
             }
             trunk.tip = Some(
-                kept().ok_or_else(|| local(format!("{} could not be kept in this clone", trunk.label())))?,
+                mirror
+                    .kept(&name)
+                    .ok_or_else(|| local(format!("{} could not be kept in this clone", trunk.label())))?,
             );
         }
-        let lacking = listing
-            .refs
-            .heads
-            .iter()
-            .filter(|(name, tip)| wanted.contains(name) && !self.has_history_of(tip));
-        let refspecs: Vec<String> = lacking.map(|(name, _)| format!("refs/heads/{name}")).collect();
-        if !refspecs.is_empty() {
+        if !branches.is_empty() {
             // A branch may vanish at any moment, which must not cost everybody the trunk's answer.
-            let _ = fetch(&refspecs);
+            let _ = fetch(&branches);
         }
         Ok(trunk)
     }
 
-    fn has_history_of(&self, tip: &Oid) -> bool {
-        let walk = ["rev-list", "--quiet", "--objects", tip, "--not", "--remotes", "--branches"];
-        self.remotes
-            .repo
-            .git(walk)
-            .args(["--glob=refs/majordomus/trunk-*", "--"])
-            .output()
-            .is_ok_and(|output| output.succeeded())
+    pub(super) fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
     }
 
     fn record(&self, outcome: std::result::Result<(Trunk, Listing), Failure>, is_narrow: bool) -> Result<()> {
@@ -202,18 +201,11 @@ impl Round<'_> {
             let (mut observation, now) = (remotes.observation(), clock::now());
             match outcome {
                 Ok((trunk, listing)) => {
-                    let named = listing
-                        .refs
-                        .heads
-                        .iter()
-                        .chain(&listing.refs.tags)
-                        .flat_map(|(name, oid)| [name, oid]);
-                    let size =
-                        |file: &str| fs::metadata(state.path(file)).map_or(0, |metadata| metadata.len());
-                    let content = digest(named, 16);
-                    if observation.refs_digest != format!("{content} {}", size(&remotes.refs_file())) {
-                        state.write(remotes.refs_file(), &listing.refs)?;
-                        observation.refs_digest = format!("{content} {}", size(&remotes.refs_file()));
+                    // What has vanished is known only once the board has been read.
+                    let known = remotes.refs()?;
+                    let refs = super::Refs { vanished: known.vanished.clone(), ..listing.refs };
+                    if refs != known {
+                        state.write(remotes.refs_file(), &refs)?;
                     }
                     if !is_narrow {
                         (observation.crowded, observation.listed_whole) = (listing.others > CROWD, Some(now));

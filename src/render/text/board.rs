@@ -28,6 +28,11 @@ fn name(session: &SessionView) -> String {
     if session.you { format!("{} (you)", session.name) } else { session.name.clone() }
 }
 
+/// The person beside a session, unless that is the reader.
+fn person(user: &str, reader: &str) -> String {
+    if user.is_empty() || user == reader { String::new() } else { format!(" ({user})") }
+}
+
 fn tone(state: State) -> Tone {
     match state {
         State::Active => Tone::Good,
@@ -59,20 +64,21 @@ fn remarks(session: &SessionView) -> impl Iterator<Item = String> {
         .chain(session.running.iter().map(|verb| format!("running: {verb}")))
 }
 
-pub fn worker_line(page: &mut Page, session: &SessionView, columns: &Columns) {
+pub fn worker_line(page: &mut Page, session: &SessionView, columns: &Columns, reader: &str) {
     page.plain("  ").cell(Tone::Strong, name(session), columns.name).cell(
         tone(session.state),
         session.state.name(),
         10,
     );
-    page.plain(text::quoted(&session.intent, 60));
+    page.plain(text::quoted(&session.intent, 60)).put(Tone::Faint, person(&session.user, reader));
     let running = session.running.iter().map(|verb| format!("running: {verb}"));
     let rest = [holdings(session, 3)].into_iter().filter(|held| !held.is_empty()).chain(running);
     page.line(format!("  {}", rest.collect::<Vec<_>>().join("; ")));
 }
 
-pub fn work_line(page: &mut Page, work: &OpenWork, limit: usize) {
-    let from = work.from.as_ref().map(|from| format!("  from {from}")).unwrap_or_default();
+pub fn work_line(page: &mut Page, work: &OpenWork, limit: usize, reader: &str) {
+    let person = person(work.user.as_deref().unwrap_or_default(), reader);
+    let from = work.from.as_ref().map(|from| format!("  from {from}{person}")).unwrap_or_default();
     let to = work.to.as_ref().map(|to| format!(" to {to}")).unwrap_or_default();
     page.plain("  ").cell(Tone::Strong, format!("{} ", work.id), 14).plain(text::quoted(&work.text, limit));
     page.put(Tone::Faint, format!("{from}{to}")).end();
@@ -103,6 +109,7 @@ fn in_full(page: &mut Page, session: &SessionView, columns: &Columns) {
     let declined = session.declined.as_ref().map(|why| text::quoted(why, 200)).unwrap_or_default();
     let details = [
         (holds, holdings(session, 12)),
+        ("except", text::list(&session.except, 6)),
         ("not landed", text::list(&session.unlanded, 6)),
         ("declined", declined),
     ];
@@ -165,12 +172,35 @@ impl Text for Overview {
         } else {
             self.sessions.iter().for_each(|session| in_full(page, session, &columns));
         }
+        let mut in_review =
+            self.work.iter().filter(|work| work.state == crate::domain::board::Stage::InReview).peekable();
+        if in_review.peek().is_some() {
+            page.heading("in review");
+        }
+        for work in in_review {
+            let held =
+                text::list(work.tasks.iter().cloned().chain(work.ids.iter().map(ToString::to_string)), 6);
+            let by = format!(
+                "by {}{}, {}",
+                work.by,
+                person(&work.user, &self.reader),
+                time::ago(Duration::from_secs(work.age_s))
+            );
+            page.plain("  ")
+                .cell(Tone::Strong, format!("{} ", work.branch), 14)
+                .plain(text::quoted(&work.intent, 60))
+                .put(Tone::Faint, format!("  {by}"))
+                .line(format!("  {held}"));
+        }
         let (tasks, items): (Vec<&OpenWork>, Vec<&OpenWork>) =
             self.unheld.iter().partition(|work| work.kind == Kind::Task);
         if !self.unheld.is_empty() {
             page.heading("unheld");
         }
-        items.iter().chain(tasks.iter().take(TASKS_SHOWN)).for_each(|work| work_line(page, work, 1000));
+        items
+            .iter()
+            .chain(tasks.iter().take(TASKS_SHOWN))
+            .for_each(|work| work_line(page, work, 1000, &self.reader));
         if tasks.len() > TASKS_SHOWN {
             page.put(
                 Tone::Faint,
@@ -184,6 +214,6 @@ impl Text for Overview {
         if !self.addressed.is_empty() {
             page.heading("addressed");
         }
-        self.addressed.iter().for_each(|work| work_line(page, work, 1000));
+        self.addressed.iter().for_each(|work| work_line(page, work, 1000, &self.reader));
     }
 }

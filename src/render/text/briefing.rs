@@ -53,15 +53,16 @@ impl Text for Briefing {
         page.facts(facts).gap().plain("next: ").put(Tone::Command, &self.next).end();
         let columns = Columns::of(&self.workers);
         page.section("workers", &self.workers, (self.workers.len(), 1400), on_board, |page, worker| {
-            board::worker_line(page, worker, &columns)
+            board::worker_line(page, worker, &columns, &self.reader)
         });
         let useful = &facts.useful;
-        let unheld = useful.unheld_asks + useful.unheld_reviews + useful.unheld_tasks;
+        let unheld =
+            useful.unheld_asks + useful.unheld_reviews + useful.unheld_handovers + useful.unheld_tasks;
         page.section("unheld", &useful.unheld, (unheld, 900), on_board, |page, work| {
-            board::work_line(page, work, 100)
+            board::work_line(page, work, 100, &self.reader)
         });
         page.section("asked of you", &self.asks, (self.asks.len(), 700), on_board, |page, work| {
-            board::work_line(page, work, 150)
+            board::work_line(page, work, 150, &self.reader)
         });
         page.section(
             "answers",

@@ -40,7 +40,7 @@ impl Text for Diagnosed {
             for (row, entries) in table.chunks(3).enumerate() {
                 let words: Vec<&str> = entries.iter().map(|(_, entry)| entry.as_str()).collect();
                 page.plain("  ")
-                    .cell(Tone::Faint, if row == 0 { table[0].0 } else { "" }, NAME_WIDTH - 2)
+                    .cell(Tone::Faint, if row == 0 { table[0].0 } else { "" }, "collisions ".len())
                     .line(words.join(", "));
             }
         }
@@ -63,7 +63,7 @@ impl Text for Initialised {
         match &self.board {
             Some(place) => page
                 .line(format!("the board will be published as {place}, for all who can read it:"))
-                .line("  each session's name, git user name, host name, branch, intent, claims, asks, answers and receipts"),
+                .line("  each session's name, git user name and e-mail address, host name, branch, intent, claims, asks, answers and receipts"),
             None if self.board_enabled => page.line("the board stays in this clone and publishes nothing"),
             None => page.line("the board is closed and publishes nothing"),
         };

@@ -127,8 +127,13 @@ fn announced(fact: &Announced, said: Option<&str>) -> (&'static str, Tone, Strin
 }
 
 fn useful(fact: &Useful) -> (&'static str, Tone, String) {
-    let counts = [(fact.unheld_asks, "ask"), (fact.unheld_reviews, "review"), (fact.unheld_tasks, "task")];
-    let kinds = text::list(counts.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| text::count(*n, kind)), 3);
+    let counts = [
+        (fact.unheld_asks, "ask"),
+        (fact.unheld_reviews, "review"),
+        (fact.unheld_handovers, "handover"),
+        (fact.unheld_tasks, "task"),
+    ];
+    let kinds = text::list(counts.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| text::count(*n, kind)), 4);
     let holds = text::list(fact.holds.iter().map(|held| text::clean(held, 60)), 4);
     match (fact.state, counts.iter().map(|(n, _)| n).sum()) {
         (UsefulState::Holding, _) => ("holding", Tone::Good, holds),

@@ -33,6 +33,12 @@ fn say(page: &mut Page, taken: &Taken, [paths, ids, items]: [&str; 3]) {
 impl Text for Taken {
     fn write(&self, page: &mut Page) {
         say(page, self, ["claimed", "reserved", "took"]);
+        if let Some(handover) = &self.handover {
+            page.line(format!("{} says: {}", handover.from, text::quoted(&handover.note, 1000)));
+            if let Some(next) = &handover.next {
+                page.plain("next: ").put(Tone::Command, next).end();
+            }
+        }
     }
 }
 
@@ -107,6 +113,9 @@ impl Text for Posted {
         match self.posted {
             Some(Posting::Asked) => {
                 page.put(Tone::Good, "posted").line(format!(" {id}; the answer will appear in your briefing"))
+            }
+            Some(Posting::Offered) => {
+                page.put(Tone::Good, "offered").line(format!(" {id}; you hold it until somebody takes it"))
             }
             Some(Posting::Answered) => page.put(Tone::Good, "answered").line(format!(" {id}")),
             Some(Posting::Declined) => page.put(Tone::Good, "declined").line(" the unheld work"),

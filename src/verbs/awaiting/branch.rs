@@ -1,7 +1,5 @@
 //! Finds the awaited branch's tip, and the receipt for it.
 
-use std::collections::BTreeMap;
-
 use super::look::Refs;
 use crate::domain::Oid;
 use crate::domain::awaiting::sight::{BranchSight, Gate, Progress, Subject};
@@ -20,7 +18,7 @@ pub(super) struct AwaitedBranch<'s> {
     pub name: &'s str,
     pub refs: &'s Refs,
     /// The remote's branches at its last answer, which may be unverified.
-    pub heads: &'s BTreeMap<String, Oid>,
+    pub listed: &'s crate::host::remote::Refs,
     /// The awaited one among them, and whether this clone has its commits.
     pub remote: &'s Option<(Oid, bool)>,
     pub condition: &'s Condition,
@@ -34,7 +32,16 @@ impl AwaitedBranch<'_> {
         let sessions: Vec<_> = self.sessions().map(|session| (session.started, &session.life)).collect();
         format!(
             "{:?}",
-            (self.refs, self.remote, self.memory, sessions, &view.board.receipts, view.answer.reason())
+            (
+                self.refs,
+                self.remote,
+                self.memory,
+                sessions,
+                &view.board.receipts,
+                &view.board.work,
+                &self.listed.vanished,
+                view.answer.reason()
+            )
         )
     }
 
@@ -63,12 +70,7 @@ impl AwaitedBranch<'_> {
             (Some(live), Some(kept)) if self.is_remnant(&live, &kept)? => (kept, true),
             (Some(live), _) => (live, false),
             (None, Some(kept)) => (kept, true),
-            (None, None) => {
-                return Ok(Subject::Refused(Box::new(cannot_await::missing(
-                    self.condition,
-                    &self.absence()?,
-                ))));
-            }
+            (None, None) => return self.only_recorded(),
         };
         let past = if self.refs.local.as_ref() == Some(&tip.commit) { past } else { Past::default() };
         let progress = self
@@ -80,6 +82,36 @@ impl AwaitedBranch<'_> {
 
     fn has_remote(&self) -> bool {
         self.workspace.remotes.trunk.remote().is_some()
+    }
+
+    /// A branch that is neither here nor on the remote may have landed before the wait began.
+    fn only_recorded(&self) -> anyhow::Result<Subject> {
+        let view = &self.workspace.view;
+        let latest = view
+            .board
+            .work
+            .iter()
+            .filter(|work| [&work.branch, work.remote_branch()].iter().any(|name| *name == self.name))
+            .max_by_key(|work| work.at);
+        let commit = match latest {
+            Some(work) => work.tip().filter(|_| !work.ahead || !work.state.is_live()),
+            None => self.sessions().last().and_then(|session| session.life.tip()),
+        };
+        if let (Some(commit), Condition::Landed(_)) = (commit, self.condition) {
+            let tip = Tip { commit: commit.clone(), is_local: false };
+            let progress = self
+                .progress(&tip, true, &Past::default())
+                .unwrap_or_else(|fault| Progress::Unverified(fault.to_string()));
+            if matches!(progress, Progress::Landed(_)) {
+                return Ok(Subject::Branch(BranchSight {
+                    tip,
+                    is_deleted: true,
+                    progress,
+                    gate: Gate::NoReceipt,
+                }));
+            }
+        }
+        Ok(Subject::Refused(Box::new(cannot_await::missing(self.condition, &self.absence()?))))
     }
 
     /// The sessions and records of the branch, as far as they are verified.
@@ -101,13 +133,17 @@ impl AwaitedBranch<'_> {
         if self.name == trunk_name {
             return Ok(Progress::Unlanded { is_own: false });
         }
+        let recorded = view.board.recorded(self.name, &tip.commit, self.listed, &view.terms);
+        let described =
+            recorded.tips.iter().filter(|(of, _)| **of == tip.commit).find_map(|(_, patches)| *patches);
+        let patches = described.filter(|_| is_deleted && !repo.has(&tip.commit));
         let branch = Branch {
             name: self.name,
             tip: &tip.commit,
             is_deleted,
-            patches: None,
+            patches,
             past: past.clone(),
-            recorded: view.board.recorded(self.name, &tip.commit, self.heads, &view.terms),
+            recorded,
             watched: self.memory.watched.clone(),
         };
         let tips: Vec<&str> = trunks.iter().filter_map(|trunk| trunk.tip.as_deref()).collect();
@@ -121,7 +157,8 @@ impl AwaitedBranch<'_> {
             // Until the remote has answered, a fork of a trunk that is newer than ours looks like work.
             _ => Progress::Unlanded {
                 is_own: branch.is_own()
-                    || !self.refs.is_early && repo.is_off_every_trunk(&tip.commit, trunk_name)?,
+                    || !self.refs.is_early
+                        && repo.is_off_every_trunk(&tip.commit, trunk_name, self.workspace.trunk_tip())?,
             },
         })
     }
@@ -161,19 +198,9 @@ impl AwaitedBranch<'_> {
 
     fn gate(&self, tip: &Tip, past: &Past, progress: &Progress) -> Gate {
         let is_named = |receipt: &Receipt| receipt.branch.as_deref() == Some(self.name);
-        let is_unlanded = matches!(progress, Progress::Unlanded { .. });
-        // A fork begins on another branch's receipt, but a branch that was renamed, or pushed under another name,
-        // keeps its own.
-        let is_alias = |receipt: &Receipt| match tip.is_local {
-            true => past.own.as_ref() == Some(&tip.commit),
-            false => {
-                is_unlanded
-                    && past.forked_at.is_none()
-                    && self.sessions().next().is_none()
-                    && receipt.branch.as_ref().is_none_or(|made_on| !self.heads.contains_key(made_on))
-                    && self.twins(&tip.commit).next().is_none()
-            }
-        };
+        // A receipt belongs to a commit, whichever branch bears it. A fresh fork has no work of its own for it to vouch for.
+        let is_own_work =
+            past.own.as_ref() == Some(&tip.commit) || matches!(progress, Progress::Unlanded { .. });
         // The name may be in use again, for a fork at the very commit that it once had.
         let is_spent = |receipt: &Receipt| {
             *progress == Progress::NoOwnWork
@@ -181,7 +208,7 @@ impl AwaitedBranch<'_> {
                     || self.sessions().any(|session| session.is_open() && session.started > receipt.at))
         };
         let mut at_tip = self.receipts().filter(|receipt| receipt.commit == tip.commit && !is_spent(receipt));
-        if let Some(receipt) = at_tip.rfind(|receipt| is_named(receipt) || is_alias(receipt)) {
+        if let Some(receipt) = at_tip.rfind(|receipt| is_named(receipt) || is_own_work) {
             return Gate::Passed(receipt.by.clone());
         }
         let older = self.receipts().rfind(|receipt| is_named(receipt) && receipt.commit != tip.commit);
@@ -190,14 +217,6 @@ impl AwaitedBranch<'_> {
             (None, Some(receipt)) => Gate::Outdated(receipt.commit.clone()),
             (None, None) => Gate::NoReceipt,
         }
-    }
-
-    /// The remote's other branches that stand at `commit`.
-    fn twins(&self, commit: &Oid) -> impl Iterator<Item = &String> {
-        self.heads
-            .iter()
-            .filter(move |(name, tip)| *tip == commit && *name != self.name)
-            .map(|(name, _)| name)
     }
 
     fn absence(&self) -> anyhow::Result<Absence> {
@@ -223,6 +242,6 @@ impl AwaitedBranch<'_> {
                 "only the branches of the trunk's remote, {followed}, are followed, and not those of {other}"
             )
         }));
-        Ok(Absence { others: local.chain(self.heads.keys().cloned()).collect(), trace })
+        Ok(Absence { others: local.chain(self.listed.heads.keys().cloned()).collect(), trace })
     }
 }

@@ -120,8 +120,12 @@ impl<'l, 'a> Lookout<'l, 'a> {
             tip: Some(tip),
             is_authority: false,
         });
+        let exempt = branch
+            .map(|branch| exempt_base(workspace, &branch.name, local.as_deref().or(tracking.as_deref())))
+            .transpose()?
+            .flatten();
         Ok(Refs {
-            trunks: authority.into_iter().chain(copy).collect(),
+            trunks: authority.into_iter().chain(copy).chain(exempt).collect(),
             doubt: workspace.trunk.reason().map(str::to_owned),
             local: local.filter(|_| branch.is_some_and(|branch| branch.remote.is_none())),
             is_early: self.awaits_first_answer,
@@ -147,9 +151,9 @@ impl<'l, 'a> Lookout<'l, 'a> {
 
     fn branch(&mut self, branch: &Branch, refs: &Refs, wait: &Wait) -> anyhow::Result<Subject> {
         let (repo, has_remote) = (self.workspace.repo, self.workspace.remotes.trunk.remote().is_some());
-        let heads = if has_remote { self.workspace.remotes.refs()?.heads } else { BTreeMap::new() };
+        let listed = if has_remote { self.workspace.remotes.refs()? } else { Default::default() };
         let mut remote = None;
-        if let Some(tip) = heads.get(&branch.name) {
+        if let Some(tip) = listed.heads.get(&branch.name) {
             let is_here =
                 [&refs.local, &refs.tracking].contains(&&Some(tip.clone())) || repo.commit(tip)?.is_some();
             remote = Some((tip.clone(), is_here));
@@ -162,7 +166,7 @@ impl<'l, 'a> Lookout<'l, 'a> {
             workspace: self.workspace,
             name,
             refs,
-            heads: &heads,
+            listed: &listed,
             remote: &remote,
             condition: &wait.condition,
             memory,
@@ -173,7 +177,7 @@ impl<'l, 'a> Lookout<'l, 'a> {
                 workspace,
                 name,
                 refs,
-                heads: &heads,
+                listed: &listed,
                 remote: &remote,
                 condition: &wait.condition,
                 memory,
@@ -232,6 +236,29 @@ fn trunk_name(workspace: &Workspace) -> anyhow::Result<String> {
     }
     let guess = workspace.remotes.local_trunk()?.map(|trunk| trunk.branch).unwrap_or_default();
     Ok(if crate::domain::facts::Trunk::USUAL.contains(&guess.as_str()) { guess } else { String::new() })
+}
+
+/// The exempt branch that the awaited one is bound for, on which it lands as others do on the trunk.
+fn exempt_base(workspace: &Workspace, name: &str, tip: Option<&str>) -> anyhow::Result<Option<Trunk>> {
+    if workspace.policy.trunk.exempt.patterns().is_empty() || workspace.trunk.observed().is_none() {
+        return Ok(None);
+    }
+    let (mut heads, recorded) = (
+        workspace.remotes.refs()?.heads,
+        workspace.view.board.work.iter().rfind(|work| work.remote_branch() == name),
+    );
+    let tip = tip.or(heads.get(name).map(String::as_str));
+    let target = recorded.map_or_else(
+        || crate::verbs::position::target(workspace, tip.as_slice(), Some(name)),
+        |work| work.target.clone(),
+    );
+    let label =
+        workspace.remotes.trunk.remote().map_or(target.clone(), |remote| format!("{remote}/{target}"));
+    Ok(heads.remove(&target).filter(|_| target != name).map(|tip| Trunk {
+        label,
+        tip: Some(tip),
+        is_authority: false,
+    }))
 }
 
 /// What keeps a receipt for `tip` from counting, in the worktrees that have the branch.

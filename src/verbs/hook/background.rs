@@ -2,6 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use crate::domain::board::Work;
+use crate::domain::time::MINUTE;
+use crate::host::platform;
 use crate::host::presence::{self, McpWatcher};
 use crate::host::remote::{Job, Remotes, refresher};
 use crate::verbs::Call;
@@ -25,6 +28,38 @@ pub fn run(call: &Call, job: Job) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Tells the board of a push once it has arrived. `pusher` is the process that ran the hook.
+pub fn pushed(call: &Call, pusher: u32) -> anyhow::Result<()> {
+    /// A hook manager ends before the push has begun.
+    const AT_LEAST: Duration = Duration::from_secs(3);
+    let (workspace, began) = (&mut Workspace::remembered(call)?, Instant::now());
+    let is_awaited = |work: &Work| work.state.is_live() && work.pushed.as_ref() != work.tip();
+    while workspace
+        .view
+        .board
+        .work
+        .iter()
+        .any(|work| work.clone == workspace.remotes.clone && is_awaited(work))
+        && !report_pushes(workspace)?
+    {
+        if began.elapsed() > AT_LEAST && !platform::is_alive(pusher) || began.elapsed() > 10 * MINUTE {
+            // A single-branch clone keeps no copy of the remote's branch.
+            workspace.ask(workspace.policy.trunk.refresh_timeout, None)?;
+            report_pushes(workspace)?;
+            break;
+        }
+        std::thread::sleep((began.elapsed() / 4).clamp(Duration::from_millis(10), Duration::from_secs(1)));
+        workspace.reload()?;
+    }
+    write::in_background(workspace, Vec::new())
+}
+
+/// Returns whether there were any.
+fn report_pushes(workspace: &mut Workspace) -> anyhow::Result<bool> {
+    let ops = close::news(workspace, &close::survey(workspace)?);
+    Ok(!ops.is_empty() && write::in_background(workspace, ops).is_ok())
+}
+
 /// Shows an MCP server on the board, and then its end. Neither renews the lease.
 pub fn mcp_watcher(call: &Call, name: &str) -> anyhow::Result<()> {
     let Some(mcp_watcher) = McpWatcher::find(call.repo()?, name) else { return Ok(()) };
@@ -45,6 +80,7 @@ pub fn mcp_watcher(call: &Call, name: &str) -> anyhow::Result<()> {
 /// Waits until the clone's background work is done: for scripts that go on to remove the clone, and for tests.
 pub fn settle(call: &Call) -> anyhow::Result<()> {
     presence::settle(call.repo()?);
+    let _ = Workspace::remembered(call).and_then(|mut workspace| report_pushes(&mut workspace));
     let policy = call.policy()?;
     let remotes = Remotes::new(call.repo()?, &policy)?;
     let deadline = Instant::now() + policy.trunk.refresh_timeout;

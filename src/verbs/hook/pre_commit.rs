@@ -1,5 +1,7 @@
 use crate::domain::board::Session;
 use crate::domain::board::op::SessionUpdate;
+use crate::domain::board::{Claim, Edit, Wanted};
+use crate::domain::change::FileChange;
 use crate::domain::contact::Asking;
 use crate::domain::finding::Finding;
 use crate::domain::finding::Trait;
@@ -49,7 +51,14 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     let by_name = repo
         .prepared_change(&head)
         .and_then(|files| Some((checkout::staged(workspace, &files, &position).ok()?, files)));
-    let (mut verdict, files) = match by_name.filter(|(verdict, _)| verdict.findings.is_empty()) {
+    let may_be_renamed = |file: &FileChange| {
+        file.removed()
+            .zip(workspace.view.session())
+            .is_some_and(|(path, session)| session.holds(path, &workspace.view.terms.target))
+    };
+    let (mut verdict, files) = match by_name
+        .filter(|(verdict, files)| verdict.findings.is_empty() && !files.iter().any(may_be_renamed))
+    {
         Some(clean) => clean,
         None => {
             let files = repo.staged(&head)?.read()?;
@@ -72,10 +81,16 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         verdict = checkout::staged(workspace, &files, &position)?;
     }
     let is_refused = verdict.findings.iter().any(Finding::refuses);
-    let update = SessionUpdate {
+    let mut update = SessionUpdate {
         adds_work: !is_refused && !files.is_empty(),
         ..write::session_update(workspace, Some(&position), !is_refused)
     };
+    update.topic.iter_mut().for_each(|topic| topic.changed(&files));
+    if !is_refused && !verdict.renamed.is_empty() {
+        let claim =
+            Claim { wanted: verdict.renamed.into_iter().map(Wanted::Path).collect(), ..Claim::default() };
+        write::in_background(workspace, vec![write::op(workspace, Edit::Claim(claim), update.clone())])?;
+    }
     write::heartbeat(workspace, update, true)?;
     if !files.is_empty() {
         workspace.notes.extend(judge::unverified_note(workspace, &position));

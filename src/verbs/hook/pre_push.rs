@@ -5,7 +5,6 @@ use crate::domain::facts::pushed::PushedRef;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::work::History;
-use crate::domain::work::Patches;
 use crate::host;
 use crate::verbs::judge;
 use crate::verbs::judge::duplicates;
@@ -91,18 +90,18 @@ fn prepare_landing(workspace: &mut Workspace, tip: &str) -> anyhow::Result<()> {
     let (clone, me) = (workspace.remotes.clone.clone(), workspace.view.worker.id.clone());
     let mut ops = close::operations(workspace, |session| session.clone == clone && session.is_open());
     for op in &mut ops {
-        if let Edit::Close { session, ending: Ending::LandedInPart(Some(_)) | Ending::BranchDeleted, .. } =
-            &op.edit
+        if let Edit::Close {
+            session,
+            branch,
+            ending: Ending::LandedInPart(Some(_)) | Ending::BranchDeleted,
+            ..
+        } = &op.edit
             && *session == me
         {
-            let work = workspace
-                .trunk_tip()
-                .and_then(|trunk| Patches::of(workspace.repo, tip, trunk).ok().flatten());
-            *op = write::op(
-                workspace,
-                Edit::Heartbeat { renew: true },
-                SessionUpdate { work, ..write::session_update(workspace, None, false) },
-            );
+            let topic = branch.as_ref().and_then(|branch| write::topic(workspace, branch));
+            let mut update = SessionUpdate { topic, ..write::session_update(workspace, None, false) };
+            write::describe(workspace, &mut update, tip);
+            *op = write::op(workspace, Edit::Heartbeat { renew: true }, update);
         }
     }
     if ops.is_empty() { Ok(()) } else { write::in_background(workspace, ops) }

@@ -1,6 +1,6 @@
 //! Judges one pushed ref by its new commits taken together.
 
-use crate::domain::board::{Edit, Session};
+use crate::domain::board::Edit;
 use crate::domain::change::{self, Weight};
 use crate::domain::facts::case::Origin;
 use crate::domain::facts::identifiers::NewUse;
@@ -11,12 +11,10 @@ use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::short;
 use crate::domain::work::History;
-use crate::domain::work::Patches;
 use crate::host::workplans::Snapshot;
 use crate::verbs::judge::fairly;
 use crate::verbs::judge::{self, Subject, Verdict};
 use crate::verbs::position;
-use crate::verbs::session::close;
 use crate::verbs::session::write;
 use crate::verbs::workspace::Workspace;
 
@@ -53,9 +51,14 @@ pub fn judge(
         tags: &uses,
     };
     let patience = workspace.policy.trunk.fetch_timeout;
-    let Verdict { findings, weight, older } =
+    let is_followed = subject
+        .origin
+        .branch
+        .as_ref()
+        .is_some_and(|branch| workspace.view.board.work_on(&workspace.remotes.clone, branch).is_some());
+    let Verdict { findings, weight, older, .. } =
         fairly::judge(workspace, patience, |workspace| judge::judge(workspace, &subject))?;
-    if weight != Weight::Empty && !findings.iter().any(Finding::refuses) {
+    if (weight != Weight::Empty || is_followed) && !findings.iter().any(Finding::refuses) {
         record_work(workspace, &subject, tip)?;
     }
     Ok(Judged { findings, older, unverified: judge::unverified_note(workspace, &position) })
@@ -157,23 +160,19 @@ fn is_alias(workspace: &Workspace, tag: &str, tip: &str) -> anyhow::Result<bool>
 fn record_work(workspace: &mut Workspace, subject: &Subject, tip: &str) -> anyhow::Result<()> {
     let origin = &subject.origin;
     let name = origin.branch.as_ref().or(origin.remote_branch.as_ref());
-    let is_topic = name.is_some() && name != origin.trunk_branch.as_ref();
-    let is_own = |session: &&Session| match &origin.branch {
-        Some(_) => session.branch == origin.branch || origin.branch == workspace.head.branch,
-        None => session.branch.is_none() && workspace.head.commit.as_deref() == Some(tip),
-    };
-    let (Some(session), Some(trunk)) =
-        (workspace.view.session().filter(is_own).filter(|_| is_topic), workspace.trunk_tip())
-    else {
-        return Ok(());
-    };
+    let Some(mut topic) = name.and_then(|name| write::topic(workspace, name)) else { return Ok(()) };
+    topic.pushed_as = origin.remote_branch.clone();
     let mut update = write::session_update(workspace, Some(subject.position), false);
-    update.branch.clone_from(&origin.branch);
-    // With work left on another branch, only this clone can tell what a landing ends.
-    let is_all = close::survey(workspace)?.is_all_of(session, origin.branch.as_deref(), tip)?;
-    update.work = is_all.then(|| Patches::of(workspace.repo, tip, trunk).unwrap_or_default()).flatten();
-    if session.is_outdated_by(&update) {
-        write::in_background(workspace, vec![write::op(workspace, Edit::Heartbeat { renew: true }, update)])?;
+    // On a detached HEAD there is no branch to keep a record of, so the session itself is described.
+    let is_detached = origin.branch.is_none() && workspace.head.commit.as_deref() == Some(tip);
+    let has_branch = workspace.view.session().is_some_and(|session| session.branch.is_some());
+    update.topic = Some(topic).filter(|_| !is_detached || has_branch);
+    update.branch = origin.branch.clone().filter(|_| origin.branch == workspace.head.branch);
+    update.target = position::target(workspace, &[tip], origin.branch.as_deref());
+    write::describe(workspace, &mut update, tip);
+    let op = write::op(workspace, Edit::Heartbeat { renew: true }, update);
+    if workspace.view.board.is_outdated_by(&op, &workspace.view.terms) {
+        write::after_push(workspace, op)?;
     }
     Ok(())
 }

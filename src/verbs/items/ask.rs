@@ -3,19 +3,17 @@ use serde::Deserialize;
 
 use super::{Posted, Posting, post};
 use crate::domain::board::{Edit, limits};
-use crate::domain::repair::Action;
-use crate::domain::text;
 use crate::verbs::arguments;
 use crate::verbs::workspace::Workspace;
-use crate::verbs::{Call, Failure, Report, Verb};
+use crate::verbs::{Call, Report, Verb};
 
-/// Put a question or a request on the board, to all or to one session
+/// Put a question or a request on the board, to all or to one session or person
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ask {
     /// What you ask
     pub text: String,
-    /// The session to ask, by its name on the board
+    /// Whom to ask: a session, a git user name, or the start of an e-mail address
     #[arg(long, value_name = "NAME")]
     pub to: Option<String>,
 }
@@ -26,18 +24,8 @@ impl Verb for Ask {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Posted>> {
         let words = arguments::words("the ask", &self.text, limits::TEXT)?;
-        let to = self.to.map(|name| arguments::words("the name", &name, limits::NAME)).transpose()?;
         let workspace = &mut Workspace::asked(call)?;
-        let names = || workspace.view.board.sessions.iter().map(|session| session.name.as_str());
-        if let Some(to) = to
-            .as_ref()
-            .filter(|to| workspace.view.answer.observed().is_some() && names().all(|name| name != *to))
-        {
-            let nearest = text::nearest(to, names())
-                .map(|name| format!("; the nearest name is {name}"))
-                .unwrap_or_default();
-            return Err(Failure::mended_by(Action::Board, format!("no session is called {to}{nearest}")));
-        }
-        post(workspace, Posting::Asked, Edit::Ask { text: words, to, review: None })
+        let (to, person) = super::addressee(workspace, self.to)?;
+        post(workspace, Posting::Asked, Edit::Ask { text: words, to, person, review: None, tip: None })
     }
 }

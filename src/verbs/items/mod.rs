@@ -3,12 +3,14 @@
 mod answer;
 mod ask;
 mod decline;
+mod handover;
 mod review;
 mod take;
 
 pub use answer::Answer;
 pub use ask::Ask;
 pub use decline::Decline;
+pub use handover::Handover;
 pub use review::Review;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -29,13 +31,14 @@ pub enum Posting {
     Asked,
     Answered,
     Declined,
+    Offered,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Posted {
     /// What was put on the board; null if nothing was.
     pub posted: Option<Posting>,
-    /// The ask or review.
+    /// The ask, review or handover.
     pub id: Option<String>,
     /// Whether the other clones can see it yet.
     pub published: bool,
@@ -63,4 +66,25 @@ fn no_such_item(workspace: &Workspace, typed: &str, kinds: &str) -> anyhow::Erro
     let doubt =
         workspace.view.answer.reason().map(|reason| format!(" as last known ({reason})")).unwrap_or_default();
     Failure::mended_by(Action::Board, format!("there is no {kinds} {}{doubt}", text::quoted(typed, 60)))
+}
+
+/// The session to address, and the person if any of theirs will do. While the board is unverified, any name passes.
+fn addressee(
+    workspace: &Workspace,
+    typed: Option<String>,
+) -> anyhow::Result<(Option<String>, Option<String>)> {
+    let Some(typed) = typed else { return Ok((None, None)) };
+    let (view, typed) =
+        (&workspace.view, super::arguments::words("the name", &typed, crate::domain::board::limits::NAME)?);
+    let authors =
+        || workspace.trunk_tip().and_then(|trunk| workspace.repo.authors(trunk).ok()).unwrap_or_default();
+    match view
+        .board
+        .addressee(&typed, &[], &view.terms)
+        .or_else(|_| view.board.addressee(&typed, &authors(), &view.terms))
+    {
+        Ok(found) => Ok((Some(found.to), found.person)),
+        Err(_) if view.answer.observed().is_none() => Ok((Some(typed.clone()), Some(typed))),
+        Err(cause) => Err(Failure::mended_by(Action::Board, cause)),
+    }
 }

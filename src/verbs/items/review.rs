@@ -6,6 +6,7 @@ use super::{Posted, Posting, post};
 use crate::domain::board::{Edit, limits};
 use crate::domain::note::Note;
 use crate::domain::text;
+use crate::domain::work::History;
 use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
@@ -39,13 +40,23 @@ impl Verb for Review {
                 remote.map(|remote| Note::NotPushed { branch: branch.clone(), remote: remote.to_owned() }),
             );
         }
+        let tip = workspace.remotes.refs()?.heads.remove(&branch).or(workspace.repo.branch_tip(&branch)?);
+        let tip = tip.filter(|tip| {
+            workspace.trunk_tip().is_some_and(|trunk| workspace.repo.is_ancestor(tip, trunk) != Ok(true))
+        });
         let author =
             workspace.view.board.sessions.iter().rfind(|session| session.branch.as_ref() == Some(&branch));
         let words = author.map_or_else(|| branch.clone(), |author| format!("{branch}: {}", author.intent));
         post(
             workspace,
             Posting::Asked,
-            Edit::Ask { text: text::clean(&words, limits::TEXT), to: None, review: Some(branch) },
+            Edit::Ask {
+                text: text::clean(&words, limits::TEXT),
+                to: None,
+                person: None,
+                review: Some(branch),
+                tip,
+            },
         )
     }
 }

@@ -2,26 +2,36 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::no_such_item;
+use crate::domain::board::Item;
 use crate::domain::board::{Claim, Edit, Wanted, limits};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
+use crate::domain::repair::Repair;
 use crate::domain::rules::human_gate;
+use crate::domain::rules::task_ended;
+use crate::domain::tasks::Standing;
+use crate::domain::text;
 use crate::verbs::arguments;
 use crate::verbs::facts;
 use crate::verbs::position;
 use crate::verbs::session::claim;
+use crate::verbs::session::claim::HandedOver;
 use crate::verbs::session::claim::Taken;
 use crate::verbs::session::write;
 use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Failure, Report, Verb};
 
-/// Take an ask, a review or a task; of several who try, one gets it
+/// Take an ask, a review, a handover or a task; of several who try, one gets it
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Take {
     /// Its id, as the board shows it
     pub item: String,
+    /// Take it from whoever holds it, who is told this reason
+    #[arg(long, value_name = "WHY")]
+    #[serde(default)]
+    pub take_over: Option<String>,
 }
 
 impl Verb for Take {
@@ -30,43 +40,37 @@ impl Verb for Take {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Taken>> {
         let typed = arguments::words("the item", &self.item, limits::INTENT)?;
+        let take_over = self
+            .take_over
+            .map(|why| arguments::words("the reason to take over", &why, limits::INTENT))
+            .transpose()?;
         let workspace = &mut Workspace::asked(call)?;
         let position = position::of_checkout(workspace)?;
         let mut findings = claim::obstacles(workspace, &position, &[], None)?;
-        let (item, is_task) = match workspace.view.board.item(&typed) {
-            Some(item) => (item.id.clone(), false),
-            None => {
-                let task = facts::workplans(workspace)
-                    .standing(&typed)
-                    .ok_or_else(|| no_such_item(workspace, &typed, "ask, review or task"))?;
-                if task.is_plan || task.terminal {
-                    let what = if task.is_plan { "a whole workplan" } else { &task.status };
-                    return Err(Failure::mended_by(Action::TasksReady, format!("{} is {what}", task.id)));
-                }
-                findings.extend(workspace.policy.enforce(human_gate::check(&task)));
-                let Some(claim) = task.claim else {
-                    if findings.iter().any(Finding::refuses) {
-                        return Ok(workspace.report(Taken::default(), findings));
-                    }
-                    let why = format!("{} cannot be taken: {}", task.id, task.not_ready.unwrap_or_default());
-                    return Err(Failure::mended_by(Action::TasksReady, why));
-                };
-                let doubt = task.not_ready.filter(|_| !task.needs_human);
-                workspace.notes.extend(doubt.map(|why| Note::NotOnOffer { task: task.id.clone(), why }));
-                (claim, true)
-            }
+        let posted = workspace.view.board.item(&typed).cloned();
+        let found = match &posted {
+            Some(item) => Some((item.id.clone(), item.text.clone())),
+            None => task(workspace, &typed, &mut findings)?,
         };
-        if findings.iter().any(Finding::refuses) {
+        let Some((item, title)) = found.filter(|_| !findings.iter().any(Finding::refuses)) else {
             return Ok(workspace.report(Taken::default(), findings));
-        }
-        let claim = Claim { wanted: vec![Wanted::Item(item.clone())], ..Claim::default() };
-        let edit = |claim: Claim| {
-            if claim.wanted.is_empty() {
-                Edit::Claim(claim)
-            } else {
-                Edit::Take { item: item.clone(), is_task }
-            }
         };
+        let handover = posted
+            .as_ref()
+            .filter(|item| item.is_handover())
+            .map(|item| handed_over(workspace, item))
+            .transpose()?;
+        let intent = Some(text::clean(&format!("{item}: {title}"), 80));
+        let edit = |claim: Claim| match claim.wanted[..] {
+            [] => Edit::Claim(claim),
+            _ => Edit::Take {
+                item: item.clone(),
+                is_task: posted.is_none(),
+                intent: intent.clone(),
+                take_over: take_over.clone(),
+            },
+        };
+        let claim = Claim { wanted: vec![Wanted::Item(item.clone())], ..Claim::default() };
         let attempt = claim::attempt(
             workspace,
             claim,
@@ -74,6 +78,76 @@ impl Verb for Take {
             edit,
         )?;
         findings.extend(attempt.findings);
-        Ok(Report { not_yet: attempt.is_contested, ..workspace.report(attempt.taken, findings) })
+        let taken = Taken { handover: handover.filter(|_| !attempt.taken.items.is_empty()), ..attempt.taken };
+        Ok(Report { not_yet: attempt.is_contested, ..workspace.report(taken, findings) })
     }
+}
+
+/// What the board knows the task by, and its title. The trunk's word on it counts before the checkout's.
+fn task(
+    workspace: &mut Workspace,
+    typed: &str,
+    findings: &mut Vec<Finding>,
+) -> anyhow::Result<Option<(String, String)>> {
+    let workplans = facts::workplans(workspace);
+    let here = workplans.standing(typed);
+    let name = here.as_ref().map_or(Some(typed), |task| task.claim.as_deref());
+    let on_trunk = name.and_then(|name| facts::trunk_workplans(workspace, &workplans)?.standing(name));
+    let label = workspace.last_trunk().map(|trunk| trunk.label()).unwrap_or_default();
+    let task = match (here, on_trunk) {
+        (Some(here), _) if here.terminal => here,
+        (_, Some(task))
+            if !task.is_plan
+                && let Some(ended) = task_ended::check(&task, &label) =>
+        {
+            findings.push(ended);
+            return Ok(None);
+        }
+        (Some(here), Some(task)) => Standing { id: here.id, ..task },
+        (here, on_trunk) => {
+            here.or(on_trunk).ok_or_else(|| no_such_item(workspace, typed, "ask, review or task"))?
+        }
+    };
+    if task.is_plan || task.terminal {
+        let what = if task.is_plan { "a whole workplan" } else { &task.status };
+        return Err(Failure::mended_by(Action::TasksReady, format!("{} is {what}", task.id)));
+    }
+    findings.extend(workspace.policy.enforce(human_gate::check(&task)));
+    match (task.claim, task.not_ready) {
+        (None, _) if findings.iter().any(Finding::refuses) => Ok(None),
+        (None, why) => Err(Failure::mended_by(
+            Action::TasksReady,
+            format!("{} cannot be taken: {}", task.id, why.unwrap_or_default()),
+        )),
+        (Some(claim), why) => {
+            workspace
+                .notes
+                .extend(why.filter(|_| !task.needs_human).map(|why| Note::NotOnOffer { task: task.id, why }));
+            Ok(Some((claim, task.title)))
+        }
+    }
+}
+
+fn handed_over(workspace: &Workspace, item: &Item) -> anyhow::Result<HandedOver> {
+    let mut steps = Vec::new();
+    if let Some(branch) = &item.branch {
+        let on_remote =
+            workspace.view.board.work_on(&item.clone, branch).map_or(branch, |work| work.remote_branch());
+        let remote = workspace.remotes.trunk.remote().filter(|_| item.clone != workspace.remotes.clone);
+        let remote =
+            remote.filter(|_| workspace.remotes.refs().is_ok_and(|refs| refs.heads.contains_key(on_remote)));
+        let tracking = remote.map(|remote| format!("{remote}/{on_remote}"));
+        steps.extend(remote.map(|remote| {
+            Action::git(["fetch", remote, &format!("+{on_remote}:refs/remotes/{remote}/{on_remote}")])
+        }));
+        if workspace.repo.branch_tip(branch)?.is_some() {
+            steps.push(Action::git(["switch", "--ignore-other-worktrees", branch]));
+            steps.extend(tracking.map(|tracking| Action::git(["merge", "--ff-only", &tracking])));
+        } else {
+            steps.push(Action::git(["switch", "-c", branch].into_iter().chain(tracking.as_deref())));
+        }
+    }
+    let next =
+        (!steps.is_empty()).then(|| Repair { actions: steps, place: workspace.call.place() }.to_string());
+    Ok(HandedOver { from: item.from.clone(), note: item.text.clone(), branch: item.branch.clone(), next })
 }

@@ -6,6 +6,7 @@ pub mod duplicates;
 pub mod fairly;
 mod tasks;
 
+use crate::domain::board::{Stage, Work};
 use crate::domain::change::{FileChange, Weight};
 use crate::domain::facts::Position;
 use crate::domain::facts::case::{Case, Origin};
@@ -18,6 +19,7 @@ use crate::domain::policy::series::Series;
 use crate::domain::policy::{self, Policy};
 use crate::domain::repair::Action;
 use crate::domain::rules::{self, policy_invalid, task_unreadable};
+use crate::domain::work::History;
 use crate::host::git::Repo;
 use crate::host::workplans::{self, Snapshot};
 use crate::host::{self, trace};
@@ -37,31 +39,32 @@ pub struct Subject<'a> {
     pub tags: &'a [NewUse],
 }
 
+#[derive(Default)]
 pub struct Verdict {
     pub findings: Vec<Finding>,
     pub weight: Weight,
     /// Task warnings that the change neither causes nor touches.
     pub older: usize,
+    /// The new names of files that the session claims.
+    pub renamed: Vec<RepoPath>,
 }
 
 pub fn judge(workspace: &Workspace, subject: &Subject) -> anyhow::Result<Verdict> {
     let _span = trace::span(|| "judging".to_owned());
     let (repo, policy) = (workspace.repo, &workspace.policy);
-    let (mut findings, mut weight) = judge_files(workspace, subject, subject.files)?;
-    if !findings.is_empty() && is_another_project(workspace, subject)? {
-        return Ok(Verdict { findings: Vec::new(), weight: Weight::Empty, older: 0 });
+    let mut verdict = judge_files(workspace, subject, subject.files)?;
+    if !verdict.findings.is_empty() && is_another_project(workspace, subject)? {
+        return Ok(Verdict::default());
     }
     // Only when something is held against the files is it worth asking whose they are.
-    let is_about_files = |finding: &Finding| !finding.is(Trait::OfWorker);
-    if findings.iter().any(is_about_files) && !subject.files.is_empty() {
+    if verdict.findings.iter().any(|finding| !finding.is(Trait::OfWorker)) && !subject.files.is_empty() {
         let own = authorship::own_part(workspace, subject)?;
         if own != subject.files {
-            (findings, weight) = judge_files(workspace, subject, &own)?;
+            verdict = judge_files(workspace, subject, &own)?;
         }
     }
     let (content, older) = judge_content(repo, policy, subject.files, subject.base, subject.after)?;
-    findings.extend(content);
-    Ok(Verdict { findings: policy.enforce(findings), weight, older })
+    Ok(Verdict { findings: policy.enforce([verdict.findings, content].concat()), older, ..verdict })
 }
 
 /// A pages branch or a subtree that was split off has paths of its own, and the trunk is not its trunk.
@@ -75,11 +78,7 @@ fn is_another_project(workspace: &Workspace, subject: &Subject) -> host::Result<
     }
 }
 
-fn judge_files(
-    workspace: &Workspace,
-    subject: &Subject,
-    files: &[FileChange],
-) -> anyhow::Result<(Vec<Finding>, Weight)> {
+fn judge_files(workspace: &Workspace, subject: &Subject, files: &[FileChange]) -> anyhow::Result<Verdict> {
     let own_history =
         if let Snapshot::Commit(tip) = subject.after { Some(tip) } else { workspace.head.commit.as_deref() };
     let trunk = workspace.trunk_tip().zip(workspace.last_trunk().map(|trunk| trunk.label()));
@@ -93,7 +92,30 @@ fn judge_files(
     };
     let mut case = Case::new(&workspace.policy, &workspace.view, subject.position, &subject.origin, files);
     (case.uses, case.unheld) = (&uses, &unheld);
-    Ok((workspace.policy.enforce(rules::judge(&case)), case.weight))
+    case.in_review = case.in_review.or_else(|| fetched_for_review(workspace, &subject.origin, own_history?));
+    let renamed = case
+        .renamed
+        .iter()
+        .filter(|path| case.holder_of(path).is_none())
+        .map(|path| (*path).clone())
+        .collect();
+    Ok(Verdict {
+        findings: workspace.policy.enforce(rules::judge(&case)),
+        weight: case.weight,
+        older: 0,
+        renamed,
+    })
+}
+
+/// Another clone's work in review, if this branch is a copy of it.
+fn fetched_for_review<'a>(workspace: &'a Workspace, origin: &Origin, tip: &str) -> Option<&'a Work> {
+    let (view, name) = (&workspace.view, origin.remote_branch.as_ref().or(origin.branch.as_ref())?);
+    let mut named = view.board.work.iter().filter(|work| {
+        work.remote_branch() == name && view.board.stage(work, &view.terms) == Stage::InReview
+    });
+    named.find(|work| {
+        work.pushed.as_ref().is_some_and(|pushed| workspace.repo.is_ancestor(pushed, tip) == Ok(true))
+    })
 }
 
 /// The rules that need no board: the task rules, and the policy's own. Also counts the older task warnings.

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::domain::board::op::{Next, SessionUpdate};
+use crate::domain::board::view::Kind;
 use crate::domain::board::{Board, Claim, Conflict, Edit, Refusal, Session, Wanted};
 use crate::domain::facts::Position;
 use crate::domain::finding::{Finding, Level};
@@ -30,6 +31,18 @@ pub struct Taken {
     pub items: Vec<String>,
     /// Whether the other clones can see it yet.
     pub published: bool,
+    /// For a handover.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handover: Option<HandedOver>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct HandedOver {
+    pub from: String,
+    pub note: String,
+    pub branch: Option<String>,
+    /// The command that checks the branch out.
+    pub next: Option<String>,
 }
 
 impl Taken {
@@ -39,6 +52,7 @@ impl Taken {
             ids: granted.iter().filter_map(Wanted::id).cloned().collect(),
             items: granted.iter().filter_map(Wanted::item).cloned().collect(),
             published,
+            handover: None,
         }
     }
 }
@@ -149,7 +163,10 @@ pub fn attempt(
         match write::submit(workspace, make(claim.clone()), update.clone())? {
             Written::Done { granted, published } => {
                 attempt.findings.extend(remark_on(workspace, &granted));
-                note_losers(workspace, &before, &granted);
+                // What is handed over is not lost.
+if !granted.iter().filter_map(Wanted::item).any(|id| before.item(id).is_some_and(|item| item.is_handover())) {
+note_losers(workspace, &before, &granted);
+}
                 attempt.taken = Taken::new(&granted, published);
             }
             Written::Refused(Refusal::Held(conflicts)) => {
@@ -190,7 +207,12 @@ pub fn unannounced(workspace: &Workspace, claim: &Claim) -> anyhow::Result<Findi
 fn word_conflicts(workspace: &mut Workspace, conflicts: &[Conflict]) -> Vec<Finding> {
     let workplans = facts::workplans(workspace);
     let unheld = facts::unheld(workspace, &workplans);
-    let other_work = unheld.first().map(|work| work.id.as_str());
+    // In place of a task, only another task will do; and nothing does for an ask or a review.
+    let instead = |wanted: &Wanted| match wanted.item() {
+        Some(item) if workspace.view.board.item(item).is_some() => None,
+        Some(_) => unheld.iter().find(|work| work.kind == Kind::Task),
+        None => unheld.first(),
+    };
     let mut findings = Vec::new();
     let mut by_holder: BTreeMap<&str, Vec<&Conflict>> = BTreeMap::new();
     for conflict in conflicts {
@@ -210,7 +232,12 @@ fn word_conflicts(workspace: &mut Workspace, conflicts: &[Conflict]) -> Vec<Find
         };
         let mut wanted: Vec<Wanted> = theirs.iter().map(narrower).collect();
         wanted.dedup();
-        findings.push(claim_conflict::finding(&workspace.view, &theirs[0].holder, &wanted, other_work));
+        findings.push(claim_conflict::finding(
+            &workspace.view,
+            &theirs[0].holder,
+            &wanted,
+            instead(&theirs[0].wanted).map(|work| work.id.as_str()),
+        ));
     }
     workspace.policy.enforce(findings)
 }
@@ -221,7 +248,20 @@ fn note_losers(workspace: &mut Workspace, before: &Board, granted: &[Wanted]) {
     for other in
         before.sessions.iter().filter(|other| other.id != workspace.view.worker.id && terms.is_certain(other))
     {
-        let lost: Vec<Wanted> = granted.iter().flat_map(|one| other.in_the_way(one, terms)).collect();
+        let lost: Vec<Wanted> = granted
+            .iter()
+            .flat_map(|one| {
+                other.in_the_way(one, terms).into_iter().map(move |held| {
+                    if other.knows_work()
+                        && one.path().zip(held.path()).is_some_and(|(one, held)| held.contains(one))
+                    {
+                        one.clone()
+                    } else {
+                        held
+                    }
+                })
+            })
+            .collect();
         let was_told = |now: &Session| {
             (&now.id, now.started) == (&other.id, other.started) && now.notices != other.notices
         };
@@ -239,13 +279,15 @@ fn note_losers(workspace: &mut Workspace, before: &Board, granted: &[Wanted]) {
 fn remark_on(workspace: &mut Workspace, granted: &[Wanted]) -> Vec<Finding> {
     let (view, mut findings) = (&workspace.view, Vec::new());
     for other in view.board.sessions.iter().filter(|other| other.id != view.worker.id) {
+        let has_record = other.knows_work()
+            && other.branch.as_ref().is_some_and(|branch| view.board.work_on(&other.clone, branch).is_some());
         let theirs = || other.paths.iter().chain(other.life.touched());
         let met: Vec<Wanted> = granted
             .iter()
             .filter(|one| one.path().is_some_and(|path| theirs().any(|their| their.meets(path))))
             .cloned()
             .collect();
-        if !met.is_empty() && other.awaits_landing() {
+        if !met.is_empty() && other.awaits_landing() && !has_record {
             workspace.notes.push(Note::Unlanded {
                 name: other.name.clone(),
                 branch: other.branch.clone(),
@@ -256,6 +298,25 @@ fn remark_on(workspace: &mut Workspace, granted: &[Wanted]) -> Vec<Finding> {
                 claim_conflict::finding(view, &view.terms.holder(other), &met, None).lenient_if(true);
             finding.message.push_str(", as last known");
             findings.push(finding);
+        }
+    }
+    for work in view
+        .board
+        .work
+        .iter()
+        .filter(|work| work.session != view.worker.id && work.target == view.terms.target)
+    {
+        let met: Vec<Wanted> = granted
+            .iter()
+            .filter(|one| one.path().is_some_and(|path| work.has_changed(path)))
+            .cloned()
+            .collect();
+        if !met.is_empty() && view.board.stage(work, &view.terms) == crate::domain::board::Stage::InReview {
+            workspace.notes.push(Note::Unlanded {
+                name: work.by.clone(),
+                branch: Some(work.branch.clone()),
+                met,
+            });
         }
     }
     findings

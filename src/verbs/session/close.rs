@@ -1,9 +1,11 @@
-//! Closes the sessions that have ended by themselves.
+//! Ends the work and the sessions that are over.
 
 use super::write;
 use crate::domain::board::op::SessionUpdate;
-use crate::domain::board::session_end::{Refs, Survey};
-use crate::domain::board::{Edit, Op, Session};
+use crate::domain::board::survey::{Refs, Survey};
+use crate::domain::board::view::Kind;
+use crate::domain::board::{Edit, Ending, Item, Op, Session, Stage, Work, Worker};
+use crate::domain::work::Answer;
 use crate::host::cache::Cache;
 use crate::host::{self, identity, trace};
 use crate::verbs::workspace::Workspace;
@@ -25,56 +27,118 @@ pub fn ended(workspace: &mut Workspace, considered: impl Fn(&Session) -> bool) -
 pub fn operations(workspace: &Workspace, considered: impl Fn(&Session) -> bool) -> Vec<Op> {
     let _span = trace::span(|| "looking for sessions that have ended".to_owned());
     let view = &workspace.view;
-    let is_here = |session: &Session| session.clone == view.worker.clone;
-    let may_end = |session: &&Session| {
+    let is_here = |clone: &String| *clone == view.worker.clone;
+    let is_considered =
+        |id: &String| view.board.sessions.iter().rfind(|session| session.id == *id).is_none_or(&considered);
+    let may_end = |session: &Session| {
         !session.life.is_settled()
             && considered(session)
-            && (is_here(session) || session.life.patches().is_some() && view.is_usable())
+            && (is_here(&session.clone) || session.life.patches().is_some() && view.is_usable())
     };
-    let sessions: Vec<&Session> = view.board.sessions.iter().filter(may_end).collect();
-    let Some(Ok(survey)) = (!sessions.is_empty()).then(|| survey(workspace)) else { return Vec::new() };
+    let may_land = |work: &Work| {
+        work.state != Stage::Landed
+            && (is_here(&work.clone) || work.patches.is_some() && view.is_usable())
+            && is_considered(&work.session)
+    };
+    let is_review = |item: &&Item| item.kind() == Kind::Review && item.answers.is_empty();
+    let is_idle = !view.board.sessions.iter().any(may_end)
+        && !view.board.work.iter().any(may_land)
+        && !view.board.items.iter().any(|item| is_review(&item));
+    let Some(Ok(mut survey)) = (!is_idle).then(|| survey(workspace)) else { return Vec::new() };
     let mut going_on: Cache<()> = Cache::open(&workspace.repo.state, "unlanded", 16 << 10);
-    let closing = |session: &Session| {
-        let key = survey.key(session).to_string();
-        let ending = if going_on.get(&key).is_some() {
+    let mut judged = |key: u64, judge: &dyn Fn() -> Answer<Option<Ending>>| {
+        let key = key.to_string();
+        if going_on.get(&key).is_some() {
+            return None;
+        }
+        judge().ok()?.or_else(|| {
+            going_on.put(&key, ());
             None
-        } else {
-            survey.ending(session).ok()?.or_else(|| {
-                going_on.put(&key, ());
-                None
-            })
-        }?;
-        let tip = session.life.tip().filter(|_| !is_here(session)).cloned();
-        let close = Edit::Close {
-            session: session.id.clone(),
-            started: session.started,
-            branch: session.branch.clone(),
-            tip,
-            ending,
-        };
-        Some(write::op(workspace, close, SessionUpdate::default()))
+        })
     };
-    sessions.into_iter().filter_map(closing).collect()
+    let op = |edit| write::op(workspace, edit, SessionUpdate::default());
+    let after = |ops: &[Op]| {
+        let mut board = view.board.clone();
+        ops.iter().for_each(|op| drop(board.apply(op, &view.terms)));
+        board
+    };
+
+    let mut ops = news(workspace, &survey);
+    let board = after(&ops);
+    survey.board = &board;
+    for work in board.work.iter().filter(|work| may_land(work)) {
+        let ending =
+            judged(survey.key(&work.clone, Some(work.remote_branch()), work), &|| survey.end_of_work(work));
+        ops.extend(ending.map(|ending| {
+            op(Edit::EndWork {
+                clone: work.clone.clone(),
+                branch: work.branch.clone(),
+                as_of: Some(work.at),
+                ending,
+            })
+        }));
+    }
+    let board = after(&ops);
+    survey.board = &board;
+    for session in board.sessions.iter().filter(|session| may_end(session)) {
+        let key = survey.key(
+            &session.clone,
+            session.branch.as_ref(),
+            &(&session.id, &session.branch, &session.earlier_branches, &session.life),
+        );
+        let (tip, branch) =
+            (session.life.tip().filter(|_| !is_here(&session.clone)).cloned(), session.branch.clone());
+        let ending = judged(key, &|| survey.end_of_session(session));
+        ops.extend(ending.map(|ending| {
+            op(Edit::Close { session: session.id.clone(), started: session.started, branch, tip, ending })
+        }));
+    }
+    for (item, branch) in
+        board.items.iter().filter(is_review).filter_map(|item| Some((item, item.branch.as_ref()?)))
+    {
+        if view.is_usable()
+            && board.work.iter().all(|work| {
+                work.remote_branch() != branch || work.clone != item.clone && !work.state.is_live()
+            })
+        {
+            let ending =
+                judged(survey.key(&item.clone, Some(branch), item), &|| survey.end_of_review(item, branch));
+            ops.extend(ending.map(|ending| {
+                op(Edit::EndWork { clone: item.clone.clone(), branch: branch.clone(), as_of: None, ending })
+            }));
+        }
+    }
+    ops
+}
+
+/// What this clone knows of its own work and the board does not, on behalf of each session.
+pub fn news(workspace: &Workspace, survey: &Survey) -> Vec<Op> {
+    let news = survey.news().unwrap_or_default().into_iter().map(|(session, update)| {
+        let worker = Worker { id: session.id.clone(), ..workspace.view.worker.clone() };
+        Op { worker, ..write::op(workspace, Edit::Heartbeat { renew: false }, update) }
+    });
+    news.collect()
+}
+
+/// Ends all that is over in our copy of the board alone, for those who only read.
+pub fn in_view(workspace: &mut Workspace) {
+    for op in operations(workspace, |_| true) {
+        let _ = workspace.view.board.apply(&op, &workspace.view.terms);
+    }
 }
 
 pub fn survey<'a>(workspace: &'a Workspace) -> host::Result<Survey<'a>> {
     let Workspace { repo, view, head, remotes, .. } = workspace;
+    let (local, tracking) = repo.branches_and_tracking(remotes.trunk.remote())?;
     let refs = Refs {
         trunk_name: workspace.last_trunk().map(|trunk| trunk.branch.clone()).unwrap_or_default(),
         trunk: workspace.trunk_tip().map(str::to_owned),
-        local: repo.branches()?,
-        remote: remotes.refs()?.heads,
+        local,
+        tracking,
+        exempt: workspace.policy.trunk.exempt.clone(),
+        remote: remotes.refs()?,
         head: head.branch.clone().or(head.commit.clone()).unwrap_or_default(),
         worktrees: identity::worktree_ids(repo, &remotes.clone),
     };
-    let checked_out =
-        Box::new(|| Ok(repo.worktrees()?.into_iter().filter_map(|worktree| worktree.branch).collect()));
-    Ok(Survey {
-        history: *repo,
-        refs,
-        board: &view.board,
-        terms: &view.terms,
-        worker: &view.worker,
-        checked_out,
-    })
+    Ok(Survey { history: *repo, refs, board: &view.board, terms: &view.terms, worker: &view.worker })
 }

@@ -3,13 +3,16 @@
 use std::time::Duration;
 
 use crate::domain::board::op::SessionUpdate;
+use crate::domain::board::op::Topic;
 use crate::domain::board::{Edit, Granted, Op, Refusal};
+use crate::domain::change::FileChange;
 use crate::domain::facts::Position;
 use crate::domain::finding::Level;
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::rules::behind_trunk;
 use crate::domain::rules::state_unwritable;
+use crate::domain::work::{History, Patches};
 use crate::host::remote::Answer;
 use crate::host::store::Submitted;
 use crate::host::{self, clock, identity, presence};
@@ -34,12 +37,37 @@ pub fn session_update(workspace: &Workspace, position: Option<&Position>, on_bra
     let distance = |position: &Position| {
         Some((*position.behind.observed()?, is_bounded && position.excess(&workspace.policy).is_some()))
     };
+    let branch = workspace.head.branch.clone().filter(|_| on_branch && workspace.head.commit.is_some());
     SessionUpdate {
-        branch: workspace.head.branch.clone().filter(|_| on_branch && workspace.head.commit.is_some()),
+        topic: branch.as_deref().and_then(|branch| topic(workspace, branch)),
+        branch,
+        target: workspace.view.terms.target.clone(),
         behind: position.and_then(distance),
         mcp: presence::observe(workspace.repo).alive,
         ..SessionUpdate::default()
     }
+}
+
+/// `None` for the trunk and exempt branches, which never land.
+pub fn topic(workspace: &Workspace, branch: &str) -> Option<Topic> {
+    let is_base = workspace.origin().is_trunk(branch) || workspace.policy.trunk.exempt.matches(branch);
+    (!is_base).then(|| Topic { branch: branch.to_owned(), ..Topic::default() })
+}
+
+/// Adds what lets any clone recognise the work at `tip` when it lands. Returns the files that it changes.
+pub fn describe(workspace: &Workspace, update: &mut SessionUpdate, tip: &str) -> Vec<FileChange> {
+    let exempt = (!update.target.is_empty())
+        .then(|| workspace.remotes.refs().ok()?.heads.remove(&update.target))
+        .flatten();
+    let base = exempt.as_deref().or(workspace.trunk_tip());
+    update.work = base.and_then(|base| Patches::of(workspace.repo, tip, base).ok()?);
+    let files = update
+        .work
+        .as_ref()
+        .and_then(|work| workspace.repo.changes_between(&work.base, tip).ok())
+        .unwrap_or_default();
+    update.topic.iter_mut().for_each(|topic| topic.changed(&files));
+    files
 }
 
 pub fn op(workspace: &Workspace, edit: Edit, update: SessionUpdate) -> Op {
@@ -124,10 +152,11 @@ pub fn submit_within(
 
 /// Renews the lease if `is_work` and a heartbeat is due, and corrects what the board shows. Never waits.
 pub fn heartbeat(workspace: &mut Workspace, update: SessionUpdate, is_work: bool) -> anyhow::Result<()> {
-    let Some(session) = workspace.view.session() else { return Ok(()) };
-    let is_due = is_work && workspace.view.terms.heartbeat_is_due(session, workspace.view.terms.now);
-    if is_due || session.is_outdated_by(&update) {
-        in_background(workspace, vec![op(workspace, Edit::Heartbeat { renew: is_work }, update)])?;
+    let (view, now) = (&workspace.view, workspace.view.terms.now);
+    let is_due = is_work && view.session().is_some_and(|session| view.terms.heartbeat_is_due(session, now));
+    let op = op(workspace, Edit::Heartbeat { renew: false }, update);
+    if is_due || view.board.is_outdated_by(&op, &view.terms) {
+        in_background(workspace, vec![Op { edit: Edit::Heartbeat { renew: is_work }, ..op }])?;
     }
     Ok(())
 }
@@ -141,4 +170,18 @@ pub fn in_background(workspace: &mut Workspace, ops: Vec<Op>) -> anyhow::Result<
             Ok(())
         }
     }
+}
+
+/// No hook runs after a push, so a job of ours waits to see whether it arrived, and publishes both in one write.
+pub fn after_push(workspace: &mut Workspace, op: Op) -> anyhow::Result<()> {
+    let queued = workspace.remotes.submit_in_background(vec![op], false).and_then(|()| {
+        match workspace.remotes.trunk.remote() {
+            Some(_) if !workspace.call.offline => {
+                host::background::start(workspace.repo, &["pushed", &host::platform::parent().to_string()])
+            }
+            _ => Ok(()),
+        }
+    });
+    workspace.notes.extend(queued.err().map(|fault| Note::NotUpdated(fault.to_string())));
+    workspace.reload()
 }

@@ -1,8 +1,11 @@
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
+use crate::domain::tasks::Corpus;
 use crate::domain::tasks::{BlockedKind, Item, Target, WaitKind};
 use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
@@ -97,7 +100,7 @@ impl Verb for TasksList {
         let super::Reading { corpus, mut notes, .. } = reading;
         let mut listing =
             TaskListing { tasks: Vec::new(), workplans: Vec::new(), total: corpus.tasks().count() };
-        let holders = if listing.total == 0 { Default::default() } else { task_holders(call) };
+        let holders = if listing.total == 0 { Default::default() } else { unavailable(call, &corpus) };
         for plan in corpus.plans() {
             let before = listing.tasks.len();
             let tasks = plan.tasks().map(|task| listed_task(task, holders.get(&task.claim()).cloned()));
@@ -123,9 +126,10 @@ impl TasksList {
     }
 }
 
-fn listed_task(task: Item, holder: Option<String>) -> ListedTask {
+fn listed_task(task: Item, unavailable: Option<(Option<String>, String)>) -> ListedTask {
+    let (holder, why) = unavailable.unzip();
     let block = task.block();
-    let not_ready = task.not_ready().or_else(|| Some(format!("it is held by {}", holder.as_ref()?)));
+    let not_ready = task.not_ready().or(why);
     ListedTask {
         id: task.id().to_owned(),
         name: task.name(),
@@ -141,7 +145,7 @@ fn listed_task(task: Item, holder: Option<String>) -> ListedTask {
         reply_from: given(&block.reply_from),
         blocking_reason: given(&block.blocking_reason),
         owner: given(&block.owner),
-        holder,
+        holder: holder.flatten(),
         ready: not_ready.is_none(),
         not_ready,
     }
@@ -170,8 +174,19 @@ fn given(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }
 
-/// Task ids, and the name of the session that has taken each, as far as the board can be read.
-fn task_holders(call: &Call) -> std::collections::BTreeMap<String, String> {
-    let Ok(Workspace { view, .. }) = Workspace::asked(call) else { return Default::default() };
-    view.board.takers(&view.terms).map(|(item, name)| (item.to_owned(), name.to_owned())).collect()
+/// For each task that is not free, by what the board knows it: its holder if it has one, and why not.
+fn unavailable(call: &Call, here: &Corpus) -> HashMap<String, (Option<String>, String)> {
+    let Ok(workspace) = Workspace::asked(call) else { return HashMap::new() };
+    let trunk = crate::verbs::facts::trunk_workplans(&workspace, here).unwrap_or_default();
+    let on_trunk = trunk
+        .tasks()
+        .filter_map(|task| Some((task.claim(), (None, format!("on the trunk {}", task.not_ready()?)))));
+    let held = workspace.view.board.takers(&workspace.view.terms).map(|(task, name, branch)| {
+        let why = branch.map_or_else(
+            || format!("it is held by {name}"),
+            |branch| format!("it is in review on {branch}, by {name}"),
+        );
+        (task.to_owned(), (Some(name.to_owned()), why))
+    });
+    on_trunk.chain(held).collect()
 }

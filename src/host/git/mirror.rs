@@ -1,0 +1,173 @@
+//! A private bare repository for what we fetch. It borrows the user's objects and configuration, and the user's
+//! repository gets no ref and no object from it. Our own reads see both.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{GitCommand, Repo};
+use crate::domain::path::RepoPath;
+use crate::domain::work::History;
+use crate::domain::{Oid, digest};
+use crate::host::process::Output;
+use crate::host::{Result, env, file_error, files, platform};
+
+/// How much of a branch is fetched into a shallow clone.
+const DEPTH: &str = "--depth=100";
+
+impl Repo {
+    pub(super) fn mirror_objects(&self) -> Option<PathBuf> {
+        Some(self.state.path("mirror/objects")).filter(|objects| self.sees_mirror && objects.is_dir())
+    }
+
+    /// For git's list of other places to look for objects.
+    pub(super) fn alternates(&self, also: Option<PathBuf>) -> Option<String> {
+        // Quoted, since a path may hold the list's separator.
+        let quoted = |folder: PathBuf| {
+            format!(
+                "\"{}\"",
+                RepoPath::from_bytes(platform::bytes(folder.as_os_str())).as_str().replace('"', "\\\"")
+            )
+        };
+        let ours: Vec<String> = also.into_iter().chain(self.mirror_objects()).map(quoted).collect();
+        (!ours.is_empty()).then(|| {
+            ours.into_iter()
+                .chain(env::text("GIT_ALTERNATE_OBJECT_DIRECTORIES"))
+                .collect::<Vec<_>>()
+                .join(":")
+        })
+    }
+
+    /// The user's repository alone, with a copy of whatever it lacked of `commits`. Only this may be written to,
+    /// since git does not store an object that it can borrow.
+    pub fn owning(&self, commits: &[&str]) -> Result<Self> {
+        if self.mirror_objects().is_some() {
+            let known = self.refs(&["refs/heads", "refs/remotes"])?;
+            let revisions = commits
+                .iter()
+                .map(|commit| format!("{commit}\n"))
+                .chain(known.iter().map(|(_, tip)| format!("^{tip}\n")));
+            let (mirror, packs) = (Mirror::open(self)?, self.common_dir.join("objects/pack"));
+            // Of the two, only rev-list can pass over the folders that a partial clone lacks.
+let objects = mirror.git(["rev-list", "--objects", "--missing=allow-any", "--stdin"]).stdin(revisions.collect::<String>()).bytes()?;
+let names = mirror.git(["pack-objects", "-q", "--local", "--non-empty"]).arg(packs.join("pack")).stdin(objects).text()?;
+let config = self.config()?;
+            if config.remotes().iter().any(|remote| config.is_on(&format!("remote.{remote}.promisor"))) {
+                for name in names.lines() {
+                    files::replace(&packs.join(format!("pack-{name}.promisor")), b"")?;
+                }
+            }
+        }
+        let mut alone = self.clone();
+        alone.sees_mirror = false;
+        Ok(alone)
+    }
+}
+
+/// Only the refresher writes to it.
+pub struct Mirror<'a> {
+    repo: &'a Repo,
+    path: PathBuf,
+}
+
+impl<'a> Mirror<'a> {
+    pub fn open(repo: &'a Repo) -> Result<Self> {
+        let mirror = Self { repo, path: repo.state.path("mirror") };
+        let format = match repo.config()?.get("extensions.objectformat") {
+            Some("sha256") => "sha256",
+            _ => "sha1",
+        };
+        let config = format!(
+            "[include]\npath = ../../config\n[core]\nrepositoryformatversion = 1\nbare = true\nlogAllRefUpdates = false\n[extensions]\nobjectformat = {format}\n"
+        );
+        let parts = [
+            ("objects/info/alternates", "../../../objects\n"),
+            ("refs/.keep", ""),
+            ("HEAD", "ref: refs/heads/none\n"),
+            ("config", &config),
+        ];
+        if !parts.iter().all(|(name, content)| {
+            fs::read(mirror.path.join(name)).is_ok_and(|found| found.starts_with(content.as_bytes()))
+        }) {
+            parts.iter().try_for_each(|(name, content)| {
+                repo.state.write_bytes(mirror.path.join(name), content.as_bytes())
+            })?;
+            // 0.1.0 kept the trunk in the user's repository.
+            let old: String = repo
+                .refs(&["refs/majordomus/trunk-*"])?
+                .iter()
+                .map(|(name, _)| format!("delete {name}\n"))
+                .collect();
+            repo.git(["-c", platform::NO_HOOKS, "update-ref", "--stdin"]).stdin(old).output()?;
+        }
+        if repo.is_shallow() {
+            let edges = [&repo.common_dir, &mirror.path]
+                .map(|folder| fs::read_to_string(folder.join("shallow")).unwrap_or_default());
+            let edges: std::collections::BTreeSet<&str> =
+                edges.iter().flat_map(|edges| edges.split_inclusive('\n')).collect();
+            files::replace(&mirror.path.join("shallow"), edges.into_iter().collect::<String>().as_bytes())?;
+        }
+        Ok(mirror)
+    }
+
+    /// The user's `gc` may have taken what it borrowed, and a kill may have left a lock.
+    pub fn rebuild(&self) -> Result<()> {
+        fs::remove_dir_all(&self.path).map_err(file_error("remove", &self.path))?;
+        Self::open(self.repo).map(drop)
+    }
+
+    /// It runs at the top of the user's work tree, from which a relative URL counts.
+    pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) -> GitCommand {
+        GitCommand::at(&self.repo.top)
+            .env("GIT_DIR", &self.path)
+            .env_remove("GIT_OBJECT_DIRECTORY")
+            .args(args)
+    }
+
+    /// Where a ref of the remote is kept. The name is flat, since a branch may give way to a folder.
+    pub fn place(remote_ref: &str) -> String {
+        format!(
+            "refs/{}/{}",
+            if remote_ref.starts_with("refs/heads/") { "branches" } else { "pulls" },
+            digest([remote_ref], 16)
+        )
+    }
+
+    pub fn kept(&self, remote_ref: &str) -> Option<Oid> {
+        let place = Self::place(remote_ref);
+        let loose = fs::read_to_string(self.path.join(&place)).ok().map(|tip| tip.trim_end().to_owned());
+        loose
+            .or_else(|| self.git(["rev-parse", "-q", "--verify", &place]).optional().ok()?)
+            .filter(|tip| self.repo.has(tip))
+    }
+
+    /// Keeps commits that are here already.
+    pub fn keep<'r>(&self, refs: impl IntoIterator<Item = (&'r str, &'r str)>) -> bool {
+        let updates: String =
+            refs.into_iter().map(|(name, tip)| format!("update {} {tip}\n", Self::place(name))).collect();
+        updates.is_empty()
+            || self.git(["-c", platform::NO_HOOKS, "update-ref", "--stdin"]).stdin(updates).bytes().is_ok()
+    }
+
+    pub fn has_history_of(&self, tip: &str) -> bool {
+        self.repo.has(tip)
+            && self
+                .git(["rev-list", "--quiet", "--objects", tip, "--not", "--all", "--alternate-refs", "--"])
+                .bytes()
+                .is_ok()
+    }
+
+    /// With `is_cut`, a shallow clone gets only the newest commits.
+    pub fn fetch(&self, remote: &str, refs: &[String], is_cut: bool, timeout: Duration) -> Result<Output> {
+        let depth = (is_cut && self.repo.is_shallow()).then_some(DEPTH);
+        let refspecs = refs.iter().map(|name| format!("+{name}:{}", Self::place(name)));
+        self.git([""; 0]).over_network(timeout).fetch_with(depth.as_slice(), remote).args(refspecs).output()
+    }
+
+    /// The pull requests' heads that contain `commit`.
+    pub fn pulls_with(&self, commit: &str) -> Vec<Oid> {
+        let heads =
+            self.git(["for-each-ref", "--format=%(objectname)", "--contains", commit, "refs/pulls"]).text();
+        heads.unwrap_or_default().lines().filter(|head| *head != commit).map(str::to_owned).collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! Follows pushed work on the remote: commits that others have added to it, and branches that have vanished.
+
+use super::Refs;
+use super::refresher::Round;
+use crate::domain::Oid;
+use crate::domain::board::{Stage, Work};
+use crate::domain::work::landing::{Branch, landing};
+use crate::host::Result;
+use crate::host::git::mirror::Mirror;
+
+/// How many branches, or pull requests, one round takes up. The next goes on.
+const BATCH: usize = 50;
+
+impl Round<'_> {
+    /// `earlier` is the listing before this round's.
+    pub(super) fn follow_work(&self, earlier: &Refs) -> Result<()> {
+        let (remotes, repo, ledger) = (self.remotes, self.remotes.repo, self.remotes.ledger()?);
+        let (board, listed) = (ledger.view(&remotes.terms(&ledger)), remotes.refs()?);
+        let pushed = board
+            .work
+            .iter()
+            .filter(|work| work.state != Stage::Landed)
+            .filter_map(|work| Some((work, work.pushed.as_ref()?)));
+        let (present, absent): (Vec<(&Work, &Oid)>, Vec<_>) =
+            pushed.partition(|(work, _)| listed.heads.contains_key(work.remote_branch()));
+        let moved = present.iter().filter_map(|(work, pushed)| {
+            listed.heads.get_key_value(work.remote_branch()).filter(|(_, tip)| tip != pushed)
+        });
+        let reviewed = board
+            .items
+            .iter()
+            .filter(|item| item.tip.is_some() && item.answers.is_empty())
+            .filter_map(|item| item.branch.as_ref());
+        let reviewed = reviewed
+            .filter(|branch| board.work.iter().all(|work| work.remote_branch() != *branch))
+            .filter_map(|branch| listed.heads.get_key_value(branch));
+        let targets = listed.heads.iter().filter(|(name, _)| remotes.exempt.matches(name)).rev();
+        self.bring(
+            moved.chain(reviewed).chain(targets).map(|(name, tip)| (format!("refs/heads/{name}"), tip)),
+        )?;
+
+        let mut refs = listed.clone();
+        refs.vanished.retain(|tip, _| absent.iter().any(|(_, pushed)| *pushed == tip));
+        let mut unexplained: Vec<_> = absent
+            .into_iter()
+            .filter(|(_, pushed)| !listed.vanished.contains_key(*pushed))
+            .take(BATCH)
+            .collect();
+        let trunk = remotes.observation().trunk;
+        let has_landed = |work: &Work| {
+            let (trunk, patches) = trunk.as_ref().zip(work.patches.as_ref())?;
+            landing(repo, &Branch::described(patches), &trunk.branch, &[trunk.tip.as_ref()?]).ok()?.work()
+        };
+        refs.vanished.extend(
+            unexplained
+                .extract_if(.., |(work, _)| has_landed(work).is_some())
+                .map(|(_, pushed)| (pushed.clone(), Vec::new())),
+        );
+        // The board may tell of a push that came after the listing, so only a second one shows that a branch is gone.
+        if !unexplained.is_empty()
+            && let Ok(again) = self.list(false)
+        {
+            let (pulls, mirror) = (&again.pulls[..again.pulls.len().min(BATCH)], Mirror::open(repo)?);
+            self.bring(pulls.iter().map(|(name, head)| (name.clone(), head)))?;
+            mirror.keep(
+                pulls
+                    .iter()
+                    .filter(|(_, head)| repo.has(head))
+                    .map(|(name, head)| (name.as_str(), head.as_str())),
+            );
+            let trunk_stayed = trunk
+                .as_ref()
+                .is_some_and(|trunk| again.refs.heads.get(&trunk.branch) == listed.heads.get(&trunk.branch));
+            for (work, pushed) in unexplained
+                .into_iter()
+                .filter(|(work, _)| trunk_stayed && !again.refs.heads.contains_key(work.remote_branch()))
+            {
+                let last_seen = earlier.heads.get(work.remote_branch()).filter(|tip| *tip != pushed).cloned();
+                refs.vanished
+                    .insert(pushed.clone(), last_seen.into_iter().chain(mirror.pulls_with(pushed)).collect());
+            }
+        }
+        if refs == listed { Ok(()) } else { repo.state.write(remotes.refs_file(), &refs) }
+    }
+
+    /// Fetches a batch of those refs whose commits are not at hand. One may vanish meanwhile, and the next round knows.
+    fn bring<'t>(&self, refs: impl Iterator<Item = (String, &'t Oid)>) -> Result<()> {
+        let lacking: Vec<String> = self
+            .remotes
+            .repo
+            .lacking(refs, |(_, tip)| tip)
+            .into_iter()
+            .take(BATCH)
+            .map(|(name, _)| name)
+            .collect();
+        if !lacking.is_empty() {
+            Mirror::open(self.remotes.repo)?.fetch(self.remote, &lacking, true, self.time_left())?;
+        }
+        Ok(())
+    }
+}

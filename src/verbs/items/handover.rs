@@ -1,0 +1,60 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Posted, Posting, addressee, post};
+use crate::domain::board::{Edit, Item, limits};
+use crate::domain::note::Note;
+use crate::domain::repair::Action;
+use crate::domain::rules::handover_unpushed;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb, arguments};
+
+/// Offer this branch's work, with its paths, tasks and numbers, for another worker to take
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Handover {
+    /// What the taker should know: what is done, and what is left
+    pub note: String,
+    /// Whom it is for: a session, a git user name, or the start of an e-mail address
+    #[arg(long, value_name = "NAME")]
+    #[serde(default)]
+    pub to: Option<String>,
+}
+
+impl Verb for Handover {
+    const NAME: &'static str = "handover";
+    type Data = Posted;
+
+    fn run(self, call: &Call) -> anyhow::Result<Report<Posted>> {
+        let text = arguments::words("the note", &self.note, limits::TEXT)?;
+        let workspace = &mut Workspace::asked(call)?;
+        let (to, person) = addressee(workspace, self.to.clone())?;
+        let (repo, head) = (workspace.repo, workspace.head.clone());
+        if let (Some(remote), Some(tip), Some(branch)) =
+            (workspace.remotes.trunk.remote(), &head.commit, &head.branch)
+        {
+            let known = if workspace.trunk.observed().is_some() {
+                workspace.remotes.refs()?.heads
+            } else {
+                repo.branches_and_tracking(Some(remote))?.1
+            };
+            if repo.count_beyond(&[tip], known.values().map(String::as_str))? > 0 {
+                let finding =
+                    handover_unpushed::finding(branch, remote, Action::Handover { note: text, to: self.to });
+                return Ok(
+                    workspace.report(Posted { posted: None, id: None, published: false }, vec![finding])
+                );
+            }
+        }
+        workspace
+            .notes
+            .extend(Some(repo.dirty_paths()?).filter(|dirty| !dirty.is_empty()).map(Note::StaysBehind));
+        let branch = head.branch.filter(|branch| write::topic(workspace, branch).is_some());
+        post(
+            workspace,
+            Posting::Offered,
+            Edit::Handover(Box::new(Item { text, to, person, branch, ..Item::default() })),
+        )
+    }
+}
