@@ -6,10 +6,9 @@ pub mod cache;
 pub mod cancel;
 pub mod clock;
 pub mod env;
-
+pub mod forge;
 pub mod gate;
 pub mod git;
-pub mod github;
 pub mod handles;
 pub mod hooks;
 pub mod identity;

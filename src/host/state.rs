@@ -161,6 +161,14 @@ impl Lock {
         }
     }
 
+    /// Holds the lock until the returned file is closed. `None` if it is not free.
+    pub fn keep(mut self) -> io::Result<Option<File>> {
+        match self.0.try_write().map(std::mem::forget) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
+            taken => taken.map(|()| Some(self.0.into_inner())),
+        }
+    }
+
     /// Whether a live process holds the lock at `path`. Needs no permission to write.
     pub fn is_held(path: &Path) -> bool {
         let Ok(file) = File::open(path) else { return false };

@@ -8,4 +8,4 @@ if [ ! -f "$packages/node_modules/@octokit/graphql-schema/schema.json" ]; then
     mkdir -p "$packages"
     npm install --silent --no-package-lock --ignore-scripts --prefix "$packages" "@octokit/graphql-schema@$version"
 fi
-node tests/interop/github/schema.mjs "$packages" src/host/github/queries/*.graphql
+node tests/interop/github/schema.mjs "$packages" src/host/forge/github/queries/*.graphql

@@ -11,4 +11,6 @@ certificate() {
 certificate authority
 certificate server -CA "$work/authority.pem" -CAkey "$work/authority.key" \
     -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1,DNS:git.test
+certificate alone -addext basicConstraints=critical,CA:TRUE -addext subjectAltName=IP:127.0.0.1
+certificate remade -addext basicConstraints=critical,CA:FALSE -addext subjectAltName=IP:127.0.0.1
 node tests/interop/github/tls.mjs "$work"

@@ -1,6 +1,6 @@
 //! The addresses of a host's APIs, and which links stay on them.
 
-use super::repository::{Repository, canonical_host, is_cloud, is_loopback};
+use super::repository::{Repository, canonical_host, is_cloud, is_loopback, without_port};
 
 pub const REST_VARIABLE: &str = "GITHUB_API_URL";
 pub const GRAPHQL_VARIABLE: &str = "GITHUB_GRAPHQL_URL";
@@ -10,6 +10,7 @@ pub struct Addresses {
     /// Whose token they get.
     pub host: String,
     pub rest: String,
+    /// Empty where there is no such API.
     pub graphql: String,
 }
 
@@ -32,6 +33,21 @@ impl Addresses {
             return Err(format!("{REST_VARIABLE} and {GRAPHQL_VARIABLE} name different hosts"));
         }
         Ok(Self { host: real_host(&rest).unwrap_or_else(|| host.to_owned()), rest, graphql })
+    }
+
+    /// The Gitea at `url`, which `setting` gave. It may be under a path.
+    pub fn gitea(setting: &str, url: &str) -> Result<Self, String> {
+        let url = checked(setting, url)?;
+        let host = authority(&url).and_then(canonical_host).unwrap_or_default();
+        if is_cloud(&host) {
+            return Err(format!("{host} is GitHub, not a Gitea; pass --forge github"));
+        }
+        Ok(Self { host, rest: format!("{}/api/v1", url.trim_end_matches("/api/v1")), graphql: String::new() })
+    }
+
+    /// A remote over ssh does not tell the port of the web server.
+    pub fn is_on(&self, host: &str) -> bool {
+        host == self.host || host == without_port(&self.host)
     }
 
     /// An override must not answer for a repository on another host: a mirror there has the same commits.
@@ -121,6 +137,18 @@ mod tests {
         assert_eq!(serve("https://other.test/api/v3", "acme/app"), Ok(()));
         assert_eq!(serve("https://git.test/api/v3", "git.test/acme/app"), Ok(()));
         assert_eq!(serve("http://127.0.0.1:81", "git.test/acme/app"), Ok(()));
+    }
+
+    #[test]
+    fn a_gitea_may_be_under_a_path_and_needs_tls_like_any_other() {
+        for url in ["https://Git.test:3000/forge/", "https://Git.test:3000/forge/api/v1"] {
+            let server = Addresses::gitea("URL", url).unwrap();
+            assert_eq!(server.rest, "https://Git.test:3000/forge/api/v1");
+            assert!(server.is_on("git.test:3000") && server.is_on("git.test"));
+            assert!(!server.is_on("git.test:3001") && !server.is_on("git.test.other"));
+        }
+        assert!(Addresses::gitea("URL", "http://git.test").unwrap_err().contains("loopback"));
+        assert!(Addresses::gitea("URL", "https://github.com").unwrap_err().contains("--forge github"));
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::census;
 use super::observation::Outcome;
 
 pub const ACTIONS: &str = "github-actions";
@@ -72,6 +73,15 @@ impl Check {
         self.status == EXPECTED
     }
 
+    /// The event behind its workflow run, if it is from Actions. Where that is not known, the suite's number.
+    pub fn event(&self) -> Option<&str> {
+        self.source.strip_prefix(ACTIONS)?.strip_prefix('/')?.rsplit('/').next()
+    }
+
+    fn is_unrelated(&self) -> bool {
+        self.event().is_some_and(census::is_unrelated)
+    }
+
     pub fn outcome(&self) -> Outcome {
         match self.conclusion.as_deref() {
             Some("PENDING" | EXPECTED) if self.suite.is_none() => Outcome::Pending,
@@ -120,12 +130,12 @@ impl Suite {
 ///
 /// Workflows create jobs in stages. So the newest run of a source is expected to report each of the
 /// `awaited` names that another run of its workflow has. The other's result does not stand in for it,
-/// neither while the run goes on nor if it fails first.
-pub fn counted(mut suites: Vec<Suite>, mut statuses: Vec<Status>, awaited: &[String]) -> Vec<Check> {
+/// neither while the run goes on nor if it fails first. A run that is not about the commit, such as a
+/// scheduled one, counts only for names that no other has.
+pub fn counted(mut suites: Vec<Suite>, statuses: Vec<Status>, awaited: &[String]) -> Vec<Check> {
     // The awaited names are trimmed, and nobody can see a space at the end of GitHub's.
-    let names = suites.iter_mut().flat_map(|suite| &mut suite.runs).map(|run| &mut run.name);
-    for name in names.chain(statuses.iter_mut().map(|status| &mut status.context)) {
-        *name = name.trim().to_owned();
+    for run in suites.iter_mut().flat_map(|suite| &mut suite.runs) {
+        run.name = run.name.trim().to_owned();
     }
     suites.sort_by_key(|suite| suite.id);
     let reported: BTreeSet<(u64, &str)> = (suites.iter())
@@ -151,19 +161,28 @@ pub fn counted(mut suites: Vec<Suite>, mut statuses: Vec<Status>, awaited: &[Str
         newest.extend(own.into_iter().map(|(name, checks)| ((name.to_owned(), suite.source()), checks)));
     }
     let mut checks: Vec<Check> = newest.into_values().flatten().collect();
+    let related: BTreeSet<String> =
+        checks.iter().filter(|check| !check.is_unrelated()).map(|check| check.name.clone()).collect();
+    checks.retain(|check| !check.is_unrelated() || !related.contains(&check.name));
+    checks.extend(latest(statuses, str::to_ascii_lowercase));
+    checks.sort_by_cached_key(|check| (check.name.clone(), check.source.clone(), check.conclusion.clone()));
+    checks
+}
+
+/// The first status of each context, given newest first. Contexts with one `key` are the same to the forge.
+pub fn latest(statuses: Vec<Status>, key: fn(&str) -> String) -> Vec<Check> {
     let mut seen = BTreeSet::new();
-    let current = statuses.into_iter().filter(|status| seen.insert(status.context.to_ascii_lowercase()));
-    checks.extend(current.map(|status| Check {
-        name: status.context,
+    let current = statuses.into_iter().filter(|status| seen.insert(key(&status.context)));
+    let checks = current.map(|status| Check {
+        name: status.context.trim().to_owned(),
         status: "COMPLETED".to_owned(),
         conclusion: Some(status.state.to_ascii_uppercase()),
         completed_at: None,
         observed_at: status.created_at,
         suite: None,
         source: STATUS.to_owned(),
-    }));
-    checks.sort_by_cached_key(|check| (check.name.clone(), check.source.clone(), check.conclusion.clone()));
-    checks
+    });
+    checks.collect()
 }
 
 /// Whether an awaited check failed in one Actions suite and is also in another, while the workflow of

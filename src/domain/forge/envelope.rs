@@ -64,7 +64,7 @@ pub struct Envelope {
     #[schemars(with = "String")]
     pub timestamp: Timestamp,
     pub identity: Identity,
-    /// What was last seen on GitHub. Its names are other people's text.
+    /// What was last seen on the forge. Its names are other people's text.
     pub observation: Observation,
     pub metrics: Metrics,
     /// With `timed-out`, the command that goes on with this wait.

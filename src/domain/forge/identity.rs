@@ -58,6 +58,8 @@ pub struct Awaited {
     /// A commit id in lower case, or the start of one.
     pub head: String,
     pub goal: Goal,
+    /// The workflow run of this repository that the wait is a job of.
+    pub own_run: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -108,7 +110,7 @@ impl Identity {
         is_same_head && folded(self) == folded(other)
     }
 
-    /// `None` for `wake-at`, which awaits nothing on GitHub. An error names the flags at fault.
+    /// `None` for `wake-at`, which awaits nothing on a forge. An error names the flags at fault.
     pub fn goal(&self, kind: Kind) -> Result<Option<Goal>, String> {
         self.is_complete(kind)?;
         self.is_judged_whole(kind)?;

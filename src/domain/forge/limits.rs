@@ -1,4 +1,4 @@
-//! Recognises GitHub's rate limits, and says how long to stay away.
+//! Recognises rate limits, and says how long to stay away.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::domain::time::{self, HOUR, MINUTE};
 
 const SECOND: Duration = Duration::from_secs(1);
 
-/// When each API may be asked again. Their budgets are separate.
+/// When each API may be asked again. Their budgets are separate, but a secondary limit covers both.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Holds {
@@ -31,16 +31,42 @@ pub struct Hold {
     strikes: u32,
 }
 
+#[derive(Debug, Clone, Copy)]
+pub enum Api {
+    Graphql,
+    Rest,
+}
+
+impl Holds {
+    /// Takes in a reply from one API, with its GraphQL errors if it has any. If it tells of a limit, when that ends.
+    pub fn note(
+        &mut self,
+        api: Api,
+        reply: &Reply,
+        errors: &[QueryError],
+        now: Timestamp,
+    ) -> Option<Timestamp> {
+        let (own, other) = match api {
+            Api::Graphql => (&mut self.graphql, &mut self.rest),
+            Api::Rest => (&mut self.rest, &mut self.graphql),
+        };
+        let until = own.note(reply, errors, now)?;
+        // A 503 is an outage of the one API.
+        if reply.status != 503 && !is_primary(reply, &words(reply, errors)) {
+            other.until = other.until(now).max(Some(until));
+        }
+        Some(until)
+    }
+}
+
 impl Hold {
     /// No limit lasts over an hour, so a later time comes from a clock that was wrong.
     pub fn until(&self, now: Timestamp) -> Option<Timestamp> {
         self.until.filter(|&until| until > now && time::since(until, now) <= HOUR + MINUTE)
     }
 
-    /// Takes in a reply, with its GraphQL errors if it has any. If it tells of a limit, when that ends.
     pub fn note(&mut self, reply: &Reply, errors: &[QueryError], now: Timestamp) -> Option<Timestamp> {
-        let mut words = reply.message();
-        words.extend(errors.iter().flat_map(|error| [" ", error.kind, " ", error.message]));
+        let words = words(reply, errors);
         let limited_query = !errors.is_empty() && (names_a_limit(&words) || is_spent(reply));
         if limited_query || is_limit(reply, &words) {
             return Some(self.strike(reply, &words, now));
@@ -57,7 +83,7 @@ impl Hold {
         let from_now = |then| time::since(then, date("date").unwrap_or(now));
         let told =
             reply.header("retry-after").and_then(|seconds| seconds.parse().ok()).map(Duration::from_secs);
-        let spent = is_spent(reply) || (names_a_limit(words) && !names_a_secondary_limit(words));
+        let spent = is_spent(reply) || is_primary(reply, words);
         let reset =
             reply.header("x-ratelimit-reset").and_then(|at| Timestamp::from_second(at.parse().ok()?).ok());
         let pause = (told.or_else(|| date("retry-after").map(from_now)))
@@ -67,6 +93,17 @@ impl Hold {
         *self = Self { until: Some(until), strikes: self.strikes.saturating_add(1) };
         until
     }
+}
+
+fn words(reply: &Reply, errors: &[QueryError]) -> String {
+    let mut words = reply.message();
+    words.extend(errors.iter().flat_map(|error| [" ", error.kind, " ", error.message]));
+    words
+}
+
+/// Whether a limit is that of one API's hourly budget.
+fn is_primary(reply: &Reply, words: &str) -> bool {
+    (is_spent(reply) || names_a_limit(words)) && !names_a_secondary_limit(words)
 }
 
 /// Whether the status and headers, or the words with them, tell of a limit and not of a lack of permission.

@@ -1,7 +1,5 @@
-//! What was seen on GitHub, in one form whichever API told it. Statuses and conclusions stay text, because
-//! GitHub adds new ones.
-
-use std::collections::BTreeMap;
+//! What was seen on the forge, in one form whichever API told it. Statuses and conclusions stay text, because
+//! forges add new ones.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -29,15 +27,41 @@ pub struct Pull {
     pub merged: bool,
     pub merged_at: Option<String>,
     pub merge_commit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub merge_conflict: Option<Conflict>,
     pub checks: Vec<Check>,
+}
+
+/// A merge conflict, on a forge where that keeps workflows from running.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(rename = "MergeConflict")]
+pub enum Conflict {
+    Found,
+    /// GitHub is still working it out.
+    Undetermined,
+}
+
+impl Conflict {
+    /// GitHub works out `mergeable` for open pull requests only.
+    pub fn of(state: &str, mergeable: Option<bool>) -> Option<Self> {
+        match (state, mergeable) {
+            ("OPEN" | "CLOSED", Some(false)) => Some(Self::Found),
+            ("OPEN", None) => Some(Self::Undetermined),
+            _ => None,
+        }
+    }
 }
 
 /// Every workflow run of a head, with its jobs.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Census {
     pub head: String,
     #[serde(skip)]
     pub open: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub merge_conflict: Option<Conflict>,
     pub runs: Vec<Run>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checks: Option<Vec<Check>>,
@@ -49,13 +73,26 @@ pub struct Run {
     pub id: u64,
     pub name: Option<String>,
     #[serde(skip)]
-    pub workflow: u64,
+    pub workflow: String,
     pub event: String,
     pub attempt: Option<u64>,
     pub status: Option<String>,
     pub conclusion: Option<String>,
     pub url: Option<String>,
+    /// Why it is listed but not awaited.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excluded: Option<Exclusion>,
     pub jobs: Vec<Job>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(rename = "RunExclusion")]
+pub enum Exclusion {
+    /// An event such as `schedule`, which is not about the commit. The run decides nothing.
+    UnrelatedEvent,
+    /// The wait is one of its jobs, so it cannot end first. Only its failures count.
+    OwnRun,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -124,12 +161,9 @@ impl Run {
         Outcome::of(self.status.as_deref(), self.conclusion.as_deref(), false)
     }
 
-    /// Leaves out each run that a newer one of the same workflow and event replaced.
-    pub fn newest(mut runs: Vec<Self>) -> Vec<Self> {
-        runs.sort_by_key(|run| run.id);
-        let newest: BTreeMap<_, _> =
-            runs.into_iter().map(|run| ((run.workflow, run.event.clone()), run)).collect();
-        newest.into_values().collect()
+    /// Its jobs decide nothing, and need not be read.
+    pub fn is_unrelated(&self) -> bool {
+        self.excluded == Some(Exclusion::UnrelatedEvent)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A reply from GitHub, and what its headers and errors say.
+//! A reply from a forge, and what its headers and errors say.
 
 use serde_json::Value;
 
@@ -15,7 +15,7 @@ impl Reply {
         self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
     }
 
-    /// GitHub's own words for a refusal. Empty for any other reply.
+    /// The forge's own words for a refusal. Empty for any other reply.
     pub fn message(&self) -> String {
         let body = (self.status >= 300).then(|| serde_json::from_str::<Value>(&self.body).ok()).flatten();
         clean(body.unwrap_or_default()["message"].as_str().unwrap_or_default(), 200)

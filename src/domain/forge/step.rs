@@ -40,19 +40,14 @@ struct Steady {
     since: Timestamp,
 }
 
-pub struct SessionUpdate {
+pub struct Look {
     pub observation: Observation,
     /// The pull request is open, and shows an ancestor of the expected head.
     pub behind: bool,
     pub at: Timestamp,
 }
 
-pub fn step(
-    awaited: &Awaited,
-    memory: Memory,
-    seen: &SessionUpdate,
-    interval: Duration,
-) -> (Memory, Verdict) {
+pub fn step(awaited: &Awaited, memory: Memory, seen: &Look, interval: Duration) -> (Memory, Verdict) {
     let commit = seen.observation.commit();
     let lagging_since = memory.lagging_since.unwrap_or(seen.at).min(seen.at);
     let census = steady(memory.census.clone(), seen);
@@ -92,9 +87,10 @@ pub fn step(
     (next, verdict)
 }
 
-fn steady(before: Option<Steady>, seen: &SessionUpdate) -> Option<Steady> {
+fn steady(before: Option<Steady>, seen: &Look) -> Option<Steady> {
     let Observation::Census(census) = &seen.observation else { return None };
-    let digest = digest(serde_json::to_vec(&census.runs), 64);
+    let awaited: Vec<_> = census.runs.iter().filter(|run| run.excluded.is_none()).collect();
+    let digest = digest(serde_json::to_vec(&awaited), 64);
     let unchanged = before.filter(|before| before.digest == digest && before.since <= seen.at);
     Some(unchanged.unwrap_or(Steady { digest, since: seen.at }))
 }
@@ -132,7 +128,18 @@ mod tests {
     fn run(id: u64, status: &str, conclusion: Option<&str>) -> Run {
         let (status, conclusion) = (Some(status.to_owned()), conclusion.map(str::to_owned));
         let (name, event) = (None, "push".to_owned());
-        Run { id, name, workflow: id, event, attempt: None, status, conclusion, url: None, jobs: Vec::new() }
+        Run {
+            id,
+            name,
+            workflow: id.to_string(),
+            event,
+            attempt: None,
+            status,
+            conclusion,
+            url: None,
+            excluded: None,
+            jobs: Vec::new(),
+        }
     }
 
     fn green(id: u64) -> Run {
@@ -142,16 +149,18 @@ mod tests {
     /// The state after each round. A round is its second, the head that is shown, and the runs.
     fn states(rounds: Vec<(i64, &str, Vec<Run>)>) -> Vec<&'static str> {
         let goal = Goal::Checks { pr: 1, names: Vec::new(), runs: Some(Runs::All) };
-        let awaited = Awaited { head: "new".to_owned(), goal };
+        let awaited = Awaited { head: "new".to_owned(), goal, own_run: None };
         let mut memory = Memory::default();
         let round = |(second, head, runs): (i64, &str, Vec<Run>)| {
-            let observation =
-                Observation::Census(Census { head: head.into(), open: true, runs, checks: None });
-            let seen = SessionUpdate {
-                observation,
-                behind: head == "old",
-                at: Timestamp::from_second(second).unwrap(),
-            };
+            let observation = Observation::Census(Census {
+                head: head.into(),
+                open: true,
+                merge_conflict: None,
+                runs,
+                checks: None,
+            });
+            let seen =
+                Look { observation, behind: head == "old", at: Timestamp::from_second(second).unwrap() };
             let (next, verdict) = step(&awaited, memory.clone(), &seen, INTERVAL);
             memory = next;
             verdict.state.name()

@@ -3,7 +3,7 @@
 use super::checks::Check;
 use super::envelope::State;
 use super::identity::Goal;
-use super::observation::{Observation, Outcome, Pull, Run, SingleRun, Tag};
+use super::observation::{Conflict, Exclusion, Observation, Outcome, Pull, Run, SingleRun, Tag};
 use crate::domain::short;
 use crate::domain::text::{clean, count, list, nearest, quoted};
 
@@ -43,16 +43,62 @@ impl Verdict {
 
 pub(super) fn judge(goal: &Goal, observation: &Observation) -> Verdict {
     match (goal, observation) {
-        (Goal::Checks { names, runs: None, .. }, Observation::Pull(pull)) => named(names, &pull.checks),
-        (Goal::Checks { names, .. }, Observation::Census(census)) if names.is_empty() => runs(&census.runs),
-        (Goal::Checks { names, .. }, Observation::Census(census)) => {
-            runs(&census.runs).and(named(names, census.checks.as_deref().unwrap_or_default()))
+        (Goal::Checks { pr, names, runs: None }, Observation::Pull(pull)) => {
+            let (verdict, conflict) = (named(names, &pull.checks), pull.merge_conflict);
+            if names.iter().any(|name| may_lack_a_run(name, &pull.checks)) {
+                unless_conflict(verdict, *pr, conflict)
+            } else {
+                mentioning_conflict(verdict, *pr, conflict)
+            }
+        }
+        (Goal::Checks { pr, names, .. }, Observation::Census(census)) => {
+            let verdict = match &census.checks {
+                Some(checks) => runs(&census.runs).and(named(names, checks)),
+                None => runs(&census.runs),
+            };
+            unless_conflict(verdict, *pr, census.merge_conflict)
         }
         (Goal::Merge { pr }, Observation::Pull(pull)) => merge(*pr, pull),
         (Goal::Run { .. }, Observation::Run(run)) => single_run(run),
         (Goal::Tag { assets, .. }, Observation::Tag(tag)) => release(tag, assets),
         _ => Verdict::new(State::OperationalError, "internal fault: something else was observed"),
     }
+}
+
+/// Whether Actions reports this check, but from no `pull_request` run.
+fn may_lack_a_run(name: &str, checks: &[Check]) -> bool {
+    let events: Vec<&str> =
+        checks.iter().filter(|check| check.is_named(name)).filter_map(Check::event).collect();
+    !events.is_empty() && !events.contains(&"pull_request")
+}
+
+/// The runs that a conflict keeps from starting leave no trace, so those that did start prove too little.
+fn unless_conflict(verdict: Verdict, pr: u64, conflict: Option<Conflict>) -> Verdict {
+    match conflict {
+        Some(Conflict::Found) => {
+            Verdict::new(State::Changed, conflicted(pr)).resting_on([conflicted(pr)]).and(verdict)
+        }
+        Some(Conflict::Undetermined) if verdict.state == State::Satisfied => Verdict::new(
+            State::Waiting,
+            format!(
+                "{}; GitHub has yet to say whether pull request {pr} has a merge conflict",
+                verdict.reason
+            ),
+        ),
+        _ => verdict,
+    }
+}
+
+/// A check that is not reported yet may come from elsewhere than Actions, so the wait goes on.
+fn mentioning_conflict(verdict: Verdict, pr: u64, conflict: Option<Conflict>) -> Verdict {
+    match (verdict.state, conflict) {
+        (State::Waiting, Some(Conflict::Found)) => verdict.and(Verdict::new(State::Waiting, conflicted(pr))),
+        _ => verdict,
+    }
+}
+
+fn conflicted(pr: u64) -> String {
+    format!("pull request {pr} has a merge conflict, so GitHub starts no pull_request workflow for it")
 }
 
 fn named(names: &[String], checks: &[Check]) -> Verdict {
@@ -93,7 +139,7 @@ fn named(names: &[String], checks: &[Check]) -> Verdict {
     Verdict::new(State::Waiting, parts.join("; "))
 }
 
-/// Lists names that GitHub does not have, each with the name that it may be a slip for.
+/// Lists names that the forge does not have, each with the name that it may be a slip for.
 fn missing<'a>(absent: &[&String], awaited: &[String], present: impl Iterator<Item = &'a String>) -> String {
     let others: Vec<&str> = present.filter(|name| !awaited.contains(name)).map(String::as_str).collect();
     let described = absent.iter().enumerate().map(|(index, name)| {
@@ -110,10 +156,10 @@ fn missing<'a>(absent: &[&String], awaited: &[String], present: impl Iterator<It
     list(described, SHOWN)
 }
 
-fn runs(runs: &[Run]) -> Verdict {
+fn runs(listed: &[Run]) -> Verdict {
     let title = |run: &Run| run.name.as_ref().map_or_else(|| run.id.to_string(), |name| quoted(name, NAME));
     let mut failures = Vec::new();
-    for run in runs {
+    for run in listed.iter().filter(|run| !run.is_unrelated()) {
         let before = failures.len();
         failures.extend(run.jobs.iter().filter(|job| job.outcome() == Outcome::Failed).map(|job| {
             format!("job {} of {} {}", quoted(&job.name, NAME), title(run), ending(job.conclusion.as_deref()))
@@ -122,23 +168,27 @@ fn runs(runs: &[Run]) -> Verdict {
             failures.push(format!("workflow {} {}", title(run), ending(run.conclusion.as_deref())));
         }
     }
+    let runs: Vec<&Run> = listed.iter().filter(|run| run.excluded.is_none()).collect();
+    let own = listed.iter().find(|run| run.excluded == Some(Exclusion::OwnRun));
+    let besides =
+        own.map(|run| format!(", apart from {}, which runs this wait", title(run))).unwrap_or_default();
     let jobs = |outcome| runs.iter().flat_map(|run| &run.jobs).filter(|job| job.outcome() == outcome).count();
     let (passed, running, failed) = (jobs(Outcome::Passed), jobs(Outcome::Pending), jobs(Outcome::Failed));
     let tally = format!("{} done, {running} running, {failed} failed", count(passed, "job"));
     let is_pending = |run: &&Run| {
         run.outcome() == Outcome::Pending || run.jobs.iter().any(|job| job.outcome() == Outcome::Pending)
     };
-    let pending = list(runs.iter().filter(is_pending).map(title), SHOWN);
+    let pending = list(runs.iter().copied().filter(is_pending).map(title), SHOWN);
     if !failures.is_empty() {
         let tally = if failed > 0 { format!(" ({tally})") } else { String::new() };
         Verdict::new(State::Changed, list(&failures, SHOWN) + &tally).resting_on(failures)
     } else if runs.is_empty() {
-        Verdict::new(State::Waiting, "no workflow has started for this head")
+        Verdict::new(State::Waiting, format!("no workflow has started for this head{besides}"))
     } else if !pending.is_empty() {
         Verdict::new(State::Waiting, format!("{tally}; waiting for {pending}"))
     } else {
         let (runs, jobs) = (count(runs.len(), "workflow run"), count(passed, "job"));
-        Verdict::new(State::Satisfied, format!("{runs} with {jobs} passed"))
+        Verdict::new(State::Satisfied, format!("{runs} with {jobs} passed{besides}"))
     }
 }
 
@@ -158,7 +208,11 @@ fn merge(number: u64, pull: &Pull) -> Verdict {
         (Some(commit), _) if pull.merged => (State::Satisfied, format!("was merged as {}", short(commit))),
         _ if pull.merged => (State::Satisfied, "was merged".to_owned()),
         (_, "CLOSED") => (State::Changed, "was closed without merging".to_owned()),
-        _ => return Verdict::new(State::Waiting, format!("pull request {number} is open")),
+        _ => {
+            let is_stuck = pull.merge_conflict == Some(Conflict::Found);
+            let conflict = if is_stuck { ", and has a merge conflict" } else { "" };
+            return Verdict::new(State::Waiting, format!("pull request {number} is open{conflict}"));
+        }
     };
     Verdict::new(state, format!("pull request {number} {words}")).resting_on([pull.state.clone()])
 }

@@ -7,13 +7,13 @@ use serde::Deserialize;
 use super::request::Subject;
 use super::{Envelope, cancelled, enveloped, round};
 use crate::domain::forge::step::{Memory, step};
-use crate::host::github::Trouble;
+use crate::host::forge::Trouble;
 use crate::verbs::{Call, Surface};
 
 /// For all of its requests together.
 const PATIENCE: Duration = Duration::from_secs(100);
 
-/// Look once at checks, a merge, a workflow run, a tag or a release on GitHub, for an exact commit
+/// Look once at checks, a merge, a workflow run, a tag or a release on GitHub or Gitea, for an exact commit
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Inspect {
@@ -33,7 +33,7 @@ pub fn inspect(request: Inspect, call: &Call) -> Envelope {
         envelope.identity = subject.identity();
         let target = subject.resolve(&mut envelope.identity, call)?;
         let mut target = target.context("wake-at has nothing to inspect; it is for `majordomus wait`")?;
-        call.progress.status("asking GitHub");
+        call.progress.status(&format!("asking {}", target.forge));
         let seen = round::look(&mut target, &Memory::default(), call, cutoff);
         envelope.metrics = target.observer.metrics();
         let seen = match seen {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::State;
 use crate::domain::forge::identity::{Identity, Kind};
 use crate::domain::forge::limits::Holds;
-use crate::host::github::checkpoint::{self, Checkpoint, Connectivity, Saved};
+use crate::host::forge::checkpoint::{self, Checkpoint, Connectivity, Saved};
 use crate::host::{Error, clock};
 use crate::verbs::Call;
 
@@ -52,6 +52,7 @@ impl Journal {
                     observation: serde_json::json!({}),
                     memory: Default::default(),
                     rate_limits: Holds::default(),
+                    cache: serde_json::Value::Null,
                     updated_at: clock::now(),
                     next_attempt_at: None,
                     connectivity: Connectivity::default(),
@@ -79,7 +80,7 @@ impl Journal {
 
     fn write(&mut self, connectivity: Connectivity) -> Result<()> {
         (self.saved.connectivity, self.saved.updated_at) = (connectivity, clock::now());
-        match self.file.as_ref().map(|file| file.write(&self.saved)) {
+        match self.file.as_ref().map(|file| file.write(&mut self.saved)) {
             Some(Err(error)) if self.named => Err(error.into()),
             _ => Ok(()),
         }

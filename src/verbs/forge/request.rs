@@ -6,12 +6,12 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::domain::forge::ForgeKind;
 use crate::domain::forge::identity::{Awaited, Identity, Kind};
 use crate::domain::forge::repository::Repository;
 use crate::domain::text::quoted;
 use crate::domain::work::History;
-use crate::host::github::access::Access;
-use crate::host::github::{Observer, locate};
+use crate::host::forge::{Observer, gitea, github, locate};
 use crate::verbs::Call;
 
 /// Shorter than this, the start of a commit id could match by chance.
@@ -21,7 +21,10 @@ const SHORTEST_HEAD: usize = 7;
 pub struct Subject {
     /// What is awaited
     pub kind: Kind,
-    /// The repository [default: GH_REPO, else the trunk's remote]
+    /// The kind of server [default: git config majordomus.forge, else github]
+    #[arg(long)]
+    pub forge: Option<ForgeKind>,
+    /// The repository [default: on GitHub, GH_REPO or gh's default; else the trunk's remote]
     #[arg(long, value_name = "[HOST/]OWNER/REPO")]
     pub repo: Option<String>,
     /// The expected commit: its id, whole or short, or a local revision such as HEAD
@@ -30,7 +33,7 @@ pub struct Subject {
     /// The pull request, for checks-terminal and pr-merged
     #[arg(long, value_name = "NUMBER")]
     pub pr: Option<u64>,
-    /// For checks-terminal: require every GitHub Actions run and job of the head
+    /// For checks-terminal: require every Actions run and job of the head
     #[arg(long)]
     #[serde(default)]
     pub all_workflows: bool,
@@ -52,7 +55,7 @@ pub struct Subject {
     #[arg(long = "asset", value_name = "NAME")]
     #[serde(default)]
     pub assets: Vec<String>,
-    /// Items on each REST page, 1 to 100; lower it if GitHub fails on large pages [default: 100]
+    /// Items on each REST page, 1 to 100; lower it if the forge fails on large pages [default: 100]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub rest_page_size: Option<i64>,
     /// Exit 0 only for satisfied, 124 for timed-out and waiting, and 1 for any other result
@@ -61,9 +64,10 @@ pub struct Subject {
     pub exit_status: bool,
 }
 
-/// All that is needed to ask GitHub.
+/// All that is needed to ask the forge.
 pub struct Target {
     pub awaited: Awaited,
+    pub forge: ForgeKind,
     pub host: String,
     /// As `--repo` would name it.
     pub repo_argument: String,
@@ -90,7 +94,7 @@ impl Subject {
         }
     }
 
-    /// Completes `identity`, without asking GitHub. `None` for `wake-at`.
+    /// Completes `identity`, without asking the forge. `None` for `wake-at`.
     pub fn resolve(&self, identity: &mut Identity, call: &Call) -> Result<Option<Target>> {
         let goal = identity.goal(self.kind).map_err(|cause| anyhow!(cause))?;
         let page_size = match self.rest_page_size.unwrap_or(100) {
@@ -101,22 +105,30 @@ impl Subject {
         ensure!(call.dir.is_dir(), "there is no folder {}", call.dir.display());
         let head = commit(identity.head.as_deref().unwrap_or_default(), call)?;
         identity.head = Some(head.clone());
-        let repository = locate::named(self.repo.as_deref())?.map_or_else(|| of_checkout(call), Ok)?;
+        let config = locate::config(call.repo().ok(), &call.dir)?;
+        let forge = self.forge.map_or_else(|| locate::configured_forge(&config), Ok)?;
+        let repository = match forge {
+            ForgeKind::GitHub => github::repository(self.repo.as_deref(), &config, || trunk_remote(call))?,
+            ForgeKind::Gitea => gitea::repository(self.repo.as_deref(), &config, || trunk_remote(call))?,
+        };
         identity.repo = Some(repository.to_string());
-        ensure!(!call.offline, "{} has to ask GitHub, which --offline forbids", self.kind);
+        ensure!(!call.offline, "{} has to ask {forge}, which --offline forbids", self.kind);
 
-        let default_host = locate::default_host()?;
-        let host = repository.host.as_ref().unwrap_or(&default_host);
-        let repo_argument =
-            if *host == default_host { repository.to_string() } else { format!("{host}/{repository}") };
-        let access = Access::find(host, &repository, &call.cancel)?;
-        let host = access.host().to_owned();
-        let observer = Observer::new(access, repository, page_size, call.cancel.clone())?;
-        Ok(Some(Target { awaited: Awaited { head, goal }, host, repo_argument, observer }))
+        let located = match forge {
+            ForgeKind::GitHub => github::locate(repository, &call.cancel)?,
+            ForgeKind::Gitea => gitea::locate(repository, &config)?,
+        };
+        Ok(Some(Target {
+            awaited: Awaited { head, goal, own_run: located.own_run() },
+            forge,
+            host: located.access.host().to_owned(),
+            repo_argument: located.argument,
+            observer: Observer::new(located.access, located.repository, page_size, call.cancel.clone())?,
+        }))
     }
 }
 
-/// The whole id where it can be known here, else the start of one for GitHub to complete.
+/// The whole id where it can be known here, else the start of one for the forge to complete.
 fn commit(head: &str, call: &Call) -> Result<String> {
     // Even a whole id is looked up, since it may be that of an annotated tag.
     if let Some(commit) = call.repo().ok().and_then(|repo| repo.commit(head).ok().flatten()) {
@@ -130,10 +142,10 @@ fn commit(head: &str, call: &Call) -> Result<String> {
     Ok(head.to_ascii_lowercase())
 }
 
-fn of_checkout(call: &Call) -> Result<Repository> {
+fn trunk_remote(call: &Call) -> Result<String> {
     let repo = call.repo().context("name the repository with --repo OWNER/REPO")?;
     match crate::host::remote::Remotes::new(repo, &call.policy()?)?.trunk.remote() {
-        Some(remote) => Ok(locate::of_remote(repo, remote)?),
+        Some(remote) => Ok(remote.to_owned()),
         None => bail!("no remote says which repository is meant; name it with --repo OWNER/REPO"),
     }
 }

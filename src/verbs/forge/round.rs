@@ -1,20 +1,15 @@
-//! One look at GitHub.
+//! One look at the forge.
 
 use std::time::Instant;
 
 use super::request::Target;
-use crate::domain::forge::step::{Memory, SessionUpdate};
+use crate::domain::forge::step::{Look, Memory};
 use crate::host::clock;
-use crate::host::github::Trouble;
+use crate::host::forge::Trouble;
 use crate::host::process::Exit;
 use crate::verbs::Call;
 
-pub fn look(
-    target: &mut Target,
-    memory: &Memory,
-    call: &Call,
-    cutoff: Instant,
-) -> Result<SessionUpdate, Trouble> {
+pub fn look(target: &mut Target, memory: &Memory, call: &Call, cutoff: Instant) -> Result<Look, Trouble> {
     let Target { awaited, observer, .. } = target;
     let observation = observer.observe(awaited, cutoff)?;
     let behind = match observation.commit() {
@@ -24,7 +19,7 @@ pub fn look(
         }
         _ => false,
     };
-    Ok(SessionUpdate { observation, behind, at: clock::now() })
+    Ok(Look { observation, behind, at: clock::now() })
 }
 
 /// `None` if this clone lacks either commit.

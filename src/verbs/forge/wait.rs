@@ -8,17 +8,17 @@ use super::journal::Journal;
 use super::request::{Subject, Target};
 use super::schedule::{Schedule, Timing, sleep_until};
 use super::{Envelope, State, cancelled, enveloped, round};
-use crate::domain::forge::Verdict;
 use crate::domain::forge::identity::{Identity, flag};
 use crate::domain::forge::observation::Observation;
 use crate::domain::forge::step::step;
+use crate::domain::forge::{ForgeKind, Verdict};
 use crate::domain::repair::Action;
 use crate::domain::time;
 use crate::host::clock;
-use crate::host::github::Trouble;
+use crate::host::forge::Trouble;
 use crate::verbs::{Call, Surface};
 
-/// Wait for checks, a merge, a workflow run, a tag or a release on GitHub, for an exact commit
+/// Wait for checks, a merge, a workflow run, a tag or a release on GitHub or Gitea, for an exact commit
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Wait {
@@ -92,14 +92,14 @@ fn watch(
         let reason = format!("the state file is that of another wait ({other}); name a new one with --state");
         return Ok(Verdict::new(State::Invalidated, reason));
     }
-    target.observer.inherit(journal.saved.rate_limits.clone());
-    call.progress.status("asking GitHub");
+    target.observer.inherit(&journal.saved.rate_limits, &journal.saved.cache);
+    call.progress.status(&format!("asking {}", target.forge));
     let (mut known, mut error) = (None, None);
     let verdict = loop {
         let seen = round::look(target, &journal.saved.memory, call, schedule.cutoff());
         let mut next = time::after(clock::now(), schedule.interval);
         envelope.metrics = target.observer.metrics();
-        journal.saved.rate_limits = target.observer.holds().clone();
+        (journal.saved.rate_limits, journal.saved.cache) = target.observer.remembered();
         match seen {
             Ok(seen) => {
                 let (memory, verdict) =
@@ -157,7 +157,12 @@ impl Wait {
         schedule: &Schedule,
         call: &Call,
     ) -> String {
+        let forge = self
+            .subject
+            .forge
+            .or(target.map(|target| target.forge).filter(|forge| *forge != ForgeKind::GitHub));
         let valued = [
+            ("--forge", forge.map(|forge| forge.to_string().to_lowercase())),
             ("--repo", target.map(|target| target.repo_argument.clone())),
             ("--state", self.state.as_ref().map(|path| path.to_string_lossy().into_owned())),
             ("--rest-page-size", self.subject.rest_page_size.map(|size| size.to_string())),

@@ -2,10 +2,14 @@
 
 mod access;
 mod checks;
+mod conflicts;
 pub mod fake;
+mod gitea;
 mod releases;
+mod resuming;
 mod state;
 mod transport;
+mod unawaited;
 
 use std::fs::File;
 use std::process::{Child, Command};

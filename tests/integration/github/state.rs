@@ -116,9 +116,13 @@ fn a_file_has_one_waiter_and_a_killed_one_is_taken_over() {
 #[test]
 fn the_lock_of_another_program_holds_while_its_process_lives() {
     let scene = Scene::new("pull = 'merged'");
-    scene.write(LOCK, json!({ "pid": std::process::id() }).to_string());
-    scene.wait(KEPT).is("operational-error", "another wait");
-    for left in [&json!({ "pid": i32::MAX }).to_string(), "{\"schemaVersion\":1,\"pi", "\0\0"] {
+    let live = std::process::id();
+    for held in [json!({ "pid": live }).to_string(), format!("{live}:1800000000.5"), format!("{live}\n")] {
+        scene.write(LOCK, held);
+        scene.wait(KEPT).is("operational-error", &format!("another wait (process {live})"));
+    }
+    let dead = json!({ "pid": i32::MAX }).to_string();
+    for left in [&dead, "99999999:stale", "99999999999:stale\r\n", "{\"schemaVersion\":1,\"pi", "\0\0"] {
         scene.write(LOCK, left);
         scene.wait(KEPT).is("satisfied", "");
     }

@@ -49,13 +49,12 @@ fn a_quiet_round_costs_one_query_or_only_requests_that_answer_304() {
 }
 
 #[test]
-fn each_form_of_graphql_limit_falls_back_to_rest_in_mid_wait() {
+fn each_form_of_a_spent_graphql_budget_falls_back_to_rest_in_mid_wait() {
     let forms = [
         graphql_error(json!({ "message": "no" })).header("x-ratelimit-remaining", 0),
         graphql_error(json!({ "type": "RATE_LIMIT" })).header("x-ratelimit-remaining", 4999),
         graphql_error(json!({ "type": "RATE_LIMITED" })),
-        graphql_error(json!({ "message": "You have exceeded a secondary rate limit" })),
-        Reply::refusal(403, "You have exceeded a secondary rate limit").header("retry-after", 600),
+        rest_limit().header("retry-after", 600),
     ];
     for form in forms {
         let scene = Scene::new("");
@@ -66,6 +65,49 @@ fn each_form_of_graphql_limit_falls_back_to_rest_in_mid_wait() {
         assert!(waiter.keeps_waiting().iter().all(|request| !request.is_graphql()));
         scene.github.becomes(MERGED);
         assert!(waiter.result().is("satisfied", "").metric("rateLimitFallbacks") > 0);
+    }
+}
+
+#[test]
+fn a_secondary_limit_on_one_api_holds_for_the_other_and_for_the_resumed_wait() {
+    let forms = [
+        graphql_error(json!({ "message": "You have exceeded a secondary rate limit" })),
+        Reply::refusal(403, "You have exceeded a secondary rate limit").header("retry-after", 600),
+        Reply::refusal(403, "Slow down").header("retry-after", 600),
+        Reply::new(429, ""),
+    ];
+    for form in forms {
+        let scene = Scene::new(MERGED);
+        scene.github.script(move |_, request| request.is_graphql().then(|| form.clone()));
+        for _ in 0..2 {
+            let result =
+                scene.wait(&format!("{MERGE} --timeout 0.1")).is("timed-out", "rate limit holds until");
+            assert_eq!((scene.github.log().len(), result.metric("rateLimitFallbacks")), (1, 0));
+        }
+    }
+    // So many jobs make REST the cheaper one.
+    let scene = Scene::new(&format!("[[suite]]\njobs = [{}['test', 'queued']]", many("job", 120, "success")));
+    scene
+        .github
+        .script(|_, request| (!request.is_graphql()).then(|| Reply::refusal(403, "secondary rate limit")));
+    for _ in 0..3 {
+        scene.wait(&format!("{} --timeout 0.1", KINDS[0])).is("timed-out", "");
+    }
+    let statuses: Vec<u16> = scene.github.log().iter().map(|request| request.status).collect();
+    assert_eq!(statuses, [200, 200, 403]);
+}
+
+#[test]
+fn a_graphql_success_without_its_answer_is_asked_again_and_then_left_to_rest() {
+    for body in ["", "{\"data\": {\"reposi", "{\"data\": null}", "{\"data\": {}}", "<html>"] {
+        let scene = Scene::new(MERGED);
+        let mut once = Some(Reply::new(200, body));
+        scene.github.script(move |_, _| once.take());
+        assert_eq!(scene.inspect(MERGE).is("satisfied", "").metric("retries"), 1);
+        scene.github.script(move |_, request| request.is_graphql().then(|| Reply::new(200, body)));
+        scene.wait(MERGE).is("satisfied", "");
+        let by_graphql: Vec<bool> = scene.github.log().iter().map(|request| request.is_graphql()).collect();
+        assert_eq!(by_graphql, [true, true, true, true, false], "{body}");
     }
 }
 

@@ -1,4 +1,4 @@
-// Usage: tls.mjs WORK, which holds authority.pem, server.pem and server.key.
+// Usage: tls.mjs WORK, which holds authority.pem, and a .pem and a .key each for server, alone and remade.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import http from "node:http";
@@ -16,8 +16,8 @@ const pull = { headRefOid: head, state: "MERGED", merged: true };
 let body = JSON.stringify({ data: { repository: { pullRequest: pull } } });
 
 const requests = [];
-const identity = { key: readFileSync(join(work, "server.key")), cert: readFileSync(join(work, "server.pem")) };
-const server = https.createServer(identity, (request, response) => {
+const identity = (name) => ({ key: readFileSync(join(work, `${name}.key`)), cert: readFileSync(join(work, `${name}.pem`)) });
+const server = https.createServer(identity("server"), (request, response) => {
   requests.push(`${request.headers.host}${request.url} ${request.headers.authorization}`);
   response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(body));
 });
@@ -40,6 +40,17 @@ await expect(work, proxied, merged("other.test"), "operational-error", /certific
 await expect(work, trusting, merged(host), "satisfied", /merged/);
 await expect(work, proxied, merged("git.test"), "satisfied", /merged/);
 assert.deepEqual(requests, [host, "git.test"].map((name) => `${name}/api/graphql Bearer for-enterprise`));
+
+const trustingOnly = (file) => ({ ...tokens, SSL_CERT_FILE: join(work, file) });
+await expect(work, trustingOnly("missing.pem"), merged(host), "operational-error", /no PEM certificate can be read/);
+
+// By default, openssl marks a self-signed certificate as an authority's. The advice for that must work.
+server.setSecureContext(identity("alone"));
+await expect(work, trustingOnly("alone.pem"), merged(host), "operational-error", /basicConstraints=critical,CA:FALSE/);
+server.setSecureContext(identity("remade"));
+await expect(work, trustingOnly("remade.pem"), merged(host), "satisfied", /merged/);
+await expect(work, trusting, merged(host), "operational-error", /certificate .* is not trusted/);
+server.setSecureContext(identity("server"));
 
 body = " ".repeat(20 << 20);
 await expect(work, trusting, merged(host), "operational-error", /larger than the limit/);

@@ -46,6 +46,7 @@ fn pull(world: &World, variables: &Value) -> Value {
     let merged = world.pull == "merged";
     let pull = json!({
         "headRefOid": world.head, "state": world.pull.to_uppercase(), "merged": merged,
+        "mergeable": world.mergeable.to_uppercase(),
         "mergedAt": merged.then_some("2030-01-01T00:00:00Z"),
         "mergeCommit": merged.then(|| json!({ "oid": "e".repeat(40) })),
     });

@@ -48,6 +48,7 @@ fn route(world: &World, url: &str, base: &str) -> Option<Reply> {
         ["pulls", "7"] => one(json!({
             "head": { "sha": world.head },
             "state": if world.pull == "open" { "open" } else { "closed" },
+            "mergeable": (world.mergeable != "unknown").then(|| world.mergeable == "mergeable"),
             "merged": world.pull == "merged",
             "merged_at": (world.pull == "merged").then_some("2030-01-01T00:00:00Z"),
             "merge_commit_sha": "e".repeat(40),

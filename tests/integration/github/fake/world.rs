@@ -9,6 +9,8 @@ pub struct World {
     pub head: String,
     /// `open`, `closed` or `merged`.
     pub pull: String,
+    /// `mergeable`, `conflicting` or `unknown`.
+    pub mergeable: String,
     /// Commits that GitHub can compare, oldest first.
     pub history: Vec<String>,
     #[serde(rename = "suite")]
@@ -48,6 +50,7 @@ impl Default for World {
         Self {
             head: "a".into(),
             pull: "open".into(),
+            mergeable: "mergeable".into(),
             history: Vec::new(),
             suites: Vec::new(),
             statuses: Vec::new(),

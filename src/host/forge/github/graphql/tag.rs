@@ -5,9 +5,10 @@ use serde_json::json;
 
 use super::{Connection, in_repository};
 use crate::domain::forge::observation::{Release, Tag};
-use crate::host::github::client::Client;
-use crate::host::github::rest::Rest;
-use crate::host::github::{Answer, MAX_TAG_DEPTH, Sha, Trouble, too_deep};
+use crate::host::forge::client::Client;
+use crate::host::forge::github::rest::Rest;
+use crate::host::forge::github::{MAX_TAG_DEPTH, too_deep};
+use crate::host::forge::{Answer, Sha, Trouble};
 
 const TAG: &str = include_str!("../queries/tag.graphql");
 const PEEL: &str = include_str!("../queries/peel.graphql");

@@ -1,24 +1,36 @@
-//! Reads GitHub, and keeps the state file of a wait. Nothing here writes to GitHub.
+//! Reads a forge, and keeps the state file of a wait. Nothing here writes to a forge.
 
 pub mod access;
 pub mod checkpoint;
+pub mod gitea;
+pub mod github;
 pub mod locate;
 
 mod client;
-mod gh;
-mod graphql;
 mod http;
 mod listing;
 mod observer;
 mod proxy;
-mod rest;
+mod pulls;
+mod replies;
+mod runs;
+mod tls;
 
+use client::Client;
 use jiff::Timestamp;
 pub use observer::Observer;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
-/// How deep tags of tags are followed.
-const MAX_TAG_DEPTH: usize = 32;
+use crate::domain::forge::identity::Awaited;
+use crate::domain::forge::observation::Observation;
+
+/// What a wait asks of a forge. Each turns its own replies into the one kind of observation, and judges nothing.
+trait Forge {
+    fn observe(&mut self, client: &mut Client, awaited: &Awaited) -> Answer<Observation>;
+
+    /// False also when the forge does not know one of the commits.
+    fn is_ancestor(&self, client: &mut Client, older: &str, newer: &str) -> Answer<bool>;
+}
 
 /// Why a round gave no observation. None of these is ever taken for an absence.
 #[derive(Debug, thiserror::Error)]
@@ -28,7 +40,10 @@ pub enum Trouble {
     /// It may pass by itself.
     #[error("{0}")]
     Transient(String),
-    #[error("GitHub's list of {0} changed while it was being read")]
+    /// A success that came without its answer, or with only the start of it.
+    #[error("{0}")]
+    Garbled(String),
+    #[error("the list of {0} changed while it was being read")]
     Shifted(&'static str),
     /// GraphQL will not answer this caller, but REST may.
     #[error("{0}")]
@@ -42,7 +57,7 @@ pub enum Trouble {
 type Answer<T> = Result<T, Trouble>;
 
 /// An object id from a reply. It is checked because it goes into later requests.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 struct Sha(String);
 
 impl<'de> Deserialize<'de> for Sha {
@@ -51,8 +66,4 @@ impl<'de> Deserialize<'de> for Sha {
         let valid = crate::domain::is_oid(&text).then(|| Self(text.to_ascii_lowercase()));
         valid.ok_or_else(|| serde::de::Error::custom("an object id is malformed"))
     }
-}
-
-fn too_deep(tag: &str) -> Trouble {
-    Trouble::Fatal(format!("tag {tag} is nested deeper than the limit of {MAX_TAG_DEPTH} tags"))
 }

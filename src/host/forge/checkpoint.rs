@@ -1,10 +1,12 @@
 //! The state file of a wait, and the lock that keeps it to one waiter.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, ErrorKind, Read, Seek, Write};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use etcetera::BaseStrategy;
+use etcetera::base_strategy::Xdg;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -15,16 +17,16 @@ use crate::domain::forge::limits::Holds;
 use crate::domain::forge::step::Memory;
 use crate::domain::text::{self, clean, shell_word};
 use crate::host::git::Repo;
-use crate::host::{Error, Result, clock, env, file_error, platform, state};
+use crate::host::{Error, Result, clock, file_error, platform, state};
 
 pub const VERSION: u32 = 1;
 const MAX_MIB: u64 = 64;
-/// A damaged lock file is no longer than this.
+/// The note in a lock file is no longer than this.
 const LONGEST_NOTE: usize = 100;
 /// Default state files that nobody has resumed for this long are removed.
 const KEPT: Duration = Duration::from_secs(14 * 86_400);
 
-/// Holds what we derived, and never a reply or a token.
+/// Holds what we derived, and never a whole reply or a token.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Saved {
@@ -38,6 +40,9 @@ pub struct Saved {
     pub memory: Memory,
     #[serde(default)]
     pub rate_limits: Holds,
+    /// The ETags, with what was read from each reply. It has a version of its own.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub cache: Value,
     // The rest is for people and for other programs.
     #[serde(skip_deserializing)]
     pub updated_at: Timestamp,
@@ -59,9 +64,7 @@ pub struct Connectivity {
 /// In this worktree's git folder, so that two workers can await the same thing; else in the user's state
 /// folder.
 pub fn default_path(repo: Option<&Repo>, kind: Kind, host: &str, identity: &Identity) -> Option<PathBuf> {
-    let base = (repo.map(|repo| repo.git_dir.clone()))
-        .or_else(|| env::path("XDG_STATE_HOME").filter(|folder| folder.is_absolute()))
-        .or_else(|| Some(env::path("HOME")?.join(".local/state")))?;
+    let base = repo.map(|repo| repo.git_dir.clone()).or_else(|| Xdg::new().ok()?.state_dir())?;
     let hash = crate::domain::digest([host, &json!(identity).to_string()], 12);
     Some(base.join(format!("majordomus/waits/{kind}-{hash}.json")))
 }
@@ -90,7 +93,7 @@ impl Checkpoint {
             return Err(Error::Other(format!("the state file {} is not a regular file", path.display())));
         }
         let lock_path = path.with_added_extension("lock");
-        match lock(&lock_path).map_err(file_error("write", &lock_path))? {
+        match lock(&lock_path)? {
             Ok(file) => Ok(Self { path: path.to_owned(), lock_path, _lock: file }),
             Err(holder) => Err(Error::Other(format!(
                 "another wait{} is using {}; let it finish, or name another file with --state",
@@ -138,9 +141,14 @@ impl Checkpoint {
         ))
     }
 
-    pub fn write(&self, saved: &Saved) -> Result<()> {
-        let bytes = serde_json::to_vec(saved).map_err(|error| Error::Other(error.to_string()))?;
-        state::replace(&self.path, &[&bytes[..], b"\n"].concat())
+    /// The cache is given up rather than make the file too large to read.
+    pub fn write(&self, saved: &mut Saved) -> Result<()> {
+        let mut text = format!("{}\n", json!(saved));
+        if text.len() as u64 > MAX_MIB << 20 {
+            saved.cache = Value::Null;
+            text = format!("{}\n", json!(saved));
+        }
+        state::replace(&self.path, text.as_bytes())
     }
 }
 
@@ -151,42 +159,46 @@ impl Drop for Checkpoint {
 }
 
 /// The locked file, or else the holder's process id as far as it is known.
-fn lock(path: &Path) -> io::Result<std::result::Result<File, Option<u32>>> {
+fn lock(path: &Path) -> Result<std::result::Result<File, Option<u32>>> {
+    let unusable = |fault| file_error("write", path)(io::Error::other(fault));
+    if fs::metadata(path).is_ok_and(|file| !file.is_file()) {
+        return Err(unusable("it is not a regular file"));
+    }
     for _ in 0..10 {
-        let mut file = crate::host::files::open(path, OpenOptions::new().read(true).write(true))?;
-        if !file.metadata()?.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        let locked = file.try_lock();
+        let locked = state::Lock::open(path)?.keep().map_err(file_error("lock", path))?;
         let mut note = Vec::new();
-        (&file).take(4096).read_to_end(&mut note)?;
+        match File::open(path).and_then(|file| file.take(4096).read_to_end(&mut note)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => continue,
+            read => read.map_err(file_error("read", path))?,
+        };
         let note = String::from_utf8_lossy(&note);
         let fields = serde_json::from_str::<Value>(&note).unwrap_or_default();
-        let pid = fields["pid"].as_u64().or_else(|| note.split_whitespace().next()?.parse().ok());
-        let pid = pid.and_then(|pid| i32::try_from(pid).ok()).map(i32::cast_unsigned);
-        match locked {
-            Err(TryLockError::WouldBlock) => return Ok(Err(pid)),
-            Err(TryLockError::Error(error)) => return Err(error),
-            // Another program's lock is only a note of its process, and holds while that lives.
-            Ok(()) if fields["flock"] != true && pid.is_some_and(platform::is_alive) => return Ok(Err(pid)),
-            // `--state Cargo` must not cost anybody their `Cargo.lock`.
-            Ok(()) if pid.is_none() && !is_cut_note(&note) => {
-                return Err(io::Error::other("it is some other file, not the lock of a wait"));
-            }
-            Ok(()) => {}
+        let noted = fields["pid"].as_u64().or_else(|| leading_pid(&note));
+        let pid = noted.and_then(|pid| i32::try_from(pid).ok()).map(i32::cast_unsigned);
+        let Some(mut file) = locked else { return Ok(Err(pid)) };
+        // Another program's lock is only a note of its process, and holds while that lives.
+        if fields["flock"] != true && pid.is_some_and(platform::is_alive) {
+            return Ok(Err(pid));
+        }
+        // `--state Cargo` must not cost anybody their `Cargo.lock`.
+        if noted.is_none() && !is_cut_note(&note) {
+            return Err(unusable("it is some other file, not the lock of a wait"));
         }
         // The last holder may have removed this very file after we opened it.
-        if fs::metadata(path).map(|now| platform::inode(&now)).ok()
-            == Some(platform::inode(&file.metadata()?))
-        {
+        let inode = |found: io::Result<fs::Metadata>| found.ok().map(|found| platform::inode(&found));
+        if inode(fs::metadata(path)) == inode(file.metadata()) {
             let note = json!({ "schemaVersion": VERSION, "pid": std::process::id(), "createdAt": clock::now(), "flock": true });
-            file.set_len(0)?;
-            file.rewind()?;
-            file.write_all(note.to_string().as_bytes())?;
-            return Ok(Ok(file));
+            let written = file.set_len(0).and_then(|()| file.write_all(note.to_string().as_bytes()));
+            return written.map(|()| Ok(file)).map_err(file_error("write", path));
         }
     }
     Ok(Err(None))
+}
+
+/// Scripts write their process id, and perhaps a time after a colon or a space.
+fn leading_pid(note: &str) -> Option<u64> {
+    let note = Some(note.trim()).filter(|note| note.len() <= LONGEST_NOTE)?;
+    note.split(|c: char| c == ':' || c.is_whitespace()).next()?.parse().ok()
 }
 
 /// Whether this may be what is left of a lock's note after a crash.

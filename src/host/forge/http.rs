@@ -9,7 +9,8 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Error};
 
 use super::access::Access;
-use super::{Answer, Trouble, proxy};
+use super::{Answer, Trouble, proxy, tls};
+use crate::domain::forge::ForgeKind;
 use crate::domain::forge::addresses::authority;
 use crate::domain::forge::reply::Reply;
 use crate::host::cancel::Cancel;
@@ -23,6 +24,7 @@ const SHORTEST_SECRET: usize = 8;
 
 pub struct Http {
     agent: Agent,
+    forge: ForgeKind,
     secret: Option<String>,
     cancel: Cancel,
     /// No request outlasts this.
@@ -39,8 +41,10 @@ impl Http {
     pub fn new(access: &Access, cancel: Cancel) -> crate::host::Result<Self> {
         let addresses = &access.addresses;
         let proxy = proxy::for_server(authority(&addresses.rest).unwrap_or_default())?;
-        let plain = addresses.rest.starts_with("http:") && addresses.graphql.starts_with("http:");
-        let roots = if plain { Vec::new() } else { rustls_native_certs::load_native_certs().certs };
+        let plain = [&addresses.rest, &addresses.graphql]
+            .iter()
+            .all(|url| url.is_empty() || url.starts_with("http:"));
+        let roots = if plain { Vec::new() } else { tls::roots() };
         let roots: Vec<_> = roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
         #[allow(
             deprecated,
@@ -57,16 +61,29 @@ impl Http {
             .max_redirects(0)
             .timeout_global(Some(REQUEST_TIMEOUT))
             .user_agent(concat!("majordomus/", env!("CARGO_PKG_VERSION")))
-            .accept("application/vnd.github+json");
+            .accept(match access.forge {
+                ForgeKind::GitHub => "application/vnd.github+json",
+                ForgeKind::Gitea => "application/json",
+            });
         let secret = access.token.as_ref().map(|token| token.secret.clone());
-        Ok(Self { agent: config.build().new_agent(), secret, cancel, cutoff: Instant::now(), requests: 0 })
+        Ok(Self {
+            agent: config.build().new_agent(),
+            forge: access.forge,
+            secret,
+            cancel,
+            cutoff: Instant::now(),
+            requests: 0,
+        })
     }
 
     pub fn send(&mut self, url: &str, ask: Ask) -> Answer<Reply> {
         let server = authority(url).unwrap_or_default().to_owned();
         self.may_go_on(&server)?;
         let _span = trace::span(|| self.redacted(format!("request {url}")));
-        let mut request = Request::builder().uri(url).header("x-github-api-version", "2022-11-28");
+        let mut request = Request::builder().uri(url);
+        if self.forge == ForgeKind::GitHub {
+            request = request.header("x-github-api-version", "2022-11-28");
+        }
         if let Some(secret) = &self.secret {
             request = request.header("authorization", format!("Bearer {secret}"));
         }
@@ -153,10 +170,7 @@ fn trouble(server: &str, proxied: bool, error: &Error) -> Trouble {
         _ => None,
     };
     match (error, tls) {
-        (_, Some(rustls::Error::InvalidCertificate(fault))) => Trouble::Fatal(format!(
-            "the certificate of {server} is not trusted ({fault}); a private authority belongs in the \
-             system's store, or in the file that SSL_CERT_FILE names"
-        )),
+        (_, Some(rustls::Error::InvalidCertificate(fault))) => Trouble::Fatal(tls::distrust(server, fault)),
         (Error::BodyExceedsLimit(_), _) => Trouble::Fatal(format!(
             "the reply from {server} is larger than the limit of {MAX_MIB} MiB; try a smaller --rest-page-size"
         )),

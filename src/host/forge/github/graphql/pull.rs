@@ -3,11 +3,11 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Connection, in_repository};
+use super::{Connection, in_repository, query};
 use crate::domain::forge::checks::{self, CheckRun, Status, Suite, Workflow};
-use crate::domain::forge::observation::Pull;
-use crate::host::github::client::Client;
-use crate::host::github::{Answer, Sha, Trouble};
+use crate::domain::forge::observation::{Conflict, Pull};
+use crate::host::forge::client::Client;
+use crate::host::forge::{Answer, Sha, Trouble};
 
 const PULL: &str = include_str!("../queries/pull.graphql");
 const CHECK_RUNS: &str = include_str!("../queries/check_runs.graphql");
@@ -25,6 +25,7 @@ struct PullNode {
     head_ref_oid: Sha,
     state: String,
     merged: bool,
+    mergeable: Option<String>,
     merged_at: Option<String>,
     merge_commit: Option<CommitNode>,
 }
@@ -110,7 +111,13 @@ pub fn pull(client: &mut Client, number: u64, head: &str, awaited: &[String]) ->
     };
     let found = ask(client, head, None)?;
     let node = found.pull_request.ok_or_else(|| client.no_pull(number))?;
+    let mergeable = match node.mergeable.as_deref() {
+        Some("MERGEABLE") | None => Some(true),
+        Some("CONFLICTING") => Some(false),
+        Some(_) => None,
+    };
     let mut pull = Pull {
+        merge_conflict: Conflict::of(&node.state, mergeable),
         head: node.head_ref_oid.0,
         state: node.state,
         merged: node.merged,
@@ -140,7 +147,7 @@ pub fn pull(client: &mut Client, number: u64, head: &str, awaited: &[String]) ->
 
 fn suite(client: &mut Client, node: SuiteNode) -> Answer<Suite> {
     let next = |after| {
-        let more: MoreRuns = client.query(CHECK_RUNS, json!({ "suite": node.id, "after": after }))?;
+        let more: MoreRuns = query(client, CHECK_RUNS, &json!({ "suite": node.id, "after": after }))?;
         Ok(more.node.and_then(|suite| suite.check_runs))
     };
     let first = node.check_runs.ok_or_else(|| withheld("check runs"))?;
