@@ -136,7 +136,8 @@ resume=$(jq -r .resume "$work/result")
 begin pr-merged --pr 1
 eventually api POST $repo/pulls/1/merge '{"Do": "squash", "delete_branch_after_merge": true}'
 ends satisfied "was merged as $(api GET $repo/branches/main | jq -r '.commit.id[:10]')"
-(cd "$work" && eval "ask ${resume#majordomus }") && is satisfied "was merged"
+(cd "$work" && eval "ask ${resume#majordomus }")
+is satisfied "was merged"
 git switch -qc two main
 commit two two
 push two
@@ -178,7 +179,7 @@ echo "-- Actions, on a draft that has a conflict"
 git switch -qc three main
 mkdir -p .gitea/workflows
 for name in ci gate; do
-    echo "{on: pull_request, jobs: {$name: {runs-on: any, steps: [{run: 'true'}]}}}" >.gitea/workflows/$name.yml
+    echo "{name: ${name^^}, on: pull_request, jobs: {$name: {runs-on: any, steps: [{run: 'true'}]}}}" >.gitea/workflows/$name.yml
 done
 commit one conflict
 push three
@@ -195,7 +196,7 @@ ends satisfied succeeded
 GITHUB_REPOSITORY=owner/app GITHUB_RUN_ID=$(jq -r .context.run_id <<<"$gate") \
     ask wait "${all[@]}" --head HEAD --timeout 1m --interval 0.1
 is satisfied 'apart from "gate.yml"'
-begin "${all[@]}" --check 'ci.yml / ci (pull_request)'
+begin "${all[@]}" --check 'CI / ci (pull_request)'
 runner_end "$gate" SUCCESS
 ends satisfied "2 workflow runs with 2 jobs passed"
 commit one worse
@@ -207,8 +208,8 @@ ends changed 'job "ci" of "ci.yml" failed'
 reader=$(gitea_user reader)
 api PUT $repo/collaborators/reader '{"permission": "read"}' >/dev/null
 GITEA_TOKEN=$reader look "${all[@]}" && is operational-error "an administrator of the repository"
-GITEA_TOKEN=$reader look checks-terminal --pr 3 --check 'ci.yml / ci (pull_request)' && is changed failed
+GITEA_TOKEN=$reader look checks-terminal --pr 3 --check 'CI / ci (pull_request)' && is changed failed
 
 echo "-- a renamed repository"
 api PATCH $repo '{"name": "renamed"}' >/dev/null
-look checks-terminal --pr 3 --check 'ci.yml / ci (pull_request)' --rest-page-size 2 && is changed failed
+look checks-terminal --pr 3 --check 'CI / ci (pull_request)' --rest-page-size 2 && is changed failed
