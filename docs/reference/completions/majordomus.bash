@@ -1664,12 +1664,16 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__inspect)
-            opts="-C -h --repo --head --pr --all-workflows --newest-runs --check --run-id --tag --asset --rest-page-size --exit-status --json --offline --color --help checks-terminal pr-merged workflow-terminal tag-target release-assets wake-at"
+            opts="-C -h --forge --repo --head --pr --all-workflows --newest-runs --check --run-id --tag --asset --rest-page-size --exit-status --json --offline --color --help checks-terminal pr-merged workflow-terminal tag-target release-assets wake-at"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --forge)
+                    COMPREPLY=($(compgen -W "github gitea" -- "${cur}"))
+                    return 0
+                    ;;
                 --repo)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2158,12 +2162,16 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__wait)
-            opts="-C -h --repo --head --pr --all-workflows --newest-runs --check --run-id --tag --asset --rest-page-size --exit-status --deadline --timeout --interval --state --json --offline --color --help checks-terminal pr-merged workflow-terminal tag-target release-assets wake-at"
+            opts="-C -h --forge --repo --head --pr --all-workflows --newest-runs --check --run-id --tag --asset --rest-page-size --exit-status --deadline --timeout --interval --state --json --offline --color --help checks-terminal pr-merged workflow-terminal tag-target release-assets wake-at"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --forge)
+                    COMPREPLY=($(compgen -W "github gitea" -- "${cur}"))
+                    return 0
+                    ;;
                 --repo)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

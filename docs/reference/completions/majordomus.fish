@@ -51,8 +51,8 @@ complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "answer" -d 'A
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "decline" -d 'Say on the board why this session takes none of the unheld work'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "tasks" -d 'Workplans, and what their tasks wait for'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "await" -d 'Block until a branch is green or has landed, the trunk moves, a path is free or a task has ended'
-complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "wait" -d 'Wait for checks, a merge, a workflow run, a tag or a release on GitHub, for an exact commit'
-complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "inspect" -d 'Look once at checks, a merge, a workflow run, a tag or a release on GitHub, for an exact commit'
+complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "wait" -d 'Wait for checks, a merge, a workflow run, a tag or a release on GitHub or Gitea, for an exact commit'
+complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "inspect" -d 'Look once at checks, a merge, a workflow run, a tag or a release on GitHub or Gitea, for an exact commit'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "mcp" -d 'Serve the commands as MCP tools on stdin and stdout'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "cockpit" -d 'Serve a live, read-only page of the sessions, the unheld work and the waits'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "handbook" -d 'Print how workers keep together under this policy, or keep that in a file'
@@ -261,14 +261,16 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l trunk-mo
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l repo -d 'The repository [default: GH_REPO, else the trunk\'s remote]' -r
+complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l forge -d 'The kind of server [default: git config majordomus.forge, else github]' -r -f -a "github\t''
+gitea\t''"
+complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l repo -d 'The repository [default: on GitHub, GH_REPO or gh\'s default; else the trunk\'s remote]' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l head -d 'The expected commit: its id, whole or short, or a local revision such as HEAD' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l pr -d 'The pull request, for checks-terminal and pr-merged' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l check -d 'For checks-terminal: a check or commit status to require; may be repeated' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l run-id -d 'The workflow run, for workflow-terminal' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l tag -d 'The tag, for tag-target and release-assets' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l asset -d 'For release-assets: an asset to require; may be repeated' -r
-complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l rest-page-size -d 'Items on each REST page, 1 to 100; lower it if GitHub fails on large pages [default: 100]' -r
+complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l rest-page-size -d 'Items on each REST page, 1 to 100; lower it if the forge fails on large pages [default: 100]' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l deadline -d 'When to give up, in ISO 8601 with a zone, such as 2030-01-31T17:00:00Z' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l timeout -d 'Instead of a deadline, how long to wait: seconds, or a duration such as 10m' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l interval -d 'The time between two looks: seconds, or a duration such as 1m [default: 30]' -r
@@ -277,25 +279,27 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -s C -d 'Run
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l all-workflows -d 'For checks-terminal: require every GitHub Actions run and job of the head'
+complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l all-workflows -d 'For checks-terminal: require every Actions run and job of the head'
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l newest-runs -d 'With all workflows: ignore a run that a newer one of the same workflow and event replaced'
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l exit-status -d 'Exit 0 only for satisfied, 124 for timed-out and waiting, and 1 for any other result'
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand wait" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l repo -d 'The repository [default: GH_REPO, else the trunk\'s remote]' -r
+complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l forge -d 'The kind of server [default: git config majordomus.forge, else github]' -r -f -a "github\t''
+gitea\t''"
+complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l repo -d 'The repository [default: on GitHub, GH_REPO or gh\'s default; else the trunk\'s remote]' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l head -d 'The expected commit: its id, whole or short, or a local revision such as HEAD' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l pr -d 'The pull request, for checks-terminal and pr-merged' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l check -d 'For checks-terminal: a check or commit status to require; may be repeated' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l run-id -d 'The workflow run, for workflow-terminal' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l tag -d 'The tag, for tag-target and release-assets' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l asset -d 'For release-assets: an asset to require; may be repeated' -r
-complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l rest-page-size -d 'Items on each REST page, 1 to 100; lower it if GitHub fails on large pages [default: 100]' -r
+complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l rest-page-size -d 'Items on each REST page, 1 to 100; lower it if the forge fails on large pages [default: 100]' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -s C -d 'Run as if started in DIR' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l all-workflows -d 'For checks-terminal: require every GitHub Actions run and job of the head'
+complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l all-workflows -d 'For checks-terminal: require every Actions run and job of the head'
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l newest-runs -d 'With all workflows: ignore a run that a newer one of the same workflow and event replaced'
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l exit-status -d 'Exit 0 only for satisfied, 124 for timed-out and waiting, and 1 for any other result'
 complete -c majordomus -n "__fish_majordomus_using_subcommand inspect" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
@@ -463,8 +467,8 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fi
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "decline" -d 'Say on the board why this session takes none of the unheld work'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "tasks" -d 'Workplans, and what their tasks wait for'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "await" -d 'Block until a branch is green or has landed, the trunk moves, a path is free or a task has ended'
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "wait" -d 'Wait for checks, a merge, a workflow run, a tag or a release on GitHub, for an exact commit'
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "inspect" -d 'Look once at checks, a merge, a workflow run, a tag or a release on GitHub, for an exact commit'
+complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "wait" -d 'Wait for checks, a merge, a workflow run, a tag or a release on GitHub or Gitea, for an exact commit'
+complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "inspect" -d 'Look once at checks, a merge, a workflow run, a tag or a release on GitHub or Gitea, for an exact commit'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "mcp" -d 'Serve the commands as MCP tools on stdin and stdout'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "cockpit" -d 'Serve a live, read-only page of the sessions, the unheld work and the waits'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "handbook" -d 'Print how workers keep together under this policy, or keep that in a file'
