@@ -24,7 +24,7 @@ pub struct Parser {
     pub run: fn(&[u8]),
 }
 
-pub const PARSERS: [Parser; 12] = [
+pub const PARSERS: [Parser; 13] = [
     Parser {
         name: "policy",
         example: b"[trunk]\nmax_behind = 3\nexempt = ['a/*']\nfetch_timeout = '1m 2s'\n[identifiers]\nadr = 'd/{id}-*'\n[rules]\nidle = 'off'\n",
@@ -34,6 +34,11 @@ pub const PARSERS: [Parser; 12] = [
         name: "workplan",
         example: b"---\nid: W\nstatus: blocked\n---\n## a\n```task\nid: A\nstatus: done\n```\n```task\nid: B\nstatus: wait\ndepends_on: [A, B]\n```\n",
         run: workplan,
+    },
+    Parser {
+        name: "backlog",
+        example: b"---\nid: back-01.2\nstatus: A\nassignee: [@a, 'b']\ndependencies:\n  - task-1.2\n---\nproject_name: p\ntask_prefix: back\nstatuses: [A, 'B']\n",
+        run: backlog,
     },
     Parser {
         name: "board",
@@ -76,13 +81,22 @@ pub const PARSERS: [Parser; 12] = [
 ];
 
 fn workplan(bytes: &[u8]) {
-    let source = tasks::Source {
+    task_files(bytes, &[("w.md", tasks::Role::Either)]);
+}
+
+fn backlog(bytes: &[u8]) {
+    let task = tasks::Role::BacklogTask(tasks::backlog::Folder::Tasks);
+    task_files(bytes, &[("b/config.yml", tasks::Role::BacklogConfig), ("b/tasks/back-1.md", task)]);
+}
+
+fn task_files(bytes: &[u8], files: &[(&str, tasks::Role)]) {
+    let source = |&(path, role): &(&str, tasks::Role)| tasks::Source {
         peer: None,
-        path: "w.md".into(),
-        role: tasks::Role::Either,
-        document: Arc::new(tasks::read(bytes)),
+        path: path.into(),
+        role,
+        document: Arc::new(role.read(bytes)),
     };
-    let corpus = tasks::Corpus::new(vec![source]);
+    let corpus = tasks::Corpus::new(files.iter().map(source).collect());
     assert!(corpus.findings().iter().all(|finding| finding.line != Some(0)));
     drop((corpus.ready(), corpus.graph()));
 }

@@ -113,6 +113,14 @@ pub enum Note {
     ComingGates(Vec<String>),
     #[display("not found here or in a peer, so not judged: {}", list(_0, 5))]
     Unresolved(Vec<String>),
+    #[display("{_0} is a Backlog.md project; to use its tasks, add to {FILE} {}", list(_1, 2))]
+    BacklogUnused(RepoPath, Vec<String>),
+    #[display("`backlog` under [tasks] in {FILE} names {_0}, which has no Backlog.md configuration{}", _1.as_ref().map(|other| format!("; there is one for {other}")).unwrap_or_default())]
+    NoBacklog(RepoPath, Option<RepoPath>),
+    #[display("Backlog.md has no tasks in {_0}, and no workplan was found")]
+    BacklogEmpty(RepoPath),
+    #[display("passed over {}, as Backlog.md does: a task's file name starts with its `task_prefix` in lower case", list(_0, 3))]
+    PassedOver(Vec<RepoPath>),
 
     // Set-up.
     #[display("there is no {FILE}, so the hooks enforce nothing; `{_0}` sets one up")]

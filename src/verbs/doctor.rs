@@ -76,6 +76,9 @@ impl Verb for Doctor {
             }
         }
         workspace.notes.extend(diagnosis.notes);
+        if workspace.governed {
+            workspace.notes.extend(super::tasks::backlog::advice(workspace.repo, &workspace.policy));
+        }
         let policy = &workspace.policy;
         let levels = rules::CATALOGUE.iter().filter(|rule| policy.level(rule) != rule.default);
         let levels = levels.map(|rule| (format!("rules.{}", rule.name), policy.level(rule).name().into()));

@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::install::{self, Installed};
+use super::tasks::backlog;
 use super::{Call, Report, Verb};
 use crate::domain::facts::source::Source;
 use crate::domain::note::Note;
@@ -20,6 +21,9 @@ pub struct Init {}
 pub struct Initialised {
     /// Whether this call wrote `policy.toml`.
     pub wrote_policy: bool,
+    /// The folder of the Backlog.md project that the new policy names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backlog: Option<RepoPath>,
     pub installed: Installed,
     /// The remote that holds the trunk; null when the local trunk is the authority.
     pub remote: Option<String>,
@@ -39,8 +43,11 @@ impl Verb for Init {
         // A branch that predates the policy has the trunk's, and a second one would conflict with it.
         let existing = host::policy::load(repo)?;
         let wrote_policy = existing.is_none();
+        let advice = existing.as_ref().and_then(|policy| backlog::advice(repo, policy));
+        let project = wrote_policy.then(|| host::workplans::backlog::find(repo)).flatten();
         if wrote_policy {
-            state::replace(&repo.top.join(policy::FILE), starter().as_bytes())?;
+            let text = starter() + &project.as_ref().map(backlog::tables).unwrap_or_default();
+            state::replace(&repo.top.join(policy::FILE), text.as_bytes())?;
         }
         let policy = existing.unwrap_or_default();
         let Report { data: installed, mut findings, mut notes, .. } = install::git_hooks(call, false)?;
@@ -50,6 +57,7 @@ impl Verb for Init {
                 .iter()
                 .map(|mistake| crate::domain::rules::policy_invalid::finding(mistake).lenient_if(true)),
         );
+        notes.extend(advice);
         let remotes = Remotes::new(repo, &policy)?;
         if let Source::Unknown(reason) = &remotes.trunk {
             notes.push(Note::NoTrunk(reason.clone()));
@@ -57,6 +65,7 @@ impl Verb for Init {
         let next = next_steps(wrote_policy, &installed.to_commit);
         let initialised = Initialised {
             wrote_policy,
+            backlog: project.map(|project| project.folder),
             installed,
             remote: remotes.trunk.remote().map(str::to_owned),
             remotes: repo.config()?.remotes().into_iter().map(str::to_owned).collect(),

@@ -8,6 +8,7 @@ mod harness;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod backlog;
 mod board;
 mod growth;
 mod hooks;
@@ -16,7 +17,7 @@ mod repository;
 mod waiting;
 
 /// Each section's name, whether it runs unasked, and the section.
-const SECTIONS: [(&str, bool, fn()); 9] = [
+const SECTIONS: [(&str, bool, fn()); 10] = [
     ("small", true, hooks::small),
     ("large", true, hooks::large),
     ("parts", true, hooks::parts),
@@ -24,6 +25,7 @@ const SECTIONS: [(&str, bool, fn()); 9] = [
     ("burst", true, board::burst),
     ("growth", true, growth::tenfold),
     ("tasks", true, growth::tasks),
+    ("backlog", true, backlog::section),
     ("await", true, waiting::wake_and_idle),
     ("longevity", false, board::longevity),
 ];

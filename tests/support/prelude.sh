@@ -51,6 +51,17 @@ task() {
         printf '%s\n' "$@" '```' >>"$WORKPLAN"
 }
 
+# backlog_config [LINE]...: writes the configuration of a Backlog.md project, with each LINE in it.
+backlog_config() {
+    mkdir -p backlog && printf '%s\n' 'project_name: "Shop"' "$@" >backlog/config.yml
+}
+
+# backlog_task FOLDER ID TITLE LINE...: writes a task as Backlog.md does, with each LINE in its front matter.
+backlog_task() {
+    mkdir -p "backlog/$1" && TASK="backlog/$1/$(echo "$2" | tr '[:upper:]' '[:lower:]') - $3.md" &&
+        printf '%s\n' --- "id: $2" "title: $3" >"$TASK" && shift 3 && printf '%s\n' "$@" --- >>"$TASK"
+}
+
 # edit FILE SCRIPT: changes FILE with sed.
 edit() {
     sed "$2" "$1" >"$ROOT/.home/edited" && cat "$ROOT/.home/edited" >"$1"

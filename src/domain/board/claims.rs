@@ -130,6 +130,9 @@ impl Board {
     fn next_identifier(&self, session: &Session, next: &Next, also: &[Wanted]) -> Identifier {
         let reserved = self.sessions.iter().chain([session]).flat_map(|any| &any.ids);
         let used = reserved.chain(also.iter().filter_map(Wanted::id)).chain(&next.highest);
+        if next.whole {
+            return series::whole_above(&next.first, used);
+        }
         series::above(next.first.series(), used).unwrap_or_else(|| next.first.clone())
     }
 }

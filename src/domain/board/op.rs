@@ -134,6 +134,9 @@ pub struct Next {
     pub first: Identifier,
     /// The repository's highest.
     pub highest: Option<Identifier>,
+    /// After 8.1 comes 9, at the width of `first`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub whole: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -30,7 +30,7 @@ fn start(path: &str) -> Edit {
 }
 
 fn next_number() -> Edit {
-    let next = Next { first: Identifier::new("adr", "0001"), highest: None };
+    let next = Next { first: Identifier::new("adr", "0001"), highest: None, whole: false };
     Edit::Claim(Claim { next: Some(next), ..Claim::default() })
 }
 

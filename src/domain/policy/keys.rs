@@ -26,6 +26,7 @@ pub enum Field<'a> {
     Branch(&'a mut Option<String>),
     Ref(&'a mut String),
     Globs(&'a mut Globs),
+    Folder(&'a mut Option<RepoPath>),
     Paths(&'a mut Vec<RepoPath>),
     Texts(&'a mut Vec<String>),
 }
@@ -67,6 +68,7 @@ pub static KEYS: &[Key] = keys! {
     "trivial" "paths" Globs(trivial.paths) "Paths whose changes are not counted. Identifier and task rules still apply."
     "tasks" "paths" Paths(tasks.paths) "Folders or files that hold workplans."
     "tasks" "decisions" Paths(tasks.decisions) "Folders or files that hold decisions."
+    "tasks" "backlog" Folder(tasks.backlog) "The folder of a Backlog.md project, whose tasks are then read too."
     "tasks" "peers" Texts(tasks.peers) "Other checkouts in which ids resolve, from the top of this one."
     "gate" "commands" Texts(gate.commands) "Shell commands that `finish` runs in order. Nothing else runs them."
     "gate" "timeout" Period(gate.timeout) "How long each gate command may run."
@@ -90,6 +92,7 @@ impl Key {
             Field::Remote(name) | Field::Branch(name) => json!(name),
             Field::Ref(name) => json!(name),
             Field::Globs(globs) => json!(globs.patterns()),
+            Field::Folder(folder) => json!(folder),
             Field::Paths(paths) => json!(paths),
             Field::Texts(texts) => json!(texts),
         }

@@ -65,6 +65,8 @@ pub struct Trivial {
 pub struct Tasks {
     pub paths: Vec<RepoPath>,
     pub decisions: Vec<RepoPath>,
+    /// The folder of a Backlog.md project.
+    pub backlog: Option<RepoPath>,
     /// Other checkouts, from the top of this one.
     pub peers: Vec<String>,
 }
@@ -111,6 +113,7 @@ impl Default for Policy {
             tasks: Tasks {
                 paths: vec!["workplans".into()],
                 decisions: vec!["decisions".into()],
+                backlog: None,
                 peers: Vec::new(),
             },
             gate: Gate { commands: Vec::new(), timeout: 30 * MINUTE },
@@ -130,6 +133,12 @@ impl Default for Policy {
 }
 
 impl Policy {
+    /// Backlog.md's folder, if the series numbers its tasks. There 8.1 is a part of 8, and no version.
+    pub fn backlog_of(&self, series: &Series) -> Option<&RepoPath> {
+        let holds_it = |folder: &&RepoPath| matches!(series.folder().strip_prefix(folder.as_str()), Some("" | "/tasks"));
+        self.tasks.backlog.as_ref().filter(holds_it)
+    }
+
     pub fn series(&self, name: &str) -> Option<&Series> {
         self.identifiers.iter().find(|series| series.name == name)
     }

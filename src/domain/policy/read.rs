@@ -235,6 +235,12 @@ fn set(field: Field, value: &DeValue) -> Result<(), String> {
         Field::Globs(slot) => {
             *slot = Globs::new(strings(value)?.into_iter().map(bounded).collect::<Result<Vec<_>, _>>()?)?;
         }
+        Field::Folder(slot) => match folder(string(value)?)? {
+            top if top.is_top() => {
+                return Err("expected a folder below the top, such as \"backlog\"".to_owned());
+            }
+            below => *slot = Some(below),
+        },
         Field::Paths(slot) => *slot = strings(value)?.into_iter().map(folder).collect::<Result<_, _>>()?,
         Field::Texts(slot) => *slot = strings(value)?.into_iter().map(str::to_owned).collect(),
     }

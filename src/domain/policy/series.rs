@@ -130,6 +130,11 @@ impl Series {
         self.locate(name).map(|(id, _)| id)
     }
 
+    /// Knows a name by its first number alone, whatever follows that.
+    pub fn by_whole_number(&self) -> Self {
+        Self { after: Piece { text: "*".to_owned() }, ..self.clone() }
+    }
+
     pub fn first(&self) -> Identifier {
         Identifier::new(&self.name, if self.is_tags() { "0.1.0" } else { "0001" })
     }
@@ -156,6 +161,13 @@ pub fn above<'a>(series: &str, used: impl IntoIterator<Item = &'a Identifier>) -
     let (stem, last) = highest.value().split_at(highest.value().rfind('.').map_or(0, |dot| dot + 1));
     let above = last.parse::<u128>().map_or(1, |number| number.saturating_add(1));
     Some(Identifier::new(series, &format!("{stem}{above:0width$}", width = last.len())))
+}
+
+/// The whole number after all of `used` in the series of `first`, with at least as many digits as that.
+pub fn whole_above<'a>(first: &Identifier, used: impl IntoIterator<Item = &'a Identifier>) -> Identifier {
+    let whole = highest(first.series(), used).and_then(|highest| version(highest.value()).first().copied());
+    let above = whole.unwrap_or(0).saturating_add(1);
+    Identifier::new(first.series(), &format!("{above:0width$}", width = first.value().len()))
 }
 
 fn is_value_byte(byte: u8) -> bool {
@@ -186,7 +198,9 @@ impl Identifier {
         // People name a tag as they see it: release:v1.2.0 means release:1.2.0.
         let stem = series.before.text.rsplit('/').next().unwrap_or_default();
         let value = value.trim();
-        let value = value.strip_prefix(stem).unwrap_or(value);
+        let unstemmed =
+            value.split_at_checked(stem.len()).filter(|(start, _)| start.eq_ignore_ascii_case(stem));
+        let value = unstemmed.map_or(value, |(_, rest)| rest);
         let fits = value.len() <= MAX_VALUE && value.bytes().all(is_value_byte);
         if !fits || !value.starts_with(|c: char| c.is_ascii_digit()) {
             return Err(format!(
@@ -260,6 +274,18 @@ mod tests {
         {
             assert_eq!(value("docs/adr/{id}-*.md", other), None, "{other}");
         }
+    }
+
+    #[test]
+    fn a_subtask_takes_no_whole_number() {
+        let next = |first: &str, used: &[&str]| {
+            let used: Vec<_> = used.iter().map(|value| Identifier::new("s", value)).collect();
+            whole_above(&Identifier::new("s", first), &used).value().to_owned()
+        };
+        assert_eq!(next("1", &["8", "8.1"]), "9");
+        assert_eq!(next("1", &["10", "9.12"]), "11");
+        assert_eq!(next("001", &["008", "008.01"]), "009");
+        assert_eq!(next("001", &[]), "001");
     }
 
     #[test]

@@ -24,8 +24,9 @@ pub fn check(corpus: &Corpus) -> impl Iterator<Item = Warning> {
             steps.push(format!("{} more", cycle.len() - MAX_SHOWN));
         }
         let message = format!("{} waits on itself: {} -> {}", first.id(), steps.join(" -> "), first.name());
+        let key = first.source().dependencies_key();
         let finding = Finding::new(&RULE, message)
-            .hint(format!("remove `{typed}` from `depends_on`, or break the circle at another step"));
+            .hint(format!("remove `{typed}` from `{key}`, or break the circle at another step"));
         // The same circle, wherever it is entered.
         let mut members: Vec<u64> = cycle.iter().map(|item| item.block().fingerprint).collect();
         members.sort_unstable();

@@ -7,7 +7,7 @@ pub static RULE: Rule = Rule {
     configurable: true,
     traits: &[],
     fires: |_| {
-        "A task block or a workplan's front matter cannot be read, or has an unknown status.".to_owned()
+        "A task block, a workplan's front matter or a file of Backlog.md cannot be read, or has an unknown status.".to_owned()
     },
     explanation: "Nothing is guessed: a task that cannot be read is never offered as work, and a status that \
         is not known is never taken for terminal. The file's other tasks still count. The usual cause is a \

@@ -1,64 +1,13 @@
 //! All the documents of one snapshot, with every id resolved once.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::document::{Block, Document};
+use super::backlog;
+use super::document::Block;
 use super::item::{Item, Kind};
-use crate::domain::path::RepoPath;
-use crate::domain::policy::Tasks;
-
-/// What the policy's paths make of a file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
-    Plan,
-    Decision,
-    /// One folder holds both, so the content decides.
-    Either,
-}
-
-impl Role {
-    /// `None` for a file that is neither. The nearer folder wins.
-    pub fn of(path: &RepoPath, tasks: &Tasks) -> Option<Self> {
-        let (_, extension) = path.as_str().rsplit_once('.')?;
-        if !["md", "markdown", "mdx"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
-            return None;
-        }
-        let nearness = |roots: &[RepoPath]| {
-            roots
-                .iter()
-                .filter(|root| root.contains(path))
-                .map(|root| root.ancestors().count() - usize::from(root.is_top()))
-                .max()
-        };
-        match (nearness(&tasks.paths), nearness(&tasks.decisions)) {
-            (None, None) => None,
-            (plan, decision) if plan == decision => Some(Self::Either),
-            (plan, decision) => Some(if plan > decision { Self::Plan } else { Self::Decision }),
-        }
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Source {
-    /// The peer checkout that holds it, as the policy names it; `None` for this repository.
-    pub peer: Option<String>,
-    pub path: RepoPath,
-    pub role: Role,
-    pub document: Arc<Document>,
-}
-
-impl Source {
-    pub fn is_decision(&self) -> bool {
-        self.role == Role::Decision || self.role == Role::Either && !self.document.is_surely_a_plan()
-    }
-
-    /// Whether rules speak of it. Peers only lend their ids, and residual plans are left alone.
-    pub fn is_judged(&self) -> bool {
-        self.peer.is_none() && !self.document.head.residual
-    }
-}
+use super::tracker::{self, Plan, Source};
 
 /// What an id names.
 #[derive(Clone, Copy)]
@@ -84,8 +33,11 @@ impl<'a> Target<'a> {
 pub(super) struct Node {
     pub source: usize,
     pub kind: Kind,
-    /// The node of the file's front matter.
+    /// For a task, which of its file's it is.
+    task: Option<usize>,
+    /// The node of its plan, and the first node after that plan's tasks.
     pub head: usize,
+    end: usize,
     /// For each of `depends_on`, the first two nodes that it names.
     pub targets: Vec<Matches>,
     /// Which of `depends_on` is the first that is not known to be terminal.
@@ -117,6 +69,8 @@ pub struct Corpus {
     work: Names,
     /// Tasks as `PLAN-TASK`, for those whose own id does not name their plan.
     qualified: Names,
+    /// Backlog.md's tasks, by their aliases.
+    numbered: Names,
     decisions: Names,
     /// What could not be looked at, such as a peer that is not there.
     pub gaps: Vec<String>,
@@ -128,11 +82,9 @@ impl Corpus {
         let mut corpus = Self::default();
         for checkout in sources.chunk_by(|a, b| a.peer == b.peer) {
             let start = corpus.nodes.len();
-            let first = corpus.checkouts.len();
-            checkout.iter().zip(first..).for_each(|(source, index)| corpus.add(source, index));
-            corpus.checkouts.resize(first + checkout.len(), start..corpus.nodes.len());
+            tracker::plans(checkout).into_iter().for_each(|plan| corpus.add(plan));
+            corpus.checkouts.resize(corpus.sources.len(), start..corpus.nodes.len());
         }
-        corpus.sources = sources;
         for index in 0..corpus.nodes.len() {
             let ids = &corpus.block(index).depends_on;
             let targets: Vec<Matches> = ids.iter().map(|id| corpus.resolve(index, id)).collect();
@@ -143,39 +95,78 @@ impl Corpus {
         corpus
     }
 
-    fn add(&mut self, source: &Source, index: usize) {
-        let (document, head) = (&source.document, self.nodes.len());
-        let node = |kind| Node { source: index, kind, head, targets: Vec::new(), first_open: None };
-        let id = &document.head.id;
+    fn add(&mut self, Plan { head: source, parts }: Plan) {
+        let (first, head) = (self.sources.len(), self.nodes.len());
+        let files = || [&source].into_iter().chain(&parts).zip(first..);
+        let tasks =
+            if source.is_decision() { 0 } else { files().map(|(file, _)| file.document.tasks.len()).sum() };
+        let end = head + 1 + tasks;
+        let node = |source, kind, task| Node {
+            source,
+            kind,
+            task,
+            head,
+            end,
+            targets: Vec::new(),
+            first_open: None,
+        };
+        let id = &source.document.head.id;
         if source.is_decision() {
             if !id.is_empty() {
-                self.nodes.push(node(Kind::Decision));
+                self.nodes.push(node(first, Kind::Decision, None));
                 self.decisions.add(id, head);
             }
-        } else if !id.is_empty() || !document.tasks.is_empty() {
-            self.nodes.push(node(Kind::Plan));
-            self.work.add(plan_name(source), head);
-            for task in &document.tasks {
-                self.work.add(&task.id, self.nodes.len());
-                if !task.id.starts_with(plan_name(source)) || is_short(&task.id) {
-                    self.qualified.add(&qualify(source, &task.id), self.nodes.len());
-                }
-                self.nodes.push(node(Kind::Task));
+        } else if !id.is_empty() || tasks > 0 {
+            self.nodes.push(node(first, Kind::Plan, None));
+            // A folder of tasks never ends, so it is nothing to wait on.
+            if !source.is_backlog() {
+                self.work.add(plan_name(&source), head);
             }
+            for (file, index) in files() {
+                for (at, task) in file.document.tasks.iter().enumerate() {
+                    self.name_task(file, task, self.nodes.len());
+                    self.nodes.push(node(index, Kind::Task, Some(at)));
+                }
+            }
+        }
+        self.sources.extend([source].into_iter().chain(parts));
+    }
+
+    fn name_task(&mut self, source: &Source, task: &Block, node: usize) {
+        if source.is_backlog() {
+            return task.aliases.iter().for_each(|alias| self.numbered.add(alias, node));
+        }
+        self.work.add(&task.id, node);
+        if !task.id.starts_with(plan_name(source)) || is_short(&task.id) {
+            self.qualified.add(&qualify(source, &task.id), node);
         }
     }
 
     pub(super) fn block(&self, index: usize) -> &Block {
         let node = &self.nodes[index];
         let document = &self.sources[node.source].document;
-        if index == node.head { &document.head } else { &document.tasks[index - node.head - 1] }
+        node.task.map_or(&document.head, |at| &document.tasks[at])
     }
 
-    pub(super) fn file_of(&self, index: usize) -> Range<usize> {
-        let node = &self.nodes[index];
-        let tasks =
-            if node.kind == Kind::Decision { 0 } else { self.sources[node.source].document.tasks.len() };
-        node.head..node.head + 1 + tasks
+    /// The node's plan, and all the tasks of that.
+    pub(super) fn plan_of(&self, index: usize) -> Range<usize> {
+        self.nodes[index].head..self.nodes[index].end
+    }
+
+    fn numbered(&self, id: &str) -> &[usize] {
+        if self.numbered.0.is_empty() { &[] } else { self.numbered.get(&backlog::id::key(id)) }
+    }
+
+    /// The work that bears `id`, the likelier first. A short id has its plan's to tell it apart, so it gives way to
+    /// Backlog.md's `TASK-1`. Any other is as good a bearer.
+    fn bearers(&self, id: &str) -> [Cow<'_, [usize]>; 2] {
+        let (numbered, work) = (self.numbered(id), self.work.get(id));
+        if numbered.is_empty() || work.is_empty() || is_short(id) {
+            return [numbered.into(), work.into()];
+        }
+        let mut all = [numbered, work].concat();
+        all.sort_unstable();
+        [all.into(), Cow::default()]
     }
 
     fn local(&self) -> Range<usize> {
@@ -186,11 +177,18 @@ impl Corpus {
     /// The nearest scope that knows the id decides: the plan, its checkout, this repository, the peers.
     fn resolve(&self, from: usize, id: &str) -> Matches {
         let source = &self.sources[self.nodes[from].source];
-        let (named, plan) = (self.work.get(id), self.file_of(from));
-        let found = first_two(within(named, &plan))
+        let plan = self.plan_of(from);
+        if source.is_backlog() {
+            // Backlog.md looks no further, not even into its archive.
+            return first_two(within(self.numbered(&backlog::id::spelled(id)), &plan)).unwrap_or_default();
+        }
+        let [likelier, other] = self.bearers(id);
+        let found = first_two(within(self.work.get(id), &plan))
             // Within WP-1, `T02` is short for `WP-1-T02`.
             .or_else(|| first_two(within(self.work.get(&qualify(source, id)), &plan)))
-            .or_else(|| self.nearest(from, &[named, self.qualified.get(id), self.decisions.get(id)]));
+            .or_else(|| {
+                self.nearest(from, &[&likelier, &other, self.qualified.get(id), self.decisions.get(id)])
+            });
         found.unwrap_or_default()
     }
 
@@ -213,19 +211,26 @@ impl Corpus {
 
     /// The task or workplan of this repository that someone means by `id`.
     pub fn find(&self, id: &str) -> Target<'_> {
-        let found = [&self.work, &self.qualified]
-            .iter()
-            .find_map(|names| first_two(within(names.get(id.trim()), &self.local())));
+        let [likelier, other] = self.bearers(id.trim());
+        let candidates = [&likelier, &other, self.qualified.get(id.trim())];
+        let found = candidates.iter().find_map(|nodes| first_two(within(nodes, &self.local())));
         self.target(found.unwrap_or_default())
     }
 
     /// The nodes that bear this one's id where it should be the only one, itself included.
-    pub(super) fn namesakes(&self, index: usize) -> &[usize] {
+    pub(super) fn namesakes(&self, index: usize) -> Cow<'_, [usize]> {
         let (item, checkout) = (self.item(index), &self.checkouts[self.nodes[index].source]);
+        let id = item.id();
         match item.kind() {
-            Kind::Decision => within(self.decisions.get(item.id()), checkout),
-            Kind::Task if is_short(item.id()) => within(self.work.get(item.id()), &self.file_of(index)),
-            Kind::Task | Kind::Plan => within(self.work.get(item.id()), checkout),
+            Kind::Decision => within(self.decisions.get(id), checkout).into(),
+            Kind::Plan if item.source().is_backlog() => Cow::default(),
+            Kind::Task if item.has_short_id() => within(self.work.get(id), &self.plan_of(index)).into(),
+            Kind::Plan if item.has_short_id() => within(self.work.get(id), checkout).into(),
+            Kind::Task | Kind::Plan => match self.bearers(id) {
+                [Cow::Owned(all), _] => within(&all, checkout).to_vec().into(),
+                _ if item.source().is_backlog() => within(self.numbered(id), checkout).into(),
+                _ => within(self.work.get(id), checkout).into(),
+            },
         }
     }
 
@@ -233,9 +238,9 @@ impl Corpus {
         Item { corpus: self, index }
     }
 
-    /// This repository's workplans, tasks and decisions, by path and then by line.
+    /// This repository's workplans, tasks and decisions, plan by plan.
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
-        self.local().map(|index| self.item(index))
+        self.local().map(|index| self.item(index)).filter(|item| !item.source().is_archived())
     }
 
     pub fn plans(&self) -> impl Iterator<Item = Item<'_>> {

@@ -1,6 +1,9 @@
-//! What one Markdown file says, apart from where it lies and what other files say.
+//! What one file says, apart from where it lies and what other files say.
 
 use serde::{Deserialize, Serialize};
+
+use super::backlog;
+use crate::domain::path::RepoPath;
 
 #[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(default)]
@@ -12,6 +15,11 @@ pub struct Document {
     /// What it was read as, if it is not Unicode.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guessed_encoding: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backlog_config: Option<Box<backlog::Config>>,
+    /// For a plan that is a folder, the files in it that look like tasks but are not named as its tasks are.
+    #[serde(skip)]
+    pub passed_over: Vec<RepoPath>,
 }
 
 /// A task block or front matter. Its text is one clean line a value, and empty where a key is absent.
@@ -22,6 +30,15 @@ pub struct Block {
     pub title: String,
     /// In lower case, with `_` between words.
     pub status: String,
+    /// Backlog.md's own status, as typed.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub column: String,
+    /// The task of which it is a subtask.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub parent: String,
+    /// For a Backlog.md task, the key of each id that names it.
+    #[serde(skip)]
+    pub aliases: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub depends_on: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

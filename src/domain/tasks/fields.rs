@@ -39,14 +39,21 @@ pub fn fill(block: &mut Block, entries: &[Entry], source: &str, fence_line: usiz
         };
         if seen.contains(&key) {
             problems.push(yaml_hints::repeated(line, key));
-        } else if let Err((cause, edit)) =
+        } else if let Err(slip) =
             set(block, key, with_issue_number(key, entry, source).as_ref().unwrap_or(value), line)
         {
-            problems.push(Problem::new(line, format!("`{key}` {cause}"), format!("write: {key}: {edit}")));
+            problems.push(problem(key, line, slip));
         }
         seen.push(key);
     }
     problems
+}
+
+/// What is wrong with a value, and an example of a right one.
+pub type Slip = (&'static str, &'static str);
+
+pub fn problem(key: &str, line: usize, (cause, example): Slip) -> Problem {
+    Problem::new(line, format!("`{key}` {cause}"), format!("write: {key}: {example}"))
 }
 
 /// YAML takes the `#12` of `waits for PR #12` for the start of a comment.
@@ -61,7 +68,7 @@ fn with_issue_number(key: &str, entry: &Entry, source: &str) -> Option<Value> {
     cut.starts_with(|c: char| c.is_ascii_digit()).then(|| Value::Text(typed.to_owned()))
 }
 
-fn set(block: &mut Block, key: &str, value: &Value, line: usize) -> Result<(), (&'static str, &'static str)> {
+fn set(block: &mut Block, key: &str, value: &Value, line: usize) -> Result<(), Slip> {
     let single = |example| scalar(value).ok_or(("must be a single value", example));
     match key {
         "id" => (block.id, block.line) = (id(single("ID")?)?, line),
@@ -89,9 +96,7 @@ fn set(block: &mut Block, key: &str, value: &Value, line: usize) -> Result<(), (
         "blocked_on" => block.reply_from = sender(value).unwrap_or_default(),
         "blocking_reason" => block.blocking_reason = prose(value),
         "title" => block.title = prose(value),
-        "owner" | "assignee" if block.owner.is_empty() => {
-            block.owner = Some(prose(value)).filter(|name| !is_placeholder(name)).unwrap_or_default();
-        }
+        "owner" | "assignee" if block.owner.is_empty() => block.owner = owner(value),
         "type" => block.declared_type = word(&prose(value)),
         "flavor" => block.residual = word(&prose(value)) == "residual",
         _ => {}
@@ -130,7 +135,7 @@ pub fn salvage(source: &str, key: &str) -> Option<(String, usize)> {
     })
 }
 
-fn scalar(value: &Value) -> Option<&str> {
+pub fn scalar(value: &Value) -> Option<&str> {
     match value {
         Value::Null => Some(""),
         Value::Text(text) => Some(text),
@@ -144,7 +149,7 @@ fn bare(typed: &str, limit: usize) -> String {
     text::clean(visible.trim_matches(|c: char| c.is_whitespace() || "\"'“”„‘’`*".contains(c)), limit)
 }
 
-fn id(typed: &str) -> Result<String, (&'static str, &'static str)> {
+pub fn id(typed: &str) -> Result<String, Slip> {
     let id = bare(typed, MAX_ID + 1).replace(['‐', '‑', '–', '—', '−'], "-");
     if id.chars().count() > MAX_ID {
         Err(("is longer than the limit of 200 characters", "ID"))
@@ -157,6 +162,10 @@ pub fn word(typed: &str) -> String {
     bare(typed, 60).to_lowercase().replace([' ', '-'], "_")
 }
 
+pub fn owner(value: &Value) -> String {
+    Some(prose(value)).filter(|name| !is_placeholder(name)).unwrap_or_default()
+}
+
 fn is_placeholder(typed: &str) -> bool {
     ["", "-", "none", "null", "nil", "n/a", "tbd", "false", "nobody", "unassigned"]
         .iter()
@@ -164,7 +173,7 @@ fn is_placeholder(typed: &str) -> bool {
 }
 
 /// Any value as one line of text.
-fn prose(value: &Value) -> String {
+pub fn prose(value: &Value) -> String {
     let parts: Vec<String> = match value {
         Value::Null => return String::new(),
         Value::Text(typed) => return text::clean(typed, MAX_TEXT),
@@ -177,7 +186,7 @@ fn prose(value: &Value) -> String {
 }
 
 /// A list of ids, one id, or several in one text. Each comes once.
-fn ids(value: &Value) -> Option<Vec<String>> {
+pub fn ids(value: &Value) -> Option<Vec<String>> {
     let mut found = Vec::new();
     gather(value, &mut found)?;
     let mut seen = std::collections::HashSet::new();

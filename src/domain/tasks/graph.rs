@@ -135,7 +135,7 @@ impl<'a> Drawing<'a> {
                 id: item.name(),
                 title: item.block().title.clone(),
                 kind: NodeKind::of(item),
-                status: item.status().to_owned(),
+                status: item.state().to_owned(),
                 path: local.then(|| item.source().path.clone()),
                 line: local.then(|| item.block().line),
             });

@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::corpus::{self, Corpus, Source, Target};
+use super::corpus::{self, Corpus, Target};
 use super::document::Block;
-use super::status;
+use super::tracker::Source;
+use super::{fields, status};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -91,13 +92,14 @@ impl<'a> Item<'a> {
     }
 
     pub fn has_short_id(self) -> bool {
-        corpus::is_short(self.id())
+        !self.source().is_backlog() && corpus::is_short(self.id())
     }
 
     /// Another item that wrongly bears the same id, unless this is the first of them. A residual plan is not
     /// to be edited, so it counts as earlier wherever it lies.
     pub fn earlier_namesake(self) -> Option<Self> {
-        let mut namesakes = self.corpus.namesakes(self.index).iter().map(|&index| self.corpus.item(index));
+        let namesakes = self.corpus.namesakes(self.index);
+        let mut namesakes = namesakes.iter().map(|&index| self.corpus.item(index));
         let first = namesakes.next().filter(|&first| first != self);
         first.or_else(|| namesakes.find(|other| !other.source().is_judged()))
     }
@@ -108,7 +110,7 @@ impl<'a> Item<'a> {
     }
 
     pub fn tasks(self) -> impl Iterator<Item = Self> {
-        self.corpus.file_of(self.index).skip(1).map(|index| self.corpus.item(index))
+        self.corpus.plan_of(self.index).skip(1).map(|index| self.corpus.item(index))
     }
 
     /// In its current spelling. A word that we do not know stays as it was typed.
@@ -119,6 +121,16 @@ impl<'a> Item<'a> {
             Kind::Task => status::TASK.find(typed).unwrap_or(typed),
             Kind::Plan if status::ends_a_plan(typed) => status::PLAN.find(typed).unwrap_or(typed),
             Kind::Plan | Kind::Decision => typed,
+        }
+    }
+
+    /// For a reader. Of a Backlog.md column such as `In Review` or `Icebox`, `progress` would say too little.
+    pub fn state(self) -> &'a str {
+        let column = &self.block().column;
+        match self.status() {
+            status::CANCEL if self.source().is_archived() => "archived",
+            status::PROGRESS if !column.is_empty() && fields::word(column) != "in_progress" => column,
+            status => status,
         }
     }
 
@@ -160,7 +172,12 @@ impl<'a> Item<'a> {
     }
 
     pub fn wait_kind(self) -> Option<WaitKind> {
-        let waits = self.kind() == Kind::Task && self.status() == status::WAIT;
+        let waits = match self.status() {
+            status::WAIT => self.kind() == Kind::Task,
+            // Backlog.md has no status for it: a task waits for as long as a dependency is open.
+            status::TODO => self.source().is_backlog() && self.open_dependency().is_some(),
+            _ => false,
+        };
         waits.then(|| match (self.block().depends_on.is_empty(), self.block().needs_human) {
             (false, false) => WaitKind::External,
             (true, true) => WaitKind::Human,
@@ -171,7 +188,8 @@ impl<'a> Item<'a> {
 
     /// Whether this is a wait that the rules speak of.
     pub fn is_judged_wait(self) -> bool {
-        self.wait_kind().is_some() && self.source().is_judged() && !self.block().flawed
+        let is_declared = self.kind() == Kind::Task && self.status() == status::WAIT;
+        is_declared && self.source().is_judged() && !self.block().flawed
     }
 
     pub fn is_blocked_plan(self) -> bool {

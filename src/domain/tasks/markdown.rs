@@ -161,7 +161,7 @@ fn opens_a_task(line: &str) -> bool {
 }
 
 /// Records the front matter, and returns where the rest of the text starts.
-fn front_matter(text: &str, outline: &mut Outline) -> usize {
+pub fn front_matter(text: &str, outline: &mut Outline) -> usize {
     let is_rule = |line: &str| line.trim_end().len() >= 3 && line.trim_end().bytes().all(|byte| byte == b'-');
     let lines = || text.split_inclusive('\n');
     let blank = lines().take_while(|line| line.trim().is_empty()).count();

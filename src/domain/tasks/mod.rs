@@ -1,8 +1,10 @@
 //! Workplans, their tasks and what those wait for.
 //!
-//! `read` turns one file into a `Document`. A `Corpus` joins documents and resolves the ids between them.
+//! A file's `Role` turns it into a `Document`, and its tracker, ours or Backlog.md, puts documents together as
+//! plans. A `Corpus` joins the plans and resolves the ids between them.
 //! Kinds, readiness, warnings and the graph are all derived from it.
 
+pub mod backlog;
 mod corpus;
 mod cycles;
 mod document;
@@ -14,18 +16,21 @@ mod markdown;
 mod read;
 mod ready;
 pub mod status;
+mod tracker;
 mod warning;
+mod workplans;
 mod yaml;
 mod yaml_hints;
 
 #[cfg(test)]
 mod tests;
 
-pub use corpus::{Corpus, Role, Source, Target};
+pub use corpus::{Corpus, Target};
 pub use document::{Document, Problem};
 pub use item::{BlockedKind, Item, WaitKind};
-pub use read::{MAX_FILE_BYTES, read};
+pub use read::MAX_FILE_BYTES;
 pub use ready::{Offer, Standing};
+pub use tracker::{Role, Source, roots};
 pub use warning::{Warning, introduced};
 
 use super::fingerprint;

@@ -1,4 +1,4 @@
-//! Reads one file. A block that cannot be read costs only itself, and keeps its id so that nothing else is
+//! Reads one workplan or decision. A block that cannot be read costs only itself, and keeps its id so that nothing else is
 //! taken for it.
 
 use super::document::{Block, Document, Problem};
@@ -17,9 +17,6 @@ impl Document {
 }
 
 pub fn read(bytes: &[u8]) -> Document {
-    if bytes.len() > MAX_FILE_BYTES {
-        return Document::too_large();
-    }
     let (mut text, guess) = text::decode_and_guess(bytes);
     // Pasted text brings spaces that look like any other, but that Markdown and YAML take for letters.
     let odd_spaces = ['\u{a0}', '\u{2007}', '\u{2009}', '\u{202f}', '\u{3000}'];
@@ -63,16 +60,17 @@ impl Document {
     }
 }
 
+impl Block {
+    /// With its place, and no key yet.
+    pub(super) fn of(yaml: &Yaml) -> Self {
+        let (line, fingerprint) = (yaml.fence_line, fingerprint(&yaml.source));
+        Self { line, status_line: line, depends_line: line, fingerprint, ..Self::default() }
+    }
+}
+
 fn block(yaml: &Yaml) -> (Block, Vec<Problem>) {
     let Yaml { source, fence_line, heading, bad_end } = yaml;
-    let line = *fence_line;
-    let mut block = Block {
-        line,
-        status_line: line,
-        depends_line: line,
-        fingerprint: fingerprint(source),
-        ..Block::default()
-    };
+    let (line, mut block) = (*fence_line, Block::of(yaml));
     let problems = match bad_end.clone().map_or_else(|| entries(source), Err) {
         Ok(entries) => fields::fill(&mut block, &entries, source, line),
         Err(problem) => {
@@ -91,7 +89,7 @@ fn block(yaml: &Yaml) -> (Block, Vec<Problem>) {
     (block, problems)
 }
 
-fn entries(source: &str) -> Result<Vec<Entry>, Problem> {
+pub fn entries(source: &str) -> Result<Vec<Entry>, Problem> {
     match yaml::parse(source) {
         Ok(Value::Map(entries)) => Ok(entries),
         Ok(Value::Null) => Ok(Vec::new()),

@@ -74,7 +74,7 @@ impl Item<'_> {
             claim: (!self.block().flawed).then(|| self.claim()),
             title: self.block().title.clone(),
             is_plan: self.kind() == Kind::Plan,
-            status: self.status().to_owned(),
+            status: self.state().to_owned(),
             terminal: self.is_terminal(),
             needs_human: self.is_gate(),
             not_ready: self.not_ready(),
@@ -106,10 +106,12 @@ impl Item<'_> {
             "it is a workplan, not a task".to_owned()
         } else if self.is_gate() {
             "it needs a person".to_owned()
+        } else if task.flawed && self.source().is_backlog() {
+            "its file or Backlog.md's configuration cannot be read".to_owned()
         } else if task.flawed {
             "its block cannot be read".to_owned()
         } else if self.status() != status::TODO {
-            format!("its status is {}", self.status())
+            format!("its status is {}", self.state())
         } else if !task.owner.is_empty() {
             format!("it belongs to {}", text::quoted(&task.owner, 60))
         } else if plan.block().residual {
@@ -141,7 +143,7 @@ impl<'a> Target<'a> {
     /// Its status, or why it has none.
     pub fn state(self) -> &'a str {
         match self {
-            Self::Found(item) => item.status(),
+            Self::Found(item) => item.state(),
             Self::Ambiguous(_) => "ambiguous",
             Self::Unknown => "not found",
         }

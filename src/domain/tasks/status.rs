@@ -5,14 +5,17 @@ pub struct Vocabulary(&'static [&'static [&'static str]]);
 
 pub const WAIT: &str = "wait";
 pub const TODO: &str = "todo";
+pub const PROGRESS: &str = "progress";
+pub const DONE: &str = "done";
+pub const CANCEL: &str = "cancel";
 pub const BLOCKED: &str = "blocked";
 
 pub const TASK: Vocabulary = Vocabulary(&[
     &[WAIT, "blocked", "waiting"],
     &[TODO, "to_do"],
-    &["progress", "in_progress"],
-    &["done"],
-    &["cancel", "cancelled", "canceled"],
+    &[PROGRESS, "in_progress"],
+    &[DONE],
+    &[CANCEL, "cancelled", "canceled"],
 ]);
 
 pub const PLAN: Vocabulary = Vocabulary(&[
@@ -40,7 +43,7 @@ impl Vocabulary {
 }
 
 pub fn ends_a_task(word: &str) -> bool {
-    matches!(TASK.find(word), Some("done" | "cancel"))
+    matches!(TASK.find(word), Some(DONE | CANCEL))
 }
 
 pub fn ends_a_plan(word: &str) -> bool {

@@ -7,7 +7,7 @@ use super::Snapshot;
 use crate::domain::Oid;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::Tasks;
-use crate::domain::tasks::Role;
+use crate::domain::tasks::{Role, roots};
 use crate::host::git::Repo;
 use crate::host::{Error, Result, clock, platform};
 
@@ -42,16 +42,12 @@ impl Content {
     }
 }
 
-pub fn roots(tasks: &Tasks) -> Vec<RepoPath> {
-    [&tasks.paths[..], &tasks.decisions[..]].concat()
-}
-
 /// Links are not followed, so every snapshot of the same content reads the same.
 pub fn files(repo: &Repo, tasks: &Tasks, at: Snapshot) -> Result<Vec<File>> {
-    if tasks.paths.is_empty() {
+    let roots = roots(tasks);
+    if roots.is_empty() {
         return Ok(Vec::new());
     }
-    let roots = roots(tasks);
     let pathspecs = roots.iter().map(|root| platform::os_string(root.to_bytes()));
     let blob = |mode: &str, oid: &str| mode.starts_with("100").then(|| Content::Blob(oid.to_owned()));
     let mut files = Vec::new();

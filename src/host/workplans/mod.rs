@@ -1,5 +1,6 @@
-//! Reads the workplans and decisions of a work tree, an index or a commit, and those of the peers.
+//! Reads the workplans, decisions and Backlog.md files of a work tree, an index or a commit, and those of the peers.
 
+pub mod backlog;
 mod listing;
 mod peers;
 mod tally;
@@ -16,7 +17,7 @@ use super::cache::Cache;
 use super::git::Repo;
 use super::{Result, trace};
 use crate::domain::policy::Policy;
-use crate::domain::tasks::{self, Corpus, Document, MAX_FILE_BYTES, Source};
+use crate::domain::tasks::{Corpus, Document, MAX_FILE_BYTES, Role, Source};
 use crate::domain::text;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -62,14 +63,16 @@ impl<'a> Library<'a> {
         let (mut sources, mut absent) = (Vec::new(), Vec::new());
         for File { peer, path, role, content } in files.iter().chain(&self.peers.files) {
             let document = match content {
-                Content::Blob(oid) => cache.get(oid),
-                Content::Disk { file, key } => Some(from_disk(file, key.as_deref(), cache)),
+                Content::Blob(oid) => cache.get(&cache_key(*role, oid)),
+                Content::Disk { file, key } => Some(from_disk(file, *role, key.as_deref(), cache)),
             };
-            match document {
-                Some(document) => {
-                    sources.push(Source { peer: peer.clone(), path: path.clone(), role: *role, document })
-                }
-                None => absent.push(path),
+            if document.is_none() {
+                absent.push(path);
+            }
+            // Without its configuration, Backlog.md's tasks would be read by statuses that may not be theirs.
+            let unread = || Arc::new(Document::unreadable("the file has not been fetched", "check it out"));
+            if let Some(document) = document.or_else(|| (*role == Role::BacklogConfig).then(unread)) {
+                sources.push(Source { peer: peer.clone(), path: path.clone(), role: *role, document });
             }
         }
         let mut corpus = Corpus::new(sources);
@@ -83,64 +86,78 @@ impl<'a> Library<'a> {
 
 fn parse_blobs(repo: &Repo, files: &[File], cache: &mut Cache<Document>) -> Result<()> {
     let unknown = files.iter().filter_map(|file| match &file.content {
-        Content::Blob(oid) if cache.get(oid).is_none() => Some(oid.as_str()),
+        Content::Blob(oid) if cache.get(&cache_key(file.role, oid)).is_none() => {
+            Some((oid.as_str(), file.role))
+        }
         _ => None,
     });
-    let unknown: Vec<&str> = unknown.collect();
+    let unknown: Vec<(&str, Role)> = unknown.collect();
     if unknown.is_empty() {
         return Ok(());
     }
-    let asked: String = unknown.iter().flat_map(|oid| [oid, "\n"]).collect();
+    let asked: String = unknown.iter().flat_map(|(oid, _)| [oid, "\n"]).collect();
     let sizes = repo.git(["cat-file", "--batch-check=%(objectsize)", "--buffer"]).stdin(asked).text()?;
     // In batches, so that no more than two files' worth of bytes is ever held.
-    let (mut batches, mut room): (Vec<Vec<&str>>, usize) = (Vec::new(), 0);
-    for (oid, size) in unknown.into_iter().zip(sizes.lines()) {
+    let (mut batches, mut room): (Vec<Vec<(&str, Role)>>, usize) = (Vec::new(), 0);
+    for (blob @ (oid, role), size) in unknown.into_iter().zip(sizes.lines()) {
         match (size.parse::<usize>(), batches.last_mut()) {
             (Err(_), _) => {}
-            (Ok(size), _) if size > MAX_FILE_BYTES => drop(cache.put(oid, Document::too_large())),
+            (Ok(size), _) if size > MAX_FILE_BYTES => {
+                drop(cache.put(&cache_key(role, oid), Document::too_large()))
+            }
             (Ok(size), Some(batch)) if size <= room => {
-                batch.push(oid);
+                batch.push(blob);
                 room -= size;
             }
             (Ok(size), _) => {
-                batches.push(vec![oid]);
+                batches.push(vec![blob]);
                 room = MAX_FILE_BYTES - size;
             }
         }
     }
     for batch in batches {
-        for (oid, bytes) in batch.iter().zip(repo.contents(&batch)?) {
+        let oids: Vec<&str> = batch.iter().map(|(oid, _)| *oid).collect();
+        for ((oid, role), bytes) in batch.into_iter().zip(repo.contents(&oids)?) {
             if let Some(bytes) = bytes {
-                cache.put(oid, parse(oid, &bytes));
+                cache.put(&cache_key(role, oid), parse(oid, role, &bytes));
             }
         }
     }
     Ok(())
 }
 
-fn from_disk(file: &Path, key: Option<&str>, cache: &mut Cache<Document>) -> Arc<Document> {
-    if let Some(document) = key.and_then(|key| cache.get(key)) {
+fn cache_key(role: Role, content: &str) -> String {
+    format!("{} {content}", role.format())
+}
+
+fn from_disk(file: &Path, role: Role, key: Option<&str>, cache: &mut Cache<Document>) -> Arc<Document> {
+    let key = key.map(|key| cache_key(role, key));
+    if let Some(document) = key.as_ref().and_then(|key| cache.get(key)) {
         return document;
     }
-    let read = std::fs::File::open(file).and_then(|opened| {
-        if opened.metadata()?.len() > MAX_FILE_BYTES as u64 {
-            return Ok(Document::too_large());
-        }
-        let mut bytes = Vec::new();
-        opened.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        Ok(parse(&file.to_string_lossy(), &bytes))
-    });
-    match (read, key) {
-        (Ok(document), Some(key)) => cache.put(key, document),
+    match (read_file(file, role), key) {
+        (Ok(document), Some(key)) => cache.put(&key, document),
         (Ok(document), None) => Arc::new(document),
-        (Err(error), _) => Arc::new(Document::unreadable(
-            format!("the file cannot be read: {error}"),
-            "check its permissions",
-        )),
+        (Err(error), _) => Arc::new(unreadable(&error)),
     }
 }
 
-fn parse(name: &str, bytes: &[u8]) -> Document {
+fn read_file(file: &Path, role: Role) -> std::io::Result<Document> {
+    let opened = std::fs::File::open(file)?;
+    let size = opened.metadata()?.len();
+    if size > MAX_FILE_BYTES as u64 {
+        return Ok(Document::too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    opened.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(parse(&file.to_string_lossy(), role, &bytes))
+}
+
+fn unreadable(error: &std::io::Error) -> Document {
+    Document::unreadable(format!("the file cannot be read: {error}"), "check its permissions")
+}
+
+fn parse(name: &str, role: Role, bytes: &[u8]) -> Document {
     let _span = trace::span(|| format!("parse workplan {name}"));
-    tasks::read(bytes)
+    role.read(bytes)
 }

@@ -4,10 +4,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::listing::{self, Content, File, MAX_FILES};
+use super::listing::{Content, File, MAX_FILES};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::Tasks;
-use crate::domain::tasks::Role;
+use crate::domain::tasks::{Role, roots};
 use crate::domain::text;
 use crate::host::git::Repo;
 use crate::host::{platform, policy};
@@ -52,7 +52,7 @@ fn locate(repo: &Repo, name: &str) -> Option<PathBuf> {
 
 fn walk(top: &Path, name: &str) -> Option<Vec<File>> {
     let tasks = policy::in_folder(top).unwrap_or_default().tasks;
-    let (mut files, mut pending, mut visited) = (Vec::new(), listing::roots(&tasks), 0);
+    let (mut files, mut pending, mut visited) = (Vec::new(), roots(&tasks), 0);
     while let Some(path) = pending.pop() {
         visited += 1;
         if visited + pending.len() > MAX_FILES {

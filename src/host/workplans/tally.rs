@@ -1,10 +1,11 @@
 //! Remembers how many warnings a commit's workplans have. Commits that leave the workplans alone share their
 //! tree ids, so a hook gets the count without reading a workplan or starting git.
 
-use super::listing::{self, Content};
+use super::listing::Content;
 use super::{Library, Snapshot};
 use crate::domain::fingerprint;
 use crate::domain::policy::Policy;
+use crate::domain::tasks::roots;
 use crate::domain::work::History;
 use crate::host::Result;
 use crate::host::cache::Cache;
@@ -12,9 +13,9 @@ use crate::host::git::Repo;
 
 /// How many task warnings `commit` has, under the rules that the policy leaves on.
 pub fn tally(repo: &Repo, policy: &Policy, commit: &str) -> Result<usize> {
-    let roots = listing::roots(&policy.tasks);
+    let roots = roots(&policy.tasks);
     let trees = repo.entry_ids(commit, &roots)?;
-    if trees.iter().take(policy.tasks.paths.len()).all(Option::is_none) {
+    if trees.iter().all(Option::is_none) {
         return Ok(0);
     }
     let mut library = Library::new(repo, policy);

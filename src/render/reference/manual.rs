@@ -100,6 +100,7 @@ pub fn policy() -> String {
                 Field::Period(_) => "duration above zero",
                 Field::Remote(_) | Field::Branch(_) | Field::Ref(_) => "name",
                 Field::Globs(_) => "globs",
+                Field::Folder(_) => "path",
                 Field::Paths(_) => "paths",
                 Field::Texts(_) => "texts",
             };

@@ -57,6 +57,7 @@ fn key_schema(key: &Key) -> Value {
         Field::Remote(_) | Field::Branch(_) | Field::Ref(_) => {
             json!({"type": "string", "pattern": "^[^:]+$"})
         }
+        Field::Folder(_) => json!({"type": "string"}),
         Field::Globs(_) | Field::Paths(_) | Field::Texts(_) => {
             json!({"anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "string"}]})
         }

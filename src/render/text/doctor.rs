@@ -50,6 +50,11 @@ impl Text for Diagnosed {
 impl Text for Initialised {
     fn write(&self, page: &mut Page) {
         page.line(if self.wrote_policy { "wrote policy.toml" } else { "kept the policy that is there" });
+        if let Some(folder) = &self.backlog {
+            page.line(format!(
+                "it takes tasks from the Backlog.md project in {folder}, and reserves their numbers"
+            ));
+        }
         self.installed.write(page);
         match &self.remote {
             Some(remote) if self.remotes.len() > 1 => page.line(format!(

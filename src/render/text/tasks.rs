@@ -21,7 +21,9 @@ impl Text for TaskListing {
         let mut tasks = self.tasks.iter().peekable();
         for plan in &self.workplans {
             write_plan(plan, page);
-            while let Some(task) = tasks.next_if(|task| task.path == plan.path) {
+            while let Some(task) =
+                tasks.next_if(|task| task.workplan == plan.id && plan.path.contains(&task.path))
+            {
                 write_task(task, widths, page);
             }
         }
@@ -82,7 +84,7 @@ fn state(task: &ListedTask) -> (Tone, String) {
         Some(kind) => (Tone::Caution, format!("wait: {}", kind.name())),
         None if task.ready => (Tone::Good, "todo: ready".to_owned()),
         None if status::ends_a_task(&task.status) => (Tone::Faint, task.status.clone()),
-        None => (Tone::Plain, task.status.clone()),
+        None => (Tone::Plain, task.state.clone()),
     }
 }
 
@@ -92,7 +94,10 @@ fn described(dependency: &Dependency) -> String {
 
 impl Text for TasksChecked {
     fn write(&self, page: &mut Page) {
-        page.plain(format!("{} in {}", count(self.tasks, "task"), count(self.workplans, "workplan")));
+        let workplans =
+            (self.workplans > 0 || self.backlog.is_none()).then(|| count(self.workplans, "workplan"));
+        let places = workplans.into_iter().chain(self.backlog.iter().map(ToString::to_string));
+        page.plain(format!("{} in {}", count(self.tasks, "task"), list(places, 2)));
     }
 
     fn write_report(report: &Report<Self>, page: &mut Page) {

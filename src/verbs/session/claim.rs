@@ -15,6 +15,7 @@ use crate::domain::policy::series::{self, Identifier, Series};
 use crate::domain::repair::Action;
 use crate::domain::rules::{behind_trunk, claim_conflict, identifier_taken, not_announced};
 use crate::host::git::Repo;
+use crate::host::workplans;
 use crate::verbs::facts;
 use crate::verbs::judge;
 use crate::verbs::session::write;
@@ -110,6 +111,8 @@ fn published_ids(workspace: &Workspace, series: &Series) -> anyhow::Result<Vec<(
 
 /// Above all that is on the trunk and in any worktree. The board's own are added when the claim is decided.
 pub fn next_in(workspace: &Workspace, series: &Series) -> anyhow::Result<Next> {
+    let backlog = workspace.policy.backlog_of(series);
+    let series = &if backlog.is_some() { series.by_whole_number() } else { series.clone() };
     let mut used: Vec<Identifier> = published_ids(workspace, series)?.into_iter().map(|(id, _)| id).collect();
     let mut names: Vec<String> = Vec::new();
     if series.is_tags() {
@@ -132,7 +135,11 @@ pub fn next_in(workspace: &Workspace, series: &Series) -> anyhow::Result<Next> {
         }
     }
     used.extend(names.iter().filter_map(|name| series.identify(name)));
-    Ok(Next { first: series.first(), highest: series::highest(&series.name, &used) })
+    let first = backlog.map_or_else(|| series.first(), |folder| {
+        let width = workplans::backlog::at(workspace.repo, folder).map_or(0, |project| project.config.padding);
+        Identifier::new(&series.name, &format!("{:0width$}", 1))
+    });
+    Ok(Next { first, highest: series::highest(&series.name, &used), whole: backlog.is_some() })
 }
 
 /// Writes the edit that `make` builds around the claim. Where the policy does not refuse a conflict, the

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::note::Note;
+use crate::domain::path::RepoPath;
 use crate::domain::tasks::{Corpus, Target};
 use crate::verbs::{Call, Report, Verb};
 
@@ -29,6 +30,9 @@ pub enum CheckFormat {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct TasksChecked {
     pub workplans: usize,
+    /// Backlog.md's folder, if it has tasks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backlog: Option<RepoPath>,
     pub tasks: usize,
     /// Ids that open work depends on and that name nothing here or in a peer. They raise no warning.
     pub unresolved: BTreeSet<String>,
@@ -47,8 +51,11 @@ impl Verb for TasksCheck {
         let targets = open.flat_map(|item| item.dependencies().chain(item.decision()));
         let unresolved =
             targets.filter(|(_, target)| matches!(target, Target::Unknown)).map(|(id, _)| id.to_owned());
+        let (backlog, workplans): (Vec<_>, Vec<_>) =
+            corpus.plans().partition(|plan| plan.source().is_backlog());
         let checked = TasksChecked {
-            workplans: corpus.plans().count(),
+            workplans: workplans.len(),
+            backlog: backlog.first().map(|plan| plan.source().path.clone()),
             tasks: corpus.tasks().count(),
             unresolved: unresolved.collect(),
             format: self.format,

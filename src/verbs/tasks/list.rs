@@ -7,7 +7,7 @@ use crate::domain::tasks::{BlockedKind, Item, Target, WaitKind};
 use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
-/// List the tasks of the workplans, and what each waits for
+/// List the tasks of the workplans and of Backlog.md, and what each waits for
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TasksList {
@@ -24,7 +24,7 @@ pub struct TasksList {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct TaskListing {
-    /// By path and line.
+    /// Plan by plan: by line, or for Backlog.md by number.
     pub tasks: Vec<ListedTask>,
     /// Under a filter, only the plans of the listed tasks.
     pub workplans: Vec<ListedPlan>,
@@ -39,8 +39,18 @@ pub struct ListedTask {
     pub name: String,
     pub title: String,
     pub status: String,
+    /// Its status as Backlog.md has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backlog_status: Option<String>,
+    /// The Backlog.md task of which it is a subtask.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    /// `status`, or Backlog.md's where that says more.
+    #[serde(skip)]
+    pub state: String,
     /// Null unless the task waits.
     pub wait_kind: Option<WaitKind>,
+    /// Its workplan's id, or Backlog.md's folder.
     pub workplan: String,
     pub path: RepoPath,
     pub line: usize,
@@ -131,6 +141,9 @@ fn listed_task(task: Item, holder: Option<String>) -> ListedTask {
         name: task.name(),
         title: block.title.clone(),
         status: task.status().to_owned(),
+        backlog_status: given(&block.column),
+        parent: given(&block.parent),
+        state: task.state().to_owned(),
         wait_kind: task.wait_kind(),
         workplan: task.plan().id().to_owned(),
         path: task.source().path.clone(),

@@ -1,5 +1,6 @@
 //! Reads of the work tree's workplans. None of them edits a file.
 
+pub mod backlog;
 pub mod check;
 pub mod graph;
 pub mod list;
@@ -33,11 +34,14 @@ fn read(call: &Call) -> anyhow::Result<Reading> {
     let mistakes =
         policy.mistakes.iter().map(|mistake| Note::PolicyMistake(mistake.line, mistake.message.clone()));
     let mut notes: Vec<Note> = mistakes.chain(corpus.gaps.iter().cloned().map(Note::Gap)).collect();
+    notes.extend(backlog::passed_over(&corpus));
     if corpus.plans().next().is_none() && task_unreadable::check(&corpus).next().is_none() {
-        notes.push(match &policy.tasks.paths[..] {
-            [] => Note::NoTaskPaths,
-            paths => Note::NoWorkplans(paths.to_vec()),
-        });
+        let advice = backlog::advice(call.repo()?, &policy);
+        notes.push(advice.unwrap_or_else(|| match (&policy.tasks.backlog, &policy.tasks.paths[..]) {
+            (Some(folder), _) => Note::BacklogEmpty(folder.clone()),
+            (None, []) => Note::NoTaskPaths,
+            (None, paths) => Note::NoWorkplans(paths.to_vec()),
+        }));
     }
     Ok(Reading { policy, corpus, notes })
 }

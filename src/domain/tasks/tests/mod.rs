@@ -1,10 +1,15 @@
+mod backlog;
 mod properties;
 mod reading;
 mod resolving;
 
 use std::sync::Arc;
 
-use super::{Corpus, Role, Source, read};
+use super::{Corpus, Document, Role, Source};
+
+fn read(bytes: &[u8]) -> Document {
+    Role::Plan.read(bytes)
+}
 
 /// A workplan. In `head` and each task, ` | ` stands for a new line.
 fn plan(head: &str, tasks: &[&str]) -> String {

@@ -1,5 +1,5 @@
-use super::super::{MAX_FILE_BYTES, read};
-use super::{corpus, plan, ready, warned};
+use super::super::MAX_FILE_BYTES;
+use super::{corpus, plan, read, ready, warned};
 
 fn clean() -> String {
     plan(
