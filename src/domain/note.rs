@@ -119,7 +119,10 @@ pub enum Note {
     NoBacklog(RepoPath, Option<RepoPath>),
     #[display("Backlog.md has no tasks in {_0}, and no workplan was found")]
     BacklogEmpty(RepoPath),
-    #[display("passed over {}, as Backlog.md does: a task's file name starts with its `task_prefix` in lower case", list(_0, 3))]
+    #[display(
+        "passed over {}, as Backlog.md does: a task's file name starts with its `task_prefix` in lower case",
+        list(_0, 3)
+    )]
     PassedOver(Vec<RepoPath>),
 
     // Set-up.

@@ -117,3 +117,20 @@ fn plans_and_decisions_may_share_a_folder() {
     );
     assert_eq!(rules(&check(&sandbox)), ["blocker-satisfied", "blocker-satisfied"]);
 }
+
+#[test]
+fn a_commit_that_touches_no_backlog_task_reads_none() {
+    let sandbox = Sandbox::new();
+    sandbox.sh(
+        "",
+        r#"mkdir seed && cd seed && backlog_config && backlog_task tasks TASK-1 Schema 'status: To Do'
+         printf '[tasks]\nbacklog = "backlog"\n' | team one && cd ../one && majordomus start idling && save first"#,
+    );
+    let commit = |change: &str| {
+        let script = format!("{change} && git add . && MAJORDOMUS_LOG=1 git commit -qm Step && settle");
+        let log = sandbox.try_sh("one", &script).exits(0).stderr;
+        (log.contains("workplan file"), log.contains("nobody holds TASK-1"))
+    };
+    assert_eq!(commit("write second"), (false, true));
+    assert_eq!(commit("edit backlog/tasks/*.md 's/To Do/Done/' && write third"), (true, false));
+}

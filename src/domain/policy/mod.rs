@@ -135,7 +135,8 @@ impl Default for Policy {
 impl Policy {
     /// Backlog.md's folder, if the series numbers its tasks. There 8.1 is a part of 8, and no version.
     pub fn backlog_of(&self, series: &Series) -> Option<&RepoPath> {
-        let holds_it = |folder: &&RepoPath| matches!(series.folder().strip_prefix(folder.as_str()), Some("" | "/tasks"));
+        let holds_it =
+            |folder: &&RepoPath| matches!(series.folder().strip_prefix(folder.as_str()), Some("" | "/tasks"));
         self.tasks.backlog.as_ref().filter(holds_it)
     }
 

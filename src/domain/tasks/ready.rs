@@ -1,12 +1,14 @@
 //! Which tasks are open to anyone, as far as the files tell. The board knows who has taken one.
 
+use serde::{Deserialize, Serialize};
+
 use super::corpus::{Corpus, Target};
 use super::item::{Item, Kind};
 use super::status;
 use crate::domain::path::RepoPath;
 use crate::domain::text;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Offer {
     pub id: String,
     /// What the board knows it by.

@@ -1,17 +1,17 @@
 //! Reads the workplans, decisions and Backlog.md files of a work tree, an index or a commit, and those of the peers.
 
 pub mod backlog;
+mod derived;
 mod listing;
 mod peers;
-mod tally;
 
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use derived::{offers, tally};
 use listing::Content;
 pub use listing::File;
-pub use tally::tally;
 
 use super::cache::Cache;
 use super::git::Repo;

@@ -19,9 +19,8 @@ use crate::domain::policy::{self, Policy};
 use crate::domain::repair::Action;
 use crate::domain::rules::{self, policy_invalid, task_unreadable};
 use crate::host::git::Repo;
-use crate::host::workplans::{self, Snapshot};
+use crate::host::workplans::Snapshot;
 use crate::host::{self, trace};
-use crate::verbs::facts;
 use crate::verbs::workspace::Workspace;
 
 pub struct Subject<'a> {
@@ -86,8 +85,11 @@ fn judge_files(
     let mut uses = new_uses(workspace.repo, &workspace.policy, files, own_history, trunk)?;
     uses.extend_from_slice(subject.tags);
     let unheld = match workspace.view.is_idle() && !files.is_empty() {
-        true => workplans::load(workspace.repo, &workspace.policy, subject.after)
-            .map(|plans| facts::unheld(workspace, &plans))
+        true => tasks::offers(workspace.repo, &workspace.policy, subject)
+            .map(|ready| {
+                let view = &workspace.view;
+                view.board.unheld(&ready, Some(&view.worker.id), &view.terms)
+            })
             .unwrap_or_default(),
         false => Vec::new(),
     };

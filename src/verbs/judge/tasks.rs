@@ -1,11 +1,13 @@
-//! The task warnings of a change.
+//! The task warnings of a change, and the tasks that it leaves ready.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
+use super::Subject;
 use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::Policy;
-use crate::domain::tasks::{Role, introduced};
+use crate::domain::tasks::{Offer, Role, introduced};
 use crate::host;
 use crate::host::git::Repo;
 use crate::host::workplans::{self, File, Library, Snapshot};
@@ -16,6 +18,18 @@ pub struct Review {
     pub findings: Vec<Finding>,
     /// How many others there are.
     pub older: usize,
+}
+
+/// The tasks that are ready once the change is made. One that touches none leaves them as its base has them.
+pub fn offers(repo: &Repo, policy: &Policy, subject: &Subject) -> host::Result<Arc<Vec<Offer>>> {
+    let mut paths = subject.files.iter().flat_map(|file| file.paths());
+    let untouched = subject.base.filter(|_| paths.all(|path| Role::of(path, &policy.tasks).is_none()));
+    match (subject.after, untouched) {
+        (Snapshot::Commit(commit), _) | (Snapshot::Staged, Some(commit)) => {
+            workplans::offers(repo, policy, commit)
+        }
+        (after, _) => Ok(Arc::new(workplans::load(repo, policy, after)?.ready())),
+    }
 }
 
 /// Judges what `changed` makes of the way from `before` to `after`. Differences in other paths, such as those

@@ -135,10 +135,14 @@ pub fn next_in(workspace: &Workspace, series: &Series) -> anyhow::Result<Next> {
         }
     }
     used.extend(names.iter().filter_map(|name| series.identify(name)));
-    let first = backlog.map_or_else(|| series.first(), |folder| {
-        let width = workplans::backlog::at(workspace.repo, folder).map_or(0, |project| project.config.padding);
-        Identifier::new(&series.name, &format!("{:0width$}", 1))
-    });
+    let first = backlog.map_or_else(
+        || series.first(),
+        |folder| {
+            let width =
+                workplans::backlog::at(workspace.repo, folder).map_or(0, |project| project.config.padding);
+            Identifier::new(&series.name, &format!("{:0width$}", 1))
+        },
+    );
     Ok(Next { first, highest: series::highest(&series.name, &used), whole: backlog.is_some() })
 }
 
