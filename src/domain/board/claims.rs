@@ -240,6 +240,9 @@ impl Board {
             .flat_map(|any| &any.ids)
             .chain(self.work.iter().flat_map(|work| &work.ids));
         let used = reserved.chain(also.iter().filter_map(Wanted::id)).chain(&next.highest);
+        if next.whole {
+            return series::whole_above(&next.first, used);
+        }
         series::above(next.first.series(), used).unwrap_or_else(|| next.first.clone())
     }
 }
