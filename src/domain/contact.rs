@@ -13,10 +13,23 @@ use super::time::{self, MINUTE};
 pub struct Contact {
     pub answered: Option<Timestamp>,
     /// The failure since that answer, and when it was.
-    pub failed: Option<(String, Timestamp)>,
+    failed: Option<Failure>,
     /// Rises with each answer, so that a new one is told from an old one without trusting the clock.
     pub answers: u64,
+    /// The network from which it last answered.
+    answered_on: Option<String>,
+    /// Failures on other networks, such as a sandbox's. They say nothing about the remote, and count only there.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    failed_on: Vec<(String, Failure)>,
+    /// That of the process which has read this.
+    #[serde(skip)]
+    pub network: String,
 }
+
+type Failure = (String, Timestamp);
+
+/// A sandbox may have a new one for each command.
+const NETWORKS_KEPT: usize = 8;
 
 /// What pre-commit does about the remote.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,15 +41,46 @@ pub enum Asking {
 
 impl Contact {
     pub fn succeed(&mut self, now: Timestamp) {
-        *self = Self { answered: Some(now), failed: None, answers: self.answers.wrapping_add(1) };
+        (self.answered, self.answered_on) = (Some(now), Some(self.network.clone()));
+        (self.failed, self.failed_on, self.answers) = (None, Vec::new(), self.answers.wrapping_add(1));
     }
 
     pub fn fail(&mut self, reason: String, now: Timestamp) {
-        self.failed = Some((reason, now));
+        if self.answered_on.as_ref().is_none_or(|network| *network == self.network) {
+            self.failed = Some((reason, now));
+        } else {
+            self.failed_on.retain(|(network, _)| *network != self.network);
+            self.failed_on.push((self.network.clone(), (reason, now)));
+            self.failed_on.drain(..self.failed_on.len().saturating_sub(NETWORKS_KEPT));
+        }
+    }
+
+    fn failed(&self) -> Option<&Failure> {
+        let own = self.failed_on.iter().find(|(network, _)| *network == self.network);
+        own.map(|(_, failure)| failure).or(self.failed.as_ref())
+    }
+
+    /// Why the remote has not answered since, as far as that holds for this process.
+    pub fn failure(&self) -> Option<&str> {
+        self.failed().map(|(reason, _)| reason.as_str())
+    }
+
+    /// Whether the only failures are those of processes on other networks.
+    pub fn has_failed_elsewhere(&self) -> bool {
+        self.failed().is_none() && !self.failed_on.is_empty()
+    }
+
+    /// When it last answered or failed to.
+    pub fn last_asked(&self) -> Option<Timestamp> {
+        self.failed().map(|(_, at)| *at).or(self.answered)
+    }
+
+    pub fn has_rested(&self, pause: Duration, now: Timestamp) -> bool {
+        self.last_asked().is_none_or(|at| age(now, at) >= pause)
     }
 
     pub fn asking(&self, max_age: Duration, now: Timestamp) -> Asking {
-        match (&self.failed, self.answered.map(|at| age(now, at))) {
+        match (self.failed(), self.answered.map(|at| age(now, at))) {
             (Some((_, at)), _) if age(now, *at) < MINUTE => Asking::No,
             (Some(_), _) => Asking::InBackground,
             (None, Some(age)) if age < max_age / 2 => Asking::No,
@@ -47,7 +91,7 @@ impl Contact {
 
     /// `value` came from the last answer. `doubt` is a reason of the caller's own not to rely on it.
     pub fn vouch<T>(&self, value: Option<T>, doubt: Option<String>) -> Known<T> {
-        let reason = doubt.or_else(|| self.failed.as_ref().map(|(reason, _)| reason.clone()));
+        let reason = doubt.or_else(|| self.failure().map(str::to_owned));
         match (value.zip(self.answered), reason) {
             (Some((value, at)), None) => Known::Observed { value, at },
             (last, reason) => Known::Unverified {
@@ -85,5 +129,20 @@ mod tests {
         contact.fail("down".to_owned(), at(20));
         assert_eq!([20, 22].map(|minutes| asking(&contact, minutes)), [Asking::No, Asking::InBackground]);
         assert_eq!(contact.vouch(Some(1), None).observed(), None);
+    }
+
+    #[test]
+    fn a_failure_counts_for_all_only_on_the_network_that_had_the_answer() {
+        let on =
+            |contact: &Contact, network: &str| Contact { network: network.to_owned(), ..contact.clone() };
+        let mut contact = on(&Contact::default(), "host");
+        contact.succeed(Timestamp::UNIX_EPOCH);
+        contact = on(&contact, "sandbox");
+        contact.fail("no route".to_owned(), Timestamp::UNIX_EPOCH);
+        assert_eq!(contact.failure(), Some("no route"));
+        contact = on(&contact, "host");
+        assert!(contact.failure().is_none() && contact.has_failed_elsewhere());
+        contact.fail("down".to_owned(), Timestamp::UNIX_EPOCH);
+        assert_eq!(on(&contact, "another").failure(), Some("down"));
     }
 }

@@ -153,7 +153,7 @@ fn agent_files(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     for agent in agents::Agent::ALL {
         drop(agent.read(bytes));
-        for file in agent.files() {
+        for file in agent.files().into_iter().map(agents::settings::File::permitting) {
             if let Ok(edited) = file.add(&text) {
                 assert!(file.missing(&edited).is_ok_and(|missing| missing.is_empty()));
                 drop(file.remove(&edited));

@@ -15,7 +15,7 @@ pub mod git_formats;
 pub mod handbook;
 pub mod hooks;
 pub mod known;
-
+pub mod news;
 pub mod note;
 pub mod path;
 pub mod policy;

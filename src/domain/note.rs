@@ -38,8 +38,10 @@ pub enum Note {
     ShownUnpublished,
 
     // Sessions and claims.
-    #[display("{_0}")]
-    Notice(String),
+    #[display("{_0}{}", _1.as_ref().map(|(purpose, command)| format!("; {purpose}: {command}")).unwrap_or_default())]
+    News(String, Option<(&'static str, Repair)>),
+    #[display("a sub-agent adds to the checkout's session, whose intent stays {}", quoted(_0, 60))]
+    IntentKept(String),
     #[display(
         "this continues the checkout's session, which was {}; a second worker here is told apart only by MAJORDOMUS_SESSION=NAME",
         quoted(_0, 60)
@@ -123,6 +125,16 @@ pub enum Note {
     DefaultHandbook,
     #[display("{}", _0.consent())]
     Consent(Agent),
+    #[display(
+        "{} may now call every majordomus tool without asking, for anybody who uses these settings: `finish` runs the gate commands in policy.toml outside its sandbox, `update` changes the checkout, and `claim` can take over",
+        _0.title()
+    )]
+    Permitted(Agent),
+    #[display(
+        "{} was started in the subfolder {_1}, where it does not load {_2} by itself. If you got no briefing, your edits are not checked and no hook brings news: tell the user to start it at the top of the work tree",
+        _0.title()
+    )]
+    StartedInSubfolder(Agent, RepoPath, &'static str),
     #[display("commit {}, so that every worktree and clone has the same", list(_0, usize::MAX))]
     CommitFiles(Vec<String>),
     #[display("the hooks stay silent until there is a policy; run `{_0}`")]

@@ -13,6 +13,7 @@ pub enum Action {
     Install,
     InstallInConfig,
     InstallAgent(Agent),
+    InstallHeadless(Agent),
     UninstallAgent(Agent),
     Doctor,
     Context,
@@ -23,6 +24,10 @@ pub enum Action {
     Ask {
         text: String,
         to: String,
+    },
+    Answer {
+        item: String,
+        text: String,
     },
     TasksCheck,
     TasksList,
@@ -120,6 +125,7 @@ impl Action {
             Self::Install => line.words(["install"]),
             Self::InstallInConfig => line.words(["install", "--git-config"]),
             Self::InstallAgent(agent) => line.words(["install", "--agent", agent.name()]),
+            Self::InstallHeadless(agent) => line.words(["install", "--agent", agent.name(), "--headless"]),
             Self::UninstallAgent(agent) => line.words(["uninstall", "--agent", agent.name()]),
             Self::Doctor => line.words(["doctor"]),
             Self::Context => line.words(["context"]),
@@ -128,6 +134,9 @@ impl Action {
             Self::Finish => line.words(["finish"]),
             Self::Abandon => line.words(["finish", "--abandon"]),
             Self::Ask { text, to } => line.words(["ask", text]).flag("--to", [to]),
+            Self::Answer { item, text } => {
+                line.words(["answer"]).words(item.starts_with('-').then_some("--")).words([item, text])
+            }
             Self::TasksCheck => line.words(["tasks", "check"]),
             Self::TasksList => line.words(["tasks", "list"]),
             Self::TasksReady => line.words(["tasks", "list", "--ready"]),

@@ -12,7 +12,7 @@ use super::git::Repo;
 use super::hooks::shown;
 use super::process::Spec;
 use super::state::{self, Stored};
-use super::{Result, file_error, identity, platform};
+use super::{Result, env, file_error, identity, platform};
 use crate::domain::agents::Agent;
 use crate::domain::digest;
 
@@ -102,6 +102,11 @@ impl Original {
     pub fn forget(repo: &Repo, file: &Settings) {
         repo.state.remove(&Self::name(repo, file));
     }
+}
+
+/// Where Claude Code, and so its MCP server, was started.
+pub fn project_folder() -> Option<PathBuf> {
+    env::path("CLAUDE_PROJECT_DIR")
 }
 
 /// Whether the `majordomus` on PATH takes this agent's hook. The settings' own commands came with the clone, and

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
@@ -110,6 +111,17 @@ pub fn worktree_ids(repo: &Repo, clone: &str) -> HashSet<String> {
     let names =
         linked.map(|entry| entry.file_name()).chain([Default::default(), admin_name(repo).to_owned()]);
     names.map(|name| worktree_id(repo, clone, &name)).collect()
+}
+
+/// Tells this process's way to the network from that of others in the clone, which a sandbox may have cut off.
+pub fn network() -> String {
+    /// Where there are no namespaces, Claude Code's and Codex's sandboxes are known by these.
+    const SANDBOXES: [&str; 2] = ["SANDBOX_RUNTIME", "CODEX_SANDBOX_NETWORK_DISABLED"];
+    static NETWORK: LazyLock<String> = LazyLock::new(|| {
+        let namespace = fs::read_link("/proc/self/ns/net").unwrap_or_default().display().to_string();
+        digest(SANDBOXES.map(|name| env::text(name).unwrap_or_default()).iter().chain([&namespace]), 8)
+    });
+    NETWORK.clone()
 }
 
 /// A new id for an operation, a batch or a ticket.

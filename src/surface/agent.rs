@@ -2,56 +2,115 @@
 //! exit code is always 0, so that neither bad input nor a fault of ours blocks an edit.
 
 use std::io::{IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
+use rmcp::model::JsonObject;
 
 use super::cli::Global;
+use super::mcp::WORKTREE;
 use super::{guarded, terminal};
 use crate::domain::agents::Agent;
 use crate::domain::agents::protocol::{Event, Occasion, Reply};
+use crate::domain::note::Note;
 use crate::domain::text::clean;
 use crate::render::text::agents as render;
+use crate::verbs::agents::{call, news};
 use crate::verbs::{Call, Surface, agents};
 
 /// The input holds the whole of a file that is being written.
 const MAX_INPUT: u64 = 64 << 20;
 
 pub fn run(agent: Agent, global: &Global) -> u8 {
-    match guarded(|| judge(agent, global)) {
-        Ok(reply) => {
-            if let Some(answer) = reply.and_then(|reply| agent.answer(reply)) {
-                terminal::write_stdout(&format!("{answer}\n"));
-            }
-        }
+    match guarded(|| answer(agent, global)) {
+        Ok(Some(answer)) => terminal::write_stdout(&format!("{answer}\n")),
+        Ok(None) => {}
         Err(fault) => terminal::write_stderr(&format!("{}\n", unchecked(&fault))),
     }
     0
 }
 
-fn judge(agent: Agent, global: &Global) -> anyhow::Result<Option<Reply>> {
+fn answer(agent: Agent, global: &Global) -> anyhow::Result<Option<serde_json::Value>> {
     let event =
         agent.read(&input()?).with_context(|| format!("this is not {}'s hook input", agent.title()))?;
-    let Some(Event { cwd, occasion }) = event else { return Ok(None) };
+    let Some(Event { hook, cwd, subagent, occasion }) = event else { return Ok(None) };
     let cwd = global.dir.clone().unwrap_or(PathBuf::from(".")).join(cwd.unwrap_or_default());
-    Ok(match occasion {
-        Occasion::Start => guarded(|| brief(agent, &cwd, global.offline))
-            .unwrap_or_else(|fault| Some(unchecked(&fault)))
-            .map(Reply::Briefing),
-        Occasion::Edit(files) => match guarded(|| agents::before_edit(&cwd, &files, global.offline)) {
-            Ok(report) if report.findings.is_empty() => None,
-            Ok(report) if report.is_refused() => Some(Reply::Denial(render::edit_findings(&report))),
-            Ok(report) => Some(Reply::Warning(render::edit_findings(&report))),
-            Err(fault) => Some(Reply::Warning(unchecked(&fault))),
-        },
-    })
+    let caller = Caller { agent, cwd, subagent, offline: global.offline };
+    let reply = match occasion {
+        Occasion::Start => {
+            guarded(|| caller.briefing()).unwrap_or_else(|fault| Some(unchecked(&fault))).map(Reply::Context)
+        }
+        Occasion::Edit(files) => caller.verdict(&files),
+        Occasion::Call { arguments, intents } => caller.before_call(arguments, &intents)?,
+        Occasion::Pause { edited } => caller.pause(&edited)?,
+        Occasion::Stop => caller.hear(news::at_stop)?.map(|lines| Reply::Hold(render::reminders(&lines))),
+    };
+    Ok(reply.and_then(|reply| agent.answer(hook, reply)))
 }
 
-fn brief(agent: Agent, cwd: &Path, offline: bool) -> anyhow::Result<Option<String>> {
-    // This is `context`, as the agent would get it by typing that where it stands.
-    let mut call = Call::new(Surface::Cli, Some(cwd.to_owned()));
-    (call.dir_was_named, call.offline) = (false, offline);
-    Ok(agents::at_start(agent, &call)?.as_ref().map(render::briefing))
+struct Caller {
+    agent: Agent,
+    cwd: PathBuf,
+    subagent: Option<String>,
+    offline: bool,
+}
+
+impl Caller {
+    fn briefing(&self) -> anyhow::Result<Option<String>> {
+        // This is `context`, as the agent would get it by typing that where it stands.
+        let mut call = Call::new(Surface::Cli, Some(self.cwd.clone()));
+        (call.dir_was_named, call.offline, call.subagent) = (false, self.offline, self.subagent.clone());
+        let report = agents::at_start(self.agent, &call)?;
+        Ok(report.map(|report| render::briefing(&report, self.subagent.is_some())))
+    }
+
+    fn verdict(&self, files: &[PathBuf]) -> Option<Reply> {
+        match guarded(|| agents::before_edit(&self.cwd, files, self.offline)) {
+            Ok(report) if report.findings.is_empty() => None,
+            Ok(report) if report.is_refused() => Some(Reply::Denial(render::edit_findings(&report))),
+            Ok(report) => Some(Reply::Context(render::edit_findings(&report))),
+            Err(fault) => Some(Reply::Context(unchecked(&fault))),
+        }
+    }
+
+    fn before_call(
+        &self,
+        arguments: Option<JsonObject>,
+        intents: &[String],
+    ) -> anyhow::Result<Option<Reply>> {
+        if self.subagent.is_some()
+            && !intents.is_empty()
+            && let Some(call) = news::call_at(&self.cwd)?
+        {
+            call::expect_subagent_start(call.repo()?, intents);
+        }
+        let is_unnamed =
+            |given: &JsonObject| given.get(WORKTREE).is_none_or(|named| named.is_null() || named == "");
+        Ok(arguments.filter(is_unnamed).and_then(|mut given| {
+            given.insert(WORKTREE.to_owned(), call::entered_worktree(&self.cwd)?.to_str()?.into());
+            Some(Reply::Arguments(given))
+        }))
+    }
+
+    fn pause(&self, edited: &[PathBuf]) -> anyhow::Result<Option<Reply>> {
+        let warnings = self.verdict(edited).and_then(|reply| match reply {
+            Reply::Context(text) => Some(text),
+            // The edit is made, and the next one will be denied.
+            _ => None,
+        });
+        let news = self.hear(news::at_pause)?.map(|lines| render::news(&lines));
+        Ok(warnings
+            .into_iter()
+            .chain(news)
+            .reduce(|warnings, news| format!("{warnings}\n{news}"))
+            .map(Reply::Context))
+    }
+
+    fn hear(&self, verb: fn(&Call) -> anyhow::Result<Vec<Note>>) -> anyhow::Result<Option<Vec<Note>>> {
+        let Some(mut call) = news::call_at(&self.cwd)? else { return Ok(None) };
+        (call.offline, call.subagent) = (self.offline, self.subagent.clone());
+        Ok(Some(verb(&call)?).filter(|lines| !lines.is_empty()))
+    }
 }
 
 fn input() -> anyhow::Result<Vec<u8>> {

@@ -28,7 +28,7 @@ pub enum Hook {
         #[arg(value_name = "REMOTE URL", allow_hyphen_values = true)]
         remote: Vec<OsString>,
     },
-    /// Answer the start or edit hook that a coding agent describes on stdin
+    /// Answer the hook that a coding agent describes on stdin
     Agent { name: Agent },
     /// Wait until this clone's background work is done
     Settle,

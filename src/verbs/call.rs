@@ -35,6 +35,8 @@ pub struct Call {
     pub dir_was_named: bool,
     pub offline: bool,
     pub surface: Surface,
+    /// The id of the sub-agent that this is for, where an agent says so.
+    pub subagent: Option<String>,
     pub cancel: Cancel,
     pub progress: Arc<dyn Progress>,
     repo: OnceLock<Repo>,
@@ -47,6 +49,7 @@ impl Call {
             dir: dir.unwrap_or_else(|| PathBuf::from(".")),
             offline: false,
             surface,
+            subagent: None,
             cancel: Cancel::default(),
             progress: Arc::new(Silent),
             repo: OnceLock::new(),

@@ -1,9 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Report, Verb};
+use super::{Call, Report, Verb, news};
 use crate::domain::board::view::{OpenWork, Reply, SessionView};
 use crate::domain::facts::joining::{self, Joining};
+use crate::domain::news::Kind;
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::text;
@@ -76,6 +77,7 @@ impl Verb for Context {
             task_warnings: warnings.len(),
         };
         warnings.truncate(WARNINGS_SHOWN);
+        news::mark_shown(workspace, |news| matches!(news.kind, Kind::Ask | Kind::Answer));
         presence::forget_ended(workspace.repo);
         if !workspace.governed {
             workspace.notes.push(Note::NoPolicy(call.repair(Action::Init)));

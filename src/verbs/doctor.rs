@@ -66,7 +66,7 @@ impl Verb for Doctor {
         let diagnosis = proof::diagnose(call)?;
         findings.extend(diagnosis.findings);
         findings.extend(super::handbook::diagnose(call, &workspace.policy)?);
-        let agents = diagnosis::diagnose(workspace.repo, &mut findings)?;
+        let agents = diagnosis::diagnose(call, &mut findings)?;
         let position = position::of_checkout(workspace)?;
         let board = probe_board(workspace)?;
         match workspace.repo.state.probe() {

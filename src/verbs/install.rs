@@ -31,6 +31,9 @@ pub struct Install {
     /// Instead, add the hooks and the MCP server to this coding agent's project settings; may be repeated
     #[arg(long = "agent", value_name = "NAME", value_delimiter = ',', conflicts_with = "git_config")]
     pub agents: Vec<Agent>,
+    /// With --agent, also let it call the MCP tools without asking; `finish` runs the gate
+    #[arg(long, requires = "agents")]
+    pub headless: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -61,7 +64,7 @@ impl Verb for Install {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Installed>> {
         if !self.agents.is_empty() {
-            return setup::install(call, self.agents.into_iter().collect());
+            return setup::install(call, self.agents.into_iter().collect(), self.headless);
         }
         let mut report = git_hooks(call, self.git_config)?;
         report.notes.extend(commit_note(call, &report.data.to_commit));

@@ -29,6 +29,7 @@ mod arguments;
 mod call;
 mod facts;
 mod judge;
+mod news;
 mod position;
 mod report;
 mod workspace;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Report, Verb};
+use super::{Call, Report, Verb, agents};
 use crate::domain::Oid;
 use crate::domain::board::{Claim, Edit, limits};
 use crate::domain::facts::joining::{self, Joining};
@@ -52,6 +52,7 @@ impl Verb for Start {
         let workspace = &mut Workspace::remembered(call)?;
         let mut wanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
         close::catch_up(workspace)?;
+        let intent = agents::call::intent_to_give(workspace, intent);
         let position = position::of_checkout(workspace)?;
         let mut findings = claim::obstacles(workspace, &position, &wanted, Some(&intent))?;
         let mut update = write::session_update(workspace, Some(&position), true);

@@ -17,10 +17,9 @@ use crate::domain::policy::Policy;
 use crate::domain::rules::policy_invalid;
 use crate::domain::time;
 use crate::host::git::{Head, Repo};
-use crate::host::marks::Marks;
 use crate::host::remote::{Answer, Remotes};
 use crate::host::{self, identity};
-use crate::verbs::{Call, Report, Surface};
+use crate::verbs::{Call, Report, Surface, news};
 
 pub struct Workspace<'a> {
     pub call: &'a Call,
@@ -124,7 +123,7 @@ impl<'a> Workspace<'a> {
             Some(fault) => Some(fault.clone()),
             None if is_rerouted => Some("the remote's address has changed since it last answered".to_owned()),
             None if self.answer.is_some()
-                || contact.failed.is_some()
+                || contact.failure().is_some()
                 || !contact.is_older_than(max_age, now) =>
             {
                 None
@@ -189,7 +188,7 @@ impl<'a> Workspace<'a> {
         Origin { branch: self.head.branch.clone(), trunk_branch, ..Origin::default() }
     }
 
-    /// Wraps up: levels the findings, and adds the policy's mistakes and what the session has not been told.
+    /// Wraps up: levels the findings, and adds the policy's mistakes and the session's news.
     pub fn report<D>(&mut self, data: D, mut findings: Vec<Finding>) -> Report<D> {
         if findings.iter().all(|finding| !finding.is(Trait::OfPolicy)) {
             let mut mistakes: Vec<Finding> =
@@ -201,27 +200,9 @@ impl<'a> Workspace<'a> {
             }
             findings.extend(mistakes.into_iter().map(|mistake| mistake.lenient_if(true)));
         }
-        self.tell_notices();
+        self.notes.extend(news::for_command(self));
         self.notes.dedup();
         Report::new(data).findings(self.policy.enforce(findings)).notes(std::mem::take(&mut self.notes))
-    }
-
-    fn tell_notices(&mut self) {
-        let own = self.view.board.sessions.iter().filter(|session| session.id == self.view.worker.id);
-        let notices: Vec<_> = own.flat_map(|session| &session.notices).collect();
-        if notices.is_empty() {
-            return;
-        }
-        let told = Marks::told(self.repo);
-        let mut keys = told.keys().to_vec();
-        for notice in notices {
-            let key = crate::domain::digest([&self.view.worker.id, &notice.at.to_string(), &notice.text], 12);
-            if !told.has(&key) {
-                self.notes.push(Note::Notice(notice.text.clone()));
-                keys.push(key);
-            }
-        }
-        told.set(keys);
     }
 }
 
@@ -232,6 +213,9 @@ fn view(remotes: &Remotes, worker: Worker, ledger: &Ledger, answer: Known<()>) -
     BoardView {
         board: if remotes.board.is_some() { ledger.view(&terms) } else { Default::default() },
         published: ledger.known.open_session(&worker.id).is_some() && !ledger.queue.iter().any(is_waiting),
+        published_seen: ledger.known.open_session(&worker.id).map(|session| session.seen),
+        has_queue: !ledger.queue.is_empty(),
+        contact: ledger.contact.clone(),
         has_state: true,
         has_written: ledger.has_written(),
         unwritable: ledger.unwritable.clone(),

@@ -222,7 +222,11 @@ fn every_tool_gives_what_the_command_line_gives() {
 fn bad_input_is_named_and_the_server_goes_on() {
     let sandbox = Sandbox::new();
     let mut client = Client::start(&sandbox, "");
-    client.write("{ this is not JSON");
+    for line in ["{ this is not JSON", r#"{"jsonrpc": "2.0", "id": 9, "method": "\ud800"}"#] {
+        client.write(line);
+        let reply = client.receive(|message| message["id"].is_null());
+        assert_eq!(reply["error"]["code"], -32700, "{reply}");
+    }
     assert_eq!(client.request("tools/call", json!({ "name": "install" }))["error"]["code"], -32602);
     for (tool, arguments, cause) in [
         ("context", json!({}), "is not in a git repository"),

@@ -89,24 +89,29 @@ pub fn parts() {
     let file = with_tasks.root.join("work/mine/file");
     let edit = serde_json::json!({"hook_event_name": "PreToolUse", "cwd": file.parent(), "tool_name": "Edit", "tool_input": {"file_path": file}});
     std::fs::write(with_tasks.root.join("edit.json"), edit.to_string()).unwrap();
-    let with_input = |mut command: Command| {
-        command.stdin(std::fs::File::open(with_tasks.root.join("edit.json")).unwrap());
+    let pause = edit.to_string().replace("PreToolUse", "PostToolUse");
+    std::fs::write(with_tasks.root.join("pause.json"), pause).unwrap();
+    let agent_hook = |input: &str| {
+        let mut command: Command = with_tasks.majordomus("work", &["hook", "agent", "claude"]);
+        command.stdin(std::fs::File::open(with_tasks.root.join(input)).unwrap());
         command
     };
-    let medians = interleaved(6, 400, |contestant| {
+    let medians = interleaved(7, 400, |contestant| {
         time(match contestant {
             0 => with_tasks.majordomus("work", &["hook", "pre-commit"]),
             1 => without.majordomus("work", &["hook", "pre-commit"]),
-            2 => with_input(with_tasks.majordomus("work", &["hook", "agent", "claude"])),
+            2 => agent_hook("edit.json"),
             3 => with_tasks.majordomus("work", &["hook", "pre-push", "origin", "nothing-to-push"]),
             // This benchmark, which links no async runtime, and ends at once when it has no arguments.
             4 => with_tasks.command("work", std::env::current_exe().unwrap().to_str().unwrap()),
+            6 => agent_hook("pause.json"),
             _ => with_tasks.command("work", which::which("true").unwrap().to_str().unwrap()),
         })
     });
     figure("pre-commit, run directly", medians[0], "ms");
     bounded("added by 2,000 tasks, ms", medians[0] - medians[1], 1.0);
     bounded("an agent's edit hook over pre-commit", medians[2] / medians[0], 1.0);
+    bounded("an agent's hook with no news over pre-commit", medians[6] / medians[0], 1.0);
     figure("starting the program, over starting `true`", medians[3] - medians[5], "ms");
     bounded("over a small Rust program with no async runtime, ms", medians[3] - medians[4], 0.5);
 }

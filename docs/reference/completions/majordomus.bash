@@ -1718,7 +1718,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__install)
-            opts="-C -h --git-config --agent --json --offline --color --help"
+            opts="-C -h --git-config --agent --headless --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

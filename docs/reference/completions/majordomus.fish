@@ -47,7 +47,7 @@ complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "board" -d 'Sh
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "ask" -d 'Put a question or a request on the board, to all or to one session'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "review" -d 'Ask everybody for a review of a branch'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "take" -d 'Take an ask, a review or a task; of several who try, one gets it'
-complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "answer" -d 'Answer an ask or a review, which closes it; the answer appears in the asker\'s briefing'
+complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "answer" -d 'Answer an ask or a review, which closes it; the asker is told'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "decline" -d 'Say on the board why this session takes none of the unheld work'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "tasks" -d 'Workplans, and what their tasks wait for'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "await" -d 'Block until a branch is green or has landed, the trunk moves, a path is free or a task has ended'
@@ -79,6 +79,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand install" -l color 
 always\t''
 never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand install" -l git-config -d 'Register in git\'s configuration (git 2.54 or later), where no hook manager or core.hooksPath interferes'
+complete -c majordomus -n "__fish_majordomus_using_subcommand install" -l headless -d 'With --agent, also let it call the MCP tools without asking; `finish` runs the gate'
 complete -c majordomus -n "__fish_majordomus_using_subcommand install" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand install" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand install" -s h -l help -d 'Print help'
@@ -372,7 +373,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fi
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish vigil help" -s h -l help -d 'Print help'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish vigil help" -f -a "pre-commit" -d 'Judge what is being committed'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish vigil help" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish vigil help" -f -a "agent" -d 'Answer the start or edit hook that a coding agent describes on stdin'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish vigil help" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish vigil help" -f -a "settle" -d 'Wait until this clone\'s background work is done'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish vigil help" -f -a "refresh"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish vigil help" -f -a "maintain"
@@ -437,7 +438,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_s
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from vigil" -s h -l help -d 'Print help'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "pre-commit" -d 'Judge what is being committed'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "agent" -d 'Answer the start or edit hook that a coding agent describes on stdin'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "settle" -d 'Wait until this clone\'s background work is done'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "refresh"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "maintain"
@@ -459,7 +460,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fi
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "ask" -d 'Put a question or a request on the board, to all or to one session'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "review" -d 'Ask everybody for a review of a branch'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "take" -d 'Take an ask, a review or a task; of several who try, one gets it'
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "answer" -d 'Answer an ask or a review, which closes it; the answer appears in the asker\'s briefing'
+complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "answer" -d 'Answer an ask or a review, which closes it; the asker is told'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "decline" -d 'Say on the board why this session takes none of the unheld work'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "tasks" -d 'Workplans, and what their tasks wait for'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "await" -d 'Block until a branch is green or has landed, the trunk moves, a path is free or a task has ended'
@@ -480,7 +481,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_s
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from tasks" -f -a "graph" -d 'Draw the open waits and what they wait on, as Mermaid or DOT'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "pre-commit" -d 'Judge what is being committed'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "agent" -d 'Answer the start or edit hook that a coding agent describes on stdin'
+complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "settle" -d 'Wait until this clone\'s background work is done'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "refresh"
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "maintain"

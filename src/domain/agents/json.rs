@@ -5,10 +5,15 @@ use jsonc_parser::{ParseOptions, parse_to_value};
 use serde_json::Value;
 
 use super::Agent;
+use super::hook::OUR_TOOLS;
 use super::settings::{Entry, File, SERVER, foreign_server, is_our_server, split_mark};
 
 const HOOKS: &str = "hooks";
 const SERVERS: &str = "mcpServers";
+/// Claude Code lists what is allowed, and Gemini CLI trusts a server.
+const PERMISSIONS: &str = "permissions";
+const ALLOW: &str = "allow";
+const TRUST: &str = "trust";
 /// Cursor's hook file states its format.
 const VERSION: &str = "version";
 
@@ -47,24 +52,36 @@ fn property(object: &CstObject, name: &str) -> Result<Option<CstObjectProp>, Str
     }
 }
 
-/// The entry's key in `hooks` or `mcpServers`, and that section, as far as they exist.
+/// The section and the key in it under which an entry stands.
+fn place(agent: Agent, entry: Entry) -> (&'static str, &'static str) {
+    match entry {
+        Entry::Hook(hook) => (HOOKS, agent.event(hook)),
+        Entry::Permission if agent == Agent::Claude => (PERMISSIONS, ALLOW),
+        Entry::Server | Entry::Permission => (SERVERS, SERVER),
+    }
+}
+
+/// The entry's section and key, as far as they exist.
 fn locate(
     file: &File,
     top: &CstObject,
     entry: Entry,
 ) -> Result<Option<(CstObjectProp, CstObjectProp)>, String> {
-    let (section, key) =
-        if entry == Entry::Server { (SERVERS, SERVER) } else { (HOOKS, file.agent.event(entry)) };
+    let (section, key) = place(file.agent, entry);
     let Some(outer) = property(top, section)? else { return Ok(None) };
     let object = outer.object_value().ok_or(format!("its \"{section}\" is not an object"))?;
     let Some(inner) = property(&object, key)? else { return Ok(None) };
-    match entry {
-        Entry::Server if !runs_server(&inner) => Err(foreign_server()),
-        Entry::StartHook | Entry::EditHook if inner.array_value().is_none() => {
+    match section {
+        SERVERS if !runs_server(&inner) => Err(foreign_server()),
+        HOOKS | PERMISSIONS if inner.array_value().is_none() => {
             Err(format!("its \"{section}\".\"{key}\" is not an array"))
         }
         _ => Ok(Some((outer, inner))),
     }
+}
+
+fn field(object: Option<CstObject>, name: &str) -> Value {
+    object.and_then(|object| object.get(name)?.value()?.to_serde_value()).unwrap_or_default()
 }
 
 fn runs_server(server: &CstObjectProp) -> bool {
@@ -72,29 +89,39 @@ fn runs_server(server: &CstObjectProp) -> bool {
     is_our_server(server["args"].as_array().into_iter().flatten().filter_map(Value::as_str))
 }
 
-/// Our handlers for an event, each with the group around it if the agent has groups.
-fn handlers(agent: Agent, event: &CstObjectProp) -> Vec<(CstNode, Option<CstObject>)> {
+/// What is ours in a list of hooks or permissions, each with the group around it if there is one.
+fn elements(agent: Agent, list: &CstObjectProp) -> Vec<(CstNode, Option<CstObject>)> {
     let mut found = Vec::new();
-    for element in event.array_value().iter().flat_map(|list| list.elements()) {
+    for element in list.array_value().iter().flat_map(|list| list.elements()) {
         match element.as_object().and_then(|group| group.array_value(HOOKS)) {
             Some(inner) => found.extend(inner.elements().into_iter().map(|one| (one, element.as_object()))),
             None => found.push((element, None)),
         }
     }
     let marker = agent.marker();
-    let is_ours =
-        |handler: Value| handler["command"].as_str().is_some_and(|command| command.contains(&marker));
+    let is_ours = |element: Value| {
+        element == OUR_TOOLS || element["command"].as_str().is_some_and(|command| command.contains(&marker))
+    };
     found.retain(|(handler, _)| handler.to_serde_value().is_some_and(is_ours));
     found
+}
+
+fn holds(agent: Agent, entry: Entry, key: &CstObjectProp) -> bool {
+    match entry {
+        Entry::Server => true,
+        Entry::Permission if agent == Agent::Claude => !elements(agent, key).is_empty(),
+        Entry::Permission => field(key.object_value(), TRUST) == true,
+        Entry::Hook(hook) => elements(agent, key).into_iter().any(|(handler, group)| {
+            agent.serves(hook, field(group.or(handler.as_object()), "matcher").as_str().unwrap_or_default())
+        }),
+    }
 }
 
 pub fn missing(file: &File, text: &str) -> Result<Vec<Entry>, String> {
     let (_root, top) = parse(file.agent, text)?;
     let mut missing = Vec::new();
-    for &entry in file.entries {
-        let is_there =
-            |(_, key): (_, CstObjectProp)| entry == Entry::Server || !handlers(file.agent, &key).is_empty();
-        if !locate(file, &top, entry)?.is_some_and(is_there) {
+    for &entry in &file.entries {
+        if !locate(file, &top, entry)?.is_some_and(|(_, key)| holds(file.agent, entry, &key)) {
             missing.push(entry);
         }
     }
@@ -104,16 +131,26 @@ pub fn missing(file: &File, text: &str) -> Result<Vec<Entry>, String> {
 pub fn add(file: &File, entries: &[Entry], text: &str) -> Result<String, String> {
     let (agent, (root, top)) = (file.agent, parse(file.agent, text)?);
     for &entry in entries {
-        if entry == Entry::Server {
-            top.object_value_or_set(SERVERS).append(SERVER, input(agent.server()));
-            continue;
-        }
-        if agent == Agent::Cursor && top.get(VERSION).is_none() {
+        if agent == Agent::Cursor && entry != Entry::Server && top.get(VERSION).is_none() {
             top.append(VERSION, 1u32.into());
         }
-        let list = top.object_value_or_set(HOOKS).array_value_or_set(agent.event(entry));
-        list.ensure_multiline();
-        list.append(input(agent.hook(entry)));
+        let (section, key) = place(agent, entry);
+        let section = top.object_value_or_set(section);
+        match entry {
+            Entry::Server => drop(section.append(key, input(agent.server()))),
+            Entry::Permission if agent == Agent::Claude => {
+                drop(section.array_value_or_set(key).append(OUR_TOOLS.into()))
+            }
+            Entry::Permission => match section.object_value_or_set(key).get(TRUST) {
+                Some(trust) => trust.set_value(true.into()),
+                None => drop(section.object_value_or_set(key).append(TRUST, true.into())),
+            },
+            Entry::Hook(hook) => {
+                let list = section.array_value_or_set(key);
+                list.ensure_multiline();
+                list.append(input(agent.hook(hook)));
+            }
+        }
     }
     Ok(root.to_string())
 }
@@ -121,9 +158,9 @@ pub fn add(file: &File, entries: &[Entry], text: &str) -> Result<String, String>
 /// What our entries leave empty goes with them, unless it holds a comment.
 pub fn remove(file: &File, text: &str) -> Result<String, String> {
     let (root, top) = parse(file.agent, text)?;
-    for &entry in file.entries {
+    for &entry in &file.entries {
         let Some((section, key)) = locate(file, &top, entry)? else { continue };
-        let ours = if entry == Entry::Server { Vec::new() } else { handlers(file.agent, &key) };
+        let ours = elements(file.agent, &key);
         let had_handlers = !ours.is_empty();
         for (handler, group) in ours {
             handler.remove();

@@ -1,5 +1,6 @@
 //! Coding agents: what each sends to a hook and expects back, and where it keeps its project settings.
 
+mod hook;
 mod json;
 pub mod protocol;
 pub mod settings;
@@ -9,6 +10,8 @@ mod toml;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use hook::Hook;
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
@@ -46,7 +49,7 @@ impl Agent {
     pub fn consent(self) -> &'static str {
         match self {
             Self::Claude => "restart Claude Code, and approve the majordomus server when it asks",
-            Self::Codex => "restart Codex, trust the project, and approve both hooks in /hooks",
+            Self::Codex => "restart Codex, trust the project, and approve the hooks in /hooks",
             Self::Gemini => "restart Gemini CLI, and trust the folder",
             Self::Cursor => {
                 "trust the workspace in Cursor, and turn the majordomus server on in its settings"
@@ -59,15 +62,12 @@ impl Agent {
         self == Self::Gemini
     }
 
-    fn start_event(self) -> &'static str {
-        if self == Self::Cursor { "sessionStart" } else { "SessionStart" }
-    }
-
-    fn edit_event(self) -> &'static str {
-        match self {
-            Self::Claude | Self::Codex => "PreToolUse",
-            Self::Gemini => "BeforeTool",
-            Self::Cursor => "preToolUse",
+    /// The agent that gives this name to an MCP server, if it reads hooks only from the folder that it starts in.
+    pub fn bound_to_its_folder(client: &str) -> Option<Self> {
+        match client {
+            "claude-code" => Some(Self::Claude),
+            "gemini-cli-mcp-client" => Some(Self::Gemini),
+            _ => None,
         }
     }
 

@@ -3,14 +3,19 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
 
-use super::Agent;
+use super::hook::{OUR_TOOLS, SHELL_TOOL};
+use super::{Agent, Hook};
 
 #[derive(Debug, PartialEq)]
 pub struct Event {
+    pub hook: Hook,
     /// Where the agent stands, if it says so.
     pub cwd: Option<PathBuf>,
+    /// The id of the sub-agent that this is about.
+    pub subagent: Option<String>,
     pub occasion: Occasion,
 }
 
@@ -19,27 +24,44 @@ pub enum Occasion {
     Start,
     /// The files that a tool is about to change, as it names them.
     Edit(Vec<PathBuf>),
+    Call {
+        /// The arguments of one of our tools, if the hook can change them.
+        arguments: Option<Map<String, Value>>,
+        /// The words that may be the intent of a `start`.
+        intents: Vec<String>,
+    },
+    /// The model is about to be asked again, and can be told something.
+    Pause {
+        /// Files that it has just changed, if it could hear no warning before.
+        edited: Vec<PathBuf>,
+    },
+    Stop,
 }
 
 /// There is no "allow": it would skip the question that the agent owes its user.
 #[derive(Debug, PartialEq)]
 pub enum Reply {
-    Briefing(String),
+    /// Text for the model.
+    Context(String),
     Denial(String),
-    Warning(String),
+    /// The call goes ahead with these instead.
+    Arguments(Map<String, Value>),
+    /// The agent reads this before it may stop.
+    Hold(String),
 }
 
-/// Only these fields are decoded. The file's new content, however large or odd, is skipped.
+/// A file's new content and a tool's result, however large or odd, are skipped.
 #[derive(Deserialize)]
 struct Input {
     hook_event_name: String,
     cwd: Option<PathBuf>,
     workspace_roots: Option<Vec<PathBuf>>,
+    agent_id: Option<String>,
     tool_name: Option<String>,
-    tool_input: Option<ToolInput>,
+    stop_hook_active: Option<bool>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct ToolInput {
     file_path: Option<PathBuf>,
     notebook_path: Option<PathBuf>,
@@ -47,30 +69,73 @@ struct ToolInput {
     command: Option<Value>,
 }
 
+/// Read apart from the rest, since only the tool's name says what shape it has.
+fn tool_input<T: DeserializeOwned + Default>(input: &[u8]) -> Result<T, serde_json::Error> {
+    #[derive(Deserialize)]
+    struct Call<T> {
+        tool_input: Option<T>,
+    }
+    Ok(serde_json::from_slice::<Call<T>>(input)?.tool_input.unwrap_or_default())
+}
+
 impl Agent {
     /// `None` for an event or a tool that is none of our business.
-    pub fn read(self, input: &[u8]) -> Result<Option<Event>, serde_json::Error> {
-        let input: Input = serde_json::from_slice(input.strip_prefix(b"\xef\xbb\xbf").unwrap_or(input))?;
+    pub fn read(self, bytes: &[u8]) -> Result<Option<Event>, serde_json::Error> {
+        let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+        let input: Input = serde_json::from_slice(bytes)?;
+        let tool = input.tool_name.unwrap_or_default();
+        let is_edit = self.edit_tools().contains(&tool.as_str());
+        let our_tool = tool.strip_prefix(OUR_TOOLS).and_then(|rest| rest.strip_prefix("__"));
+        let subagent = input.agent_id.filter(|id| !id.is_empty());
+        let applies = |hook| match hook {
+            Hook::Edit => is_edit,
+            Hook::Call => our_tool.is_some() || tool == SHELL_TOOL && subagent.is_some(),
+            // An agent that was held once is let go.
+            Hook::Stop => input.stop_hook_active != Some(true),
+            _ => true,
+        };
+        let found =
+            self.hooks().iter().find(|(hook, event)| *event == input.hook_event_name && applies(*hook));
+        let Some(&(hook, _)) = found else { return Ok(None) };
+        let files = || tool_input(bytes).map(ToolInput::files);
+        let occasion = match hook {
+            Hook::Start | Hook::Subagent => Occasion::Start,
+            Hook::Edit => Occasion::Edit(files()?),
+            Hook::Call => {
+                let given: Map<String, Value> = tool_input(bytes)?;
+                let text = |name| given.get(name).and_then(Value::as_str);
+                let intents = match our_tool {
+                    Some("start") => text("intent").map(str::to_owned).into_iter().collect(),
+                    Some(_) => Vec::new(),
+                    None => words_after_start(text("command").unwrap_or_default()),
+                };
+                Occasion::Call {
+                    arguments: (self == Self::Claude && our_tool.is_some()).then_some(given),
+                    intents,
+                }
+            }
+            Hook::AfterTool if is_edit && self == Self::Gemini => Occasion::Pause { edited: files()? },
+            Hook::Prompt | Hook::AfterTool | Hook::AfterFailure => Occasion::Pause { edited: Vec::new() },
+            Hook::Stop => Occasion::Stop,
+        };
         let root = input.workspace_roots.into_iter().flatten().next();
         let cwd = input.cwd.filter(|cwd| !cwd.as_os_str().is_empty()).or(root);
-        let is_edit = input.hook_event_name == self.edit_event()
-            && input.tool_name.is_some_and(|tool| self.edit_tools().contains(&tool.as_str()));
-        let occasion = match input.tool_input {
-            _ if input.hook_event_name == self.start_event() => Occasion::Start,
-            Some(tool) if is_edit => Occasion::Edit(tool.files()),
-            _ => return Ok(None),
-        };
-        Ok(Some(Event { cwd, occasion }))
+        Ok(Some(Event { hook, cwd, subagent, occasion }))
     }
 
     /// `None` where the agent has no way to hear it without a verdict.
-    pub fn answer(self, reply: Reply) -> Option<Value> {
-        let context = |event: &str, text: String| json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } });
+    pub fn answer(self, hook: Hook, reply: Reply) -> Option<Value> {
+        let event = self.event(hook);
+        let output =
+            |key: &str, value: Value| json!({ "hookSpecificOutput": { "hookEventName": event, key: value } });
         Some(match (self, reply) {
-            (Self::Cursor, Reply::Briefing(text)) => json!({ "additional_context": text }),
-            (_, Reply::Briefing(text)) => context(self.start_event(), text),
+            (Self::Cursor, Reply::Context(_)) if hook == Hook::Edit => return None,
+            (Self::Cursor, Reply::Context(text)) => json!({ "additional_context": text }),
+            // Only its user sees this. The model is told after the edit.
+            (Self::Gemini, Reply::Context(text)) if hook == Hook::Edit => json!({ "systemMessage": text }),
+            (_, Reply::Context(text)) => output("additionalContext", text.into()),
             (Self::Claude | Self::Codex, Reply::Denial(text)) => json!({ "hookSpecificOutput": {
-                "hookEventName": self.edit_event(),
+                "hookEventName": event,
                 "permissionDecision": "deny",
                 "permissionDecisionReason": text,
             } }),
@@ -78,11 +143,18 @@ impl Agent {
             (Self::Cursor, Reply::Denial(text)) => {
                 json!({ "permission": "deny", "user_message": text, "agent_message": text })
             }
-            (Self::Claude, Reply::Warning(text)) => context(self.edit_event(), text),
-            (Self::Codex | Self::Gemini, Reply::Warning(text)) => json!({ "systemMessage": text }),
-            (Self::Cursor, Reply::Warning(_)) => return None,
+            (_, Reply::Arguments(arguments)) => output("updatedInput", arguments.into()),
+            (_, Reply::Hold(text)) => json!({ "decision": "block", "reason": text }),
         })
     }
+}
+
+/// What follows `majordomus … start` in a shell command. A word that is no intent does no harm.
+fn words_after_start(command: &str) -> Vec<String> {
+    const ENOUGH: usize = 50;
+    let words = shlex::Shlex::new(command).skip_while(|word| !word.ends_with("majordomus"));
+    let after = words.skip_while(|word| word != "start").skip(1).take(ENOUGH);
+    after.flat_map(|word| [word.trim_end_matches([';', ')']).to_owned(), word]).collect()
 }
 
 impl ToolInput {

@@ -3,50 +3,83 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, json, toml};
+use super::{Agent, Hook, json, toml};
+use crate::domain::text;
 
 pub(super) const SERVER: &str = "majordomus";
 /// A little more than the default of `gate.timeout`, which `finish` may need.
 pub(super) const CALL_SECONDS: u32 = 1860;
 const START_SECONDS: u32 = 30;
-const EDIT_SECONDS: u32 = 10;
+const OTHER_SECONDS: u32 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Entry {
-    StartHook,
-    EditHook,
+    Hook(Hook),
     Server,
+    /// Lets the agent call our tools with nobody there to ask.
+    Permission,
 }
 
 impl Entry {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::StartHook => "the start hook",
-            Self::EditHook => "the edit hook",
-            Self::Server => "the MCP server",
+    /// Without it the agent is not briefed, checked or served at all. The other hooks add to that.
+    pub fn is_essential(self) -> bool {
+        matches!(self, Self::Hook(Hook::Start | Hook::Edit) | Self::Server)
+    }
+
+    pub fn describe(entries: &[Self]) -> String {
+        let (mut hooks, mut parts) = (Vec::new(), Vec::new());
+        for entry in entries {
+            match entry {
+                Self::Hook(hook) => hooks.push(hook.name()),
+                Self::Server => parts.push("the MCP server".to_owned()),
+                Self::Permission => parts.push("the permission for its tools".to_owned()),
+            }
         }
+        if !hooks.is_empty() {
+            let noun = if hooks.len() == 1 { "hook" } else { "hooks" };
+            parts.insert(0, format!("the {} {noun}", text::list(hooks, usize::MAX)));
+        }
+        parts.join("; ")
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct File {
     pub agent: Agent,
     /// From the top of the work tree.
     pub name: &'static str,
-    pub entries: &'static [Entry],
+    pub entries: Vec<Entry>,
 }
 
 impl Agent {
-    pub fn files(self) -> Vec<File> {
-        use Entry::{EditHook, Server, StartHook};
-        let file = |name, entries| File { agent: self, name, entries };
-        let pair = |hooks, server| vec![file(hooks, &[StartHook, EditHook]), file(server, &[Server])];
+    /// The files for the hooks and for the server.
+    fn file_names(self) -> [&'static str; 2] {
         match self {
-            Self::Claude => pair(".claude/settings.json", ".mcp.json"),
-            Self::Codex => pair(".codex/hooks.json", ".codex/config.toml"),
-            Self::Gemini => vec![file(".gemini/settings.json", &[StartHook, EditHook, Server])],
-            Self::Cursor => pair(".cursor/hooks.json", ".cursor/mcp.json"),
+            Self::Claude => [".claude/settings.json", ".mcp.json"],
+            Self::Codex => [".codex/hooks.json", ".codex/config.toml"],
+            Self::Gemini => [".gemini/settings.json"; 2],
+            Self::Cursor => [".cursor/hooks.json", ".cursor/mcp.json"],
         }
+    }
+
+    /// The file that holds the permission, if we know of one for this agent.
+    pub fn permission(self) -> Option<File> {
+        let name = match (self, self.file_names()) {
+            (Self::Claude, [hooks, _]) => hooks,
+            (Self::Codex | Self::Gemini, [_, server]) => server,
+            (Self::Cursor, _) => return None,
+        };
+        Some(File { agent: self, name, entries: vec![Entry::Permission] })
+    }
+
+    pub fn files(self) -> Vec<File> {
+        let [for_hooks, for_server] = self.file_names();
+        let file = |name, entries| File { agent: self, name, entries };
+        let hooks = self.hooks().iter().map(|&(hook, _)| Entry::Hook(hook));
+        if for_hooks == for_server {
+            return vec![file(for_hooks, hooks.chain([Entry::Server]).collect())];
+        }
+        vec![file(for_hooks, hooks.collect()), file(for_server, vec![Entry::Server])]
     }
 
     /// Project files in which a setting can turn our entries off, the one that wins first.
@@ -85,21 +118,18 @@ impl Agent {
         format!("hook agent {}", self.name())
     }
 
-    pub(super) fn event(self, hook: Entry) -> &'static str {
-        if hook == Entry::StartHook { self.start_event() } else { self.edit_event() }
-    }
-
     /// The element to add to the event's list.
-    pub(super) fn hook(self, hook: Entry) -> Value {
+    pub(super) fn hook(self, hook: Hook) -> Value {
         // An exit code of 2 would block, and that is what a release without this command gives.
-        let (otherwise, seconds, matcher) = match hook {
-            Entry::StartHook => (
+        let (otherwise, seconds) = match hook {
+            Hook::Start => (
                 "echo 'majordomus cannot be run from PATH, so this session has no briefing and no edit check'",
                 START_SECONDS,
-                None,
             ),
-            _ => ("true", EDIT_SECONDS, Some(self.edit_tools().join("|"))),
+            Hook::Subagent => ("true", START_SECONDS),
+            _ => ("true", OTHER_SECONDS),
         };
+        let matcher = self.matcher(hook);
         let command = format!("majordomus {} 2>/dev/null || {otherwise}", self.marker());
         let timeout = if self == Self::Gemini { seconds * 1000 } else { seconds };
         let mut element = match self {
@@ -125,16 +155,23 @@ impl Agent {
 
 /// Each edit keeps every other byte's meaning and place. An error says why the text must be left alone.
 impl File {
+    /// With the permission too, if it belongs in this file.
+    pub fn permitting(mut self) -> Self {
+        let permission = self.agent.permission().filter(|file| file.name == self.name);
+        self.entries.extend(permission.into_iter().flat_map(|file| file.entries));
+        self
+    }
+
     pub fn missing(&self, text: &str) -> Result<Vec<Entry>, String> {
         let (_, text) = split_mark(text);
-        if self.is_toml() { toml::missing(text) } else { json::missing(self, text) }
+        if self.is_toml() { toml::missing(&self.entries, text) } else { json::missing(self, text) }
     }
 
     pub fn add(&self, text: &str) -> Result<String, String> {
         let (mark, rest) = split_mark(text);
         Ok(match &self.missing(rest)?[..] {
             [] => text.to_owned(),
-            _ if self.is_toml() => format!("{mark}{}", toml::add(rest)?),
+            entries if self.is_toml() => format!("{mark}{}", toml::add(entries, rest)?),
             entries => format!("{mark}{}", json::add(self, entries, rest)?),
         })
     }

@@ -8,7 +8,7 @@ use super::protocol::Occasion;
 use super::settings::File;
 
 fn file(name: &str) -> File {
-    Agent::ALL.into_iter().flat_map(Agent::files).find(|file| file.name == name).unwrap()
+    Agent::ALL.into_iter().flat_map(Agent::files).find(|file| file.name == name).unwrap().permitting()
 }
 
 /// Adds, checks that it took and that nothing of `text` was lost, and returns what removing leaves.
@@ -28,6 +28,7 @@ fn round_trip(file: &File, text: &str) -> String {
 fn a_file_of_our_own_making_is_removed_whole() {
     for file in Agent::ALL.into_iter().flat_map(Agent::files) {
         assert_eq!(round_trip(&file, ""), "", "{}", file.name);
+        assert_eq!(round_trip(&file.permitting(), ""), "");
     }
 }
 
@@ -69,7 +70,7 @@ fn a_handler_that_shares_our_group_stays_and_a_tuned_one_is_not_doubled() {
     let group =
         json!({ "hooks": [{ "command": "lint" }, { "command": "nice majordomus hook agent claude" }] });
     let added = settings.add(&json!({ "hooks": { "PreToolUse": [group] } }).to_string()).unwrap();
-    assert_eq!(added.matches("hook agent claude").count(), 2);
+    assert_eq!(added.matches("hook agent claude").count(), 7);
     let rest: Value = serde_json::from_str(&settings.remove(&added).unwrap()).unwrap();
     assert_eq!(rest, json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "command": "lint" }] }] } }));
 }
@@ -86,6 +87,7 @@ fn what_cannot_be_edited_safely_is_named() {
         (".mcp.json", r#"{"mcpServers": {"majordomus": {"command": "other"}}}"#, "does not run"),
         (".cursor/hooks.json", r#"{"hooks": {}, "hooks": {}}"#, "twice"),
         (".cursor/hooks.json", r#"{"hooks": {"preToolUse": {}}}"#, "is not an array"),
+        (".claude/settings.json", r#"{"permissions": {"allow": "all"}}"#, "is not an array"),
         (".codex/config.toml", "a = 1\nb = \n", "line 2"),
         (".codex/config.toml", "mcp_servers = 1", "is not a table"),
     ] {
@@ -106,6 +108,23 @@ fn a_patch_names_every_file_and_its_content_names_none() {
             Occasion::Edit(["new one", "old", "moved", "gone"].map(Into::into).into())
         );
     }
+}
+
+#[test]
+fn a_sub_agents_intent_is_found_in_its_shell_command() {
+    let intents = |command: &str| {
+        let input = json!({ "hook_event_name": "PreToolUse", "agent_id": "a", "tool_name": "Bash", "tool_input": { "command": command } });
+        match Agent::Claude.read(input.to_string().as_bytes()).unwrap().unwrap().occasion {
+            Occasion::Call { arguments: None, intents } => intents,
+            other => panic!("{other:?}"),
+        }
+    };
+    for command in
+        ["majordomus start 'the tests'", "cd x && /opt/majordomus -C . start --path a \"the tests\"; ls '"]
+    {
+        assert!(intents(command).contains(&"the tests".to_owned()), "{command}");
+    }
+    assert!(intents("npm start 'the tests'").is_empty());
 }
 
 fn any_json() -> impl Strategy<Value = Value> {

@@ -5,6 +5,8 @@ use toml_edit::{DocumentMut, Item, Value};
 use super::settings::{CALL_SECONDS, Entry, SERVER, foreign_server, is_our_server, split_mark};
 
 const SERVERS: &str = "mcp_servers";
+const APPROVAL: &str = "default_tools_approval_mode";
+const APPROVED: &str = "approve";
 
 /// Codex gives a server only the variables that are named here: those that reach the remote and GitHub.
 const FORWARDED: &str = r#"[
@@ -34,16 +36,30 @@ fn with_line_ends_of(model: &str, text: &str) -> String {
     if model.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.to_owned() }
 }
 
-pub fn missing(text: &str) -> Result<Vec<Entry>, String> {
+pub fn missing(entries: &[Entry], text: &str) -> Result<Vec<Entry>, String> {
     let document = parse(text)?;
-    let Some(servers) = document.get(SERVERS) else { return Ok(vec![Entry::Server]) };
+    let Some(servers) = document.get(SERVERS) else { return Ok(entries.to_vec()) };
     let servers = servers.as_table_like().ok_or(format!("its {SERVERS} is not a table"))?;
-    let Some(server) = servers.get(SERVER) else { return Ok(vec![Entry::Server]) };
+    let Some(server) = servers.get(SERVER) else { return Ok(entries.to_vec()) };
     let args = server.get("args").and_then(Item::as_array).into_iter().flatten().filter_map(Value::as_str);
-    if is_our_server(args) { Ok(Vec::new()) } else { Err(foreign_server()) }
+    if !is_our_server(args) {
+        return Err(foreign_server());
+    }
+    let is_approved = server.get(APPROVAL).and_then(Item::as_str) == Some(APPROVED);
+    Ok(entries.iter().copied().filter(|&entry| entry == Entry::Permission && !is_approved).collect())
 }
 
-pub fn add(text: &str) -> Result<String, String> {
+pub fn add(entries: &[Entry], text: &str) -> Result<String, String> {
+    let added = if entries.contains(&Entry::Server) { add_server(text)? } else { text.to_owned() };
+    if !entries.contains(&Entry::Permission) {
+        return Ok(added);
+    }
+    let mut document = parse(&added)?;
+    document[SERVERS][SERVER][APPROVAL] = toml_edit::value(APPROVED);
+    Ok(with_line_ends_of(text, &document.to_string()))
+}
+
+fn add_server(text: &str) -> Result<String, String> {
     let mut document = parse(text)?;
     // An inline table cannot be continued further down.
     if let Some(servers) = document.get_mut(SERVERS).and_then(Item::as_inline_table_mut) {
@@ -60,7 +76,9 @@ pub fn add(text: &str) -> Result<String, String> {
 }
 
 pub fn remove(text: &str) -> Result<String, String> {
-    if let Some(before) = text.strip_suffix(&with_line_ends_of(text, &table())) {
+    let as_written = [table(), format!("{}{APPROVAL} = \"{APPROVED}\"\n", table())];
+    if let Some(before) = as_written.iter().find_map(|ours| text.strip_suffix(&with_line_ends_of(text, ours)))
+    {
         return Ok(before.strip_suffix(&with_line_ends_of(text, "\n")).unwrap_or(before).to_owned());
     }
     let mut document = parse(text)?;

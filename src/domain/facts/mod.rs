@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Oid;
 use super::board::{Board, Session, Terms, Worker};
+use super::contact::Contact;
 use super::known::Known;
 use super::path::{Globs, RepoPath};
 use super::policy::{Policy, series};
@@ -80,6 +81,11 @@ pub struct BoardView {
     pub unwritable: Option<String>,
     /// Whether the others can see this worker's session.
     pub published: bool,
+    /// Its last heartbeat that they can see.
+    pub published_seen: Option<jiff::Timestamp>,
+    /// Whether operations of this clone wait to be published.
+    pub has_queue: bool,
+    pub contact: Contact,
     pub terms: Terms,
     pub worker: Worker,
 }

@@ -2,7 +2,6 @@ use crate::domain::agents::Agent;
 use crate::domain::agents::settings::Entry;
 use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
-use crate::domain::text;
 
 pub static RULE: Rule = Rule {
     name: "agent-broken",
@@ -12,10 +11,11 @@ pub static RULE: Rule = Rule {
     fires: |_| {
         "`doctor` finds that a coding agent which is set up here would not reach majordomus.".to_owned()
     },
-    explanation: "`install --agent NAME` adds a start hook, an edit hook and the MCP server to an agent's project \
-        settings. Where any of them is present, `doctor` checks that all are, that no project setting turns them \
-        off, and that the `majordomus` on PATH answers. It cannot see whether you approved them in the agent.\n\n\
-        It warns when Gemini CLI is set up and git would skip the hooks in its shell.",
+    explanation: "`install --agent NAME` adds hooks and the MCP server to an agent's project settings. Where any of \
+        them is present, `doctor` checks that the start hook, the edit hook and the server are, that no project \
+        setting turns them off, and that the `majordomus` on PATH answers. It cannot see whether you approved them in \
+        the agent.\n\n\
+        It warns when the other hooks are missing, such as those that bring news, and when Gemini CLI is set up and git would skip the hooks in its shell.",
 };
 
 fn finding(agent: Agent, message: String) -> Finding {
@@ -23,8 +23,11 @@ fn finding(agent: Agent, message: String) -> Finding {
 }
 
 pub fn incomplete(agent: Agent, file: &str, missing: &[Entry]) -> Finding {
-    let missing = text::list(missing.iter().map(|entry| entry.name()), 3);
-    finding(agent, format!("{file} lacks {missing}")).repair(Action::InstallAgent(agent))
+    let is_broken = missing.iter().any(|entry| entry.is_essential());
+    let effect = if is_broken { "" } else { ", so the agent may miss news; the rest works" };
+    finding(agent, format!("{file} lacks {}{effect}", Entry::describe(missing)))
+        .lenient_if(!is_broken)
+        .repair(Action::InstallAgent(agent))
 }
 
 pub fn unreadable(agent: Agent, file: &str, cause: &str) -> Finding {

@@ -23,7 +23,12 @@ pub static RULE: Rule = Rule {
 };
 
 /// An untracked file may be one that must never be committed, so the repair for those only sets the work aside.
-pub fn dirty(paths: &[RepoPath], all_tracked: bool, intent: &str) -> Finding {
+/// git fails on `placeholders`, so the repairs leave them out.
+pub fn dirty(paths: &[RepoPath], all_tracked: bool, placeholders: &[RepoPath], intent: &str) -> Finding {
+    let on_all = |words: &[&str]| {
+        let left_out: Vec<String> = placeholders.iter().map(|path| format!(":!{}", path.as_str())).collect();
+        Action::git(words.iter().copied().chain(left_out.iter().map(String::as_str)))
+    };
     let message =
         format!("a receipt is for a commit, and there is uncommitted work in {}", text::list(paths, 3));
     let commit = [Action::git(["commit", "-a", "-m", intent]), Action::Finish];
@@ -31,8 +36,8 @@ pub fn dirty(paths: &[RepoPath], all_tracked: bool, intent: &str) -> Finding {
         true => Finding::new(&RULE, message).repair(commit.to_vec()),
         false => Finding::new(&RULE, message)
             .hint("some of it is untracked; the repair keeps it all in git's stash, and finishes what is committed")
-            .repair(vec![Action::git(["stash", "push", "--include-untracked"]), Action::Finish])
-            .alternative("to commit all of it", [&[Action::git(["add", "-A"])], &commit[..]].concat()),
+            .repair(vec![on_all(&["stash", "push", "--include-untracked"]), Action::Finish])
+            .alternative("to commit all of it", [&[on_all(&["add", "-A"])], &commit[..]].concat()),
     };
     finding.alternative("to close without a receipt", Action::Abandon)
 }

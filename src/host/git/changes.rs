@@ -80,12 +80,29 @@ impl Repo {
 
     /// A name that ends in a slash is a repository of its own, such as a nested worktree, and is left out.
     pub fn untracked(&self) -> Result<Vec<RepoPath>> {
+        let mut paths = self.listed_as_untracked()?;
+        paths.retain(|path| !self.is_placeholder(path));
+        Ok(paths)
+    }
+
+    fn listed_as_untracked(&self) -> Result<Vec<RepoPath>> {
         let names = self.git_staged(["ls-files", "--others", "--exclude-standard", "-z"]).bytes()?;
         Ok(names
             .split(|&byte| byte == 0)
             .filter(|name| !name.is_empty() && !name.ends_with(b"/"))
             .map(RepoPath::from_bytes)
             .collect())
+    }
+
+    /// A sandbox mounts `/dev/null` over a file that must not be created. git lists it, but can never add it.
+    fn is_placeholder(&self, path: &RepoPath) -> bool {
+        let found = self.file(path).symlink_metadata();
+        found.is_ok_and(|found| !(found.is_file() || found.is_symlink() || found.is_dir()))
+    }
+
+    /// What `git add -A` and `git stash -u` would fail on.
+    pub fn placeholders(&self) -> Result<Vec<RepoPath>> {
+        Ok(self.listed_as_untracked()?.into_iter().filter(|path| self.is_placeholder(path)).collect())
     }
 
     /// The tracked and untracked files at or beneath `path`.
@@ -107,7 +124,8 @@ impl Repo {
         ];
         let status = self.git(options).bytes()?;
         let entries = status.split(|&byte| byte == 0).filter_map(|entry| entry.get(3..));
-        Ok(entries.filter(|name| !name.ends_with(b"/")).map(RepoPath::from_bytes).collect())
+        let paths = entries.filter(|name| !name.ends_with(b"/")).map(RepoPath::from_bytes);
+        Ok(paths.filter(|path| !self.is_placeholder(path)).collect())
     }
 
     /// Those of `paths` that git ignores and does not track.

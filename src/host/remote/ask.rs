@@ -98,8 +98,15 @@ impl Remotes<'_> {
         let _span = trace::span(|| "waiting for the refresher".to_owned());
         let before =
             (self.observation().contact.answers, self.ledger().map_or(0, |ledger| ledger.contact.answers));
-        let ticket = self.leave_ticket(branch)?;
-        if self.await_job(Job::Refresh, patience, cancel, || Ok(!ticket.exists()))? {
+        let mut ticket = self.leave_ticket(branch)?;
+        let is_served = || {
+            // A refresher that had no network of its own has not asked for us.
+            if !ticket.exists() && self.observation().contact.has_failed_elsewhere() {
+                ticket = self.leave_ticket(branch)?;
+            }
+            Ok(!ticket.exists())
+        };
+        if self.await_job(Job::Refresh, patience, cancel, is_served)? {
             return Ok(Answer::Served);
         }
         let has_spoken =

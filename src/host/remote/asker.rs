@@ -51,7 +51,7 @@ impl<'a> Asker<'a> {
             Some(_) => self.remotes.observation().contact,
             None => self.remotes.ledger().unwrap_or_default().contact,
         };
-        let last = contact.failed.map(|(_, at)| at).or(contact.answered);
+        let last = contact.last_asked();
         let age = last.map_or(Duration::MAX, |at| clock::now().duration_since(at).unsigned_abs());
         self.interval.saturating_sub(age)
     }

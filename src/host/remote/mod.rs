@@ -166,7 +166,9 @@ impl<'a> Remotes<'a> {
     }
 
     pub fn observation(&self) -> Observation {
-        self.repo.state.read(self.observation_file()).unwrap_or_default()
+        let mut observation: Observation = self.repo.state.read(self.observation_file()).unwrap_or_default();
+        observation.contact.network = identity::network();
+        observation
     }
 
     /// Whether the observation came by another URL, and so says nothing certain about this one.

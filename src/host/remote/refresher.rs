@@ -73,7 +73,7 @@ impl Round<'_> {
     fn run(&self, wanted: &[String]) -> Result<bool> {
         let remotes = self.remotes;
         let is_recent = self.known.listed_whole.is_some_and(|at| time::since(clock::now(), at) < HOUR);
-        let is_narrow = self.known.crowded && is_recent && self.known.contact.failed.is_none();
+        let is_narrow = self.known.crowded && is_recent && self.known.contact.failure().is_none();
         let board_is_listed = remotes.board_remote() == Some(self.remote) && !is_narrow;
         let board_answers = remotes.ledger().map_or(0, |ledger| ledger.contact.answers);
         let (timed_out, sight) = std::thread::scope(|scope| {
@@ -97,7 +97,10 @@ impl Round<'_> {
             board.and_then(|thread| thread.join().ok()).transpose()?;
             files::adopt(&remotes.repo.common_dir, began);
             let ledger = remotes.ledger()?;
-            Ok::<_, crate::host::Error>((timed_out, ledger.contact.failed.is_none().then_some(ledger.commit)))
+            Ok::<_, crate::host::Error>((
+                timed_out,
+                ledger.contact.failure().is_none().then_some(ledger.commit),
+            ))
         })?;
         match (remotes.refreshed()?, sight) {
             (moved, _) if (&moved.route, &moved.earlier) != (&remotes.route, &remotes.earlier) => {

@@ -6,7 +6,7 @@ use crate::domain::board::ledger::Ledger;
 use crate::domain::facts::source::Source;
 use crate::host::remote::{Remotes, STATE_PATIENCE};
 use crate::host::state::Stored;
-use crate::host::{Error, Result, clock};
+use crate::host::{Error, Result, clock, identity};
 
 impl Stored for Ledger {
     const VERSION: u32 = 2;
@@ -44,6 +44,7 @@ impl Remotes<'_> {
             _ => return Ok(ledger),
         };
         ledger.retarget(&target, &self.clone, &self.terms(&ledger));
+        ledger.contact.network = identity::network();
         Ok(ledger)
     }
 

@@ -61,7 +61,7 @@ impl Remotes<'_> {
                 ledger.abandon(&id);
                 Some(Submitted::Contested)
             }
-            _ => self.conclude(ledger, &id, terms, ledger.contact.failed.is_none()),
+            _ => self.conclude(ledger, &id, terms, ledger.contact.failure().is_none()),
         });
         if decided.as_ref().is_err_and(|fault| !matches!(fault, Error::Busy)) {
             // The caller is told that nothing was recorded.

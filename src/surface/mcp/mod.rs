@@ -2,10 +2,10 @@
 //! alone; each call runs on a thread of its own.
 
 mod arguments;
-mod input;
 mod schema;
 mod server;
 mod tools;
+mod transport;
 
 use std::sync::Arc;
 
@@ -17,8 +17,9 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::cli::Global;
 use super::terminal;
 use crate::verbs::Failure;
-use input::Input;
+pub(super) use schema::WORKTREE;
 use server::{Calls, Server};
+use transport::Stdio;
 
 /// Serve the commands as MCP tools on stdin and stdout
 #[derive(Debug, clap::Args)]
@@ -57,8 +58,8 @@ fn serve(global: &Global) -> anyhow::Result<()> {
 
 async fn converse(calls: Arc<Calls>) -> anyhow::Result<()> {
     calls.attach_home();
-    let (input, closed) = Input::stdin();
-    match Server::new(calls, closed).serve((input, tokio::io::stdout())).await {
+    let (stdio, closed) = Stdio::open();
+    match Server::new(calls, closed).serve(stdio).await {
         Ok(service) => service.waiting().await.map(drop).context("the server stopped"),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(error).context("the client did not begin as MCP requires"),

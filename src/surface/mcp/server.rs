@@ -1,6 +1,7 @@
 //! Answers the protocol's requests, and keeps the calls that are running.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -18,6 +19,7 @@ use crate::domain::text;
 use crate::host::cancel::Cancel;
 use crate::host::presence::Attachments;
 use crate::surface::cli::Global;
+use crate::verbs::agents::diagnosis;
 use crate::verbs::{Call, Progress, Surface};
 
 const INSTRUCTIONS: &str = "Several people and agents share this repository. Call context first. Before you \
@@ -43,12 +45,19 @@ pub struct Calls {
     offline: bool,
     attachments: Attachments,
     slots: Arc<Semaphore>,
+    has_answered: AtomicBool,
 }
 
 impl Calls {
     pub fn new(global: &Global) -> Self {
         let (attachments, slots) = (Attachments::default(), Arc::new(Semaphore::new(MAX_CALLS)));
-        Self { dir: global.dir.clone(), offline: global.offline, attachments, slots }
+        Self {
+            dir: global.dir.clone(),
+            offline: global.offline,
+            attachments,
+            slots,
+            has_answered: AtomicBool::new(false),
+        }
     }
 
     /// A server that starts outside a repository still serves the worktrees that its calls name.
@@ -74,6 +83,17 @@ impl Calls {
     fn attach(&self, call: &Call) {
         if let Ok(repo) = call.repo() {
             let _ = self.attachments.attach(repo, self.offline);
+        }
+    }
+
+    /// The first answer that has notes says so if the client runs without its hooks.
+    fn note_missing_hooks(&self, client: &str, answer: &mut Answer) {
+        if let Some(notes) = answer.json.get_mut("notes").and_then(|notes| notes.as_array_mut())
+            && !self.has_answered.swap(true, Ordering::SeqCst)
+            && let Some(note) =
+                self.call(None).repo().ok().and_then(|repo| diagnosis::unhooked_note(repo, client))
+        {
+            notes.insert(0, note.to_string().into());
         }
     }
 
@@ -129,8 +149,11 @@ impl Server {
         let (guard, is_long) = (CancelOnDrop(Cancel::default()), tool.is_long);
         let (calls, cancel) = (self.calls.clone(), guard.0.clone());
         let ((reply, answer), (status, doing)) = (oneshot::channel(), watch::channel(String::new()));
+        let client = context.client_info().map(|client| client.name).unwrap_or_default();
         let work = move || {
-            let _ = reply.send(calls.run(&tool, given, cancel, Status(status)));
+            let mut answer = calls.run(&tool, given, cancel, Status(status));
+            calls.note_missing_hooks(&client, &mut answer);
+            let _ = reply.send(answer);
             drop(slot);
         };
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);

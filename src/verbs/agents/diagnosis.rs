@@ -4,26 +4,34 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::has_configured_hooks;
-use crate::domain::agents::Agent;
 use crate::domain::agents::settings::{Entry, File};
+use crate::domain::agents::{Agent, Hook};
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
+use crate::domain::repair::Action;
 use crate::domain::rules::agent_broken;
 use crate::domain::text;
 use crate::host::agents::{self, Settings};
 use crate::host::git::Repo;
 use crate::host::hooks::{self, configured};
+use crate::verbs::Call;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct AgentHealth {
     pub agent: Agent,
-    /// Both hooks and the MCP server are registered and on, and the program that they name answers.
+    /// The start and edit hooks and the MCP server are registered and on, and the program that they name answers.
     pub ok: bool,
     /// False if its shell keeps git from running our hooks.
     pub runs_git_hooks: bool,
+    /// Whether the project's settings let it call the tools without asking; null if that is not known.
+    pub headless: Option<bool>,
+    /// The command that would let it.
+    #[serde(skip)]
+    pub to_permit: String,
 }
 
-pub fn diagnose(repo: &Repo, findings: &mut Vec<Finding>) -> anyhow::Result<Vec<AgentHealth>> {
-    let mut healths = Vec::new();
+pub fn diagnose(call: &Call, findings: &mut Vec<Finding>) -> anyhow::Result<Vec<AgentHealth>> {
+    let (repo, mut healths) = (call.repo()?, Vec::new());
     for agent in Agent::ALL.into_iter().filter(|&agent| is_set_up(repo, agent)) {
         let in_file = |file: File| match missing(repo, &file) {
             Ok(entries) if entries.is_empty() => None,
@@ -33,7 +41,13 @@ pub fn diagnose(repo: &Repo, findings: &mut Vec<Finding>) -> anyhow::Result<Vec<
         let found: Vec<Finding> =
             agent.files().into_iter().filter_map(in_file).chain(obstacles(repo, agent)?).collect();
         let ok = !found.iter().any(Finding::refuses);
-        healths.push(AgentHealth { agent, ok, runs_git_hooks: runs_git_hooks(repo, agent)? });
+        healths.push(AgentHealth {
+            agent,
+            ok,
+            runs_git_hooks: runs_git_hooks(repo, agent)?,
+            headless: agent.permission().and_then(|file| Some(missing(repo, &file).ok()?.is_empty())),
+            to_permit: call.command(&Action::InstallHeadless(agent)),
+        });
         findings.extend(found);
     }
     Ok(healths)
@@ -76,4 +90,16 @@ pub fn obstacles(repo: &Repo, agent: Agent) -> anyhow::Result<Vec<Finding>> {
         findings.push(agent_broken::ungated(agent, configured::are_supported(repo)?));
     }
     Ok(findings)
+}
+
+/// Says so if the MCP client of this name was started where it does not find our hooks.
+pub fn unhooked_note(repo: &Repo, client: &str) -> Option<Note> {
+    let agent = Agent::bound_to_its_folder(client).filter(|_| !repo.folder.is_top())?;
+    let file = agent.files().into_iter().next()?;
+    let has_hooks = |name: &str| {
+        let missing = read(repo, name).and_then(|text| file.missing(&text).ok());
+        missing.is_some_and(|missing| !missing.contains(&Entry::Hook(Hook::Edit)))
+    };
+    let is_unhooked = has_hooks(file.name) && !has_hooks(&format!("{}/{}", repo.folder.as_str(), file.name));
+    is_unhooked.then(|| Note::StartedInSubfolder(agent, repo.folder.clone(), file.name))
 }

@@ -1,7 +1,9 @@
 //! Coding agents: their hooks, and the parts of `install`, `uninstall` and `doctor` that concern them.
 
+pub mod call;
 pub mod diagnosis;
 mod edit;
+pub mod news;
 pub mod setup;
 mod start;
 

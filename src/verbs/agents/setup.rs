@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::diagnosis;
 use crate::domain::agents::Agent;
-use crate::domain::agents::settings::File;
+use crate::domain::agents::settings::{Entry, File};
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::text;
@@ -24,7 +24,9 @@ pub struct InstalledSettings {
     pub agent: Agent,
     pub file: &'static str,
     /// What it holds of ours.
-    pub entries: Vec<&'static str>,
+    pub entries: Vec<String>,
+    #[serde(skip)]
+    pub summary: String,
     /// False if it was already so.
     pub changed: bool,
 }
@@ -49,7 +51,8 @@ fn plan(
 ) -> anyhow::Result<Vec<Planned>> {
     let mut plans: Vec<Planned> = Vec::new();
     for file in files {
-        let planned = Settings::read(repo, file.name).and_then(|mut settings| {
+        let name = file.name;
+        let planned = Settings::read(repo, name).and_then(|mut settings| {
             // People link one agent's file to another's.
             if let Some(earlier) = plans.iter().rfind(|plan| plan.settings.is_same_file(&settings)) {
                 settings.text.clone_from(&earlier.text);
@@ -57,37 +60,49 @@ fn plan(
             Ok(Planned { text: edit(&file, &settings)?, file, settings })
         });
         plans.push(planned.map_err(|cause| {
-            anyhow!("cannot edit {}, so nothing was changed: {}", file.name, text::clean(&cause, 300))
+            anyhow!("cannot edit {name}, so nothing was changed: {}", text::clean(&cause, 300))
         })?);
     }
     Ok(plans)
 }
 
-/// Whether this is the file's first entry of ours, and taking it out would not give back the same bytes.
-fn needs_original(file: &File, before: &str, after: &str) -> bool {
-    file.missing(before).is_ok_and(|all| all == file.entries)
-        && !file.remove(after).is_ok_and(|undone| undone == before && !undone.is_empty())
+/// What `uninstall` should give back, unless taking our entries out does that by itself.
+fn original(repo: &Repo, plan: &Planned) -> Option<String> {
+    let (file, before, after) = (&plan.file, plan.settings.text.as_ref()?, plan.text.as_ref()?);
+    let missing = file.missing(before).ok()?;
+    let is_first = file.entries.iter().all(|entry| *entry == Entry::Permission || missing.contains(entry));
+    let original = if is_first { before.clone() } else { Original::recall(repo, &plan.settings, before)? };
+    let undone = file.clone().permitting().remove(after).unwrap_or_default();
+    (undone != original || undone.is_empty()).then_some(original)
 }
 
-pub fn install(call: &Call, agents: BTreeSet<Agent>) -> anyhow::Result<Report<Installed>> {
+pub fn install(call: &Call, agents: BTreeSet<Agent>, headless: bool) -> anyhow::Result<Report<Installed>> {
     let repo = call.repo()?;
+    for agent in agents.iter().filter(|_| headless) {
+        ensure!(
+            agent.permission().is_some(),
+            "--headless knows no permission for {}, so nothing was changed",
+            agent.title()
+        );
+    }
+    let files = agents.iter().flat_map(|agent| agent.files());
+    let files = files.map(|file| if headless { file.permitting() } else { file });
     let plans = exclusively(repo, || {
-        let plans = plan(repo, agents.iter().flat_map(|agent| agent.files()), |file, settings| {
+        let plans = plan(repo, files, |file, settings| {
             file.add(settings.text.as_deref().unwrap_or_default()).map(Some)
         })?;
         for plan in plans.iter().filter(|plan| plan.changes()) {
-            if let (Some(before), Some(after)) = (&plan.settings.text, &plan.text)
-                && needs_original(&plan.file, before, after)
-            {
-                Original::keep(repo, &plan.settings, before, after)?;
+            if let (Some(original), Some(after)) = (original(repo, plan), &plan.text) {
+                Original::keep(repo, &plan.settings, &original, after)?;
             }
             plan.settings.write(plan.text.as_deref())?;
         }
         Ok(plans)
     })?;
-    let changed = || plans.iter().filter(|plan| plan.changes()).map(|plan| plan.file);
+    let changed = || plans.iter().filter(|plan| plan.changes()).map(|plan| &plan.file);
     let newly: BTreeSet<Agent> = changed().map(|file| file.agent).collect();
     let mut notes: Vec<Note> = newly.iter().map(|agent| Note::Consent(*agent)).collect();
+    notes.extend(agents.iter().filter(|_| headless).map(|&agent| Note::Permitted(agent)));
     let written: Vec<_> = changed().map(|file| repo.top.join(file.name)).collect();
     let to_commit = hooks::unstaged(repo, &written)?;
     if !to_commit.is_empty() {
@@ -106,7 +121,8 @@ pub fn install(call: &Call, agents: BTreeSet<Agent>) -> anyhow::Result<Report<In
     let installed = plans.iter().map(|plan| InstalledSettings {
         agent: plan.file.agent,
         file: plan.file.name,
-        entries: plan.file.entries.iter().map(|entry| entry.name()).collect(),
+        entries: plan.file.entries.iter().map(|&entry| Entry::describe(&[entry])).collect(),
+        summary: Entry::describe(&plan.file.entries),
         changed: plan.changes(),
     });
     Ok(Report::new(Installed { hooks: Vec::new(), agents: installed.collect(), to_commit })
@@ -126,7 +142,7 @@ pub fn uninstall(call: &Call, agents: BTreeSet<Agent>) -> anyhow::Result<Report<
     exclusively(repo, || {
         let mut removed = Vec::new();
         // Last in, first out, for the sake of agents that share a file.
-        let files = agents.iter().flat_map(|agent| agent.files()).rev();
+        let files = agents.iter().flat_map(|agent| agent.files()).map(File::permitting).rev();
         for plan in plan(repo, files, without_us)?.into_iter().filter(Planned::changes) {
             plan.settings.write(plan.text.as_deref())?;
             Original::forget(repo, &plan.settings);

@@ -52,7 +52,7 @@ pub fn settle(call: &Call) -> anyhow::Result<()> {
         remotes.board_remote().is_some()
             && remotes.ledger().is_ok_and(|ledger| {
                 (!ledger.queue.is_empty() || !remotes.handed_in().is_empty())
-                    && ledger.contact.failed.is_none()
+                    && ledger.contact.failure().is_none()
                     && ledger.unwritable.is_none()
             })
     };

@@ -7,7 +7,7 @@ use crate::verbs::arguments;
 use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
-/// Answer an ask or a review, which closes it; the answer appears in the asker's briefing
+/// Answer an ask or a review, which closes it; the asker is told
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Answer {

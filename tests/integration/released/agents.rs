@@ -18,11 +18,15 @@ fn settings(fixture: &Fixture, file: &str) -> Value {
     serde_json::from_str(&text.replace("// The team.", "")).unwrap()
 }
 
-/// Runs the one command that is set for `event`, and returns its reply.
+/// Runs the one command that is set for `event` and `tool`, and returns its reply.
 #[track_caller]
 fn fire(fixture: &Fixture, file: &str, event: &str, tool: &str) -> String {
     let entries = settings(fixture, file)["hooks"][event].take();
-    let [entry] = &entries.as_array().unwrap()[..] else { panic!("{file} has {entries:#}") };
+    let is_for_tool = |entry: &&Value| {
+        entry["matcher"].as_str().is_none_or(|tools| tools.split('|').any(|name| name == tool))
+    };
+    let matching: Vec<&Value> = entries.as_array().unwrap().iter().filter(is_for_tool).collect();
+    let [entry] = matching[..] else { panic!("{file} has {entries:#}") };
     let command = entry["command"].as_str().or(entry["hooks"][0]["command"].as_str()).unwrap();
     let edit =
         json!({ "file_path": "src/a", "command": "*** Begin Patch\n*** Add File: src/a\n+x\n*** End Patch" });
@@ -44,7 +48,10 @@ fn assert_hooks_work(fixture: &Fixture) {
 fn the_hooks_brief_and_deny_and_are_not_added_twice() {
     let fixture = Fixture::open("agents");
     assert_hooks_work(&fixture);
-    fixture.sh("one", &format!("majordomus install {ALL} && majordomus doctor"));
+    let before = fixture.sh("one", "majordomus doctor");
+    assert_eq!(before.matches("may miss news").count(), 3, "{before}");
+    let after = fixture.sh("one", &format!("majordomus install {ALL} && majordomus doctor"));
+    assert!(!after.contains("may miss news"), "{after}");
     assert_hooks_work(&fixture);
 }
 

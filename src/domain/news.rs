@@ -1,0 +1,101 @@
+//! What concerns a worker and reaches it unasked, once. A kind of news is a function here, and a line in `gather`.
+
+use super::board::{Item, limits};
+use super::facts::BoardView;
+use super::repair::Action;
+use super::{digest, text, time};
+
+/// How often an agent at work has the remote asked.
+pub const REFRESH: std::time::Duration = time::MINUTE;
+/// The rest waits for the next occasion. So many fit in the 10,000 characters that an agent passes to its model.
+pub const AT_ONCE: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// A claim was lost or taken over.
+    Notice,
+    Lease,
+    Ask,
+    Answer,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct News {
+    pub kind: Kind,
+    /// The same for as long as it is the same news, and different for each worker.
+    pub key: String,
+    pub text: String,
+    /// What to do about it: a purpose, such as "to answer", and the command.
+    pub next: Option<(&'static str, Action)>,
+}
+
+impl News {
+    fn new(kind: Kind, view: &BoardView, identity: &[&str], text: String) -> Self {
+        let key = digest([view.worker.id.as_str()].iter().chain(identity), 12);
+        Self { kind, key, text, next: None }
+    }
+
+    fn next(self, purpose: &'static str, action: Action) -> Self {
+        Self { next: Some((purpose, action)), ..self }
+    }
+
+    /// Whether somebody waits for this worker, so that an agent should not stop without a word.
+    pub fn is_awaited(&self) -> bool {
+        self.kind == Kind::Ask
+    }
+}
+
+/// All that is news to this worker now, told or not, the most urgent first.
+pub fn gather(view: &BoardView) -> Vec<News> {
+    notices(view).chain(lease(view)).chain(asks(view)).chain(answers(view)).collect()
+}
+
+fn notices(view: &BoardView) -> impl Iterator<Item = News> {
+    let own = view.board.sessions.iter().filter(|session| session.id == view.worker.id);
+    own.flat_map(|session| &session.notices).map(|notice| {
+        News::new(Kind::Notice, view, &[&notice.at.to_string(), &notice.text], notice.text.clone())
+    })
+}
+
+/// Half of the lease is gone as others see it, though this clone has tried to renew it.
+fn lease(view: &BoardView) -> Option<News> {
+    let (session, published, terms) = (view.session()?, view.published_seen?, &view.terms);
+    let reason = view.unwritable.as_deref().or(view.contact.failure())?;
+    let silence = time::since(terms.now, published);
+    (session.holds_work() && session.seen > published && silence > terms.lease / 2).then(|| {
+        let end = match terms.lease.checked_sub(silence) {
+            Some(left) => format!("ends in {}, and others may then", time::rough(left)),
+            None => "has ended, and others may".to_owned(),
+        };
+        let text = format!("your lease could not be renewed, so it {end} take what you hold: {reason}");
+        News::new(Kind::Lease, view, &["lease", &published.to_string()], text)
+            .next("to find out why", Action::Doctor)
+    })
+}
+
+fn asks(view: &BoardView) -> impl Iterator<Item = News> {
+    // A checkout that never announced itself may share its folder's name with somebody's session.
+    let own = view.board.sessions.iter().rfind(|session| session.id == view.worker.id);
+    let is_for_me = move |item: &&Item| own.is_some_and(|own| item.to.as_ref() == Some(&own.name));
+    let open =
+        view.board.items.iter().filter(|item| item.answers.is_empty() && item.session != view.worker.id);
+    open.filter(is_for_me).map(|item| {
+        let text =
+            format!("{} asks you ({}): {}", item.from, item.id, text::quoted(&item.text, limits::TEXT));
+        let answer = Action::Answer { item: item.id.clone(), text: "your answer".to_owned() };
+        News::new(Kind::Ask, view, &["ask", &item.id, &item.at.to_string()], text).next("to answer", answer)
+    })
+}
+
+fn answers(view: &BoardView) -> impl Iterator<Item = News> {
+    let own = view.board.items.iter().filter(|item| item.session == view.worker.id);
+    let answers = own.flat_map(|item| item.answers.iter().map(move |answer| (item, answer)));
+    let name = view.name();
+    answers.filter(move |(_, answer)| answer.clone != view.worker.clone || answer.from != name).map(
+        |(item, answer)| {
+            let (asked, words) = (text::quoted(&item.text, 60), text::quoted(&answer.text, limits::TEXT));
+            let text = format!("{} answered your {} ({asked}): {words}", answer.from, item.id);
+            News::new(Kind::Answer, view, &["answer", &item.id, &answer.at.to_string()], text)
+        },
+    )
+}

@@ -1,0 +1,58 @@
+//! What an agent hears between two requests to its model. It comes from what is stored, and never waits for the network.
+
+use std::path::Path;
+
+use crate::domain::news::REFRESH;
+use crate::domain::note::Note;
+use crate::host;
+use crate::host::git::Repo;
+use crate::verbs::session::write;
+use crate::verbs::workspace::Workspace;
+use crate::verbs::{Call, Surface, news};
+
+/// A hook's call in the worktree that holds `cwd`, if there is one.
+pub fn call_at(cwd: &Path) -> anyhow::Result<Option<Call>> {
+    let Ok(cwd) = cwd.canonicalize() else { return Ok(None) };
+    let Some(top) = cwd.ancestors().find(|folder| folder.join(".git").exists()) else { return Ok(None) };
+    let mut call = Call::within(Surface::Hook, Repo::open_at_top(top)?);
+    call.dir_was_named = top != cwd;
+    Ok(Some(call))
+}
+
+/// After a tool call, or with a prompt.
+pub fn at_pause(call: &Call) -> anyhow::Result<Vec<Note>> {
+    let Some(mut workspace) = governed(call)? else { return Ok(Vec::new()) };
+    let update = write::session_update(&workspace, None, false);
+    write::heartbeat(&mut workspace, update, true)?;
+    keep_in_touch(&workspace);
+    Ok(news::for_agent(&workspace))
+}
+
+/// What the agent should hear before it stops.
+pub fn at_stop(call: &Call) -> anyhow::Result<Vec<Note>> {
+    let Some(workspace) = governed(call)? else { return Ok(Vec::new()) };
+    keep_in_touch(&workspace);
+    Ok(news::reminders(&workspace))
+}
+
+fn governed(call: &Call) -> anyhow::Result<Option<Workspace<'_>>> {
+    let repo = call.repo()?;
+    let Some(policy) = host::policy::load(repo)?.filter(|policy| policy.board.enabled) else {
+        return Ok(None);
+    };
+    Ok(Some(Workspace::new(call, Some(policy), repo.head()?)?))
+}
+
+/// Hooks run outside the agent's sandbox, so they also publish what its shell could only queue.
+fn keep_in_touch(workspace: &Workspace) {
+    let (view, remotes) = (&workspace.view, &workspace.remotes);
+    if workspace.call.offline || remotes.board_remote().is_none() {
+        return;
+    }
+    // A fault here shows in the next command.
+    if view.contact.has_rested(REFRESH, view.terms.now) {
+        let _ = remotes.ask_in_background();
+    } else if view.has_queue && view.contact.failure().is_none() && view.unwritable.is_none() {
+        let _ = remotes.start(host::remote::Job::Publish);
+    }
+}
