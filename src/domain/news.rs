@@ -76,19 +76,26 @@ fn lease(view: &BoardView) -> Option<News> {
 fn asks(view: &BoardView) -> impl Iterator<Item = News> {
     // A checkout that never announced itself may share its folder's name with somebody's session.
     let own = view.board.sessions.iter().rfind(|session| session.id == view.worker.id);
-    let is_for_me = move |item: &&Item| own.is_some_and(|own| item.to.as_ref() == Some(&own.name));
+    let is_for_me = move |item: &&Item| item.is_for(&view.worker, own.map_or("", |own| &own.name));
     let open =
         view.board.items.iter().filter(|item| item.answers.is_empty() && item.session != view.worker.id);
     open.filter(is_for_me).map(|item| {
-        let text =
-            format!("{} asks you ({}): {}", item.from, item.id, text::quoted(&item.text, limits::TEXT));
-        let answer = Action::Answer { item: item.id.clone(), text: "your answer".to_owned() };
-        News::new(Kind::Ask, view, &["ask", &item.id, &item.at.to_string()], text).next("to answer", answer)
+        let (from, words) = (view.person(&item.from, &item.user), text::quoted(&item.text, limits::TEXT));
+        let news = |text| News::new(Kind::Ask, view, &["ask", &item.id, &item.at.to_string()], text);
+        if item.is_handover() {
+            let what = item.branch.as_deref().unwrap_or("work");
+            news(format!("{from} hands {what} over to you ({}): {words}", item.id))
+                .next("to take it", Action::Take { item: item.id.clone() })
+        } else {
+            let answer = Action::Answer { item: item.id.clone(), text: "your answer".to_owned() };
+            news(format!("{from} asks you ({}): {words}", item.id)).next("to answer", answer)
+        }
     })
 }
 
 fn answers(view: &BoardView) -> impl Iterator<Item = News> {
-    let own = view.board.items.iter().filter(|item| item.session == view.worker.id);
+    // The taking of a handover is a notice.
+    let own = view.board.items.iter().filter(|item| item.session == view.worker.id && !item.is_handover());
     let answers = own.flat_map(|item| item.answers.iter().map(move |answer| (item, answer)));
     let name = view.name();
     answers.filter(move |(_, answer)| answer.clone != view.worker.clone || answer.from != name).map(

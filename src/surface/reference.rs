@@ -107,6 +107,7 @@ static OUTPUTS: &[Output] = &[
     output::<verbs::items::Ask>(),
     output::<verbs::items::Review>(),
     output::<verbs::items::Take>(),
+    output::<verbs::items::Handover>(),
     output::<verbs::items::Answer>(),
     output::<verbs::items::Decline>(),
     output::<verbs::tasks::list::TasksList>(),

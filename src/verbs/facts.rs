@@ -33,6 +33,7 @@ pub fn offers(workspace: &Workspace, here: &Corpus) -> Vec<Offer> {
     trunk
         .ready()
         .into_iter()
+        .filter(|offer| here.standing(&offer.claim).is_none_or(|task| !task.terminal))
         .map(named_here)
         .chain(here.ready().into_iter().filter(|offer| !known.contains(&offer.claim)))
         .collect()

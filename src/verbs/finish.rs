@@ -13,7 +13,6 @@ use crate::domain::finding::Finding;
 use crate::domain::finding::Trait;
 use crate::domain::note::Note;
 use crate::domain::rules::gate_failed;
-use crate::domain::work::History;
 use crate::domain::work::Patches;
 use crate::domain::{Oid, time};
 use crate::host::process::Exit;

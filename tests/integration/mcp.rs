@@ -183,6 +183,7 @@ fn every_tool_gives_what_the_command_line_gives() {
         ("answer", json!({ "item": "ask-00000", "text": "yes" }), "answer ask-00000 yes"),
         ("ask", json!({ "text": "when?", "to": "two" }), "ask 'when?' --to two"),
         ("review", json!({ "branch": "main" }), "review main"),
+        ("handover", json!({ "note": "yours", "to": "two" }), "handover yours --to two"),
         ("board", json!({}), "board"),
         ("tasks_list", json!({ "waiting": true }), "tasks list --waiting"),
         ("tasks_check", json!({}), "tasks check"),

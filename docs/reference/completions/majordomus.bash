@@ -58,6 +58,9 @@ _majordomus() {
             majordomus,handbook)
                 cmd="majordomus__subcmd__handbook"
                 ;;
+            majordomus,handover)
+                cmd="majordomus__subcmd__handover"
+                ;;
             majordomus,help)
                 cmd="majordomus__subcmd__help"
                 ;;
@@ -151,6 +154,9 @@ _majordomus() {
             majordomus__subcmd__help,handbook)
                 cmd="majordomus__subcmd__help__subcmd__handbook"
                 ;;
+            majordomus__subcmd__help,handover)
+                cmd="majordomus__subcmd__help__subcmd__handover"
+                ;;
             majordomus__subcmd__help,help)
                 cmd="majordomus__subcmd__help__subcmd__help"
                 ;;
@@ -217,6 +223,9 @@ _majordomus() {
             majordomus__subcmd__help__subcmd__hook,publish)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__publish"
                 ;;
+            majordomus__subcmd__help__subcmd__hook,pushed)
+                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__pushed"
+                ;;
             majordomus__subcmd__help__subcmd__hook,refresh)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__refresh"
                 ;;
@@ -253,6 +262,9 @@ _majordomus() {
             majordomus__subcmd__hook,publish)
                 cmd="majordomus__subcmd__hook__subcmd__publish"
                 ;;
+            majordomus__subcmd__hook,pushed)
+                cmd="majordomus__subcmd__hook__subcmd__pushed"
+                ;;
             majordomus__subcmd__hook,refresh)
                 cmd="majordomus__subcmd__hook__subcmd__refresh"
                 ;;
@@ -279,6 +291,9 @@ _majordomus() {
                 ;;
             majordomus__subcmd__hook__subcmd__help,publish)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__publish"
+                ;;
+            majordomus__subcmd__hook__subcmd__help,pushed)
+                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__pushed"
                 ;;
             majordomus__subcmd__hook__subcmd__help,refresh)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__refresh"
@@ -320,7 +335,7 @@ _majordomus() {
 
     case "${cmd}" in
         majordomus)
-            opts="-C -h -V --json --offline --color --help --version init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
+            opts="-C -h -V --json --offline --color --help --version init install uninstall doctor context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -701,8 +716,34 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        majordomus__subcmd__handover)
+            opts="-C -h --to --json --offline --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         majordomus__subcmd__help)
-            opts="init install uninstall doctor context start check finish update claim release board ask review take answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
+            opts="init install uninstall doctor context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -911,6 +952,20 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        majordomus__subcmd__help__subcmd__handover)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         majordomus__subcmd__help__subcmd__help)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -926,7 +981,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__hook)
-            opts="pre-commit pre-push agent settle refresh maintain publish vigil"
+            opts="pre-commit pre-push agent settle refresh maintain publish pushed vigil"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -996,6 +1051,20 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__hook__subcmd__publish)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__help__subcmd__hook__subcmd__pushed)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1304,7 +1373,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook)
-            opts="-C -h --json --offline --color --help pre-commit pre-push agent settle refresh maintain publish vigil help"
+            opts="-C -h --json --offline --color --help pre-commit pre-push agent settle refresh maintain publish pushed vigil help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1348,7 +1417,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__help)
-            opts="pre-commit pre-push agent settle refresh maintain publish vigil help"
+            opts="pre-commit pre-push agent settle refresh maintain publish pushed vigil help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1432,6 +1501,20 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__help__subcmd__publish)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__hook__subcmd__help__subcmd__pushed)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1554,6 +1637,28 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__publish)
+            opts="-C -h --json --offline --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__hook__subcmd__pushed)
             opts="-C -h --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1922,12 +2027,16 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__take)
-            opts="-C -h --json --offline --color --help"
+            opts="-C -h --take-over --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --take-over)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

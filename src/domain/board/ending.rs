@@ -104,6 +104,9 @@ impl Board {
         }
         // Open work may have uncommitted changes under any claim that is left over.
         let is_needed = |held: &RepoPath| {
+            if let Ending::Aside { kept, .. } = ending {
+                return kept.contains(held);
+            }
             others.iter().any(|work| {
                 work.has_changed(held)
                     || work.state == Stage::Open && !left.iter().any(|left| left.has_changed(held))
@@ -113,6 +116,7 @@ impl Board {
         let back_to = others.iter().rfind(|work| work.has_commits() || session.paths.iter().any(is_needed));
         let goes_on_for = match (is_current, back_to) {
             _ if !session.is_open() || *ending == Ending::WorktreeRemoved => None,
+            _ if let Ending::Aside { back_to, .. } = ending => Some(back_to.clone()),
             (true, back_to) => back_to.map(|work| work.branch.clone()),
             (false, _) if others.is_empty() => return,
             (false, _) => session.branch.clone(),

@@ -142,6 +142,8 @@ pub enum Ending {
     /// What 0.1.0 queued when a session went back to an earlier branch.
     Aside {
         has_landed: bool,
+        back_to: String,
+        kept: Vec<RepoPath>,
     },
     /// The pushed branch is no longer on the remote.
     Vanished,

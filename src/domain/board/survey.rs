@@ -305,7 +305,6 @@ impl Survey<'_> {
             return Ok(None);
         }
         let Some(tip) = local.get(branch) else {
-            
             if reflog::was_renamed(history, branch, local.keys())?
                 || reflog::only_passed_through(history, branch, trunk_name)?
             {

@@ -119,6 +119,15 @@ impl BoardView {
         format!("{name} ({person}{})", super::text::quoted(intent, 80))
     }
 
+    /// A session with its person, unless that is the reader.
+    pub fn person(&self, name: &str, user: &str) -> String {
+        if user.is_empty() || user == self.worker.user || user == name {
+            name.to_owned()
+        } else {
+            format!("{name} ({user})")
+        }
+    }
+
     /// Whether a worker can be expected to have announced itself.
     pub fn is_usable(&self) -> bool {
         self.answer.observed().is_some() && self.unwritable.is_none()

@@ -1,5 +1,5 @@
-use crate::domain::board::Wanted;
 use super::claim_conflict;
+use crate::domain::board::Wanted;
 use crate::domain::facts::case::Case;
 use crate::domain::facts::identifiers::NewUse;
 use crate::domain::finding::{Finding, Level, Rule, Trait};
@@ -26,10 +26,20 @@ pub fn check(case: &Case) -> Vec<Finding> {
         let (by, is_certain) = match (&new.taken_by, reserver) {
             (Some(bearer), _) => (bearer.clone(), true),
             (None, Some(other)) => {
-let (view, wanted) = (case.view, Wanted::Id(new.id.clone()));
-let in_review = view.board.conflicts(&view.worker.id, &wanted, &view.terms).into_iter().map(|conflict| conflict.holder).find(|holder| holder.in_review.is_some() && !view.terms.is_live(other) && other.is_open());
-(claim_conflict::describe(view, &in_review.unwrap_or_else(|| view.terms.holder(other))), view.terms.is_certain(other))
-}
+                let (view, wanted) = (case.view, Wanted::Id(new.id.clone()));
+                let in_review = view
+                    .board
+                    .conflicts(&view.worker.id, &wanted, &view.terms)
+                    .into_iter()
+                    .map(|conflict| conflict.holder)
+                    .find(|holder| {
+                        holder.in_review.is_some() && !view.terms.is_live(other) && other.is_open()
+                    });
+                (
+                    claim_conflict::describe(view, &in_review.unwrap_or_else(|| view.terms.holder(other))),
+                    view.terms.is_certain(other),
+                )
+            }
             (None, None) => return None,
         };
         let start = case.view.session().is_none().then(|| case.start());

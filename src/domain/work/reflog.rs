@@ -158,7 +158,8 @@ pub fn only_passed_through(history: &dyn History, branch: &str, trunk_name: &str
     let mut has_passed = false;
     for head in history.heads() {
         let entries = history.reflog(&[&head], 200)?;
-        let is_back = entries.iter().find(is_checkout).is_some_and(|entry| entry.subject.ends_with(&to_trunk));
+        let is_back =
+            entries.iter().find(is_checkout).is_some_and(|entry| entry.subject.ends_with(&to_trunk));
         for (at, _) in entries.iter().enumerate().filter(|(_, entry)| entry.subject.starts_with(&leaving)) {
             if entries[at + 1..].iter().take_while(|entry| !is_checkout(entry)).any(Entry::is_work) {
                 return Ok(false);

@@ -178,8 +178,8 @@ pub fn cause(output: &Output) -> String {
     match (output.exit, lines.next()) {
         (Exit::TimedOut, _) => "no answer in time".to_owned(),
         (Exit::Cancelled, _) => "interrupted".to_owned(),
-// git answers an option that it does not know with its usage text.
-(Exit::Code(129), _) => "this git is too old; majordomus needs git 2.39 or later".to_owned(),
+        // git answers an option that it does not know with its usage text.
+        (Exit::Code(129), _) => "this git is too old; majordomus needs git 2.39 or later".to_owned(),
         (_, Some(line)) => {
             let line = line.trim_start_matches("fatal: ").trim_start_matches("error: ");
             let words = line.split(' ').map(|word| match (word.find("://"), word.rfind('@')) {

@@ -49,9 +49,16 @@ impl Repo {
                 .chain(known.iter().map(|(_, tip)| format!("^{tip}\n")));
             let (mirror, packs) = (Mirror::open(self)?, self.common_dir.join("objects/pack"));
             // Of the two, only rev-list can pass over the folders that a partial clone lacks.
-let objects = mirror.git(["rev-list", "--objects", "--missing=allow-any", "--stdin"]).stdin(revisions.collect::<String>()).bytes()?;
-let names = mirror.git(["pack-objects", "-q", "--local", "--non-empty"]).arg(packs.join("pack")).stdin(objects).text()?;
-let config = self.config()?;
+            let objects = mirror
+                .git(["rev-list", "--objects", "--missing=allow-any", "--stdin"])
+                .stdin(revisions.collect::<String>())
+                .bytes()?;
+            let names = mirror
+                .git(["pack-objects", "-q", "--local", "--non-empty"])
+                .arg(packs.join("pack"))
+                .stdin(objects)
+                .text()?;
+            let config = self.config()?;
             if config.remotes().iter().any(|remote| config.is_on(&format!("remote.{remote}.promisor"))) {
                 for name in names.lines() {
                     files::replace(&packs.join(format!("pack-{name}.promisor")), b"")?;

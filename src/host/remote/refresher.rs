@@ -7,7 +7,6 @@ use super::{Job, Observation, Remotes, STATE_PATIENCE};
 use crate::domain::facts::Trunk;
 use crate::domain::facts::listing::Listing;
 use crate::domain::time::{self, DAY, HOUR};
-use crate::domain::work::History;
 use crate::host::git::cause;
 use crate::host::git::mirror::Mirror;
 use crate::host::process::Exit;

@@ -1,6 +1,5 @@
 //! `doctor` and `init`.
 
-use super::facts::NAME_WIDTH;
 use super::{Page, Text, Tone};
 use crate::domain::text;
 use crate::verbs::Report;

@@ -63,6 +63,9 @@ fn judge_all(workspace: &mut Workspace, pushed: &[PushedRef]) -> anyhow::Result<
         Default::default()
     };
     let mut verdicts = Verdicts::default();
+    // A branch is recorded under the last of its names, so its own comes last.
+    let mut pushed: Vec<&PushedRef> = pushed.iter().collect();
+    pushed.sort_by_key(|pushed| pushed.local_ref == pushed.remote_ref);
     for pushed in pushed {
         let on_remote = pushed.remote_ref.strip_prefix("refs/tags/").and_then(|tag| tags.get(tag));
         if on_remote == Some(&pushed.local) || pushed.remote_ref == workspace.policy.board.reference {

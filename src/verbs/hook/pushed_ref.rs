@@ -161,7 +161,14 @@ fn record_work(workspace: &mut Workspace, subject: &Subject, tip: &str) -> anyho
     let origin = &subject.origin;
     let name = origin.branch.as_ref().or(origin.remote_branch.as_ref());
     let Some(mut topic) = name.and_then(|name| write::topic(workspace, name)) else { return Ok(()) };
-    topic.pushed_as = origin.remote_branch.clone();
+    // A copy under another name is not the work.
+    let has_own_name = workspace.remotes.refs()?.heads.contains_key(&topic.branch)
+        && workspace
+            .view
+            .board
+            .work_on(&workspace.remotes.clone, &topic.branch)
+            .is_some_and(|work| work.pushed.is_some() && work.pushed_as.is_none());
+    topic.pushed_as = origin.remote_branch.clone().filter(|_| !has_own_name);
     let mut update = write::session_update(workspace, Some(subject.position), false);
     // On a detached HEAD there is no branch to keep a record of, so the session itself is described.
     let is_detached = origin.branch.is_none() && workspace.head.commit.as_deref() == Some(tip);

@@ -84,7 +84,7 @@ fn judge_files(workspace: &Workspace, subject: &Subject, files: &[FileChange]) -
     let mut uses = new_uses(workspace.repo, &workspace.policy, files, own_history, trunk)?;
     uses.extend_from_slice(subject.tags);
     let unheld = match workspace.view.is_idle() && !files.is_empty() {
-        true => tasks::offers(workspace.repo, &workspace.policy, subject)
+        true => tasks::offers(workspace, subject)
             .map(|ready| {
                 let view = &workspace.view;
                 view.board.unheld(&ready, Some(&view.worker.id), &view.terms)

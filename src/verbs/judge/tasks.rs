@@ -1,5 +1,7 @@
 //! The task warnings of a change, and the tasks that it leaves ready.
 
+use crate::verbs::facts;
+use crate::verbs::workspace::Workspace;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -20,16 +22,21 @@ pub struct Review {
     pub older: usize,
 }
 
-/// The tasks that are ready once the change is made. One that touches none leaves them as its base has them.
-pub fn offers(repo: &Repo, policy: &Policy, subject: &Subject) -> host::Result<Arc<Vec<Offer>>> {
+/// The tasks that are on offer once the change is made. One that touches none leaves them as its base has them.
+pub fn offers(workspace: &Workspace, subject: &Subject) -> host::Result<Arc<Vec<Offer>>> {
+    let (repo, policy) = (workspace.repo, &workspace.policy);
     let mut paths = subject.files.iter().flat_map(|file| file.paths());
     let untouched = subject.base.filter(|_| paths.all(|path| Role::of(path, &policy.tasks).is_none()));
-    match (subject.after, untouched) {
-        (Snapshot::Commit(commit), _) | (Snapshot::Staged, Some(commit)) => {
-            workplans::offers(repo, policy, commit)
+    if let (Snapshot::Commit(commit), _) | (Snapshot::Staged, Some(commit)) = (subject.after, untouched) {
+        let here = workplans::offers(repo, policy, commit)?;
+        if workspace
+            .trunk_tip()
+            .is_none_or(|trunk| workplans::offers(repo, policy, trunk).is_ok_and(|there| there == here))
+        {
+            return Ok(here);
         }
-        (after, _) => Ok(Arc::new(workplans::load(repo, policy, after)?.ready())),
     }
+    Ok(Arc::new(facts::offers(workspace, &workplans::load(repo, policy, subject.after)?)))
 }
 
 /// Judges what `changed` makes of the way from `before` to `after`. Differences in other paths, such as those

@@ -175,9 +175,13 @@ pub fn attempt(
             Written::Done { granted, published } => {
                 attempt.findings.extend(remark_on(workspace, &granted));
                 // What is handed over is not lost.
-if !granted.iter().filter_map(Wanted::item).any(|id| before.item(id).is_some_and(|item| item.is_handover())) {
-note_losers(workspace, &before, &granted);
-}
+                if !granted
+                    .iter()
+                    .filter_map(Wanted::item)
+                    .any(|id| before.item(id).is_some_and(|item| item.is_handover()))
+                {
+                    note_losers(workspace, &before, &granted);
+                }
                 attempt.taken = Taken::new(&granted, published);
             }
             Written::Refused(Refusal::Held(conflicts)) => {
