@@ -28,6 +28,10 @@ pub enum Note {
     BoardClosed,
     #[display("nothing was recorded: {_0}")]
     NotRecorded(String),
+    #[display(
+        "clones have no refs of their own here, so unpushed work is not published and racing writers retry: {_0}"
+    )]
+    NoCloneRefs(String),
     #[display("the board was not updated: {_0}")]
     NotUpdated(String),
     #[display("not yet published, so it binds only this clone until the next contact: {_0}")]

@@ -39,6 +39,8 @@ pub enum Hook {
     #[command(hide = true)]
     Publish,
     #[command(hide = true)]
+    Delay,
+    #[command(hide = true)]
     Pushed { pusher: u32 },
     #[command(hide = true, name = "vigil")]
     McpWatcher { name: String },
@@ -57,6 +59,7 @@ pub fn shortcut(args: &[OsString]) -> Option<u8> {
         }
         ["hook", "refresh"] => Hook::Refresh,
         ["hook", "publish"] => Hook::Publish,
+        ["hook", "delay"] => Hook::Delay,
         _ => return None,
     };
     Some(hook.run(&Global::default()))
@@ -86,6 +89,7 @@ impl Hook {
             Self::Refresh => return job(Job::Refresh),
             Self::Maintain => return job(Job::Maintain),
             Self::Publish => return job(Job::Publish),
+            Self::Delay => return job(Job::Delay),
         };
         if let Some(code) = hooks::probe::answer(event, || !pushed_refs().is_empty()) {
             return code;

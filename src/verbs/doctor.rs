@@ -7,6 +7,7 @@ use crate::domain::facts::Position;
 use crate::domain::facts::joining::Joining;
 use crate::domain::facts::source::Source;
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
 use crate::domain::policy::keys;
 use crate::domain::repair::Action;
 use crate::domain::rules::remote_unusable::{self, Cure};
@@ -76,6 +77,9 @@ impl Verb for Doctor {
             }
         }
         workspace.notes.extend(diagnosis.notes);
+        workspace
+            .notes
+            .extend(workspace.remotes.lacks_clone_ref().filter(|_| board.writable).map(Note::NoCloneRefs));
         if workspace.governed {
             workspace.notes.extend(super::tasks::backlog::advice(workspace.repo, &workspace.policy));
         }

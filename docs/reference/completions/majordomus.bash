@@ -211,6 +211,9 @@ _majordomus() {
             majordomus__subcmd__help__subcmd__hook,agent)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__agent"
                 ;;
+            majordomus__subcmd__help__subcmd__hook,delay)
+                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__delay"
+                ;;
             majordomus__subcmd__help__subcmd__hook,maintain)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__maintain"
                 ;;
@@ -247,6 +250,9 @@ _majordomus() {
             majordomus__subcmd__hook,agent)
                 cmd="majordomus__subcmd__hook__subcmd__agent"
                 ;;
+            majordomus__subcmd__hook,delay)
+                cmd="majordomus__subcmd__hook__subcmd__delay"
+                ;;
             majordomus__subcmd__hook,help)
                 cmd="majordomus__subcmd__hook__subcmd__help"
                 ;;
@@ -276,6 +282,9 @@ _majordomus() {
                 ;;
             majordomus__subcmd__hook__subcmd__help,agent)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__agent"
+                ;;
+            majordomus__subcmd__hook__subcmd__help,delay)
+                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__delay"
                 ;;
             majordomus__subcmd__hook__subcmd__help,help)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__help"
@@ -981,7 +990,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__hook)
-            opts="pre-commit pre-push agent settle refresh maintain publish pushed vigil"
+            opts="pre-commit pre-push agent settle refresh maintain publish delay pushed vigil"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -995,6 +1004,20 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__hook__subcmd__agent)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__help__subcmd__hook__subcmd__delay)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1373,7 +1396,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook)
-            opts="-C -h --json --offline --color --help pre-commit pre-push agent settle refresh maintain publish pushed vigil help"
+            opts="-C -h --json --offline --color --help pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1416,8 +1439,30 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        majordomus__subcmd__hook__subcmd__delay)
+            opts="-C -h --json --offline --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         majordomus__subcmd__hook__subcmd__help)
-            opts="pre-commit pre-push agent settle refresh maintain publish pushed vigil help"
+            opts="pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1431,6 +1476,20 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__help__subcmd__agent)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__hook__subcmd__help__subcmd__delay)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

@@ -378,23 +378,24 @@ never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand man" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand man" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand man" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -s C -d 'Run as if started in DIR' -r -F
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -s C -d 'Run as if started in DIR' -r -F
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -f -a "pre-commit" -d 'Judge what is being committed'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -f -a "settle" -d 'Wait until this clone\'s background work is done'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -f -a "refresh"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -f -a "maintain"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -f -a "publish"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -f -a "pushed"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -f -a "vigil"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish pushed vigil help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -l offline -d 'Do not use the network; what needs it is unverified'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -s h -l help -d 'Print help'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "pre-commit" -d 'Judge what is being committed'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "settle" -d 'Wait until this clone\'s background work is done'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "refresh"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "maintain"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "publish"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "delay"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "pushed"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "vigil"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pre-commit" -s C -d 'Run as if started in DIR' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pre-commit" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -444,6 +445,13 @@ never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from publish" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from publish" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from publish" -s h -l help -d 'Print help'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from delay" -s C -d 'Run as if started in DIR' -r -F
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from delay" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from delay" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from delay" -l offline -d 'Do not use the network; what needs it is unverified'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from delay" -s h -l help -d 'Print help'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pushed" -s C -d 'Run as if started in DIR' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pushed" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -465,6 +473,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_s
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "refresh"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "maintain"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "publish"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "delay"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "pushed"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "vigil"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -510,5 +519,6 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_s
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "refresh"
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "maintain"
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "publish"
+complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "delay"
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "pushed"
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "vigil"

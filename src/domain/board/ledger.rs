@@ -40,6 +40,8 @@ pub struct Ledger {
     pub setbacks: u64,
     /// The host refuses forced updates, so each commit needs the last as its parent.
     pub linear: bool,
+    /// When this clone last pushed, whatever came of it.
+    pub pushed: Option<Timestamp>,
     pub queue: Vec<Op>,
     pub corrections: Corrections,
     /// The highest count of writes that our mark has had. It goes on rising when the board starts again.

@@ -8,6 +8,7 @@ mod ending;
 mod handover;
 pub mod ledger;
 pub mod op;
+pub mod pace;
 pub mod people;
 pub mod push;
 pub mod recorded;

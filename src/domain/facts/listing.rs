@@ -1,8 +1,23 @@
 //! What a remote advertises.
 
+use std::collections::BTreeMap;
+
 use super::Trunk;
 pub use crate::domain::board::recorded::Remote as Refs;
 use crate::domain::{Oid, is_oid};
+
+/// Each clone has a ref here, on the board's remote, named by its id.
+pub const CLONE_REFS: &str = "refs/majordomus/clones/";
+
+/// Clones' ids, and what their refs hold.
+pub type CloneRefs = BTreeMap<String, Oid>;
+
+/// The id in the name of a clone's ref. It ends up in file names, so nothing else passes.
+pub fn clone_of(name: &str) -> Option<&str> {
+    let is_id =
+        |id: &&str| id.len() == 12 && id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    name.strip_prefix(CLONE_REFS).filter(is_id)
+}
 
 impl Refs {
     pub fn from_pairs<'a>(refs: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
@@ -22,6 +37,7 @@ pub struct Listing {
     pub refs: Refs,
     pub default_branch: Option<String>,
     pub board: Option<Oid>,
+    pub clones: CloneRefs,
     /// Refs that are neither branches nor tags, such as a host's pull requests.
     pub others: usize,
     /// The heads of the host's pull requests, newest first.
@@ -53,6 +69,9 @@ impl Listing {
             refs: Refs::from_pairs(values().filter(|(name, _)| Some(*name) != board_ref)),
             default_branch: default_branch.map(str::to_owned),
             board: values().find(|(name, _)| Some(*name) == board_ref).map(|(_, oid)| oid.to_owned()),
+            clones: values()
+                .filter_map(|(name, oid)| Some((clone_of(name)?.to_owned(), oid.to_owned())))
+                .collect(),
             others: values()
                 .filter(|(name, _)| !name.starts_with("refs/heads/") && !name.starts_with("refs/tags/"))
                 .count(),

@@ -63,6 +63,8 @@ pub static KEYS: &[Key] = keys! {
     "board" "heartbeat" Duration(board.heartbeat) "The least time between two heartbeats of one session."
     "board" "lease" Period(board.lease) "How long a silent session keeps its claims."
     "board" "shared_paths" Globs(board.shared_paths) "Paths that anyone may touch, whoever claims them."
+    "board" "pushes_per_minute" Count(board.pushes_per_minute)
+        "How often all clones together aim to push in the background. Commands and the renewal of leases do not wait for it."
     "collisions" "max_branch_age" Period(board.max_branch_age) "How long a branch without a commit still counts as work."
     "trivial" "max_lines" Count(trivial.max_lines)
         "The most lines, added plus removed, in a trivial change. A binary file, rename or deletion is never trivial."

@@ -53,6 +53,7 @@ pub struct Board {
     pub heartbeat: Duration,
     pub lease: Duration,
     pub shared_paths: Globs,
+    pub pushes_per_minute: usize,
     /// How long work counts without a commit.
     pub max_branch_age: Duration,
 }
@@ -109,6 +110,7 @@ impl Default for Policy {
                 heartbeat: 10 * MINUTE,
                 lease: 2 * HOUR,
                 shared_paths: Globs::default(),
+                pushes_per_minute: 4,
                 max_branch_age: 14 * DAY,
             },
             trivial: Trivial { max_lines: 5, paths: Globs::default() },

@@ -20,10 +20,6 @@ impl GitCommand {
     }
 
     /// A fetch that moves nothing but the refs that it is given.
-    pub fn fetch_from(self, remote: &str) -> Self {
-        self.fetch_with(&[], remote)
-    }
-
     pub fn fetch_with(self, options: &[&str], remote: &str) -> Self {
         self.args([
             "-c",

@@ -17,6 +17,8 @@ pub enum Job {
     /// A refresh that nobody waits for, which also closes sessions whose work has landed.
     Maintain,
     Publish,
+    /// Sleeps until a push is due, and then publishes.
+    Delay,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,6 +36,7 @@ impl Job {
             Self::Refresh => "refresh",
             Self::Maintain => "maintain",
             Self::Publish => "publish",
+            Self::Delay => "delay",
         }
     }
 }
@@ -44,11 +47,8 @@ impl Remotes<'_> {
     }
 
     pub(crate) fn lock_name(&self, job: Job) -> String {
-        if job == Job::Publish {
-            format!("publish-{}.lock", self.key)
-        } else {
-            format!("refresh-{}.lock", self.key)
-        }
+        let job = if job == Job::Maintain { Job::Refresh } else { job };
+        format!("{}-{}.lock", job.name(), self.key)
     }
 
     /// git writes here when the remote first speaks.

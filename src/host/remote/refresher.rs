@@ -82,7 +82,9 @@ impl Round<'_> {
             let mut board = (!board_is_listed).then(|| read(Sight::Unasked));
             let listing = self.list(is_narrow);
             match &listing {
-                Ok(listing) if board_is_listed => board = Some(read(Sight::At(listing.board.clone()))),
+                Ok(listing) if board_is_listed => {
+                    board = Some(read(Sight::At(listing.board.clone(), Some(listing.clones.clone()))))
+                }
                 Err(failure) if board_is_listed => remotes.update_ledger(|ledger, terms| {
                     if ledger.contact.answers == board_answers {
                         ledger.contact.fail(failure.reason.clone(), terms.now);
@@ -110,7 +112,7 @@ impl Round<'_> {
             (moved, _) if (&moved.route, &moved.earlier) != (&remotes.route, &remotes.earlier) => {
                 moved.sync_board(Sight::Unasked, self.deadline)?
             }
-            (remotes, Some(commit)) => remotes.sync_board(Sight::At(commit), self.deadline)?,
+            (remotes, Some(commit)) => remotes.sync_board(Sight::At(commit, None), self.deadline)?,
             (_, None) => {}
         }
         Ok(timed_out)

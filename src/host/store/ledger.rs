@@ -14,7 +14,7 @@ impl Stored for Ledger {
 }
 
 impl Remotes<'_> {
-    fn ledger_file(&self) -> String {
+    pub(super) fn ledger_file(&self) -> String {
         format!("board-{}.json", self.clone)
     }
 

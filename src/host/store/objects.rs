@@ -2,15 +2,18 @@
 //!
 //! Each commit stands alone and only the latest is kept, so neither the store nor the remote's ref grows.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
 use git2::{ObjectFormat, Repository, RepositoryInitOptions};
+use jiff::Timestamp;
 
 use crate::domain::Oid;
 use crate::domain::board::document::Unreadable;
 use crate::domain::board::{Board, limits};
-use crate::host::{Error, Result, platform};
+use crate::domain::facts::listing::{CLONE_REFS, CloneRefs, clone_of};
+use crate::host::{Error, Result, clock, platform};
 
 pub const HEAD_REF: &str = "refs/board";
 const FILE: &str = "board.json";
@@ -32,7 +35,10 @@ impl Store {
     pub fn open(path: PathBuf, is_sha256: bool) -> Result<Self> {
         platform::isolate_libgit2();
         let format = if is_sha256 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
-        let _ = fs::remove_file(path.join(format!("{HEAD_REF}.lock")));
+        let refs =
+            walkdir::WalkDir::new(path.join("refs")).into_iter().flatten().map(walkdir::DirEntry::into_path);
+        let locks = refs.filter(|file| file.extension().is_some_and(|extension| extension == "lock"));
+        locks.chain([path.join("packed-refs.lock")]).for_each(|lock| drop(fs::remove_file(lock)));
         let has_head = fs::read(path.join("HEAD"))
             .is_ok_and(|head| head.starts_with(b"ref: refs/") && head.ends_with(b"\n"));
         let is_bare =
@@ -85,14 +91,72 @@ impl Store {
         Ok((id.to_string(), board))
     }
 
+    /// Whether the board here has earlier commits, which a fetch had better not bring again.
+    pub fn has_history(&self) -> bool {
+        let head = self.repository.refname_to_id(HEAD_REF);
+        head.and_then(|id| self.repository.find_commit(id)).is_ok_and(|commit| commit.parent_count() > 0)
+    }
+
+    pub fn clone_refs(&self) -> Result<CloneRefs> {
+        let refs = self.repository.references_glob(&format!("{CLONE_REFS}*"))?.flatten();
+        let named = refs.filter_map(|found| {
+            Some((
+                clone_of(std::str::from_utf8(found.name_bytes()).ok()?)?.to_owned(),
+                found.target()?.to_string(),
+            ))
+        });
+        Ok(named.collect())
+    }
+
+    pub fn set_clone_ref(&self, clone: &str, commit: &str) -> Result<()> {
+        self.repository.reference(&format!("{CLONE_REFS}{clone}"), self.id(commit)?, true, "")?;
+        Ok(())
+    }
+
+    /// A file in a clone's ref, which anyone who can push may have written; or why it cannot be read.
+    pub fn file(
+        &self,
+        commit: &str,
+        name: &str,
+        limit: usize,
+    ) -> std::result::Result<Option<Vec<u8>>, String> {
+        let (repository, failed) = (&self.repository, |error: git2::Error| Error::from(error).to_string());
+        let commit = self.id(commit).ok().and_then(|id| repository.find_commit(id).ok());
+        let tree = commit.ok_or("its ref does not hold a commit")?.tree().map_err(failed)?;
+        let Some(entry) = tree.get_name(name) else { return Ok(None) };
+        match repository.odb().and_then(|objects| objects.read_header(entry.id())) {
+            Ok((size, git2::ObjectType::Blob)) if size <= limit => {
+                Ok(Some(repository.find_blob(entry.id()).map_err(failed)?.content().to_vec()))
+            }
+            Ok((_, git2::ObjectType::Blob)) => {
+                Err(format!("its {name} is larger than the limit of {} KiB", limit >> 10))
+            }
+            _ => Err(format!("its {name} is not a file")),
+        }
+    }
+
+    pub fn date(&self, commit: &str) -> Option<Timestamp> {
+        Timestamp::from_second(self.repository.find_commit(self.id(commit).ok()?).ok()?.time().seconds()).ok()
+    }
+
     pub fn write(&self, document: &[u8], parent: Option<&str>) -> Result<Oid> {
+        self.commit(&[(FILE, document)], parent)
+    }
+
+    pub fn commit(&self, files: &[(&str, &[u8])], parent: Option<&str>) -> Result<Oid> {
         let repository = &self.repository;
-        let mut files = repository.treebuilder(None)?;
-        files.insert(FILE, repository.blob(document)?, git2::FileMode::Blob.into())?;
-        let tree = repository.find_tree(files.write()?)?;
+        let mut tree = repository.treebuilder(None)?;
+        for (name, content) in files {
+            tree.insert(*name, repository.blob(content)?, git2::FileMode::Blob.into())?;
+        }
+        let tree = repository.find_tree(tree.write()?)?;
         let parent =
             parent.map(|parent| Ok::<_, Error>(repository.find_commit(self.id(parent)?)?)).transpose()?;
-        let signature = git2::Signature::now("majordomus", "majordomus@invalid")?;
+        let signature = git2::Signature::new(
+            "majordomus",
+            "majordomus@invalid",
+            &git2::Time::new(clock::now().as_second(), 0),
+        )?;
         // The marker keeps a board that lives on a branch from starting builds.
         let message = "Update the board [skip ci]\n";
         Ok(repository
@@ -100,19 +164,24 @@ impl Store {
             .to_string())
     }
 
-    /// Drops every object that `commit` does not need. A history with parents is left as it is.
-    pub fn keep_only(&mut self, commit: Option<&str>) -> Result<()> {
-        let Some(commit) = commit.filter(|commit| self.has(commit)) else {
-            return self.reset(self.is_sha256);
-        };
-        let commit = self.repository.find_commit(self.id(commit)?)?;
-        self.repository.reference(HEAD_REF, commit.id(), true, "")?;
-        if commit.parent_count() > 0 {
-            return Ok(());
+    /// Drops every object that neither `commit` nor a clone's ref needs. A history with parents is left as it is.
+    pub fn keep_only(&self, commit: Option<&str>) -> Result<()> {
+        match commit.filter(|commit| self.has(commit)) {
+            Some(commit) => drop(self.repository.reference(HEAD_REF, self.id(commit)?, true, "")?),
+            None => drop(self.repository.find_reference(HEAD_REF).and_then(|mut head| head.delete())),
         }
-        let blobs: Vec<git2::Oid> = commit.tree()?.iter().map(|entry| entry.id()).collect();
-        let needed: Vec<String> =
-            [commit.id(), commit.tree_id()].iter().chain(&blobs).map(git2::Oid::to_string).collect();
+        let mut needed = HashSet::new();
+        for id in self.repository.references()?.flatten().filter_map(|found| found.target()) {
+            let Ok(commit) = self.repository.find_object(id, None)?.into_commit() else { return Ok(()) };
+            let tree = commit.tree()?;
+            if commit.parent_count() > 0
+                || tree.iter().any(|entry| entry.kind() == Some(git2::ObjectType::Tree))
+            {
+                return Ok(());
+            }
+            needed
+                .extend(tree.iter().map(|entry| entry.id()).chain([id, tree.id()]).map(|id| id.to_string()));
+        }
         let objects = self.path.join("objects");
         let is_loose = needed.iter().all(|id| objects.join(&id[..2]).join(&id[2..]).exists());
         for folder in fs::read_dir(&objects).into_iter().flatten().flatten() {

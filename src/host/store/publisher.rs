@@ -25,9 +25,9 @@ const ELSEWHERE: &str = "its push URL leads to another repository than the one t
 
 pub(super) struct Publisher<'a> {
     pub(super) remotes: &'a Remotes<'a>,
-    remote: &'a str,
+    pub(super) remote: &'a str,
     pub(super) store: Store,
-    transport: Transport<'a>,
+    pub(super) transport: Transport<'a>,
     pub(super) deadline: Instant,
 }
 
@@ -36,8 +36,9 @@ impl<'a> Publisher<'a> {
         let ours = remotes.repo.config()?.get("extensions.objectformat") == Some("sha256");
         let is_sha256 = remotes.ledger()?.commit.map_or(ours, |commit| commit.len() == 64);
         let store = Store::open(remotes.repo.state.path("store"), is_sha256)?;
-        let transport =
+        let mut transport =
             Transport::new(remotes.repo, remote, &remotes.board_policy.reference, &store, deadline)?;
+        transport.with_clones = remotes.reads_clone_refs();
         Ok(Self { remotes, remote, store, transport, deadline })
     }
 
@@ -69,7 +70,7 @@ impl<'a> Publisher<'a> {
             })?;
             let parent = base.as_deref().filter(|_| is_linear);
             let board = match draft {
-                Draft::Idle => return Ok(true),
+                Draft::Idle => return self.push_footprints(),
                 Draft::Push(board) if parent.is_none_or(|parent| self.store.has(parent)) => *board,
                 _ => {
                     remotes.update_ledger(|ledger, _| ledger.withdraw(&batch))?;
@@ -99,7 +100,11 @@ impl<'a> Publisher<'a> {
                     remotes.note_refusal(false)?;
                     (must_read, losses) = (false, 0);
                     remotes.gather(0);
-                    continue;
+                    if remotes.update_ledger(|ledger, _| remotes.push_due_in(ledger))? == Some(Duration::ZERO)
+                    {
+                        continue;
+                    }
+                    return self.delete_idle_refs().map(|()| true);
                 }
                 Pushed::NeedsParent if !is_linear => {
                     remotes.update_ledger(|ledger, _| ledger.linear = true)?
@@ -142,17 +147,7 @@ impl<'a> Publisher<'a> {
         Ok(false)
     }
 
-    fn push(&self, board: &Board, parent: Option<&str>, base: Option<&str>) -> Result<(Oid, Pushed)> {
-        let document = match board.encode() {
-            Ok(document) => document,
-            Err(cause) => return Ok((Oid::new(), Pushed::Denied(cause.to_string()))),
-        };
-        let commit = self.store.write(&document, parent)?;
-        let pushed = self.transport.push(&self.store, &commit, base)?;
-        Ok((commit, pushed))
-    }
-
-    fn give_up(&self, reason: String) -> Result<bool> {
+    pub(super) fn give_up(&self, reason: String) -> Result<bool> {
         self.remotes.update_ledger(|ledger, _| {
             ledger.unwritable = Some(reason);
             ledger.setbacks += 1;
@@ -177,6 +172,9 @@ impl<'a> Publisher<'a> {
             }
             (_, Err(unreadable)) => return Err(self.unreadable(&unreadable)),
         };
+        if self.transport.with_clones {
+            remotes.index_clone_refs(&self.store)?;
+        }
         // Nobody may see the new board without the entries of the old.
         let mut ledger = remotes.ledger()?;
         ledger.known.moved_from.clone_from(&board.moved_from);

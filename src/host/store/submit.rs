@@ -78,7 +78,7 @@ impl Remotes<'_> {
             .or_else(|| ledger.decide_provisionally(id, &terms).map(Submitted::Provisional))
     }
 
-    /// Queues operations that nobody waits for. With `publish` they leave at once; else with the next write.
+    /// Queues operations that nobody waits for. With `publish` they leave when they are due; else with the next write.
     pub fn submit_in_background(&self, ops: Vec<Op>, publish: bool) -> Result<()> {
         self.repo.state.exclusively(HOOK_PATIENCE, || {
             self.update_ledger_locked(|ledger, terms| {
@@ -88,10 +88,7 @@ impl Remotes<'_> {
                 }
             })
         })?;
-        if publish && self.board_remote().is_some() {
-            self.start(Job::Publish)?;
-        }
-        Ok(())
+        if publish { self.publish_when_due() } else { Ok(()) }
     }
 
     /// With no remote, the state lock is the compare-and-swap.

@@ -3,18 +3,19 @@
 use std::time::{Duration, Instant};
 
 use super::publisher::Publisher;
+use crate::domain::facts::listing::CloneRefs;
 use crate::domain::{Oid, time};
 use crate::host::remote::{Job, Remotes};
 use crate::host::{Result, clock};
 
-/// What a listing showed of the board's ref.
+/// What a listing showed of the board's ref, and of the clones' unless those have been read since.
 pub enum Sight {
     Unasked,
-    At(Option<Oid>),
+    At(Option<Oid>, Option<CloneRefs>),
 }
 
 impl Remotes<'_> {
-    /// Reads the board, and publishes what is queued.
+    /// Reads the board, and publishes what is due.
     pub fn sync_board(&self, sight: Sight, deadline: Instant) -> Result<()> {
         self.exchange(sight, deadline, true)
     }
@@ -25,33 +26,41 @@ impl Remotes<'_> {
 
     fn exchange(&self, sight: Sight, deadline: Instant, may_write: bool) -> Result<()> {
         let Some(remote) = self.board_remote() else { return Ok(()) };
-        let (is_fresh, is_idle, answers) = self.update_ledger(|ledger, terms| {
-            let is_fresh = matches!(&sight, Sight::At(commit) if *commit == ledger.commit)
+        let (is_fresh, due_in, answers) = self.update_ledger(|ledger, terms| {
+            let is_fresh = matches!(&sight, Sight::At(commit, _) if *commit == ledger.commit)
                 && self.unadopted(ledger).is_none();
             if is_fresh {
                 ledger.contact.succeed(terms.now);
             }
-            (is_fresh, ledger.queue.is_empty(), ledger.contact.answers)
+            (is_fresh, self.push_due_in(ledger).filter(|_| may_write), ledger.contact.answers)
         })?;
-        if is_fresh && (is_idle || !may_write) {
+        let has_clones = || match &sight {
+            Sight::At(_, Some(listed)) if self.reads_clone_refs() => self.clone_index().agrees_with(listed),
+            _ => true,
+        };
+        if due_in.is_some_and(|wait| !wait.is_zero()) {
+            self.start(Job::Delay)?;
+        }
+        let (may_write, must_read) = (due_in == Some(Duration::ZERO), !is_fresh || !has_clones());
+        if !must_read && !may_write {
             return Ok(());
         }
         let mut lock = self.repo.state.lock(&self.lock_name(Job::Publish))?;
         while Instant::now() < deadline {
-            let work = || Publisher::new(self, remote, deadline)?.run(!is_fresh, may_write);
+            let work = || Publisher::new(self, remote, deadline)?.run(must_read, may_write);
             if let Some(outcome) = lock.hold(Duration::from_millis(20), work) {
                 return self.after_publishing(outcome);
             }
             // The publisher at work reads the board for us.
-            if is_fresh || self.ledger()?.contact.answers != answers {
+            if (is_fresh || self.ledger()?.contact.answers != answers) && has_clones() {
                 break;
             }
         }
         Ok(())
     }
 
-    /// The detached publisher.
-    pub fn publish(&self) -> Result<()> {
+    /// Pushes all that waits, due or not. What `was_delayed` starts from a board that has probably moved.
+    pub fn publish(&self, was_delayed: bool) -> Result<()> {
         let Some(remote) = self.board_remote() else { return Ok(()) };
         let work = || {
             self.gather(usize::from(!self.is_in_a_rush()?));
@@ -59,7 +68,8 @@ impl Remotes<'_> {
             // Pushing on what we know saves a read, unless we have reason to doubt it.
             let is_doubtful = self.update_ledger(|ledger, _| {
                 !ledger.queue.is_empty()
-                    && (ledger.contact.vouch(Some(()), None).observed().is_none()
+                    && (was_delayed
+                        || ledger.contact.vouch(Some(()), None).observed().is_none()
                         || self.unadopted(ledger).is_some())
             })?;
             Publisher::new(self, remote, Instant::now() + self.patience)?.run(is_doubtful, true)
@@ -95,10 +105,9 @@ impl Remotes<'_> {
     fn after_publishing(&self, outcome: Result<bool>) -> Result<()> {
         match outcome {
             // An operation queued just before we unlocked started nobody.
-            Ok(true) if !self.handed_in().is_empty() || !self.refreshed()?.ledger()?.queue.is_empty() => {
-                self.start(Job::Publish).map(drop)
-            }
-            Ok(_) => Ok(()),
+            Ok(true) if !self.handed_in().is_empty() => self.start(Job::Publish).map(drop),
+            Ok(true) => self.refreshed()?.publish_when_due(),
+            Ok(false) => Ok(()),
             Err(error) => self.update_ledger(|ledger, terms| {
                 ledger.contact.fail(error.to_string(), terms.now);
                 ledger.setbacks += 1;

@@ -53,6 +53,6 @@ fn keep_in_touch(workspace: &Workspace) {
     if view.contact.has_rested(REFRESH, view.terms.now) {
         let _ = remotes.ask_in_background();
     } else if view.has_queue && view.contact.failure().is_none() && view.unwritable.is_none() {
-        let _ = remotes.start(host::remote::Job::Publish);
+        let _ = remotes.publish_when_due();
     }
 }

@@ -15,7 +15,8 @@ use crate::verbs::workspace::Workspace;
 pub fn run(call: &Call, job: Job) -> anyhow::Result<()> {
     let remotes = Remotes::new(call.repo()?, &call.policy()?)?;
     match job {
-        Job::Publish => remotes.publish()?,
+        Job::Publish => remotes.publish(false)?,
+        Job::Delay => remotes.delay()?,
         Job::Refresh => refresher::run(&remotes)?,
         Job::Maintain => {
             refresher::run(&remotes)?;
@@ -87,7 +88,7 @@ pub fn settle(call: &Call) -> anyhow::Result<()> {
     let will_publish = || {
         remotes.board_remote().is_some()
             && remotes.ledger().is_ok_and(|ledger| {
-                (!ledger.queue.is_empty() || !remotes.handed_in().is_empty())
+                (!ledger.queue.is_empty() || !remotes.handed_in().is_empty() || remotes.has_new_footprints())
                     && ledger.contact.failure().is_none()
                     && ledger.unwritable.is_none()
             })
@@ -99,7 +100,7 @@ pub fn settle(call: &Call) -> anyhow::Result<()> {
         if !remotes.is_running(Job::Refresh) && !remotes.is_running(Job::Publish) {
             refresher::run(&remotes)?;
             if will_publish() {
-                remotes.publish()?;
+                remotes.publish(false)?;
             }
         }
     }

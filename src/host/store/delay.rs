@@ -1,0 +1,76 @@
+//! Holds back what nobody waits for until its push is due, and then sends it though the worker has gone idle.
+
+use std::time::{Duration, Instant};
+
+use crate::domain::board::ledger::Ledger;
+use crate::domain::board::pace::Pace;
+use crate::host::Result;
+use crate::host::remote::{Job, Remotes};
+
+impl Remotes<'_> {
+    /// How long until the next push is due. `None` if there is nothing to push.
+    pub(super) fn push_due_in(&self, ledger: &Ledger) -> Option<Duration> {
+        let index = self.clone_index();
+        let pace = Pace {
+            ledger,
+            terms: &self.terms(ledger),
+            clone: &self.clone,
+            pushes_per_minute: self.board_policy.pushes_per_minute,
+            written: index.refs.iter().map(|(clone, known)| (clone.as_str(), known.written)).collect(),
+            has_new_footprints: self.has_new_footprints(),
+        };
+        self.board_remote().and_then(|_| pace.wait())
+    }
+
+    /// Starts the publisher, or the job that does so later.
+    pub fn publish_when_due(&self) -> Result<()> {
+        match self.push_due_in(&self.ledger()?) {
+            Some(Duration::ZERO) => self.start(Job::Publish).map(drop),
+            Some(_) => self.start(Job::Delay).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    /// The detached job.
+    pub fn delay(&self) -> Result<()> {
+        let mut lock = self.repo.state.lock(&self.lock_name(Job::Delay))?;
+        while let Some(outcome) = lock.hold(Duration::from_millis(20), || self.sleep_until_due()) {
+            if outcome? {
+                return self.refreshed()?.publish(true);
+            }
+            // What was queued just before we unlocked started nobody.
+            if self.delayed_for()?.is_none() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// After a failure, the refresher's own retries carry the queue.
+    fn delayed_for(&self) -> Result<Option<Duration>> {
+        let remotes = self.refreshed()?;
+        let ledger = remotes.ledger()?;
+        let is_there = self.repo.git_dir.join("HEAD").exists() && ledger.contact.failure().is_none();
+        Ok(remotes.push_due_in(&ledger).filter(|_| is_there))
+    }
+
+    /// False if nothing is left to push.
+    fn sleep_until_due(&self) -> Result<bool> {
+        const GLANCE: Duration = Duration::from_millis(250);
+        /// `Instant` may stand still while the machine sleeps.
+        const LONGEST: Duration = Duration::from_secs(10);
+        let changed =
+            || self.repo.state.path(self.ledger_file()).metadata().and_then(|file| file.modified()).ok();
+        loop {
+            let (began, before) = (Instant::now(), changed());
+            let wait = match self.delayed_for()? {
+                None => return Ok(false),
+                Some(Duration::ZERO) if !self.is_running(Job::Publish) => return Ok(true),
+                Some(wait) => wait.clamp(GLANCE, LONGEST),
+            };
+            while began.elapsed() < wait && changed() == before {
+                std::thread::sleep(GLANCE);
+            }
+        }
+    }
+}
