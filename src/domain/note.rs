@@ -32,6 +32,8 @@ pub enum Note {
         "clones have no refs of their own here, so unpushed work is not published and racing writers retry: {_0}"
     )]
     NoCloneRefs(String),
+    #[display("your lease ends in {}, and was not renewed: the remote is slow, and background jobs here end with their command; raise `fetch_timeout` under [trunk] in {FILE}", time::rough(*_0))]
+    LeaseNotRenewed(Duration),
     #[display("the board was not updated: {_0}")]
     NotUpdated(String),
     #[display("not yet published, so it binds only this clone until the next contact: {_0}")]

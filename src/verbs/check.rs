@@ -15,7 +15,7 @@ use crate::verbs::judge::fairly;
 use crate::verbs::judge::{self, Verdict};
 use crate::verbs::position;
 use crate::verbs::session::close;
-use crate::verbs::session::write;
+use crate::verbs::session::{lease, write};
 use crate::verbs::workspace::Workspace;
 
 /// Judge a change: by default the new commits, with staged, unstaged and untracked work
@@ -72,6 +72,7 @@ impl Verb for Check {
         };
         if self.range.is_none() {
             write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), true)?;
+            lease::complete_renewal(workspace, workspace.policy.trunk.hook_timeout)?;
         }
         workspace.notes.extend(judge::older_note(workspace, verdict.older));
         let joining = facts::joining(workspace, &position)?;

@@ -19,7 +19,7 @@ use crate::host::marks::Marks;
 use crate::host::remote::Answer;
 use crate::verbs::position;
 use crate::verbs::session::close;
-use crate::verbs::session::write;
+use crate::verbs::session::{lease, write};
 use crate::verbs::workspace::Workspace;
 
 /// A longer run of unpushed commits is merged.
@@ -160,12 +160,13 @@ impl Update {
         }
         workspace.head = repo.head()?;
         workspace.reload()?;
-        close::ended(workspace, |_| true)?;
+        close::some(workspace, |_| true)?;
         write::heartbeat(
             workspace,
             write::session_update(workspace, Some(&position::of_checkout(workspace)?), false),
             true,
         )?;
+        lease::complete_renewal(workspace, workspace.policy.trunk.hook_timeout)?;
         Ok(workspace.report(updated, findings))
     }
 }

@@ -35,6 +35,8 @@ pub struct Workspace<'a> {
     pub asking: Asking,
     /// How this call's own question to the remote went.
     pub answer: Option<Answer>,
+    /// Whether background jobs seem to end with their command, as in a sandbox.
+    pub jobs_may_die: bool,
     pub notes: Vec<Note>,
     /// Why our own state cannot be written.
     state_fault: Option<String>,
@@ -75,10 +77,12 @@ impl<'a> Workspace<'a> {
             view,
             asking,
             answer: None,
+            jobs_may_die: false,
             notes,
             state_fault: None,
         };
-        workspace.read_answers()?;
+        let ledger = workspace.read_answers()?;
+        workspace.jobs_may_die = workspace.remotes.jobs_may_die(&ledger);
         Ok(workspace)
     }
 
@@ -109,10 +113,10 @@ impl<'a> Workspace<'a> {
     /// Reads the stored answers again.
     pub fn reload(&mut self) -> anyhow::Result<()> {
         self.remotes = self.remotes.refreshed()?;
-        self.read_answers()
+        self.read_answers().map(drop)
     }
 
-    fn read_answers(&mut self) -> anyhow::Result<()> {
+    fn read_answers(&mut self) -> anyhow::Result<Ledger> {
         self.policy.board = self.remotes.board_policy.clone();
         let (remotes, now) = (&self.remotes, host::clock::now());
         let observation = remotes.observation();
@@ -176,7 +180,7 @@ impl<'a> Workspace<'a> {
         if has_lapsed && remotes.board_remote().is_some() && self.view.answer.observed().is_some() {
             self.asking = Asking::AndWait;
         }
-        Ok(())
+        Ok(ledger)
     }
 
     /// The trunk as last seen, verified or not.

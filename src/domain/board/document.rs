@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::address::{Address, Seal};
 use super::limits;
 use super::op::Wanted;
+use super::waiting::Decided;
 use super::work::Work;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::is_ref_name;
@@ -31,6 +32,12 @@ pub struct Board {
     /// The addresses whose entries have been taken in.
     #[serde(skip_serializing_if = "is_default")]
     pub moved_from: Vec<Address>,
+    /// Tells this board from one that is made anew at the same place.
+    #[serde(skip_serializing_if = "is_default")]
+    pub generation: String,
+    /// By clone. Not in its mark, which 0.1.0 prunes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub decided: BTreeMap<String, Decided>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -215,6 +222,7 @@ impl Board {
         self.sessions.iter_mut().for_each(Session::sanitise);
         self.items.iter_mut().for_each(Item::sanitise);
         self.work.retain_mut(Work::sanitise);
+        self.decided.values_mut().for_each(Decided::sanitise);
         self.receipts.retain(|receipt| is_oid(&receipt.commit));
         self.receipts.iter_mut().for_each(|receipt| cap(&mut receipt.by, limits::NAME));
         Ok(self)

@@ -2,6 +2,9 @@
 //!
 //! A write is `receive`, `draft`, a push with a lease on `commit`, then `confirm`. If the push fails, the
 //! next `receive` shows whether it landed after all; if not, the operations are decided again.
+//!
+//! The same push may `publish` them on the clone's own ref. From then on any clone may decide them, so they are
+//! neither altered nor settled here, until the board shows their outcomes or that their list is void.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -11,8 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use super::address::Address;
 use super::document::{Board, Mark};
+use super::limits;
 use super::op::{Edit, Op, Outcome, SessionUpdate, Worker};
 use super::terms::{Corrections, Terms};
+use super::waiting::{CloneLists, Waiting};
 use crate::domain::contact::Contact;
 use crate::domain::{Oid, time};
 
@@ -47,6 +52,9 @@ pub struct Ledger {
     /// The highest count of writes that our mark has had. It goes on rising when the board starts again.
     writes: u64,
     attempts: Vec<Attempt>,
+    /// What others may find on the clone's ref, and each of those operations' present ids. They head the queue.
+    waiting: Option<Waiting>,
+    waiting_ids: Vec<String>,
     outcomes: Vec<(Op, Outcome)>,
     /// Entries that look too old to keep, and since when this clone has seen each so.
     overdue: BTreeMap<String, Timestamp>,
@@ -126,7 +134,9 @@ impl Ledger {
         }
         let is_unattended = |queued: &&Op| queued.provisional || time::since(op.at, queued.at) > OUTCOME_LIFE;
         let unattended = self.queue.iter().take_while(is_unattended).count();
-        if unattended > LONG_QUEUE && self.attempts.is_empty() {
+        if unattended > LONG_QUEUE && self.attempts.is_empty() && self.waiting_ids.len() <= unattended {
+            // Whatever another clone makes of them, the entries that are put back replace it.
+            self.forget_waiting();
             let mut board = self.known.clone();
             self.queue.drain(..unattended).for_each(|queued| drop(board.apply(&queued, terms)));
             board.tidy(terms, |_, _| true);
@@ -146,7 +156,10 @@ impl Ledger {
         let ops =
             self.queue.iter_mut().chain(self.outcomes.iter_mut().map(|(op, _)| op)).map(|op| &mut op.id);
         let decided = self.attempts.iter_mut().flat_map(|attempt| &mut attempt.decisions).map(|(id, ..)| id);
-        ops.chain(decided).filter(|id| *id == old).for_each(|id| new.clone_into(id));
+        ops.chain(decided)
+            .chain(&mut self.waiting_ids)
+            .filter(|id| *id == old)
+            .for_each(|id| new.clone_into(id));
     }
 
     /// The outcomes that callers are waiting for.
@@ -160,11 +173,25 @@ impl Ledger {
     }
 
     /// Decides a queued operation here and now. If it is granted, it stays queued as provisional.
+    /// `None` if it is not queued, or if another clone may yet grant what would be refused here.
     pub fn decide_provisionally(&mut self, id: &str, terms: &Terms) -> Option<Outcome> {
         let place = self.queue.iter().position(|op| op.id == id)?;
         let mut board = self.known.clone();
         self.queue[..place].iter().for_each(|op| drop(board.apply(op, terms)));
         let outcome = board.apply(&self.queue[place], terms);
+        let place = match (self.waiting_ids.iter().any(|waiting| waiting == id), &outcome) {
+            (false, _) => place,
+            (true, Err(_)) => {
+                self.abandon(id);
+                return None;
+            }
+            (true, Ok(_)) if !self.queue[place].edit.is_exclusive() => return Some(outcome),
+            // It stays as it was published, and a second one asks for what the worker is told.
+            (true, Ok(_)) => {
+                self.queue.push(Op { id: crate::domain::digest([id], 16), ..self.queue[place].clone() });
+                self.queue.len() - 1
+            }
+        };
         let Ok(granted) = &outcome else {
             self.queue.remove(place);
             return Some(outcome);
@@ -186,21 +213,29 @@ impl Ledger {
         if let Some(landed) = self.attempts.iter().position(|attempt| Some(&attempt.batch) == batch) {
             let attempt = self.attempts.remove(landed);
             self.settle(attempt.decisions, now);
-        } else if writes(&board) < writes(&self.known) {
+            self.forget_waiting();
+        } else if writes(&board) < writes(&self.known) || board.has_undone(&self.known, clone, now) {
+            self.forget_waiting();
             // A mark is tidied away together with the last of its clone's entries, and those stay gone.
             let mut remembered = self.known.clone();
             remembered.tidy(terms, |_, _| true);
             self.queue.splice(0..0, restoration(remembered.entries_of(clone), clone, now));
+        } else {
+            self.settle_waiting(&board, clone, now);
         }
-        self.writes = self.writes.max(writes(&board));
+        self.writes = self.writes.max(writes(&board)).max(board.decided.contains_key(clone).into());
         self.attempts.retain(|attempt| attempt.base == commit);
         self.correct_clocks(&board, clone, now);
         let watched = std::mem::take(&mut self.overdue);
-        board.clone().tidy(&Terms { corrections: self.corrections.clone(), ..terms.clone() }, |_, key| {
+        let mut watch = |key: String| {
             let since = watched.get(&key).map_or(now, |since| now.min(*since));
             self.overdue.insert(key, since);
             false
-        });
+        };
+        let (mut tidied, terms) =
+            (board.clone(), Terms { corrections: self.corrections.clone(), ..terms.clone() });
+        tidied.tidy(&terms, |_, key| watch(key));
+        tidied.forget_decided(|_| false, &terms, watch);
         (self.known, self.commit) = (board, commit);
         self.contact.succeed(now);
     }
@@ -224,21 +259,34 @@ impl Ledger {
         self.corrections = corrections.collect();
     }
 
-    /// Decides the whole queue against the known document. `fresh` says that this was read after they were queued.
-    pub fn draft(&mut self, clone: &str, batch: &str, fresh: bool, terms: &Terms) -> Draft {
+    /// Decides the whole queue against the known document, and then what the others have waiting. `fresh` says that
+    /// the document was read after the operations were queued.
+    pub fn draft(
+        &mut self,
+        clone: &str,
+        batch: &str,
+        fresh: bool,
+        lists: &CloneLists,
+        terms: &Terms,
+    ) -> Draft {
         if self.queue.is_empty() {
             return Draft::Idle;
         }
         let mut board = self.known.clone();
         let decisions =
             self.queue.iter().map(|op| (op.id.clone(), op.provisional, board.apply(op, terms))).collect();
-        // While an earlier push may still land, only a write of our own rules that out.
-        if board == self.known && self.attempts.is_empty() {
+        // While an earlier push may still land, or another clone decide, only a write of our own rules that out.
+        if board == self.known && self.attempts.is_empty() && self.waiting.is_none() {
             if !fresh {
                 return Draft::NeedsRead;
             }
             self.settle(decisions, terms.now);
             return if self.queue.is_empty() { Draft::Idle } else { Draft::NeedsRead };
+        }
+        board.decide_waiting(lists, clone, terms);
+        board.void_lists_of(clone, terms.now);
+        if board.generation.is_empty() {
+            batch.clone_into(&mut board.generation);
         }
         let mark = board.clones.entry(clone.to_owned()).or_default();
         let writes = mark.writes.max(self.writes).saturating_add(1);
@@ -246,12 +294,69 @@ impl Ledger {
         let is_watched =
             |key| self.overdue.get(&key).is_some_and(|since| time::since(terms.now, *since) >= terms.lease);
         board.tidy(terms, |owner, key| owner == clone || is_watched(key));
+        board.forget_decided(|clone| lists.contains_key(clone), terms, is_watched);
         if board.encode().is_err() {
             board.drop_expired(usize::MAX, terms);
         }
         self.attempts.drain(..self.attempts.len().saturating_sub(ATTEMPTS_KEPT));
         self.attempts.push(Attempt { batch: batch.to_owned(), base: self.commit.clone(), decisions });
         Draft::Push(Box::new(board))
+    }
+
+    /// Adds as much of the queue to the clone's list as may travel. Returns the ids of what is new there.
+    pub fn publish(&mut self, clone: &str, now: Timestamp) -> Vec<String> {
+        let (listed, list) =
+            (self.waiting_ids.len(), self.waiting.take().or_else(|| Waiting::on(&self.known, clone, now)));
+        let Some(mut list) = list else { return Vec::new() };
+        let new = self.queue.iter().take_while(|op| op.may_travel()).take(limits::WAITING).skip(listed);
+        list.operations.extend(new.clone().cloned());
+        self.waiting_ids.extend(new.map(|op| op.id.clone()));
+        let ids = list.operations[listed..].iter().map(|op| op.id.clone()).collect();
+        self.waiting = Some(list).filter(|list| !list.operations.is_empty());
+        ids
+    }
+
+    /// The push that was to bring these to the clone's ref certainly did not.
+    pub fn unpublish(&mut self, ids: &[String]) {
+        if let Some(list) = &mut self.waiting {
+            list.operations.retain(|op| !ids.contains(&op.id));
+            self.waiting_ids.truncate(list.operations.len());
+        }
+        self.waiting.take_if(|list| list.operations.is_empty());
+    }
+
+    pub fn waiting(&self) -> Option<&Waiting> {
+        self.waiting.as_ref()
+    }
+
+    /// All that have lost a race see the same lists, so the first of them can write for the rest. This is how many come
+    /// before `clone`; none if it has to push anyway.
+    pub fn place_in_line(&self, clone: &str, lists: &CloneLists, terms: &Terms) -> usize {
+        let is_own = |(owner, list, done): &(&str, &Waiting, usize)| {
+            *owner == clone && list.operations.len() - done == self.queue.len()
+        };
+        self.known.undecided(lists, terms).iter().position(is_own).unwrap_or(0)
+    }
+
+    fn forget_waiting(&mut self) {
+        (self.waiting, self.waiting_ids) = (None, Vec::new());
+    }
+
+    fn settle_waiting(&mut self, board: &Board, clone: &str, now: Timestamp) {
+        let Some(list) = &mut self.waiting else { return };
+        let Some(outcomes) = board.outcomes_of(clone, list) else { return self.forget_waiting() };
+        let decided = list.advance(outcomes.len()).into_iter().zip(self.waiting_ids.drain(..outcomes.len()));
+        let decisions = decided
+            .zip(outcomes)
+            .map(|((op, id), (_, outcome))| (id, op.provisional, outcome.clone()))
+            .collect();
+        self.waiting.take_if(|list| list.operations.is_empty());
+        self.settle(decisions, now);
+    }
+
+    /// Queues a write that says nothing.
+    pub fn probe(&mut self, clone: &str, now: Timestamp) {
+        self.queue.push(unattended(Edit::Probe, clone, now));
     }
 
     /// The push of a draft succeeded.

@@ -17,6 +17,7 @@ mod retention;
 pub mod survey;
 pub mod terms;
 pub mod view;
+pub mod waiting;
 mod work;
 
 #[cfg(test)]
@@ -47,6 +48,8 @@ pub mod limits {
     pub const TEXT: usize = 1000;
     pub const OPEN_ITEMS_EACH: usize = 50;
     pub const ANSWERS: usize = 10;
+    /// Operations on one clone's ref. More wait in the clone.
+    pub const WAITING: usize = 200;
     /// Earlier addresses that are remembered.
     pub const MOVES: usize = 10;
 }

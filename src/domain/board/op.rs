@@ -1,4 +1,4 @@
-//! Operations on the board, and what comes of them. They queue in the clone and never travel themselves.
+//! Operations on the board, and what comes of them.
 
 use std::fmt;
 

@@ -11,7 +11,7 @@ use crate::domain::time::{self, DAY};
 use crate::domain::work::Lifecycle;
 
 /// How long a silent session stays open, and an answer stays in its asker's briefing.
-const WEEK: Duration = DAY.saturating_mul(7);
+pub(super) const WEEK: Duration = DAY.saturating_mul(7);
 /// How long unlanded work stays covered, identifiers reserved, asks open and receipts valid.
 const MONTH: Duration = DAY.saturating_mul(30);
 const RECORDS_EACH: usize = 8;
@@ -81,6 +81,20 @@ impl Board {
                 || self.receipts.iter().any(|receipt| receipt.clone == *clone)
         };
         self.clones.retain(|clone, mark| has_entries(clone) || !is_over(clone, clone, mark.at, DAY));
+    }
+
+    /// A clone's count stays while its ref does, and for a week after its last change.
+    pub fn forget_decided(
+        &mut self,
+        has_ref: impl Fn(&str) -> bool,
+        terms: &Terms,
+        mut may_go: impl FnMut(String) -> bool,
+    ) {
+        self.decided.retain(|clone, decided| {
+            has_ref(clone)
+                || time::since(terms.now, decided.at) < WEEK
+                || !may_go(format!("{clone} decided {}", decided.at))
+        });
     }
 
     /// Makes room on a full board, at the cost of those who have been silent longest.

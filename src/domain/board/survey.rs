@@ -6,6 +6,7 @@ use super::op::{SessionUpdate, Topic};
 use super::recorded::Remote;
 use super::{Board, Ending, Item, Session, Stage, Terms, Work, Worker};
 use crate::domain::change::FileChange;
+use crate::domain::path::RepoPath;
 use crate::domain::work::landing::{Branch, Recorded, landing};
 use crate::domain::work::reflog::{self, Past};
 use crate::domain::work::{Answer, History, Landing, Lifecycle, Patches};
@@ -37,9 +38,9 @@ pub struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    /// Changes with all that a verdict on an entry of `clone` depends on, besides the entry and history.
+    /// Changes with all that a verdict on an entry of `clone` depends on, besides the trunk and history.
     pub fn key(&self, clone: &str, branch: Option<&String>, entry: &dyn std::fmt::Debug) -> u64 {
-        let Refs { trunk, local, remote, head, worktrees, exempt, .. } = &self.refs;
+        let Refs { local, remote, head, worktrees, exempt, .. } = &self.refs;
         let here = (clone == self.worker.clone).then(|| {
             let sessions: Vec<_> = self
                 .board
@@ -57,7 +58,6 @@ impl Survey<'_> {
             .filter(|(name, _)| exempt.matches(name))
             .collect();
         fingerprint((
-            trunk,
             targets,
             here,
             branch.map(|branch| remote.heads.get(branch)),
@@ -155,6 +155,16 @@ impl Survey<'_> {
         Ok(news)
     }
 
+    /// Another clone's work that is still on the remote can end only by landing, and that changes some of its files on
+    /// the trunk. These are the files, and a trunk commit that lacks the work.
+    pub fn needs_change<'w>(&self, work: &'w Work) -> Option<(&'w [RepoPath], &'w Oid)> {
+        let has_vanished =
+            work.pushed.as_ref().is_some_and(|pushed| self.refs.remote.vanished.contains_key(pushed));
+        let patches = work.patches.as_ref().filter(|patches| patches.patch.is_some())?;
+        (work.clone != self.worker.clone && work.target.is_empty() && !work.paths.is_empty() && !has_vanished)
+            .then_some((&work.paths, &patches.base))
+    }
+
     pub fn end_of_work(&self, work: &Work) -> Answer<Option<Ending>> {
         let Refs { trunk_name, local, remote, .. } = &self.refs;
         let (is_here, Some(base)) = (work.clone == self.worker.clone, self.base(&work.target)) else {
@@ -236,13 +246,16 @@ impl Survey<'_> {
         commit.map_or(Ok(false), |commit| Ok(self.history.commits_beyond(&[commit], &holders, 1)?.is_empty()))
     }
 
-    /// How a session ends other than by the end of its work's record.
-    pub fn end_of_session(&self, session: &Session) -> Answer<Option<Ending>> {
+    pub fn ends_with_its_work(&self, session: &Session) -> bool {
         let has_record = session.earlier_branches.iter().chain(&session.branch).any(|branch| {
             self.board.work_on(&session.clone, branch).is_some_and(|work| work.state.is_live())
         });
+        has_record && (session.clone != self.worker.clone || !session.is_open())
+    }
+
+    /// How a session ends that does not end with its work's record.
+    pub fn end_of_session(&self, session: &Session) -> Answer<Option<Ending>> {
         match &session.life {
-            _ if has_record && (session.clone != self.worker.clone || !session.is_open()) => Ok(None),
             _ if session.clone != self.worker.clone => self.of_another_clone(session),
             Lifecycle::Open { .. } if !self.refs.worktrees.contains(&session.worktree) => {
                 Ok(Some(if self.has_lost_branch(session) {

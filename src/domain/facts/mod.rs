@@ -133,6 +133,11 @@ impl BoardView {
         self.answer.observed().is_some() && self.unwritable.is_none()
     }
 
+    /// Whether a write can be expected to arrive, however old the last answer is.
+    pub fn is_writable(&self) -> bool {
+        self.contact.failure().is_none() && self.unwritable.is_none()
+    }
+
     /// Whether the session is known to hold nothing, and has not declined.
     pub fn is_idle(&self) -> bool {
         self.is_usable()

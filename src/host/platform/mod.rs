@@ -125,6 +125,12 @@ pub fn is_alive(pid: u32) -> bool {
         .is_some_and(|pid| process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
 }
 
+/// Whether this process is among the first of its PID namespace, which a sandbox makes for one command and ends with it.
+/// Linux never gives these numbers out a second time.
+pub fn is_in_new_namespace() -> bool {
+    cfg!(target_os = "linux") && std::process::id() < 300
+}
+
 pub fn parent() -> u32 {
     std::os::unix::process::parent_id()
 }

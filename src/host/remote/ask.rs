@@ -1,10 +1,11 @@
 //! The caller's side: leave a ticket, see that a refresher runs, and wait no longer than allowed.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::Remotes;
+use crate::domain::contact::Contact;
 use crate::domain::time;
 use crate::host::cancel::Cancel;
 use crate::host::state::Lock;
@@ -14,7 +15,7 @@ use crate::host::{Error, Result, background, clock, file_error, identity, trace}
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Job {
     Refresh,
-    /// A refresh that nobody waits for, which also closes sessions whose work has landed.
+    /// Serves any tickets, and then does what grows with colleagues and history, such as closing work that has landed.
     Maintain,
     Publish,
     /// Sleeps until a push is due, and then publishes.
@@ -47,7 +48,6 @@ impl Remotes<'_> {
     }
 
     pub(crate) fn lock_name(&self, job: Job) -> String {
-        let job = if job == Job::Maintain { Job::Refresh } else { job };
         format!("{}-{}.lock", job.name(), self.key)
     }
 
@@ -73,7 +73,13 @@ impl Remotes<'_> {
     pub fn is_busy(&self) -> bool {
         self.is_running(Job::Refresh)
             || self.is_running(Job::Publish)
-            || !self.repo.state.list(&self.tickets()).is_empty()
+            || self.is_running(Job::Maintain)
+            || self.needs_maintaining()
+            || self.has_tickets()
+    }
+
+    pub(crate) fn has_tickets(&self) -> bool {
+        !self.repo.state.list(&self.tickets()).is_empty()
     }
 
     /// Starts the job unless it is running. Returns whether it was started.
@@ -86,9 +92,44 @@ impl Remotes<'_> {
     }
 
     pub fn ask_in_background(&self) -> Result<()> {
-        if !self.is_running(Job::Maintain) {
+        if !self.is_running(Job::Refresh) {
             self.leave_ticket(None)?;
-            self.start(Job::Maintain)?;
+            self.repo.state.write_bytes(self.maintenance_ticket(), b"")?;
+            // One that is at work already has done its asking.
+            background::start(self.repo, &[Job::Maintain.name()])?;
+        }
+        Ok(())
+    }
+
+    fn maintenance_ticket(&self) -> String {
+        format!("maintain-{}.due", self.key)
+    }
+
+    pub fn needs_maintaining(&self) -> bool {
+        self.repo.state.path(self.maintenance_ticket()).exists()
+    }
+
+    pub fn maintain_in_background(&self) -> Result<()> {
+        self.repo.state.write_bytes(self.maintenance_ticket(), b"")?;
+        self.start(Job::Maintain).map(drop)
+    }
+
+    /// Does `work` until nobody has asked for it since it last began, unless another process is at it.
+    pub fn maintain<E: From<Error>>(
+        &self,
+        work: impl Fn() -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let (mut lock, ticket) = (
+            self.repo.state.lock(&self.lock_name(Job::Maintain))?,
+            self.repo.state.path(self.maintenance_ticket()),
+        );
+        while self.needs_maintaining() {
+            let round = || match fs::remove_file(&ticket) {
+                Err(cause) if self.needs_maintaining() => Err(file_error("remove", &ticket)(cause).into()),
+                _ => work(),
+            };
+            let Some(outcome) = lock.hold(Duration::from_millis(20), round) else { break };
+            outcome?;
         }
         Ok(())
     }
@@ -98,7 +139,7 @@ impl Remotes<'_> {
         let _span = trace::span(|| "waiting for the refresher".to_owned());
         let before =
             (self.observation().contact.answers, self.ledger().map_or(0, |ledger| ledger.contact.answers));
-        let mut ticket = self.leave_ticket(branch)?;
+        let (mut ticket, began) = (self.leave_ticket(branch)?, Instant::now());
         let is_served = || {
             // A refresher that had no network of its own has not asked for us.
             if !ticket.exists() && self.observation().contact.has_failed_elsewhere() {
@@ -111,43 +152,38 @@ impl Remotes<'_> {
         }
         let has_spoken =
             fs::read_to_string(self.contact_trace()).is_ok_and(|trace| trace.contains("negotiated-version"));
+        // Silence says nothing before the time that the last answer took.
+        let observation = self.observation();
+        let is_early = began.elapsed() < observation.round_trip.mul_f64(1.25)
+            && observation.contact.failure().is_none()
+            && !observation.contact.is_older_than(self.max_age, clock::now())
+            && !self.was_rerouted(&observation);
+        let answer = if has_spoken || is_early { Answer::Slow } else { Answer::Silent };
         if !cancel.is_cancelled() {
-            self.record_timeout(patience, &ticket, before)?;
+            self.record_timeout(patience, &ticket, before, answer)?;
         }
-        Ok(if has_spoken { Answer::Slow } else { Answer::Silent })
+        Ok(answer)
     }
 
-    /// Polls `is_done`, starting the job again whenever nobody does it. False if time ran out.
-    pub(crate) fn await_job(
+    /// A caller's timeout counts as a failure until the refresher succeeds. But what a remote said lately still holds
+    /// while it is slow to say it again.
+    fn record_timeout(
         &self,
-        job: Job,
         patience: Duration,
-        cancel: &Cancel,
-        mut is_done: impl FnMut() -> Result<bool>,
-    ) -> Result<bool> {
-        const START_UP: Duration = Duration::from_millis(500);
-        let began = Instant::now();
-        let mut started: Option<Instant> = None;
-        while !is_done()? {
-            if started.is_none_or(|started| started.elapsed() > START_UP) && self.start(job)? {
-                started = Some(Instant::now());
-            }
-            let waited = began.elapsed();
-            if waited >= patience || cancel.is_cancelled() {
-                return Ok(false);
-            }
-            std::thread::sleep((waited / 64).clamp(Duration::from_micros(500), Duration::from_millis(25)));
-        }
-        Ok(true)
-    }
-
-    /// A caller's timeout counts as a failure until the refresher succeeds.
-    fn record_timeout(&self, patience: Duration, ticket: &std::path::Path, before: (u64, u64)) -> Result<()> {
+        ticket: &Path,
+        before: (u64, u64),
+        answer: Answer,
+    ) -> Result<()> {
         let silence = |remote: &str| format!("{remote} did not answer within {}", time::exact(patience));
+        let has_failed = |contact: &Contact, remote: &str, answers: u64| {
+            let is_slow = answer == Answer::Slow && self.trunk.remote() == Some(remote);
+            let holds = is_slow && !contact.is_older_than(self.max_age, clock::now());
+            ticket.exists() && contact.answers == answers && !holds
+        };
         self.repo.state.exclusively(Duration::from_millis(500), || {
             let mut observation = self.observation();
             if let Some(remote) =
-                self.trunk.remote().filter(|_| ticket.exists() && observation.contact.answers == before.0)
+                self.trunk.remote().filter(|remote| has_failed(&observation.contact, remote, before.0))
             {
                 observation.contact.fail(silence(remote), clock::now());
                 observation.route.clone_from(&self.route);
@@ -155,7 +191,7 @@ impl Remotes<'_> {
             }
             let Some(remote) = self.board_remote().filter(|_| ticket.exists()) else { return Ok(()) };
             self.update_ledger_locked(|ledger, terms| {
-                if ledger.contact.answers == before.1 {
+                if has_failed(&ledger.contact, remote, before.1) {
                     ledger.contact.fail(silence(remote), terms.now);
                 }
             })

@@ -5,6 +5,7 @@ mod agreed;
 mod ask;
 mod asker;
 mod following;
+mod patience;
 pub mod refresher;
 
 use std::time::Duration;
@@ -46,6 +47,10 @@ pub struct Remotes<'a> {
     exempt: crate::domain::path::Globs,
     /// The refresher's own deadline.
     pub(crate) patience: Duration,
+    /// How long an answer holds.
+    max_age: Duration,
+    /// Whether a wait goes on past its time while the remote keeps answering. pre-commit's never does.
+    pub may_stretch: bool,
     /// How much of its callers' time the publisher may spend on filling a batch.
     pub(crate) gathering: Duration,
     /// Names what is asked: the trunk's remote and branch.
@@ -64,7 +69,8 @@ pub struct Observation {
     /// It has so many refs besides branches and tags that listing all would be slow.
     pub(crate) crowded: bool,
     listed_whole: Option<jiff::Timestamp>,
-
+    /// How long the last listing took.
+    round_trip: Duration,
     policy: Option<agreed::TrunkPolicy>,
     /// The trunk's address for the board, if the host will not have it.
     refused: Option<Address>,
@@ -103,6 +109,8 @@ impl<'a> Remotes<'a> {
             named_branch: policy.trunk.branch.clone(),
             exempt: policy.trunk.exempt.clone(),
             patience: policy.trunk.refresh_timeout.max(2 * policy.trunk.fetch_timeout),
+            max_age: policy.trunk.max_fetch_age,
+            may_stretch: true,
             gathering: (policy.trunk.fetch_timeout / 3).min(Duration::from_secs(2)),
             key,
             route: String::new(),

@@ -80,7 +80,9 @@ impl Round<'_> {
             // The trunk says where the board is, so nothing is written there before the trunk is known.
             let read = |sight| scope.spawn(|| remotes.read_board(sight, self.deadline));
             let mut board = (!board_is_listed).then(|| read(Sight::Unasked));
-            let listing = self.list(is_narrow);
+            let asked = Instant::now();
+            let listing = self.list(is_narrow).inspect(|_| remotes.note_answer(asked));
+            let round_trip = asked.elapsed();
             match &listing {
                 Ok(listing) if board_is_listed => {
                     board = Some(read(Sight::At(listing.board.clone(), Some(listing.clones.clone()))))
@@ -96,7 +98,7 @@ impl Round<'_> {
             let outcome = listing.and_then(|listing| Ok((self.fetch(&listing, wanted)?, listing)));
             let timed_out = outcome.as_ref().is_err_and(|failure| failure.timed_out);
             let has_answered = outcome.is_ok();
-            self.record(outcome, is_narrow)?;
+            self.record(outcome, is_narrow, round_trip)?;
             board.and_then(|thread| thread.join().ok()).transpose()?;
             if has_answered {
                 self.follow_work(&earlier)?;
@@ -197,7 +199,12 @@ impl Round<'_> {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    fn record(&self, outcome: std::result::Result<(Trunk, Listing), Failure>, is_narrow: bool) -> Result<()> {
+    fn record(
+        &self,
+        outcome: std::result::Result<(Trunk, Listing), Failure>,
+        is_narrow: bool,
+        round_trip: Duration,
+    ) -> Result<()> {
         let (remotes, state) = (self.remotes, &self.remotes.repo.state);
         let tip = outcome.as_ref().ok().and_then(|(trunk, _)| trunk.tip.as_ref());
         let policy = tip.and_then(|tip| remotes.read_trunk_policy(tip, self.known.policy.as_ref()));
@@ -216,7 +223,7 @@ impl Round<'_> {
                     }
                     self.sweep();
                     observation.policy = policy.or(observation.policy);
-                    observation.trunk = Some(trunk);
+                    (observation.trunk, observation.round_trip) = (Some(trunk), round_trip);
                     observation.contact.succeed(now);
                 }
                 // Another route has answered in the meantime.

@@ -1,4 +1,4 @@
-//! The ref that each clone has beside the board's, and the footprints that it carries.
+//! The ref that each clone has beside the board's, which carries its footprints and its waiting operations.
 //!
 //! Only the holder of the publishing lock writes the index, so hooks read it without the store.
 
@@ -10,6 +10,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::objects::Store;
+use crate::domain::board::limits;
+use crate::domain::board::waiting::{CloneLists, Waiting};
 use crate::domain::facts::listing::CloneRefs;
 use crate::domain::known::Known;
 use crate::domain::time::{self, DAY, HOUR};
@@ -21,6 +23,7 @@ use crate::host::{Error, Result, clock};
 
 pub const FOOTPRINTS: &str = "footprints.json";
 pub const FOOTPRINTS_BYTES: usize = 256 * 1024;
+pub const OPERATIONS: &str = "operations.json";
 /// After this long without a write, anybody deletes a clone's ref.
 const IDLE: Duration = DAY.saturating_mul(7);
 const DELETED_AT_ONCE: usize = 100;
@@ -94,12 +97,7 @@ impl Remotes<'_> {
     pub fn publish_footprints(&self, patience: Option<Duration>, cancel: &Cancel) -> Result<bool> {
         match patience {
             _ if !self.has_new_footprints() => {}
-            Some(patience) => {
-                let setbacks = self.ledger()?.setbacks;
-                self.await_job(Job::Publish, patience, cancel, || {
-                    Ok(!self.has_new_footprints() || self.ledger()?.setbacks != setbacks)
-                })?;
-            }
+            Some(patience) => self.publish_within(patience, cancel, |_| !self.has_new_footprints())?,
             None if self.is_running(Job::Delay) => {}
             None => self.publish_when_due()?,
         }
@@ -225,6 +223,15 @@ impl Remotes<'_> {
             first_seen: clock::now(),
             footprints: document.transpose().map(|document| Ok(digest([document?], 16))),
         })
+    }
+
+    pub(super) fn clone_lists(&self, store: &Store) -> CloneLists {
+        let list = |(clone, known): (String, CloneRef)| {
+            let document = store.file(&known.commit, OPERATIONS, limits::DOCUMENT_BYTES).ok().flatten();
+            let list = document.and_then(|document| Waiting::decode(&document, &clone));
+            (clone, list)
+        };
+        self.clone_index().refs.into_iter().map(list).collect()
     }
 
     pub(super) fn note_clone_ref(&self, store: &Store, commit: &str) -> Result<()> {

@@ -4,8 +4,9 @@ use std::time::{Duration, Instant};
 
 use crate::domain::board::ledger::Ledger;
 use crate::domain::board::pace::Pace;
-use crate::host::Result;
+use crate::domain::time;
 use crate::host::remote::{Job, Remotes};
+use crate::host::{Result, clock, platform};
 
 impl Remotes<'_> {
     /// How long until the next push is due. `None` if there is nothing to push.
@@ -29,6 +30,17 @@ impl Remotes<'_> {
             Some(_) => self.start(Job::Delay).map(drop),
             None => Ok(()),
         }
+    }
+
+    /// Whether background jobs seem to end with their command: what an earlier one queued has nobody to push it.
+    pub fn jobs_may_die(&self, ledger: &Ledger) -> bool {
+        const START_UP: Duration = Duration::from_secs(10);
+        let is_left = ledger.queue.first().is_some_and(|op| time::since(clock::now(), op.at) > START_UP);
+        // After a failure nobody is meant to, unless that too was a job that could not finish.
+        platform::is_in_new_namespace()
+            || is_left
+                && (ledger.contact.failure().is_none() && ledger.unwritable.is_none() || self.has_tickets())
+                && ![Job::Delay, Job::Publish, Job::Refresh].into_iter().any(|job| self.is_running(job))
     }
 
     /// The detached job.

@@ -70,7 +70,9 @@ impl Remotes<'_> {
         let deliveries = outcomes.chain(stranded.map(|op| (op.id.clone(), Delivery(None)))).collect();
         if ledger != before {
             self.repo.state.write(self.ledger_file(), &ledger)?;
-            if (&ledger.queue, &ledger.known) != (&before.queue, &before.known) {
+            if (&ledger.queue, &ledger.known, ledger.waiting())
+                != (&before.queue, &before.known, before.waiting())
+            {
                 // The first copy is in place, so the change has been made.
                 let _ = self.repo.state.write(self.ledger_copy(), &ledger);
             }

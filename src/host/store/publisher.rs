@@ -56,6 +56,7 @@ impl<'a> Publisher<'a> {
     fn drain(&mut self, mut must_read: bool) -> Result<bool> {
         let remotes = self.remotes;
         let (mut losses, mut unmoved, mut last_base, mut round_trip) = (0, 0, None, Duration::ZERO);
+        let mut last_loss: Option<(Instant, Duration)> = None;
         while Instant::now() < self.deadline {
             let began = Instant::now();
             let mut read_after = remotes.handed_in();
@@ -63,13 +64,31 @@ impl<'a> Publisher<'a> {
                 read_after.extend(remotes.ledger()?.queue.into_iter().map(|op| op.id));
                 self.read()?;
             }
+            let lists = remotes.clone_lists(&self.store);
+            if let Some((lost, took)) = last_loss {
+                let place = remotes
+                    .update_ledger(|ledger, terms| ledger.place_in_line(&remotes.clone, &lists, terms))?;
+                // Those before us get time to push and be read, unless they have gone.
+                if lost.elapsed() < (took + began.elapsed()) * 2 * place.min(3) as u32 {
+                    self.pause(took.mul_f64(0.75 + fastrand::f64() / 2.0));
+                    continue;
+                }
+            }
             let batch = identity::unique();
             let (draft, base, is_linear) = remotes.update_ledger(|ledger, terms| {
                 let is_fresh = must_read && ledger.queue.iter().all(|op| read_after.contains(&op.id));
-                (ledger.draft(&remotes.clone, &batch, is_fresh, terms), ledger.commit.clone(), ledger.linear)
+                (
+                    ledger.draft(&remotes.clone, &batch, is_fresh, &lists, terms),
+                    ledger.commit.clone(),
+                    ledger.linear,
+                )
             })?;
             let parent = base.as_deref().filter(|_| is_linear);
             let board = match draft {
+                Draft::Idle if remotes.has_new_footprints() && self.is_unproven(base.as_deref())? => {
+                    remotes.update_ledger(|ledger, terms| ledger.probe(&remotes.clone, terms.now))?;
+                    continue;
+                }
                 Draft::Idle => return self.push_footprints(),
                 Draft::Push(board) if parent.is_none_or(|parent| self.store.has(parent)) => *board,
                 _ => {
@@ -78,10 +97,10 @@ impl<'a> Publisher<'a> {
                     continue;
                 }
             };
+            let sent = Instant::now();
             let (commit, mut pushed) = self.push(&board, parent, base.as_deref())?;
-            let is_unproven =
-                self.transport.has_push_url && (base.is_none() || !remotes.ledger()?.has_written());
-            if pushed == Pushed::Landed && is_unproven && !self.shows(&batch)? {
+            last_loss = (pushed == Pushed::Outraced).then(|| (Instant::now(), sent.elapsed()));
+            if pushed == Pushed::Landed && self.is_unproven(base.as_deref())? && !self.shows(&batch)? {
                 // It does not belong there.
                 self.transport.push(&self.store, base.as_deref().unwrap_or_default(), Some(&commit))?;
                 pushed = Pushed::Denied(ELSEWHERE.to_owned());
@@ -89,7 +108,7 @@ impl<'a> Publisher<'a> {
             if !matches!(pushed, Pushed::Landed | Pushed::Uncertain(_)) {
                 remotes.update_ledger(|ledger, _| ledger.withdraw(&batch))?;
             }
-            unmoved = if last_base.replace(base.clone()) == Some(base) { unmoved + 1 } else { 1 };
+            unmoved = if last_base.replace(base.clone()).as_ref() == Some(&base) { unmoved + 1 } else { 1 };
             must_read = true;
             let place = format!("{} on {}", remotes.board_policy.reference, self.remote);
             match pushed {
@@ -134,20 +153,25 @@ impl<'a> Publisher<'a> {
                 }
                 // The remote answers, so callers are not told that it is absent: they run out of time.
                 Pushed::Uncertain(_) if unmoved >= 4 * TRIES => return Ok(false),
+                // The next winner decides for us, or the lists say who goes first.
+                Pushed::Outraced if unmoved == 1 && remotes.ledger()?.waiting().is_some() => {}
+                // This was the first write of all, and the next push can list our operations.
+                Pushed::Outraced if unmoved == 1 && base.is_none() && remotes.writes_clone_ref() => {}
                 Pushed::Outraced | Pushed::Uncertain(_) => {
                     losses += 1;
                     round_trip = if losses <= 2 { began.elapsed() } else { round_trip.min(began.elapsed()) };
-                    std::thread::sleep(
-                        back_off(round_trip, losses, unmoved)
-                            .min(self.deadline.saturating_duration_since(Instant::now())),
-                    );
+                    self.pause(back_off(round_trip, losses, unmoved));
                 }
             }
         }
         Ok(false)
     }
 
-    pub(super) fn give_up(&self, reason: String) -> Result<bool> {
+    fn pause(&self, pause: Duration) {
+        std::thread::sleep(pause.min(self.deadline.saturating_duration_since(Instant::now())));
+    }
+
+    fn give_up(&self, reason: String) -> Result<bool> {
         self.remotes.update_ledger(|ledger, _| {
             ledger.unwritable = Some(reason);
             ledger.setbacks += 1;
@@ -164,8 +188,10 @@ impl<'a> Publisher<'a> {
         if remotes.trunk.remote() == Some(self.remote) && observation.trunk.as_ref().is_some_and(is_trunk) {
             return Err(Error::Other("board.ref names the trunk itself".to_owned()));
         }
-        let (commit, board) = match fetch(&self.transport, &mut self.store, observation.crowded, self.remote)?
-        {
+        let began = Instant::now();
+        let fetched = fetch(&self.transport, &mut self.store, observation.crowded, self.remote)?;
+        remotes.note_answer(began);
+        let (commit, board) = match fetched {
             (commit, Ok(board)) => (commit, board),
             (commit, Err(Unreadable::Moved(seal))) if remotes.has_moved_back(&seal) => {
                 (commit, Board::default())

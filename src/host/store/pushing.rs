@@ -1,16 +1,18 @@
 //! One push: the board, this clone's own ref, or both.
 
-use super::clones::FOOTPRINTS;
+use std::time::Instant;
+
+use super::clones::{FOOTPRINTS, OPERATIONS};
 use super::publisher::Publisher;
 use super::transport::Update;
 use crate::domain::Oid;
-use crate::domain::board::Board;
 use crate::domain::board::push::Pushed;
+use crate::domain::board::{Board, limits};
 use crate::domain::facts::listing::CLONE_REFS;
-use crate::host::Result;
+use crate::host::{Error, Result};
 
 impl Publisher<'_> {
-    /// Returns the board's commit, and what became of it.
+    /// Returns the board's commit, and what became of it. The operations go on the clone's ref too, in case it loses.
     pub(super) fn push(
         &self,
         board: &Board,
@@ -21,17 +23,24 @@ impl Publisher<'_> {
             Ok(document) => document,
             Err(cause) => return Ok((Oid::new(), Pushed::Denied(cause.to_string()))),
         };
-        let (store, transport) = (&self.store, &self.transport);
-        let board = transport.board_update(&store.write(&document, parent)?, base);
-        self.note_push()?;
-        let Some(own) = self.own_update()? else {
-            let [pushed] = transport.push_each(store, [&board])?;
-            return Ok((board.commit, pushed));
-        };
-        let [mut pushed, carried] = transport.push_each(store, [&board, &own])?;
+        let remotes = self.remotes;
+        let board = self.transport.board_update(&self.store.write(&document, parent)?, base);
+        let (has_ref, is_unproven) = (remotes.writes_clone_ref(), self.is_unproven(base)?);
+        let (listed, list) = remotes.update_ledger(|ledger, terms| {
+            ledger.pushed = Some(terms.now);
+            let may_list = has_ref && !is_unproven && ledger.unwritable.is_none();
+            let listed = if may_list { ledger.publish(&remotes.clone, terms.now) } else { Vec::new() };
+            (listed, ledger.waiting().map(|list| list.encode()))
+        })?;
+        let own = if has_ref && !is_unproven { self.own_update(list)? } else { None };
+        let Some(own) = own else { return self.send([&board]).map(|[pushed]| (board.commit, pushed)) };
+        let [mut pushed, carried] = self.send([&board, &own])?;
+        if !matches!(carried, Pushed::Landed | Pushed::Uncertain(_)) {
+            remotes.update_ledger(|ledger, _| ledger.unpublish(&listed))?;
+        }
         if is_refusal(&pushed) && is_refusal(&carried) {
             // A host's hook refuses all refs of a push together.
-            [pushed] = transport.push_each(store, [&board])?;
+            [pushed] = self.send([&board])?;
         }
         if carried == Pushed::Landed || matches!(pushed, Pushed::Landed | Pushed::Outraced) {
             self.note_own(&own, &carried)?;
@@ -39,11 +48,29 @@ impl Publisher<'_> {
         Ok((board.commit, pushed))
     }
 
+    /// Whether pushes go to another URL, which has yet to show that it is the repository that is fetched.
+    pub(super) fn is_unproven(&self, base: Option<&str>) -> Result<bool> {
+        Ok(self.transport.has_push_url && (base.is_none() || !self.remotes.ledger()?.has_written()))
+    }
+
+    fn send<const N: usize>(&self, updates: [&Update; N]) -> Result<[Pushed; N]> {
+        let began = Instant::now();
+        let fates = self.transport.push_each(&self.store, updates)?;
+        if fates.iter().any(|fate| matches!(fate, Pushed::Landed | Pushed::Outraced)) {
+            self.remotes.note_answer(began);
+        }
+        Ok(fates)
+    }
+
     /// For when the board needs no write. Returns whether more can be published.
     pub(super) fn push_footprints(&self) -> Result<bool> {
-        let Some(own) = self.own_update()? else { return Ok(true) };
-        self.note_push()?;
-        let carried = match self.transport.push_each(&self.store, [&own])? {
+        let Some(own) =
+            self.remotes.has_new_footprints().then(|| self.own_update(None)).transpose()?.flatten()
+        else {
+            return Ok(true);
+        };
+        self.remotes.update_ledger(|ledger, terms| ledger.pushed = Some(terms.now))?;
+        let carried = match self.send([&own])? {
             // Nobody else writes to it.
             [Pushed::Outraced] => Pushed::RefusedRef("this clone's is locked".to_owned()),
             [carried] => carried,
@@ -51,9 +78,7 @@ impl Publisher<'_> {
         self.note_own(&own, &carried)?;
         match carried {
             Pushed::Landed => self.delete_idle_refs().map(|()| true),
-            Pushed::Uncertain(cause) => {
-                Err(crate::host::Error::Other(format!("cannot push to {}: {cause}", self.remote)))
-            }
+            Pushed::Uncertain(cause) => Err(Error::Other(format!("cannot push to {}: {cause}", self.remote))),
             _ => Ok(true),
         }
     }
@@ -66,18 +91,18 @@ impl Publisher<'_> {
         }
     }
 
-    fn note_push(&self) -> Result<()> {
-        self.remotes.update_ledger(|ledger, terms| ledger.pushed = Some(terms.now))
-    }
-
-    fn own_update(&self) -> Result<Option<Update>> {
+    /// `None` if the clone's ref needs no change. A list that is decided may stay there.
+    fn own_update(&self, list: Option<Vec<u8>>) -> Result<Option<Update>> {
         let remotes = self.remotes;
-        if !remotes.has_new_footprints() {
+        let published = remotes.clone_index().refs.remove(&remotes.clone).map(|own| own.commit);
+        let listed =
+            published.and_then(|commit| self.store.file(&commit, OPERATIONS, limits::DOCUMENT_BYTES).ok()?);
+        if !remotes.has_new_footprints() && (list.is_none() || list == listed) {
             return Ok(None);
         }
-        let footprints = remotes.own_footprints();
+        let files = [(FOOTPRINTS, remotes.own_footprints()), (OPERATIONS, list)];
         let files: Vec<(&str, &[u8])> =
-            footprints.iter().map(|document| (FOOTPRINTS, &document[..])).collect();
+            files.iter().filter_map(|(name, content)| Some((*name, content.as_deref()?))).collect();
         Ok(Some(Update::of_clone(&remotes.clone, &self.store.commit(&files, None)?)))
     }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::mailbox::Delivery;
 use crate::domain::board::ledger::{Draft, Ledger};
+use crate::domain::board::waiting::CloneLists;
 use crate::domain::board::{Op, Outcome, Terms};
 use crate::domain::facts::source::Source;
 use crate::host::cancel::Cancel;
@@ -44,7 +45,7 @@ impl Remotes<'_> {
                 let id = ledger.enqueue(op, terms);
                 self.conclude(ledger, &id, terms, false)
             });
-            return decided?.ok_or_else(lost);
+            return Ok(decided?.unwrap_or(Submitted::Contested));
         };
         let (id, mut delivery) = (op.id.clone(), None);
         self.hand_in(&op)?;
@@ -91,9 +92,23 @@ impl Remotes<'_> {
         if publish { self.publish_when_due() } else { Ok(()) }
     }
 
+    /// Has all that waits pushed now, due or not, and waits until `is_done` or the publisher gives up.
+    pub fn publish_within(
+        &self,
+        patience: Duration,
+        cancel: &Cancel,
+        is_done: impl Fn(&Ledger) -> bool,
+    ) -> Result<()> {
+        let setbacks = self.ledger()?.setbacks;
+        let is_over = || self.ledger().map(|ledger| is_done(&ledger) || ledger.setbacks != setbacks);
+        self.await_job(Job::Publish, patience, cancel, is_over).map(drop)
+    }
+
     /// With no remote, the state lock is the compare-and-swap.
     fn settle_locally(&self, ledger: &mut Ledger, terms: &Terms) {
-        if let Draft::Push(board) = ledger.draft(&self.clone, &crate::host::identity::unique(), true, terms) {
+        if let Draft::Push(board) =
+            ledger.draft(&self.clone, &crate::host::identity::unique(), true, &CloneLists::new(), terms)
+        {
             ledger.confirm(*board, None, &self.clone, terms);
         }
     }

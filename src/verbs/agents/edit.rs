@@ -63,8 +63,7 @@ fn judge(call: &Call, mut paths: BTreeSet<RepoPath>) -> anyhow::Result<Vec<Findi
     let mut findings = conflicts(workspace, &paths);
     if !findings.is_empty() {
         // Only now is it worth asking git what a commit would overlook, and whose work has landed.
-        let me = workspace.view.worker.id.clone();
-        close::ended(workspace, |session| session.id != me)?;
+        close::holders(workspace, &findings)?;
         for ignored in repo.ignored(&paths)? {
             paths.remove(&ignored);
         }

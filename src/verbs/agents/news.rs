@@ -52,7 +52,7 @@ fn keep_in_touch(workspace: &Workspace) {
     // A fault here shows in the next command.
     if view.contact.has_rested(REFRESH, view.terms.now) {
         let _ = remotes.ask_in_background();
-    } else if view.has_queue && view.contact.failure().is_none() && view.unwritable.is_none() {
+    } else if view.has_queue && view.is_writable() {
         let _ = remotes.publish_when_due();
     }
 }

@@ -20,13 +20,19 @@ pub fn run(call: &Call, job: Job) -> anyhow::Result<()> {
         Job::Refresh => refresher::run(&remotes)?,
         Job::Maintain => {
             refresher::run(&remotes)?;
-            // The commit that started us may still be under way, so its own session is left to the next command.
-            let workspace = &mut Workspace::remembered(call)?;
-            let me = workspace.view.worker.id.clone();
-            close::ended(workspace, |session| session.id != me)?;
+            maintain(call, &remotes)?;
         }
     }
     Ok(())
+}
+
+fn maintain(call: &Call, remotes: &Remotes) -> anyhow::Result<()> {
+    remotes.maintain(|| {
+        // The commit that started us may still be under way, so its own session is left to the next command.
+        let workspace = &mut Workspace::remembered(call)?;
+        let me = workspace.view.worker.id.clone();
+        close::ended(workspace, |session| session.id != me)
+    })
 }
 
 /// Tells the board of a push once it has arrived. `pusher` is the process that ran the hook.
@@ -99,6 +105,7 @@ pub fn settle(call: &Call) -> anyhow::Result<()> {
         // Whoever was to do the work may have been killed.
         if !remotes.is_running(Job::Refresh) && !remotes.is_running(Job::Publish) {
             refresher::run(&remotes)?;
+            maintain(call, &remotes)?;
             if will_publish() {
                 remotes.publish(false)?;
             }

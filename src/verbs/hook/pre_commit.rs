@@ -1,3 +1,5 @@
+use std::time::Instant;
+
 use crate::domain::board::Session;
 use crate::domain::board::op::SessionUpdate;
 use crate::domain::board::{Claim, Edit, Wanted};
@@ -13,7 +15,7 @@ use crate::verbs::judge::checkout;
 use crate::verbs::judge::fairly;
 use crate::verbs::position;
 use crate::verbs::session::close;
-use crate::verbs::session::write;
+use crate::verbs::session::{lease, write};
 use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report};
 
@@ -25,13 +27,21 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     }
     let head = repo.head()?;
     let Some(policy) = host::policy::load(repo)? else { return Ok(Report::new(())) };
-    let patience = policy.trunk.hook_timeout;
+    // All waits of one commit share its time.
+    let deadline = Instant::now() + policy.trunk.hook_timeout;
+    let patience = || deadline.saturating_duration_since(Instant::now());
     let workspace = &mut Workspace::new(call, Some(policy), head.clone())?;
     let me = workspace.view.worker.id.clone();
-    match workspace.asking {
+    workspace.remotes.may_stretch = false;
+    // A question that is left to a job which ends with this command would never be answered.
+    let is_stuck = workspace.jobs_may_die && workspace.view.contact.failure().is_some();
+    let asking =
+        if is_stuck && workspace.asking == Asking::InBackground { Asking::AndWait } else { workspace.asking };
+    lease::begin_renewal(workspace)?;
+    match asking {
         Asking::AndWait => {
-            workspace.ask(patience, None)?;
-            close::ended(workspace, |session| session.id != me)?;
+            workspace.ask(workspace.policy.trunk.hook_timeout, None)?;
+            close::later(workspace);
         }
         Asking::InBackground if !call.offline => {
             workspace.remotes.ask_in_background().or_else(|fault| workspace.distrust_state(&fault))?
@@ -63,7 +73,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         None => {
             let files = repo.staged(&head)?.read()?;
             (
-                fairly::judge(workspace, patience, |workspace| {
+                fairly::judge(workspace, patience(), |workspace| {
                     checkout::staged(workspace, &files, &position)
                 })?,
                 files,
@@ -74,10 +84,11 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     let may_be_stale = |finding: &Finding| finding.refuses() && finding.is(Trait::MayBeStale);
     if verdict.findings.iter().any(may_be_stale) {
         if workspace.answer.is_none() && workspace.view.answer.observed().is_some() {
-            workspace.ask(patience, None)?;
+            workspace.ask(workspace.policy.trunk.hook_timeout, None)?;
+            close::later(workspace);
             position = position::of_checkout(workspace)?;
         }
-        close::ended(workspace, |session| session.id != me)?;
+        close::holders(workspace, &verdict.findings)?;
         verdict = checkout::staged(workspace, &files, &position)?;
     }
     let is_refused = verdict.findings.iter().any(Finding::refuses);
@@ -92,6 +103,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         write::in_background(workspace, vec![write::op(workspace, Edit::Claim(claim), update.clone())])?;
     }
     write::heartbeat(workspace, update, true)?;
+    lease::complete_renewal(workspace, patience())?;
     if !files.is_empty() {
         workspace.notes.extend(judge::unverified_note(workspace, &position));
         workspace.notes.extend(judge::older_note(workspace, verdict.older));

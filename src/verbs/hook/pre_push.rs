@@ -9,7 +9,7 @@ use crate::host;
 use crate::verbs::judge;
 use crate::verbs::judge::duplicates;
 use crate::verbs::session::close;
-use crate::verbs::session::write;
+use crate::verbs::session::{lease, write};
 use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report};
 
@@ -23,11 +23,15 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
     workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
     // This clone's sessions cover what is being pushed, so they are not closed before it is judged.
     let (clone, me) = (workspace.remotes.clone.clone(), workspace.view.worker.id.clone());
-    close::ended(workspace, |session| session.clone != clone)?;
+    close::some(workspace, |session| session.clone != clone)?;
     let mut verdicts = judge_all(workspace, pushed)?;
     if !verdicts.stopping.is_empty() {
+        let holders: Vec<&String> =
+            verdicts.stopping.iter().filter_map(|finding| finding.subject.as_ref()).collect();
         // A neighbour whose branch was merged and cleared away is in nobody's way.
-        let closings = close::operations(workspace, |session| session.clone == clone && session.id != me);
+        let closings = close::operations(workspace, |session| {
+            session.id != me && (session.clone == clone || holders.contains(&&session.name))
+        });
         if !closings.is_empty() {
             write::in_background(workspace, closings)?;
             verdicts = judge_all(workspace, pushed)?;
@@ -39,6 +43,7 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
         prepare_landing(workspace, &landing.local)?;
     }
     write::heartbeat(workspace, write::session_update(workspace, None, false), true)?;
+    lease::complete_renewal(workspace, workspace.policy.trunk.hook_timeout)?;
     workspace
         .notes
         .extend(verdicts.unverified.into_iter().chain(judge::older_note(workspace, verdicts.older)));

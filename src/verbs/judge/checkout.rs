@@ -3,11 +3,13 @@
 use crate::domain::change::{self, FileChange};
 use crate::domain::facts::case::Origin;
 use crate::domain::facts::{Allowance, Position};
+use crate::domain::finding::Finding;
 use crate::domain::work::History;
 use crate::host::workplans::Snapshot;
 use crate::verbs::judge::duplicates;
 use crate::verbs::judge::fairly;
 use crate::verbs::judge::{self, Subject, Verdict};
+use crate::verbs::session::close;
 use crate::verbs::workspace::Workspace;
 
 /// `is_final` says that a receipt would follow.
@@ -32,6 +34,9 @@ pub fn working(
     let subject = Subject { origin, files: &files, base, after: Snapshot::WorkTree, position, tags: &[] };
     let patience = workspace.policy.trunk.fetch_timeout;
     let mut verdict = fairly::judge(workspace, patience, |workspace| judge::judge(workspace, &subject))?;
+    if verdict.findings.iter().any(Finding::refuses) && close::holders(workspace, &verdict.findings)? {
+        verdict = judge::judge(workspace, &subject)?;
+    }
     if let Some(head) = head.filter(|_| subject.origin.is_committed) {
         duplicates::add(
             workspace,

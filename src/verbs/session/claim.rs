@@ -19,8 +19,8 @@ use crate::host::git::Repo;
 use crate::host::workplans;
 use crate::verbs::facts;
 use crate::verbs::judge;
-use crate::verbs::session::write;
 use crate::verbs::session::write::Written;
+use crate::verbs::session::{close, write};
 use crate::verbs::workspace::Workspace;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -169,6 +169,12 @@ pub fn attempt(
     make: impl Fn(Claim) -> Edit,
 ) -> anyhow::Result<Attempt> {
     let mut attempt = Attempt::default();
+    let (view, wanted) = (&workspace.view, claim.wanted.iter());
+    let conflicts = wanted.flat_map(|one| view.board.conflicts(&view.worker.id, one, &view.terms));
+    let holders: Vec<String> = conflicts.map(|conflict| conflict.holder.name).collect();
+    if !holders.is_empty() {
+        close::ended(workspace, |session| holders.contains(&session.name))?;
+    }
     let before = workspace.view.board.clone();
     loop {
         match write::submit(workspace, make(claim.clone()), update.clone())? {

@@ -1,35 +1,79 @@
 //! Ends the work and the sessions that are over.
 
+use std::collections::HashMap;
+
+use super::verdicts::Verdicts;
 use super::write;
 use crate::domain::board::op::SessionUpdate;
 use crate::domain::board::survey::{Refs, Survey};
 use crate::domain::board::view::Kind;
-use crate::domain::board::{Edit, Ending, Item, Op, Session, Stage, Work, Worker};
-use crate::domain::work::Answer;
-use crate::host::cache::Cache;
+use crate::domain::board::{Edit, Item, Op, Session, Stage, Work, Worker};
+use crate::domain::finding::Finding;
 use crate::host::{self, identity, trace};
 use crate::verbs::workspace::Workspace;
+
+/// How many entries of other clones a command puts to git. There may be a thousand, and the rest is left to a job.
+const IN_FOREGROUND: usize = 8;
 
 /// Asks the remote, and closes the sessions whose work has landed.
 pub fn catch_up(workspace: &mut Workspace) -> anyhow::Result<()> {
     workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
-    ended(workspace, |_| true)
+    some(workspace, |_| true)
+}
+
+/// As `ended`, in a time that does not grow with the number of colleagues.
+pub fn some(workspace: &mut Workspace, considered: impl Fn(&Session) -> bool) -> anyhow::Result<()> {
+    let (ops, is_complete) = operations_within(workspace, considered, IN_FOREGROUND);
+    submit(workspace, ops)?;
+    if !is_complete {
+        later(workspace);
+    }
+    Ok(())
+}
+
+/// Leaves it all to a job. If that cannot be started, the next command does it.
+pub fn later(workspace: &Workspace) {
+    if !workspace.call.offline {
+        let _ = workspace.remotes.maintain_in_background();
+    }
+}
+
+/// Closes those whom `findings` name, if their work is over. Returns whether it was.
+pub fn holders(workspace: &mut Workspace, findings: &[Finding]) -> anyhow::Result<bool> {
+    let me = &workspace.view.worker.id;
+    let is_named = |session: &Session| {
+        session.id != *me && findings.iter().any(|finding| finding.subject.as_ref() == Some(&session.name))
+    };
+    let ops = operations(workspace, is_named);
+    let has_ended = !ops.is_empty();
+    submit(workspace, ops).map(|()| has_ended)
 }
 
 pub fn ended(workspace: &mut Workspace, considered: impl Fn(&Session) -> bool) -> anyhow::Result<()> {
-    match operations(workspace, considered) {
-        ops if ops.is_empty() => Ok(()),
-        ops => write::in_background(workspace, ops),
-    }
+    submit(workspace, operations(workspace, considered))
+}
+
+fn submit(workspace: &mut Workspace, ops: Vec<Op>) -> anyhow::Result<()> {
+    if ops.is_empty() { Ok(()) } else { write::in_background(workspace, ops) }
 }
 
 /// What would close them. What git cannot tell closes nothing.
 pub fn operations(workspace: &Workspace, considered: impl Fn(&Session) -> bool) -> Vec<Op> {
+    operations_within(workspace, considered, usize::MAX).0
+}
+
+/// Also returns whether `limit` was enough.
+fn operations_within(
+    workspace: &Workspace,
+    considered: impl Fn(&Session) -> bool,
+    limit: usize,
+) -> (Vec<Op>, bool) {
     let _span = trace::span(|| "looking for sessions that have ended".to_owned());
     let view = &workspace.view;
     let is_here = |clone: &String| *clone == view.worker.clone;
-    let is_considered =
-        |id: &String| view.board.sessions.iter().rfind(|session| session.id == *id).is_none_or(&considered);
+    let latest: HashMap<&String, &Session> =
+        view.board.sessions.iter().map(|session| (&session.id, session)).collect();
+    let is_considered = |id: &String| latest.get(id).is_none_or(|session| considered(session));
     let may_end = |session: &Session| {
         !session.life.is_settled()
             && considered(session)
@@ -44,18 +88,8 @@ pub fn operations(workspace: &Workspace, considered: impl Fn(&Session) -> bool) 
     let is_idle = !view.board.sessions.iter().any(may_end)
         && !view.board.work.iter().any(may_land)
         && !view.board.items.iter().any(|item| is_review(&item));
-    let Some(Ok(mut survey)) = (!is_idle).then(|| survey(workspace)) else { return Vec::new() };
-    let mut going_on: Cache<()> = Cache::open(&workspace.repo.state, "unlanded", 16 << 10);
-    let mut judged = |key: u64, judge: &dyn Fn() -> Answer<Option<Ending>>| {
-        let key = key.to_string();
-        if going_on.get(&key).is_some() {
-            return None;
-        }
-        judge().ok()?.or_else(|| {
-            going_on.put(&key, ());
-            None
-        })
-    };
+    let Some(Ok(mut survey)) = (!is_idle).then(|| survey(workspace)) else { return (Vec::new(), true) };
+    let mut verdicts = Verdicts::new(workspace, survey.refs.trunk.clone(), limit);
     let op = |edit| write::op(workspace, edit, SessionUpdate::default());
     let after = |ops: &[Op]| {
         let mut board = view.board.clone();
@@ -66,9 +100,16 @@ pub fn operations(workspace: &Workspace, considered: impl Fn(&Session) -> bool) 
     let mut ops = news(workspace, &survey);
     let board = after(&ops);
     survey.board = &board;
-    for work in board.work.iter().filter(|work| may_land(work)) {
-        let ending =
-            judged(survey.key(&work.clone, Some(work.remote_branch()), work), &|| survey.end_of_work(work));
+    let live: Vec<(u64, &Work)> = board
+        .work
+        .iter()
+        .filter(|work| may_land(work))
+        .map(|work| (survey.key(&work.clone, Some(work.remote_branch()), work), work))
+        .collect();
+    verdicts
+        .pass_over_untouched(live.iter().filter_map(|(key, work)| Some((*key, survey.needs_change(work)?))));
+    for (key, work) in live {
+        let ending = verdicts.of(key, &work.clone, || survey.end_of_work(work));
         ops.extend(ending.map(|ending| {
             op(Edit::EndWork {
                 clone: work.clone.clone(),
@@ -80,7 +121,9 @@ pub fn operations(workspace: &Workspace, considered: impl Fn(&Session) -> bool) 
     }
     let board = after(&ops);
     survey.board = &board;
-    for session in board.sessions.iter().filter(|session| may_end(session)) {
+    for session in
+        board.sessions.iter().filter(|session| may_end(session) && !survey.ends_with_its_work(session))
+    {
         let key = survey.key(
             &session.clone,
             session.branch.as_ref(),
@@ -88,7 +131,7 @@ pub fn operations(workspace: &Workspace, considered: impl Fn(&Session) -> bool) 
         );
         let (tip, branch) =
             (session.life.tip().filter(|_| !is_here(&session.clone)).cloned(), session.branch.clone());
-        let ending = judged(key, &|| survey.end_of_session(session));
+        let ending = verdicts.of(key, &session.clone, || survey.end_of_session(session));
         ops.extend(ending.map(|ending| {
             op(Edit::Close { session: session.id.clone(), started: session.started, branch, tip, ending })
         }));
@@ -101,14 +144,15 @@ pub fn operations(workspace: &Workspace, considered: impl Fn(&Session) -> bool) 
                 work.remote_branch() != branch || work.clone != item.clone && !work.state.is_live()
             })
         {
-            let ending =
-                judged(survey.key(&item.clone, Some(branch), item), &|| survey.end_of_review(item, branch));
+            let ending = verdicts.of(survey.key(&item.clone, Some(branch), item), &item.clone, || {
+                survey.end_of_review(item, branch)
+            });
             ops.extend(ending.map(|ending| {
                 op(Edit::EndWork { clone: item.clone.clone(), branch: branch.clone(), as_of: None, ending })
             }));
         }
     }
-    ops
+    (ops, verdicts.is_complete)
 }
 
 /// What this clone knows of its own work and the board does not, on behalf of each session.

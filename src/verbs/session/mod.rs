@@ -2,4 +2,6 @@
 
 pub mod claim;
 pub mod close;
+pub mod lease;
+mod verdicts;
 pub mod write;

@@ -1,17 +1,17 @@
-//! Several ledgers against one ref, with every step interleaved at random.
+//! The ledger and the document, step by step.
+
+mod interleaving;
+mod pacing;
 
 use jiff::Timestamp;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::document::Unreadable;
 use super::ledger::{Draft, Ledger};
 use super::op::{Next, SessionUpdate};
+use super::waiting::{CloneLists, Decided};
 use super::*;
 use crate::domain::policy::Policy;
 use crate::domain::policy::series::Identifier;
-
-const PATHS: [&str; 6] = ["src", "src/a.rs", "src/b", "src/b/c.rs", "app", "apps"];
 
 fn terms(seconds: i64) -> Terms {
     Terms::new(&Policy::default().board, Timestamp::from_second(1_800_000_000 + seconds).unwrap())
@@ -38,104 +38,10 @@ fn finish() -> Edit {
     Edit::Finish { receipt: Some("a".repeat(40)), touched: Vec::new(), abandon: false }
 }
 
-#[derive(Debug, Clone)]
-enum Step {
-    Queue { worker: usize, edit: Box<Edit>, offline: bool },
-    Read,
-    Draft,
-    Push { acknowledged: bool },
-    Pass(i64),
-    Rewind(usize),
-}
-
-fn step() -> impl Strategy<Value = Step> {
-    let path = || prop::sample::select(&PATHS[..]);
-    let take_over = |path: &str| {
-        Edit::Claim(Claim {
-            wanted: vec![Wanted::Path(path.into())],
-            next: None,
-            take_over: Some("why".to_owned()),
-        })
-    };
-    let edit = prop_oneof![
-        6 => path().prop_map(start),
-        1 => path().prop_map(take_over),
-        1 => path().prop_map(|path| Edit::Release(vec![Wanted::Path(path.into())])),
-        2 => Just(next_number()),
-        1 => Just(Edit::Take { item: "T-1".to_owned(), is_task: true, intent: None, take_over: None }),
-        1 => Just(Edit::Heartbeat { renew: true }),
-        1 => Just(finish()),
-    ];
-    prop_oneof![
-        5 => (0..2usize, edit, prop::bool::weighted(0.2)).prop_map(|(worker, edit, offline)| Step::Queue { worker, edit: Box::new(edit), offline }),
-        5 => Just(Step::Read),
-        5 => Just(Step::Draft),
-        5 => prop::bool::weighted(0.7).prop_map(|acknowledged| Step::Push { acknowledged }),
-        1 => (0..9000i64).prop_map(Step::Pass),
-        1 => (0..40usize).prop_map(Step::Rewind),
-    ]
-}
-
-fn assert_one_holder(board: &Board, terms: &Terms) {
-    for session in &board.sessions {
-        let held = session.claims().filter(|claim| session.is_open() || claim.id().is_some());
-        for claim in held {
-            let mut others = board.sessions.iter().filter(|other| other.id != session.id);
-            assert!(
-                others.all(|other| match claim.path() {
-                    Some(_) => PATHS.iter().all(|path| !(session.holds(&(*path).into(), "")
-                        && other.is_open()
-                        && other.holds(&(*path).into(), ""))),
-                    None => other.in_the_way(&claim, terms).is_empty(),
-                }),
-                "{claim} has two holders: {board:#?}"
-            );
-        }
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::with_cases(200) })]
-
-    #[test]
-    fn no_race_expiry_or_clock_gives_two_holders(steps in prop::collection::vec((0..3usize, step()), 1..150)) {
-        let mut history = vec![Board::default()];
-        let mut tip = 0;
-        let mut ledgers = vec![Ledger::default(); 3];
-        let mut in_flight: [Option<(Option<String>, Board)>; 3] = Default::default();
-        let mut elapsed = 0;
-        for (serial, (clone, step)) in steps.into_iter().enumerate() {
-            let (ledger, name) = (&mut ledgers[clone], clone.to_string());
-            let terms = Terms { corrections: ledger.corrections.clone(), ..terms(elapsed + [0, 3600, -3600][clone]) };
-            let commit = |tip: usize| (tip > 0).then(|| tip.to_string());
-            match step {
-                Step::Queue { worker, edit, offline } => {
-                    let id = ledger.enqueue(op(serial, clone, worker, *edit, &terms), &terms);
-                    if offline {
-                        ledger.decide_provisionally(&id, &Terms { only_clone: Some(name), ..terms.clone() });
-                    }
-                }
-                Step::Read => ledger.receive(history[tip].clone(), commit(tip), &name, &terms),
-                Step::Draft => if let Draft::Push(board) = ledger.draft(&name, &serial.to_string(), false, &terms) {
-                    in_flight[clone] = Some((ledger.commit.clone(), *board));
-                },
-                Step::Push { acknowledged } => if let Some((_, board)) = in_flight[clone].take().filter(|(base, _)| *base == commit(tip)) {
-                    history.push(Board::decode(&board.encode().unwrap()).unwrap());
-                    tip = history.len() - 1;
-                    if acknowledged {
-                        ledger.confirm(board, commit(tip), &name, &terms);
-                    }
-                },
-                Step::Pass(seconds) => elapsed += seconds,
-                Step::Rewind(to) => tip = tip.min(to),
-            }
-            assert_one_holder(&history[tip], &terms);
-        }
-    }
-}
-
 fn publish(ledger: &mut Ledger, batch: &str, terms: &Terms) -> Board {
-    let Draft::Push(board) = ledger.draft("0", batch, true, terms) else { panic!("nothing to push") };
+    let Draft::Push(board) = ledger.draft("0", batch, true, &CloneLists::new(), terms) else {
+        panic!("nothing to push")
+    };
     *board
 }
 
@@ -147,7 +53,7 @@ fn a_push_that_landed_unacknowledged_is_applied_once() {
     let landed = publish(&mut ledger, "first", &terms);
     ledger.receive(landed, Some("1".to_owned()), "0", &terms);
     assert_eq!(ledger.collect(&id), Some(Ok(vec![Wanted::Id(Identifier::new("adr", "0001"))])));
-    assert!(matches!(ledger.draft("0", "second", true, &terms), Draft::Idle));
+    assert!(matches!(ledger.draft("0", "second", true, &CloneLists::new(), &terms), Draft::Idle));
 }
 
 #[test]
