@@ -75,7 +75,7 @@ pub fn burst() {
     });
     figure("one lone write", medians[0], "ms");
     figure("20 clones at once", medians[1], "ms");
-    bounded("the burst over the lone write", medians[1] / medians[0], 30.0);
+    bounded("the burst over the lone write", medians[1] / medians[0], 10.0);
 }
 
 /// Ten thousand real writes, one after another.

@@ -10,11 +10,11 @@ const PRE_COMMIT_CONFIG: &str = "repos:\n- repo: local\n  hooks:\n  - {id: noop,
 const LEFTHOOK_CONFIG: &str = "no_auto_install: true\npre-commit:\n  jobs:\n  - {name: noop, run: 'true'}\n";
 
 pub fn small() {
-    against_managers(SMALL, 200, 0.5);
+    against_managers(SMALL, 200, 0.3);
 }
 
 pub fn large() {
-    against_managers(LARGE, 60, 0.3);
+    against_managers(LARGE, 60, 0.15);
 }
 
 /// Each contestant's hooks get a folder of their own, so that all commit to one repository.

@@ -10,19 +10,24 @@ mod support;
 
 mod backlog;
 mod board;
+mod colleagues;
 mod growth;
 mod hooks;
 mod measure;
+mod pushes;
 mod repository;
 mod waiting;
 
 /// Each section's name, whether it runs unasked, and the section.
-const SECTIONS: [(&str, bool, fn()); 10] = [
+const SECTIONS: [(&str, bool, fn()); 13] = [
     ("small", true, hooks::small),
     ("large", true, hooks::large),
     ("parts", true, hooks::parts),
     ("remote", true, board::remote),
     ("burst", true, board::burst),
+    ("colleagues", true, colleagues::section),
+    ("pushes", true, pushes::section),
+    ("hour", true, pushes::hour),
     ("growth", true, growth::tenfold),
     ("tasks", true, growth::tasks),
     ("backlog", true, backlog::section),

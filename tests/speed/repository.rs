@@ -14,9 +14,11 @@ pub struct Size {
     pub tags: usize,
     pub tasks: usize,
     pub sessions: usize,
+    /// How many of the sessions have pushed a branch.
+    pub pushed: usize,
 }
 
-pub const SMALL: Size = Size { files: 100, commits: 100, tags: 5, tasks: 2000, sessions: 50 };
+pub const SMALL: Size = Size { files: 100, commits: 100, tags: 5, tasks: 2000, sessions: 50, pushed: 0 };
 pub const LARGE: Size = Size { files: 50_000, commits: 100_000, tags: 5000, ..SMALL };
 pub const BARE: Size = Size { tasks: 0, sessions: 0, ..SMALL };
 
@@ -26,10 +28,15 @@ const TASKS_A_PLAN: usize = 50;
 pub fn build(size: Size) -> Sandbox {
     let sandbox = Sandbox::new();
     std::fs::write(sandbox.root.join("history"), history(size)).unwrap();
-    std::fs::write(sandbox.root.join("board.json"), board(size.sessions)).unwrap();
+    let branches = sandbox.sh(
+        "",
+        "git init -q --bare origin.git && cd origin.git && git fast-import --quiet <../history && git pack-refs --all
+        git for-each-ref --format='%(refname:short) %(objectname) %(parent)' 'refs/heads/part-*'",
+    );
+    std::fs::write(sandbox.root.join("board.json"), board(size.sessions, &branches)).unwrap();
     sandbox.sh(
         "",
-        r"git init -q --bare origin.git && cd origin.git && git fast-import --quiet <../history && git pack-refs --all
+        r"cd origin.git
         tree=$(printf '100644 blob %s\tboard.json\n' $(git hash-object -w ../board.json) | git mktree)
         git update-ref refs/majordomus/board $(git commit-tree -m Board $tree)
         cd .. && git clone -q origin.git work && cd work && git switch -qc topic main~3
@@ -54,6 +61,11 @@ fn history(size: Size) -> String {
                 .for_each(|n| file(&mut stream, &format!("workplans/WP-{n}.md"), &workplan(n)));
         }
         file(&mut stream, "counter", &format!("{commit}\n"));
+    }
+    for n in 0..size.pushed {
+        let (base, date) = (size.commits - n % 50, now().as_second());
+        write!(stream, "commit refs/heads/part-{n}\ncommitter Tester <tester@example.com> {date} +0000\ndata 4\nPart\nfrom :{base}\n").unwrap();
+        file(&mut stream, &format!("docs/part-{n}.md"), &format!("{n}\n"));
     }
     (1..=size.tags).for_each(|tag| {
         write!(stream, "reset refs/tags/v0.{tag}.0\nfrom :{}\n", tag * (size.commits / size.tags)).unwrap()
@@ -81,13 +93,25 @@ fn workplan(plan: usize) -> String {
 }
 
 #[expect(clippy::disallowed_methods, reason = "the benchmark has its own clock")]
-fn board(sessions: usize) -> String {
-    let now = jiff::Timestamp::now().to_string();
+fn now() -> jiff::Timestamp {
+    jiff::Timestamp::now()
+}
+
+/// `branches` has a line for each that is pushed, with its name, tip and base.
+fn board(sessions: usize, branches: &str) -> String {
+    let now = now().to_string();
+    let work = |line: &str| {
+        let [branch, tip, base] = line.split(' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let n: usize = branch.trim_start_matches("part-").parse().unwrap();
+        let id = format!("{n:012x}");
+        json!({"branch": branch, "clone": id, "session": id, "by": format!("worker-{n}"), "state": "open", "at": now,
+            "patches": {"tip": tip, "base": base, "patch": tip[..16]}, "pushed": tip, "paths": [format!("docs/{branch}.md")]})
+    };
     let session = |n: usize| {
         let id = format!("{n:012x}");
         json!({"id": id, "clone": id, "worktree": id, "name": format!("worker-{n}"), "user": "Tester", "host": "machine",
             "intent": format!("improve part {n} of the sources"), "branch": format!("part-{n}"), "started": now, "seen": now,
-            "behind": n % 7, "paths": [format!("src/{n}"), format!("docs/part-{n}.md")], "ids": [format!("adr:{:04}", n + 1)]})
+            "behind": n % 7, "targets": {}, "paths": [format!("src/{n}"), format!("docs/part-{n}.md")], "ids": [format!("adr:{:04}", n + 1)]})
     };
-    json!({"version": 1, "sessions": (0..sessions).map(session).collect::<Vec<_>>()}).to_string()
+    json!({"version": 1, "sessions": (0..sessions).map(session).collect::<Vec<_>>(), "work": branches.lines().map(work).collect::<Vec<_>>()}).to_string()
 }

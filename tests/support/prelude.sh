@@ -108,3 +108,9 @@ work() {
     majordomus board --json | grep -oE '"branch":"[^"]*","by":"[^"]*","user":"[^"]*","intent":"[^"]*","state":"[a-z-]*"' |
         cut -d'"' -f4,8,20 | tr '"' ' '
 }
+
+# distant SECONDS: each connection of this clone to its origin takes that long, and each push adds a line to $ROOT/pushes.
+distant() {
+    git config remote.origin.uploadpack "sleep $1; git upload-pack" &&
+        git config remote.origin.receivepack "echo >>'$ROOT/pushes'; sleep $1; git receive-pack"
+}

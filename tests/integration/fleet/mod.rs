@@ -1,6 +1,8 @@
 //! Real processes against one origin, by path and over smart HTTP.
 
 mod caches;
+#[cfg(target_os = "linux")]
+mod distance;
 mod faults;
 mod races;
 mod remote;

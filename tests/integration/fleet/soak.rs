@@ -39,6 +39,7 @@ struct Worker<'a> {
     /// Its own claims that were acknowledged. The first is its folder.
     acknowledged: Vec<String>,
     commits: usize,
+    handovers: usize,
 }
 
 impl Worker<'_> {
@@ -82,9 +83,45 @@ impl Worker<'_> {
         ran.code == 0
     }
 
+    /// A visitor to one checkout offers a path, and a visitor to another takes it.
+    fn hand_over(&mut self, serial: usize) {
+        let (path, other) = (format!("handed/{serial}"), WORKERS[self.random.usize(..WORKERS.len())]);
+        let visit = |who: &str, place: &str, words: &str| {
+            let ran = self.sh(&format!(
+                "MAJORDOMUS_SESSION={who}-{} exec majordomus -C ../{place} --json {words}",
+                self.name
+            ));
+            (ran.code == 0).then(|| ran.json()["data"].clone())
+        };
+        let offer = visit("giver", "desk", &format!("start visit --path {path}"))
+            .and_then(|_| visit("giver", "desk", &format!("handover 'Part {serial}'")));
+        let taken = offer.and_then(|offer| visit("taker", other, &format!("take {}", offer["id"].as_str()?)));
+        if let Some(taken) = taken.filter(|taken| taken["published"] == true) {
+            let has_it = |session: &Value| {
+                session["paths"].as_array().is_some_and(|paths| paths.contains(&path.as_str().into()))
+            };
+            let holders: Vec<Value> = self
+                .soak
+                .fleet
+                .sessions()
+                .into_iter()
+                .filter(|session| session["finished"].is_null() && has_it(session))
+                .collect();
+            if taken["paths"].as_array().unwrap().contains(&path.as_str().into()) {
+                assert!(
+                    holders.len() == 1 && holders[0]["name"].as_str().unwrap().starts_with("taker"),
+                    "{path}: {holders:?}"
+                );
+                self.handovers += 1;
+            }
+        }
+        visit("taker", other, "finish --abandon");
+        visit("giver", "desk", "finish --abandon");
+    }
+
     fn step(&mut self, serial: usize) {
         let (name, contested) = (self.name, format!("contested/{}", self.random.u8(..3)));
-        match self.random.u8(..20) {
+        match self.random.u8(..22) {
             _ if self.acknowledged.is_empty() => self.claim_own("start soak --path", name.to_owned()),
             0..=2 => self.claim_own("claim", format!("own/{serial}")),
             3..=6 => {
@@ -112,6 +149,8 @@ impl Worker<'_> {
             14 | 15 => _ = self.assert_passes("git push -q origin HEAD"),
             16 => _ = self.majordomus(&format!("await --free {contested} --timeout 200ms")),
             17 => _ = self.majordomus("context"),
+            18 => _ = self.sh(&format!("write {name}/unsaved; majordomus check")),
+            19 => self.hand_over(serial),
             _ => {
                 self.let_go();
                 self.acknowledged.clear();
@@ -198,7 +237,8 @@ fn work_goes_on_under_faults() {
     sandbox.sh(
         "",
         "git -C origin.git config core.logAllRefUpdates always
-        for c in c0 c1 c2; do git -C $c switch -qc $c; git -C $c worktree add -q ../$c-tree; done",
+        for c in c0 c1 c2; do git -C $c switch -qc $c; git -C $c worktree add -q ../$c-tree; done
+        git -C c0 worktree add -q ../desk main",
     );
     let (workers, faults) = std::thread::scope(|scope| {
         let faults = scope.spawn(|| cause_faults(&soak, Rng::with_seed(seed)));
@@ -209,6 +249,7 @@ fn work_goes_on_under_faults() {
                 random: Rng::with_seed(seed * 100 + number),
                 acknowledged: Vec::new(),
                 commits: 0,
+                handovers: 0,
             };
             scope.spawn(move || {
                 while let Ok(serial) =
@@ -251,9 +292,10 @@ fn work_goes_on_under_faults() {
     sandbox
         .sh("", "for repository in origin.git c0 c1 c2; do git -C $repository fsck --no-dangling 2>&1; done");
     let commits: usize = workers.iter().map(|worker| worker.commits).sum();
+    let handovers: usize = workers.iter().map(|worker| worker.handovers).sum();
     let versions = versions.lines().count();
     println!(
-        "{operations} operations, {commits} commits, {versions} versions of the board; outages, kills and cuts: {faults:?}"
+        "{operations} operations, {commits} commits, {handovers} handovers, {versions} versions of the board; outages, kills and cuts: {faults:?}"
     );
     assert!(commits > 0 && versions > 0);
 }
