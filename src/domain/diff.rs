@@ -1,5 +1,6 @@
 //! Reads git's account of a change.
 
+use super::Oid;
 use std::collections::HashMap;
 
 use super::change::{FileChange, Kind};
@@ -45,4 +46,48 @@ pub fn parse(diff: &[u8], with_lines: bool) -> Vec<FileChange> {
     }
     // A file that was only touched has a raw record and no count.
     files.into_iter().filter_map(|(file, is_real)| is_real.then_some(file)).collect()
+}
+
+/// One file of a change, by its blobs.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Blobs {
+    /// Where it was; for a new file, where it is.
+    pub path: RepoPath,
+    pub renamed_to: Option<RepoPath>,
+    pub old: Option<Oid>,
+    /// All zeros for what is only in the work tree.
+    pub new: Option<Oid>,
+    /// The modes, in octal, before and after.
+    pub modes: [String; 2],
+}
+
+impl Blobs {
+    /// Neither side is a link or a submodule.
+    pub fn is_file(&self) -> bool {
+        self.modes.iter().all(|mode| !mode.starts_with("12") && !mode.starts_with("16"))
+    }
+}
+
+/// Reads `--raw -z` records. A commit's id begins a new list.
+pub fn blobs(diff: &[u8]) -> Vec<Vec<Blobs>> {
+    let (mut changes, mut tokens): (Vec<Vec<Blobs>>, _) = (Vec::new(), diff.split(|&byte| byte == 0));
+    while let Some(token) = tokens.next().filter(|token| !token.is_empty()) {
+        if changes.is_empty() || token[0] != b':' {
+            changes.push(Vec::new());
+        }
+        let record = String::from_utf8_lossy(&token[1..]);
+        let [old_mode, new_mode, old, new, status] = record.split(' ').collect::<Vec<_>>()[..] else {
+            continue;
+        };
+        let mut name = || RepoPath::from_bytes(tokens.next().unwrap_or_default());
+        let file = Blobs {
+            path: name(),
+            renamed_to: status.starts_with('R').then(name),
+            old: (status != "A").then(|| old.to_owned()),
+            new: (status != "D").then(|| new.to_owned()),
+            modes: [old_mode, new_mode].map(str::to_owned),
+        };
+        changes.last_mut().into_iter().filter(|_| status != "U").for_each(|files| files.push(file.clone()));
+    }
+    changes
 }

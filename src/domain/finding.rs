@@ -30,6 +30,10 @@ pub enum Trait {
     OfPolicy,
     /// It cannot fire without a board.
     NeedsBoard,
+    /// It cannot fire while collisions are turned off.
+    NeedsCollisions,
+    /// It cannot fire while sessions open by themselves.
+    NeedsStart,
     /// It cannot fire without a series of identifiers.
     NeedsSeries,
     /// Its repair is of use only while the session stays open.

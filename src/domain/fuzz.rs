@@ -24,7 +24,12 @@ pub struct Parser {
     pub run: fn(&[u8]),
 }
 
-pub const PARSERS: [Parser; 13] = [
+pub const PARSERS: [Parser; 14] = [
+    Parser {
+        name: "footprints",
+        example: br#"{"version":1,"work":[{"branch":"b","tip":"1111111111111111111111111111111111111111","lineage":{"base":"2222222222222222222222222222222222222222","commits":[7]},"files":[{"path":"a","renamed_to":"b","base":"3333333333333333333333333333333333333333","change":{"lines":[[1,2,1,0,9],[4294967295,4294967295,4294967295,3,1]]},"hash":1},{"path":"a","base":"3333333333333333333333333333333333333333","change":{"lines":[[0,9,0,1,2]]},"hash":2}]}]}"#,
+        run: footprints,
+    },
     Parser {
         name: "policy",
         example: b"[trunk]\nmax_behind = 3\nexempt = ['a/*']\nfetch_timeout = '1m 2s'\n[identifiers]\nadr = 'd/{id}-*'\n[rules]\nidle = 'off'\n",
@@ -99,6 +104,23 @@ fn task_files(bytes: &[u8], files: &[(&str, tasks::Role)]) {
     let corpus = tasks::Corpus::new(files.iter().map(source).collect());
     assert!(corpus.findings().iter().all(|finding| finding.line != Some(0)));
     drop((corpus.ready(), corpus.graph()));
+}
+
+fn footprints(bytes: &[u8]) {
+    use super::work::published;
+    diff::blobs(bytes);
+    let Ok(pieces) = published::decode(bytes) else { return };
+    let files: Vec<_> = pieces.iter().flat_map(|piece| &piece.files).take(20).collect();
+    for (ours, theirs) in files.iter().flat_map(|ours| files.iter().map(move |theirs| (ours, theirs))) {
+        assert_eq!(ours.clashes(theirs, false).is_empty(), theirs.clashes(ours, false).is_empty());
+        ours.moved_through(theirs, None);
+    }
+    assert!(
+        pieces
+            .iter()
+            .all(|piece| !piece.with().contains(text::is_unsafe) && !piece.name().contains(text::is_unsafe))
+    );
+    assert!(published::encode(pieces).is_none_or(|again| published::decode(&again).is_ok()));
 }
 
 fn board(bytes: &[u8]) {

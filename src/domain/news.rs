@@ -1,9 +1,14 @@
 //! What concerns a worker and reaches it unasked, once. A kind of news is a function here, and a line in `gather`.
 
+use super::board::Stage;
 use super::board::{Item, limits};
 use super::facts::BoardView;
 use super::repair::Action;
+use super::rules::collision;
+use super::work::collision::describe;
+use super::work::found::{Findings, Found, Stack};
 use super::{digest, text, time};
+use std::collections::BTreeMap;
 
 /// How often an agent at work has the remote asked.
 pub const REFRESH: std::time::Duration = time::MINUTE;
@@ -17,6 +22,10 @@ pub enum Kind {
     Lease,
     Ask,
     Answer,
+    Collision,
+    /// The branch that its work is stacked on has landed.
+    ParentLanded,
+    Landed,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -45,9 +54,61 @@ impl News {
     }
 }
 
-/// All that is news to this worker now, told or not, the most urgent first.
-pub fn gather(view: &BoardView) -> Vec<News> {
-    notices(view).chain(lease(view)).chain(asks(view)).chain(answers(view)).collect()
+/// All that is news to this worker now, told or not, the most urgent first. `here` is the key of its checkout's work.
+pub fn gather(view: &BoardView, findings: &Findings, here: &str) -> Vec<News> {
+    let is_own =
+        |work: &str| work == here || view.board.live_work(&view.worker.id).any(|own| own.branch == work);
+    let found = findings.collisions.iter().filter(|found| !found.is_shown && is_own(&found.work));
+    let stacks = findings.stacks.iter().filter(|stack| stack.landed.is_some() && stack.work == here);
+    notices(view)
+        .chain(lease(view))
+        .chain(collisions(view, found, here))
+        .chain(asks(view))
+        .chain(answers(view))
+        .chain(stacks.map(|stack| parent_landed(view, stack)))
+        .chain(landings(view))
+        .collect()
+}
+
+/// Those with one other piece of work that were found together are told together.
+pub fn collision_key(view: &BoardView, found: &Found) -> String {
+    let identity = ["collision", &found.work, found.collision.other(), &found.since.to_string()];
+    News::new(Kind::Collision, view, &identity, String::new()).key
+}
+
+fn collisions<'f>(view: &BoardView, found: impl Iterator<Item = &'f Found>, here: &str) -> Vec<News> {
+    let mut together: BTreeMap<String, Vec<&Found>> = BTreeMap::new();
+    found.for_each(|found| together.entry(collision_key(view, found)).or_default().push(found));
+    let news = |(key, found): (String, Vec<&Found>)| {
+        let what = describe(&found.iter().map(|found| &found.collision).collect::<Vec<_>>());
+        let is_here = found[0].work == here;
+        let text = if is_here {
+            format!("your change to {what}")
+        } else {
+            format!("on {}, your change to {what}", found[0].work)
+        };
+        // `update` acts on the branch that is checked out.
+        let next = collision::advice(&found[0].collision)
+            .into_iter()
+            .find(|(_, action)| is_here || !matches!(action, Action::Update { .. }));
+        News { kind: Kind::Collision, key, text, next }
+    };
+    together.into_iter().map(news).collect()
+}
+
+fn parent_landed(view: &BoardView, stack: &Stack) -> News {
+    let text = format!("{}, which your work is stacked on, has landed", stack.parent);
+    News::new(Kind::ParentLanded, view, &["parent", &stack.work, &stack.tip], text)
+        .next("to leave its commits out", Action::Update { from: None })
+}
+
+fn landings(view: &BoardView) -> impl Iterator<Item = News> {
+    let own =
+        view.board.work.iter().filter(|work| work.session == view.worker.id && work.state == Stage::Landed);
+    own.filter(|work| time::since(view.terms.now, work.at) < time::DAY).map(|work| {
+        let identity = ["landed", &work.branch, work.tip().map_or("", String::as_str)];
+        News::new(Kind::Landed, view, &identity, format!("your work on {} has landed", work.branch))
+    })
 }
 
 fn notices(view: &BoardView) -> impl Iterator<Item = News> {

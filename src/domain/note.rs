@@ -41,6 +41,9 @@ pub enum Note {
     #[display("your entry is shown as you asked for it; it is not yet published, and somebody may be first")]
     ShownUnpublished,
 
+    #[display("not compared for collisions: {_0}, as {_1}{}", if *_2 > 0 { format!("; `majordomus collisions` names {_2} more") } else { String::new() })]
+    NotCompared(String, String, usize),
+
     // Sessions and claims.
     #[display("{_0}{}", _1.as_ref().map(|(purpose, command)| format!("; {purpose}: {command}")).unwrap_or_default())]
     News(String, Option<(&'static str, Repair)>),
@@ -134,6 +137,8 @@ pub enum Note {
     PassedOver(Vec<RepoPath>),
 
     // Set-up.
+    #[display("the policy that is there stays as it is; set announce = \"{_0}\" under [board] in {FILE}")]
+    AnnounceKept(&'static str),
     #[display("there is no {FILE}, so the hooks enforce nothing; `{_0}` sets one up")]
     NoPolicy(Repair),
     #[display("this clone has a policy but no working hooks; run `{_0}`")]

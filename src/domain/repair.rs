@@ -19,6 +19,7 @@ pub enum Action {
     Context,
     Board,
     Check,
+    Collisions,
     Finish,
     Abandon,
     Ask {
@@ -139,6 +140,7 @@ impl Action {
             Self::Context => line.words(["context"]),
             Self::Board => line.words(["board"]),
             Self::Check => line.words(["check"]),
+            Self::Collisions => line.words(["collisions"]),
             Self::Finish => line.words(["finish"]),
             Self::Abandon => line.words(["finish", "--abandon"]),
             Self::Ask { text, to } => line.words(["ask", text]).flag("--to", [to]),

@@ -5,6 +5,7 @@ pub mod background;
 pub mod cache;
 pub mod cancel;
 pub mod clock;
+pub mod collisions;
 pub mod env;
 pub mod forge;
 pub mod gate;

@@ -41,6 +41,10 @@ pub enum Hook {
     #[command(hide = true)]
     Delay,
     #[command(hide = true)]
+    Look,
+    #[command(hide = true)]
+    Branches,
+    #[command(hide = true)]
     Pushed { pusher: u32 },
     #[command(hide = true, name = "vigil")]
     McpWatcher { name: String },
@@ -60,6 +64,7 @@ pub fn shortcut(args: &[OsString]) -> Option<u8> {
         ["hook", "refresh"] => Hook::Refresh,
         ["hook", "publish"] => Hook::Publish,
         ["hook", "delay"] => Hook::Delay,
+        ["hook", "look"] => Hook::Look,
         _ => return None,
     };
     Some(hook.run(&Global::default()))
@@ -90,6 +95,10 @@ impl Hook {
             Self::Maintain => return job(Job::Maintain),
             Self::Publish => return job(Job::Publish),
             Self::Delay => return job(Job::Delay),
+            Self::Look => {
+                return u8::from(guarded(|| crate::verbs::collisions::background::serve(&call)).is_err());
+            }
+            Self::Branches => return u8::from(guarded(|| background::branches(&call)).is_err()),
         };
         if let Some(code) = hooks::probe::answer(event, || !pushed_refs().is_empty()) {
             return code;

@@ -96,6 +96,7 @@ static OUTPUTS: &[Output] = &[
     output::<verbs::install::Install>(),
     output::<verbs::uninstall::Uninstall>(),
     output::<verbs::doctor::Doctor>(),
+    output::<verbs::collisions::ListCollisions>(),
     output::<verbs::context::Context>(),
     output::<verbs::start::Start>(),
     output::<verbs::check::Check>(),

@@ -1,3 +1,4 @@
+use crate::verbs::collisions::{self, look};
 use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -55,7 +56,7 @@ impl Verb for Check {
             close::catch_up(workspace)?;
         }
         let position = position::of_checkout(workspace)?;
-        let (verdict, files) = match &self.range {
+        let (mut verdict, files) = match &self.range {
             Some(range) => judge_range(workspace, range)?,
             None if self.staged => {
                 let files = workspace.repo.staged(&workspace.head)?.read()?;
@@ -71,6 +72,14 @@ impl Verb for Check {
                 .map(|(verdict, files)| (verdict, files.len()))?,
         };
         if self.range.is_none() {
+            let look = look::at_command(workspace, &look::Scope::default(), true);
+            verdict.findings.extend(match self.staged {
+                true => {
+                    let files = workspace.repo.staged(&workspace.head)?.read()?;
+                    collisions::change::tell(workspace, &collisions::change::of_commit(workspace, &files))
+                }
+                false => look::findings(workspace, &look, |_| true),
+            });
             write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), true)?;
         }
         workspace.notes.extend(judge::older_note(workspace, verdict.older));
@@ -129,7 +138,7 @@ fn judge_range(workspace: &mut Workspace, range: &str) -> anyhow::Result<(Verdic
         uses.iter().filter_map(|new| Some(identifier_taken::borne(new, new.taken_by.as_ref()?, start()))),
     );
     Ok((
-        Verdict { findings, weight: change::weight(&files, &policy.trivial), older, renamed: Vec::new() },
+        Verdict { findings, weight: change::weight(&files, &policy.trivial), older, ..Verdict::default() },
         files.len(),
     ))
 }

@@ -1,3 +1,5 @@
+use crate::domain::work::collision::Collision;
+use crate::verbs::collisions::look;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +42,8 @@ pub struct Briefing {
     pub lanes: Vec<Lane>,
     /// How many task warnings there are; the first are among the findings.
     pub task_warnings: usize,
+    /// Where this checkout's changes will conflict with others'. The findings say what to do.
+    pub collisions: Vec<Collision>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -58,6 +62,10 @@ impl Verb for Context {
         let workspace = &mut Workspace::asked(call)?;
         let position = position::of_checkout(workspace)?;
         write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), false)?;
+        let look = look::at_command(workspace, &look::Scope::default(), false);
+        let collisions =
+            look::findings(workspace, &look, |_| true).into_iter().map(|finding| finding.lenient_if(true));
+        let collisions: Vec<_> = collisions.take(WARNINGS_SHOWN).collect();
         let workplans = facts::workplans(workspace);
         let unheld = facts::unheld(workspace, &workplans);
         let evidence = facts::evidence(workspace, &position, &unheld)?;
@@ -85,6 +93,7 @@ impl Verb for Context {
             answers: view.board.replies(&view.worker.id),
             lanes: lanes.collect(),
             task_warnings: warnings.len(),
+            collisions: look.own().map(|found| found.collision.clone()).collect(),
         };
         warnings.truncate(WARNINGS_SHOWN);
         news::mark_shown(workspace, |news| matches!(news.kind, Kind::Ask | Kind::Answer));
@@ -95,6 +104,6 @@ impl Verb for Context {
             workspace.notes.push(Note::NoHooks(call.repair(Action::Install)));
         }
         workspace.notes.extend(workspace.view.unwritable.iter().cloned().map(Note::BoardReadOnly));
-        Ok(workspace.report(briefing, warnings))
+        Ok(workspace.report(briefing, [collisions, warnings].concat()))
     }
 }

@@ -1,3 +1,4 @@
+use crate::verbs::collisions::look;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -60,6 +61,8 @@ impl Verb for Finish {
         if !self.abandon {
             (findings, files) = checkout::working(workspace, &position, true)
                 .map(|(verdict, files)| (verdict.findings, files))?;
+            let look = look::at_command(workspace, &look::Scope::default(), true);
+            findings.extend(look::findings(workspace, &look, |_| true));
             if !findings.iter().any(Finding::refuses) {
                 match run_gate(workspace)? {
                     None => receipt.clone_from(&workspace.head.commit),
@@ -100,6 +103,9 @@ impl Verb for Finish {
                     workspace.notes.extend(receipt.take().map(|_| Note::NoReceipt));
                 }
             }
+        }
+        if closed && self.abandon {
+            look::at_command(workspace, &look::Scope::default(), true);
         }
         let joining = facts::joining(workspace, &position)?;
         Ok(Report { not_yet, ..workspace.report(Finished { joining, closed, receipt }, findings) })

@@ -7,15 +7,19 @@ use super::{Call, Report, Verb};
 use crate::domain::facts::source::Source;
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
-use crate::domain::policy::{self, Policy, keys};
+use crate::domain::policy::{self, Announce, Policy, keys};
 use crate::domain::repair::Action;
 use crate::host::remote::Remotes;
 use crate::host::{self, state};
 
 /// Write a short policy.toml if there is none, install the hooks, and say what the board will publish
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Init {}
+#[serde(default, deny_unknown_fields)]
+pub struct Init {
+    /// How a session opens under the new policy
+    #[arg(long, value_name = "HOW")]
+    pub announce: Option<Announce>,
+}
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Initialised {
@@ -31,6 +35,8 @@ pub struct Initialised {
     /// Where the board is published; null if it is closed or stays in this clone.
     pub board: Option<String>,
     pub board_enabled: bool,
+    pub announce: Announce,
+    pub publishes_footprints: bool,
     pub next: String,
 }
 
@@ -46,10 +52,10 @@ impl Verb for Init {
         let advice = existing.as_ref().and_then(|policy| backlog::advice(repo, policy));
         let project = wrote_policy.then(|| host::workplans::backlog::find(repo)).flatten();
         if wrote_policy {
-            let text = starter() + &project.as_ref().map(backlog::tables).unwrap_or_default();
+            let text = starter(self.announce) + &project.as_ref().map(backlog::tables).unwrap_or_default();
             state::replace(&repo.top.join(policy::FILE), text.as_bytes())?;
         }
-        let policy = existing.unwrap_or_default();
+        let policy = existing.or_else(|| host::policy::in_folder(&repo.top)).unwrap_or_default();
         let Report { data: installed, mut findings, mut notes, .. } = install::git_hooks(call, false)?;
         findings.extend(
             policy
@@ -58,11 +64,16 @@ impl Verb for Init {
                 .map(|mistake| crate::domain::rules::policy_invalid::finding(mistake).lenient_if(true)),
         );
         notes.extend(advice);
+        let unmet = self.announce.filter(|wanted| *wanted != policy.board.announce);
+        notes
+            .extend(unmet.map(|wanted| {
+                Note::AnnounceKept(if wanted == Announce::Auto { "auto" } else { "explicit" })
+            }));
         let remotes = Remotes::new(repo, &policy)?;
         if let Source::Unknown(reason) = &remotes.trunk {
             notes.push(Note::NoTrunk(reason.clone()));
         }
-        let next = next_steps(wrote_policy, &installed.to_commit);
+        let next = next_steps(wrote_policy, &installed.to_commit, &policy);
         let initialised = Initialised {
             wrote_policy,
             backlog: project.map(|project| project.folder),
@@ -71,6 +82,8 @@ impl Verb for Init {
             remotes: repo.config()?.remotes().into_iter().map(str::to_owned).collect(),
             board: remotes.board_remote().map(|remote| format!("{} on {remote}", policy.board.reference)),
             board_enabled: policy.board.enabled,
+            announce: policy.board.announce,
+            publishes_footprints: policy.collisions.enabled && policy.collisions.publish,
             next: next.iter().map(|action| call.command(action)).collect::<Vec<_>>().join(" && "),
         };
         Ok(Report::new(initialised).findings(findings).notes(notes))
@@ -78,7 +91,7 @@ impl Verb for Init {
 }
 
 /// Commits all that was written, since pre-commit and prek refuse every commit while their file is unstaged.
-fn next_steps(wrote_policy: bool, hook_files: &[String]) -> Vec<Action> {
+fn next_steps(wrote_policy: bool, hook_files: &[String], policy: &Policy) -> Vec<Action> {
     let written =
         wrote_policy.then_some(policy::FILE).into_iter().chain(hook_files.iter().map(String::as_str));
     let files: Vec<&str> = written.collect();
@@ -86,7 +99,7 @@ fn next_steps(wrote_policy: bool, hook_files: &[String]) -> Vec<Action> {
         return vec![Action::Context];
     }
     // The policy may arrive unannounced, but the hooks already judge any other file.
-    let start = (!hook_files.is_empty()).then(|| Action::Start {
+    let start = (!hook_files.is_empty() && !policy.announces_itself()).then(|| Action::Start {
         intent: "adopt majordomus".to_owned(),
         paths: hook_files.iter().map(|file| RepoPath::from_bytes(file.as_bytes())).collect(),
         ids: Vec::new(),
@@ -96,12 +109,13 @@ fn next_steps(wrote_policy: bool, hook_files: &[String]) -> Vec<Action> {
 }
 
 /// The keys that a team is most likely to change, at their defaults.
-fn starter() -> String {
+fn starter(announce: Option<Announce>) -> String {
     let defaults = Policy::default();
     let chosen = ["trunk.max_behind", "board.lease", "trivial.max_lines", "gate.commands"];
     let tables = keys::KEYS.iter().filter(|key| chosen.contains(&key.dotted().as_str())).map(|key| {
         let gist = key.doc.split_inclusive(". ").next().unwrap_or(key.doc).trim_end();
-        format!("\n[{}]\n# {gist}\n{} = {}\n", key.table, key.name, key.value(&defaults))
+        let announce = announce.filter(|_| key.table == "board").map(|how| format!("# How a session opens: \"explicit\", by `majordomus start`, or \"auto\", by the first commit.\nannounce = {}\n", serde_json::json!(how)));
+format!("\n[{}]\n# {gist}\n{} = {}\n{}", key.table, key.name, key.value(&defaults), announce.unwrap_or_default())
     });
     tables.fold(
         "# Read by majordomus. Every key is optional; `majordomus doctor` shows the bounds in force.\n"

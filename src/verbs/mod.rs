@@ -5,6 +5,7 @@ pub mod awaiting;
 pub mod board;
 pub mod check;
 pub mod claim;
+pub mod collisions;
 pub mod context;
 pub mod doctor;
 pub mod explain;

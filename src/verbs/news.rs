@@ -1,22 +1,40 @@
 //! Tells a worker its news, and remembers what was told. Commands, git's hooks and agents' hooks all come here.
 
+use super::Surface;
+use super::collisions::look;
 use super::workspace::Workspace;
 use crate::domain::digest;
+use crate::domain::finding::Level;
 use crate::domain::news::{self, News};
 use crate::domain::note::Note;
+use crate::domain::rules::{collision, trunk_collision};
+use crate::domain::work::found::Found;
+use crate::domain::work::piece::Source;
+use crate::host::collisions;
 use crate::host::marks::Marks;
 
 /// The one place where the sources of news come together. It must read only what is stored.
 fn all(workspace: &Workspace) -> Vec<News> {
-    news::gather(&workspace.view)
+    let mut findings = collisions::findings(workspace.repo);
+    let is_wanted = |found: &Found| {
+        let rule =
+            if found.collision.source == Source::Trunk { &trunk_collision::RULE } else { &collision::RULE };
+        workspace.policy.collisions.enabled && workspace.policy.level(rule) != Level::Off
+    };
+    findings.collisions.retain(is_wanted);
+    news::gather(&workspace.view, &findings, &look::own_key(workspace))
+}
+
+pub fn has_told(workspace: &Workspace, found: &Found) -> bool {
+    Marks::told(workspace.repo).has(&news::collision_key(&workspace.view, found))
 }
 
 /// Where nothing can be recorded, a command would rather repeat itself than keep news back.
 pub fn for_command(workspace: &Workspace) -> Vec<Note> {
-    notes(
-        workspace,
-        take_untold(workspace, all(workspace), news::AT_ONCE).unwrap_or_else(|unrecorded| unrecorded),
-    )
+    let mut news = all(workspace);
+    // git's hooks speak only when something is wrong or somebody waits.
+    news.retain(|news| workspace.call.surface != Surface::Hook || news.kind != news::Kind::Landed);
+    notes(workspace, take_untold(workspace, news, news::AT_ONCE).unwrap_or_else(|unrecorded| unrecorded))
 }
 
 /// An agent's hook would repeat itself after every tool call, so there it says nothing.

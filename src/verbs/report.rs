@@ -12,11 +12,13 @@ pub struct Report<D> {
     pub notes: Vec<Note>,
     /// Nothing is wrong, but what was asked for has not happened yet.
     pub not_yet: bool,
+    /// The answer is one for which the caller has asked to get exit code 1.
+    pub is_negative: bool,
 }
 
 impl<D> Report<D> {
     pub fn new(data: D) -> Self {
-        Self { data, findings: Vec::new(), notes: Vec::new(), not_yet: false }
+        Self { data, findings: Vec::new(), notes: Vec::new(), not_yet: false, is_negative: false }
     }
 
     pub fn findings(self, findings: Vec<Finding>) -> Self {
@@ -32,7 +34,7 @@ impl<D> Report<D> {
     }
 
     pub fn exit_code(&self) -> u8 {
-        match (self.is_refused(), self.not_yet) {
+        match (self.is_refused() || self.is_negative, self.not_yet) {
             (true, _) => 1,
             (false, true) => 124,
             (false, false) => 0,

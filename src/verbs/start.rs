@@ -1,3 +1,4 @@
+use crate::verbs::collisions::look;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -54,6 +55,7 @@ impl Verb for Start {
         close::catch_up(workspace)?;
         let intent = agents::call::intent_to_give(workspace, intent);
         let position = position::of_checkout(workspace)?;
+        let named: Vec<_> = wanted.iter().filter_map(crate::domain::board::Wanted::path).cloned().collect();
         let mut findings = claim::obstacles(workspace, &position, &wanted, Some(&intent))?;
         let mut update = write::session_update(workspace, Some(&position), true);
         update.spent = spent_work(workspace);
@@ -75,6 +77,11 @@ impl Verb for Start {
             workspace.notes.push(Note::Continues(earlier));
         }
         findings.extend(attempt.findings);
+        let look = look::at_command(workspace, &look::Scope::default(), true);
+        let collisions = look::findings(workspace, &look, |collision| {
+            named.iter().any(|path| path.contains(&collision.path))
+        });
+        findings.extend(collisions.into_iter().map(|finding| finding.lenient_if(true)));
         let workplans = facts::workplans(workspace);
         let unheld = facts::unheld(workspace, &workplans);
         if !findings.iter().any(Finding::refuses) {

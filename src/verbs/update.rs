@@ -1,3 +1,6 @@
+use crate::domain::work::landing::landed_commits;
+use crate::verbs::collisions::background;
+use crate::verbs::news;
 use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,8 +12,6 @@ use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
 use crate::domain::rules::update_conflict;
 use crate::domain::work::History;
-use crate::domain::work::landing::{Branch, landing};
-use crate::domain::work::{Landing, Patches};
 use crate::domain::{Oid, short};
 use crate::host::git::checkout::{self, Layers, Move, Settled};
 use crate::host::git::distance::Distance;
@@ -166,6 +167,11 @@ impl Update {
             write::session_update(workspace, Some(&position::of_checkout(workspace)?), false),
             true,
         )?;
+        if findings.is_empty() && self.from.is_none() {
+            // What these advise has just been done.
+            news::mark_shown(workspace, |news| matches!(news.next, Some((_, Action::Update { from: None }))));
+        }
+        background::wish(workspace, false);
         Ok(workspace.report(updated, findings))
     }
 }
@@ -296,7 +302,8 @@ fn combine(workspace: &Workspace, incoming: &Incoming) -> anyhow::Result<(Method
         .unwrap_or_default()
         .heads;
     let published: Vec<&str> = heads.values().map(String::as_str).chain(workspace.trunk_tip()).collect();
-    let landed = landed_commits(repo, ours, theirs)?;
+    // A partial clone may not be able to tell.
+    let landed = landed_commits(repo, ours, theirs).unwrap_or_default();
     let landed: Vec<&str> = landed.iter().map(String::as_str).collect();
     // They are left out unless that would rewrite what this branch has pushed.
     let is_pushed = workspace.head.branch.as_ref().is_some_and(|branch| heads.contains_key(branch));
@@ -321,24 +328,4 @@ fn combine(workspace: &Workspace, incoming: &Incoming) -> anyhow::Result<(Method
             (merged, _) => (Method::Merge, merged),
         },
     )
-}
-
-/// The newest commits of `ours` that `theirs` has in another form, as a stacked branch's parent after its squash.
-fn landed_commits(repo: &crate::host::git::Repo, ours: &str, theirs: &str) -> anyhow::Result<Vec<Oid>> {
-    const SEARCHED: usize = 100;
-    let Some(base) = repo.merge_base(ours, theirs)? else { return Ok(Vec::new()) };
-    let arrived: std::collections::HashSet<RepoPath> =
-        repo.changes_between(&base, theirs)?.into_iter().map(|file| file.path).collect();
-    let mut landed: Vec<Oid> = Vec::new();
-    for commit in repo.commits_beyond(&[ours], &[theirs], SEARCHED)? {
-        let may_have =
-            repo.changes_in(std::slice::from_ref(&commit))?.iter().all(|file| arrived.contains(&file.path));
-        if may_have && !landed.iter().any(|later| repo.is_ancestor(&commit, later) == Ok(true)) {
-            let patches = Patches { tip: commit, ..Patches::default() };
-            landed.extend(
-                landing(repo, &Branch::described(&patches), "", &[theirs]).ok().and_then(Landing::work),
-            );
-        }
-    }
-    Ok(landed)
 }

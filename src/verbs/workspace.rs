@@ -38,6 +38,8 @@ pub struct Workspace<'a> {
     pub notes: Vec<Note>,
     /// Why our own state cannot be written.
     state_fault: Option<String>,
+    /// Whether a look has found unlanded changes in this checkout.
+    has_footprint: bool,
 }
 
 impl<'a> Workspace<'a> {
@@ -77,6 +79,7 @@ impl<'a> Workspace<'a> {
             answer: None,
             notes,
             state_fault: None,
+            has_footprint: false,
         };
         workspace.read_answers()?;
         Ok(workspace)
@@ -170,13 +173,21 @@ impl<'a> Workspace<'a> {
             self.head.branch.as_deref(),
         );
         self.view.has_state = self.state_fault.is_none();
+
         // After a lapse, only the remote knows what the session still holds.
         let has_lapsed =
             self.view.session().is_some_and(|session| self.view.terms.state(session) == State::Expired);
         if has_lapsed && remotes.board_remote().is_some() && self.view.answer.observed().is_some() {
             self.asking = Asking::AndWait;
         }
+        self.note_footprint(self.has_footprint);
         Ok(())
+    }
+
+    pub fn note_footprint(&mut self, has_footprint: bool) {
+        let has_commits = self.view.board.live_work(&self.view.worker.id).any(|work| work.has_commits());
+        self.has_footprint = has_footprint;
+        self.view.holds_by_footprint = self.policy.announces_itself() && (has_footprint || has_commits);
     }
 
     /// The trunk as last seen, verified or not.
@@ -222,6 +233,7 @@ fn view(remotes: &Remotes, worker: Worker, ledger: &Ledger, answer: Known<()>) -
         has_queue: !ledger.queue.is_empty(),
         contact: ledger.contact.clone(),
         has_state: true,
+        holds_by_footprint: false,
         has_written: ledger.has_written(),
         unwritable: ledger.unwritable.clone(),
         answer,

@@ -8,6 +8,7 @@ mod support;
 mod agents;
 mod awaiting;
 mod cockpit;
+mod collisions;
 mod fleet;
 mod github;
 mod harness;

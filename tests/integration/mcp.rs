@@ -185,6 +185,7 @@ fn every_tool_gives_what_the_command_line_gives() {
         ("review", json!({ "branch": "main" }), "review main"),
         ("handover", json!({ "note": "yours", "to": "two" }), "handover yours --to two"),
         ("board", json!({}), "board"),
+        ("collisions", json!({ "all": true }), "collisions --all"),
         ("tasks_list", json!({ "waiting": true }), "tasks list --waiting"),
         ("tasks_check", json!({}), "tasks check"),
         ("tasks_graph", json!({ "format": "dot" }), "tasks graph --format dot"),

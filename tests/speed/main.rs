@@ -10,6 +10,7 @@ mod support;
 
 mod backlog;
 mod board;
+mod collisions;
 mod growth;
 mod hooks;
 mod measure;
@@ -17,10 +18,11 @@ mod repository;
 mod waiting;
 
 /// Each section's name, whether it runs unasked, and the section.
-const SECTIONS: [(&str, bool, fn()); 10] = [
+const SECTIONS: [(&str, bool, fn()); 11] = [
     ("small", true, hooks::small),
     ("large", true, hooks::large),
     ("parts", true, hooks::parts),
+    ("collisions", true, collisions::section),
     ("remote", true, board::remote),
     ("burst", true, board::burst),
     ("growth", true, growth::tenfold),

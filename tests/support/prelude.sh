@@ -108,3 +108,22 @@ work() {
     majordomus board --json | grep -oE '"branch":"[^"]*","by":"[^"]*","user":"[^"]*","intent":"[^"]*","state":"[a-z-]*"' |
         cut -d'"' -f4,8,20 | tr '"' ' '
 }
+
+# numbers FILE: a file of the numbers 1 to 40, one on each line.
+numbers() {
+    mkdir -p "$(dirname "./$1")" && seq 40 >"$1"
+}
+
+# change FILE LINE WORD: replaces that line. commit_change also commits it.
+change() {
+    edit "$1" "$2s/.*/$3/"
+}
+commit_change() {
+    change "$@" && git commit -qm "Change $1 to $3" -- "$1"
+}
+
+# collisions [ARGUMENT]...: each collision in a line, and what is unverified.
+collisions() {
+    majordomus collisions --json "$@" | grep -oE '\{"(of|with|what)":[^}]*' |
+        sed -E 's/,"(user|on_board|committed)":[^,]*//g; s/,"certain":true//; s/"[a-z]*"://g; s/null/-/g; s/\[([0-9]*),([0-9]*)\]/\1-\2/; s/[{"]//g; s/,/ /g'
+}

@@ -37,6 +37,9 @@ _majordomus() {
             majordomus,cockpit)
                 cmd="majordomus__subcmd__cockpit"
                 ;;
+            majordomus,collisions)
+                cmd="majordomus__subcmd__collisions"
+                ;;
             majordomus,completions)
                 cmd="majordomus__subcmd__completions"
                 ;;
@@ -133,6 +136,9 @@ _majordomus() {
             majordomus__subcmd__help,cockpit)
                 cmd="majordomus__subcmd__help__subcmd__cockpit"
                 ;;
+            majordomus__subcmd__help,collisions)
+                cmd="majordomus__subcmd__help__subcmd__collisions"
+                ;;
             majordomus__subcmd__help,completions)
                 cmd="majordomus__subcmd__help__subcmd__completions"
                 ;;
@@ -211,8 +217,14 @@ _majordomus() {
             majordomus__subcmd__help__subcmd__hook,agent)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__agent"
                 ;;
+            majordomus__subcmd__help__subcmd__hook,branches)
+                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__branches"
+                ;;
             majordomus__subcmd__help__subcmd__hook,delay)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__delay"
+                ;;
+            majordomus__subcmd__help__subcmd__hook,look)
+                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__look"
                 ;;
             majordomus__subcmd__help__subcmd__hook,maintain)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__maintain"
@@ -250,11 +262,17 @@ _majordomus() {
             majordomus__subcmd__hook,agent)
                 cmd="majordomus__subcmd__hook__subcmd__agent"
                 ;;
+            majordomus__subcmd__hook,branches)
+                cmd="majordomus__subcmd__hook__subcmd__branches"
+                ;;
             majordomus__subcmd__hook,delay)
                 cmd="majordomus__subcmd__hook__subcmd__delay"
                 ;;
             majordomus__subcmd__hook,help)
                 cmd="majordomus__subcmd__hook__subcmd__help"
+                ;;
+            majordomus__subcmd__hook,look)
+                cmd="majordomus__subcmd__hook__subcmd__look"
                 ;;
             majordomus__subcmd__hook,maintain)
                 cmd="majordomus__subcmd__hook__subcmd__maintain"
@@ -283,11 +301,17 @@ _majordomus() {
             majordomus__subcmd__hook__subcmd__help,agent)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__agent"
                 ;;
+            majordomus__subcmd__hook__subcmd__help,branches)
+                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__branches"
+                ;;
             majordomus__subcmd__hook__subcmd__help,delay)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__delay"
                 ;;
             majordomus__subcmd__hook__subcmd__help,help)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__help"
+                ;;
+            majordomus__subcmd__hook__subcmd__help,look)
+                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__look"
                 ;;
             majordomus__subcmd__hook__subcmd__help,maintain)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__maintain"
@@ -344,7 +368,7 @@ _majordomus() {
 
     case "${cmd}" in
         majordomus)
-            opts="-C -h -V --json --offline --color --help --version init install uninstall doctor context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
+            opts="-C -h -V --json --offline --color --help --version init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -567,6 +591,28 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        majordomus__subcmd__collisions)
+            opts="-C -h --all --exit-status --json --offline --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         majordomus__subcmd__completions)
             opts="-C -h --json --offline --color --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -752,7 +798,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help)
-            opts="init install uninstall doctor context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
+            opts="init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -850,6 +896,20 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__cockpit)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__help__subcmd__collisions)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -990,7 +1050,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__hook)
-            opts="pre-commit pre-push agent settle refresh maintain publish delay pushed vigil"
+            opts="pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1017,7 +1077,35 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        majordomus__subcmd__help__subcmd__hook__subcmd__branches)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         majordomus__subcmd__help__subcmd__hook__subcmd__delay)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__help__subcmd__hook__subcmd__look)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1396,7 +1484,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook)
-            opts="-C -h --json --offline --color --help pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help"
+            opts="-C -h --json --offline --color --help pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1419,6 +1507,28 @@ _majordomus() {
             ;;
         majordomus__subcmd__hook__subcmd__agent)
             opts="-C -h --json --offline --color --help claude codex gemini cursor"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__hook__subcmd__branches)
+            opts="-C -h --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1462,7 +1572,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__help)
-            opts="pre-commit pre-push agent settle refresh maintain publish delay pushed vigil help"
+            opts="pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1476,6 +1586,20 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__help__subcmd__agent)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__hook__subcmd__help__subcmd__branches)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1504,6 +1628,20 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__hook__subcmd__help__subcmd__look)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1622,6 +1760,28 @@ _majordomus() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__hook__subcmd__look)
+            opts="-C -h --json --offline --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1806,12 +1966,16 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__init)
-            opts="-C -h --json --offline --color --help"
+            opts="-C -h --announce --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --announce)
+                    COMPREPLY=($(compgen -W "explicit auto" -- "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

@@ -193,6 +193,10 @@ impl Board {
             let intent = text::quoted(&holder.intent, 80);
             session.tell(op.at, format!("you do not hold {what}: {} ({intent}) was first", holder.name));
         }
+        for path in wanted.iter().filter_map(Wanted::path).filter(|_| claim.take_over.is_some()) {
+            session.taken_over.retain(|earlier| !path.contains(earlier));
+            session.taken_over.push(path.clone());
+        }
         self.evict(session, &wanted, claim.take_over.as_deref(), op, terms);
         Ok(wanted)
     }

@@ -67,6 +67,9 @@ pub struct Session {
     /// What was taken from it within those folders.
     #[serde(skip_serializing_if = "is_default")]
     pub except: Vec<RepoPath>,
+    /// What it claimed by take-over. No collision there refuses it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub taken_over: Vec<RepoPath>,
     /// The branches that a claim is for, unless that is the trunk alone. 0.1.0 writes none, and its claims are for all.
     #[serde(skip_serializing_if = "is_default")]
     pub targets: Option<BTreeMap<RepoPath, BTreeSet<String>>>,
@@ -296,7 +299,7 @@ impl Session {
         self.notices.iter_mut().for_each(|notice| cap(&mut notice.text, limits::TEXT));
         self.branch.take_if(|branch| !is_branch(branch));
         self.earlier_branches.retain(|branch| is_branch(branch));
-        for paths in touched.into_iter().chain([&mut self.paths, &mut self.except]) {
+        for paths in touched.into_iter().chain([&mut self.paths, &mut self.except, &mut self.taken_over]) {
             paths.retain(|path| is_plain(path.as_str(), limits::PATH_BYTES));
             paths.truncate(limits::CLAIMS);
         }

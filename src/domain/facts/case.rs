@@ -238,6 +238,15 @@ impl<'a> Case<'a> {
         })
     }
 
+    pub fn is_unannounced(&self) -> bool {
+        self.authors.is_empty() && self.in_review.is_none() && self.uncovered_weight != Weight::Empty
+    }
+
+    /// Whether a hook reserves it unasked.
+    pub fn reserves_itself(&self, new: &NewUse) -> bool {
+        self.policy.announces_itself() && self.lapsed_reserver_of(new).is_none()
+    }
+
     /// Few claims that cover `paths` and meet nobody's, so that claiming them succeeds.
     pub fn claimable<'p>(&self, paths: impl Iterator<Item = &'p RepoPath>) -> Vec<RepoPath> {
         let terms = Terms { only_clone: None, ..self.view.terms.clone() };

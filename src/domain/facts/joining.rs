@@ -162,7 +162,9 @@ pub fn next(evidence: &Evidence, origin: &Origin) -> Action {
         position.behind.observed().is_some_and(|behind| *behind > 0) && position.allowance == Allowance::None;
     match (view.session(), unheld.first()) {
         _ if is_behind && position.excess(policy).is_some() => Action::Update { from: None },
-        (None, _) if policy.board.enabled => origin.start(Vec::new(), Vec::new()),
+        (None, _) if policy.board.enabled && !policy.announces_itself() => {
+            origin.start(Vec::new(), Vec::new())
+        }
         (_, Some(work)) if view.is_idle() => Action::Take { item: work.id.clone() },
         _ if is_behind => Action::Update { from: None },
         _ => Action::Check,
@@ -224,7 +226,7 @@ fn useful(Evidence { view, unheld, .. }: &Evidence) -> Useful {
     let state = match session {
         _ if view.answer.observed().is_none() => UsefulState::Unverified,
         Some(_) if !view.published => UsefulState::Unverified,
-        Some(session) if session.holds_work() => UsefulState::Holding,
+        Some(session) if session.holds_work() || view.holds_by_footprint => UsefulState::Holding,
         Some(session) if session.declined.is_some() => UsefulState::Declined,
         _ => UsefulState::Idle,
     };

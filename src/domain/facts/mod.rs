@@ -81,6 +81,8 @@ pub struct BoardView {
     pub unwritable: Option<String>,
     /// Whether the others can see this worker's session.
     pub published: bool,
+    /// Whether it has a footprint, and that counts as holding work.
+    pub holds_by_footprint: bool,
     /// Its last heartbeat that they can see.
     pub published_seen: Option<jiff::Timestamp>,
     /// Whether operations of this clone wait to be published.
@@ -136,6 +138,7 @@ impl BoardView {
     /// Whether the session is known to hold nothing, and has not declined.
     pub fn is_idle(&self) -> bool {
         self.is_usable()
+            && !self.holds_by_footprint
             && self.session().is_some_and(|session| !session.holds_work() && session.declined.is_none())
     }
 

@@ -52,21 +52,32 @@ pub fn markdown(policy: &Policy) -> String {
 }
 
 fn routine(policy: &Policy) -> Vec<String> {
+    let (has_board, is_auto) = (policy.board.enabled, policy.announces_itself());
     let steps = [
-        (false, "Begin with `majordomus context`. It shows the four facts and the next command."),
-        (true, "Announce your work and claim its paths: `majordomus start 'INTENT' --path PATH`."),
+        (!is_auto, "Begin with `majordomus context`. It shows the four facts and the next command."),
         (
-            true,
+            has_board && !is_auto,
+            "Announce your work and claim its paths: `majordomus start 'INTENT' --path PATH`.",
+        ),
+        (
+            is_auto,
+            "Commit and push as usual. Your first commit or edit announces your work, and `majordomus context` shows who else is at work.",
+        ),
+        (
+            policy.collisions.enabled,
+            "You are told when your change will conflict with somebody's. `majordomus collisions` lists the files and lines.",
+        ),
+        (
+            has_board,
             "`majordomus board` shows the others and the unheld work; `take`, `decline`, `ask` and `answer` act on it.",
         ),
-        (false, "`majordomus update` brings the trunk in, and `majordomus check` judges your change."),
-        (false, "To wait for somebody's branch, claim or task, use `majordomus await` instead of polling."),
-        (false, "End with `majordomus finish`. A fix to a branch in review needs no new session."),
-        (true, "To leave unfinished work to another, push it and run `majordomus handover 'NOTE'`."),
-        (false, "Run the repair that a refusal names. `majordomus explain RULE` gives the reason."),
+        (true, "`majordomus update` brings the trunk in, and `majordomus check` judges your change."),
+        (true, "To wait for somebody's branch, claim or task, use `majordomus await` instead of polling."),
+        (!is_auto, "End with `majordomus finish`. A fix to a branch in review needs no new session."),
+        (has_board, "To leave unfinished work to another, push it and run `majordomus handover 'NOTE'`."),
+        (true, "Run the repair that a refusal names. `majordomus explain RULE` gives the reason."),
     ];
-    let usable = steps.into_iter().filter(|(needs_board, _)| policy.board.enabled || !needs_board);
-    usable.map(|(_, step)| step.to_owned()).collect()
+    steps.into_iter().filter(|(applies, _)| *applies).map(|(_, step)| step.to_owned()).collect()
 }
 
 fn rules_at(level: Level, policy: &Policy) -> Vec<String> {
@@ -77,6 +88,8 @@ fn rules_at(level: Level, policy: &Policy) -> Vec<String> {
 
 fn can_fire(rule: &Rule, policy: &Policy) -> bool {
     (policy.board.enabled || !rule.traits.contains(&Trait::NeedsBoard))
+        && (policy.collisions.enabled || !rule.traits.contains(&Trait::NeedsCollisions))
+        && !(policy.announces_itself() && rule.traits.contains(&Trait::NeedsStart))
         && !(policy.identifiers.is_empty() && rule.traits.contains(&Trait::NeedsSeries))
 }
 

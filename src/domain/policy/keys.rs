@@ -18,6 +18,7 @@ pub struct Key {
 /// A key's place in the policy, and so its type.
 pub enum Field<'a> {
     Switch(&'a mut bool),
+    Announce(&'a mut super::Announce),
     Count(&'a mut usize),
     Duration(&'a mut Duration),
     /// A duration that cannot be zero.
@@ -65,6 +66,9 @@ pub static KEYS: &[Key] = keys! {
     "board" "shared_paths" Globs(board.shared_paths) "Paths that anyone may touch, whoever claims them."
     "board" "pushes_per_minute" Count(board.pushes_per_minute)
         "How often all clones together aim to push in the background. Commands and the renewal of leases do not wait for it."
+    "board" "announce" Announce(board.announce) "How a session opens. `explicit`: by `start`. `auto`: by the first commit or an agent's first edit, with no claims; a free identifier is then reserved as it is committed."
+    "collisions" "enabled" Switch(collisions.enabled) "Whether changes are compared, and the remote's branches fetched for that."
+    "collisions" "publish" Switch(collisions.publish) "Whether the footprints of unpushed work go to the remote."
     "collisions" "max_branch_age" Period(board.max_branch_age) "How long a branch without a commit still counts as work."
     "trivial" "max_lines" Count(trivial.max_lines)
         "The most lines, added plus removed, in a trivial change. A binary file, rename or deletion is never trivial."
@@ -90,6 +94,7 @@ impl Key {
     pub fn value(&self, policy: &Policy) -> Value {
         match (self.field)(&mut policy.clone()) {
             Field::Switch(on) => json!(on),
+            Field::Announce(how) => json!(how),
             Field::Count(count) => json!(count),
             Field::Duration(duration) | Field::Period(duration) => json!(time::exact(*duration)),
             Field::Remote(name) | Field::Branch(name) => json!(name),

@@ -20,6 +20,7 @@ pub const FILE: &str = "policy.toml";
 pub struct Policy {
     pub trunk: Trunk,
     pub board: Board,
+    pub collisions: Collisions,
     pub trivial: Trivial,
     pub identifiers: Vec<Series>,
     pub tasks: Tasks,
@@ -56,6 +57,25 @@ pub struct Board {
     pub pushes_per_minute: usize,
     /// How long work counts without a commit.
     pub max_branch_age: Duration,
+    pub announce: Announce,
+}
+
+/// How a session opens.
+#[derive(
+    Debug, Clone, Copy, PartialEq, clap::ValueEnum, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Announce {
+    /// By `majordomus start`
+    Explicit,
+    /// By the first commit, or an agent's first edit
+    Auto,
+}
+
+#[derive(Debug, Clone)]
+pub struct Collisions {
+    pub enabled: bool,
+    pub publish: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -112,7 +132,9 @@ impl Default for Policy {
                 shared_paths: Globs::default(),
                 pushes_per_minute: 4,
                 max_branch_age: 14 * DAY,
+                announce: Announce::Explicit,
             },
+            collisions: Collisions { enabled: true, publish: true },
             trivial: Trivial { max_lines: 5, paths: Globs::default() },
             identifiers: Vec::new(),
             tasks: Tasks {
@@ -138,6 +160,10 @@ impl Default for Policy {
 }
 
 impl Policy {
+    pub fn announces_itself(&self) -> bool {
+        self.board.enabled && self.board.announce == Announce::Auto
+    }
+
     /// Backlog.md's folder, if the series numbers its tasks. There 8.1 is a part of 8, and no version.
     pub fn backlog_of(&self, series: &Series) -> Option<&RepoPath> {
         let holds_it =

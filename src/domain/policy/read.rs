@@ -209,6 +209,10 @@ impl Reader<'_> {
 fn set(field: Field, value: &DeValue) -> Result<(), String> {
     match field {
         Field::Switch(slot) => *slot = value.as_bool().ok_or("expected true or false, without quotes")?,
+        Field::Announce(slot) => {
+            *slot = clap::ValueEnum::from_str(string(value)?.trim(), true)
+                .map_err(|_| "expected \"explicit\" or \"auto\"")?
+        }
         Field::Count(slot) => {
             let number = value.as_integer().and_then(|n| usize::from_str_radix(n.as_str(), n.radix()).ok());
             *slot = number.ok_or("expected a whole number, zero or more, without quotes")?;

@@ -23,11 +23,11 @@ pub static RULE: Rule = Rule {
     explanation: "Two workers who each pick the next free number pick the same one. `majordomus claim --next SERIES` \
         reserves one before it is written, and `--id SERIES:VALUE` reserves one that you chose. The series are \
         under `[identifiers]` in the policy.\n\nEditing or renaming the file of an existing number is no new use. \
-        It only warns while the board cannot be read or written.",
+        It only warns while the board cannot be read or written. With `announce = \"auto\"`, a free identifier is reserved as it is committed.",
 };
 
 pub fn check(case: &Case) -> Option<Finding> {
-    let unreserved: Vec<_> = case.unreserved().collect();
+    let unreserved: Vec<_> = case.unreserved().filter(|new| !case.reserves_itself(new)).collect();
     let first = unreserved.first()?;
     let ids: Vec<String> = unreserved.iter().take(limits::CLAIMS).map(|new| new.id.to_string()).collect();
     let bearers = text::list(unreserved.iter().map(|new| format!("{} ({})", new.id, new.bearer)), 3);

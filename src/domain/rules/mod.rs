@@ -5,6 +5,7 @@ pub mod behind_trunk;
 pub mod blocker_satisfied;
 pub mod cannot_await;
 pub mod claim_conflict;
+pub mod collision;
 pub mod dependency_cycle;
 pub mod duplicate_id;
 pub mod gate_failed;
@@ -22,6 +23,7 @@ pub mod remote_unusable;
 pub mod state_unwritable;
 pub mod task_ended;
 pub mod task_unreadable;
+pub mod trunk_collision;
 pub mod unclaimed_path;
 pub mod unqualified_wait;
 pub mod update_conflict;
@@ -34,6 +36,9 @@ use super::policy::{self, Policy};
 use super::tasks::{Corpus, Warning};
 
 pub static CATALOGUE: &[&Rule] = &[
+    // Collisions.
+    &collision::RULE,
+    &trunk_collision::RULE,
     // Joining and claims.
     &behind_trunk::RULE,
     &not_announced::RULE,
@@ -85,7 +90,8 @@ pub fn judge(case: &Case) -> Vec<Finding> {
         findings.extend(claim_conflict::check(case));
         findings.extend(identifier_unannounced::check(case));
         findings.extend(unclaimed_path::check(case));
-        let idle = idle::check(case.view, case.unheld).filter(|_| case.weight != Weight::Empty);
+        let idle = idle::check(case.view, case.unheld)
+            .filter(|_| case.weight != Weight::Empty && !case.policy.announces_itself());
         findings.extend(idle);
     }
     findings

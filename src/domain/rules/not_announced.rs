@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "not-announced",
     default: Level::Refuse,
     configurable: true,
-    traits: &[Trait::NeedsBoard, Trait::RepairWrites],
+    traits: &[Trait::NeedsBoard, Trait::NeedsStart, Trait::RepairWrites],
     fires: |policy| {
         let lines = text::count(policy.trivial.max_lines, "line");
         format!("A change is made without an open session. One of up to {lines} only warns.")
@@ -18,16 +18,12 @@ pub static RULE: Rule = Rule {
         intent and your paths on the board; the repair has them filled in from the branch and the change.\n\n\
         Work stays covered by the session that made it, so pushing after `finish`, fixing a branch in review, or landing another session's \
         branch, needs no new session. It only warns while the board cannot be read or written, as in a clone that may \
-        not push.",
+        not push. With `announce = \"auto\"` it never fires.",
 };
 
 pub fn check(case: &Case) -> Option<Finding> {
     // With our own state unwritable, there may be a session that we cannot see, and none can be started.
-    if !case.authors.is_empty()
-        || case.in_review.is_some()
-        || case.uncovered_weight == Weight::Empty
-        || !case.view.has_state
-    {
+    if case.policy.announces_itself() || !case.is_unannounced() || !case.view.has_state {
         return None;
     }
     let is_trivial = case.uncovered_weight == Weight::Trivial;

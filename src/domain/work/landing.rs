@@ -303,3 +303,25 @@ impl Question<'_> {
         Ok(None)
     }
 }
+
+/// The newest commits of `ours` that `theirs` has in another form, as a stacked branch's parent after its squash.
+pub fn landed_commits(history: &dyn History, ours: &str, theirs: &str) -> Answer<Vec<Oid>> {
+    const SEARCHED: usize = 100;
+    let Some(base) = history.merge_base(ours, theirs)? else { return Ok(Vec::new()) };
+    let arrived: std::collections::HashSet<_> =
+        history.changes_between(&base, theirs)?.into_iter().map(|file| file.path).collect();
+    let mut landed: Vec<Oid> = Vec::new();
+    for commit in history.commits_beyond(&[ours], &[theirs], SEARCHED)? {
+        let may_have = history
+            .changes_in(std::slice::from_ref(&commit))?
+            .iter()
+            .all(|file| arrived.contains(&file.path));
+        if may_have && !landed.iter().any(|later| history.is_ancestor(&commit, later) == Ok(true)) {
+            let patches = Patches { tip: commit, ..Patches::default() };
+            landed.extend(
+                landing(history, &Branch::described(&patches), "", &[theirs]).ok().and_then(Landing::work),
+            );
+        }
+    }
+    Ok(landed)
+}

@@ -22,7 +22,7 @@ pub struct Past {
 
 impl Entry {
     /// Whether the commit was made by this step, and not just arrived at.
-    fn is_work(&self) -> bool {
+    pub fn is_work(&self) -> bool {
         let subject = self.subject.as_str();
         match first_word(subject) {
             "commit" | "cherry-pick" | "revert" | "am" => subject != "cherry-pick: fast-forward",

@@ -1,5 +1,6 @@
 //! How far a commit is behind the trunk.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Repo;
@@ -21,12 +22,12 @@ pub enum Distance {
     Unknowable,
 }
 
-/// The last count in a worktree. HEAD is new at every commit, but a plain commit on top of one that the trunk
-/// lacks cannot be on the trunk either, and so is exactly as far behind.
+/// The last answer in a worktree. HEAD is new at every commit, but a plain commit on top of one that the trunk
+/// lacks cannot be on the trunk either, and so is exactly as far behind, and forks at the same commit.
 #[derive(Serialize, Deserialize)]
-struct Counted {
+struct Last<T> {
     commit: Oid,
-    behind: usize,
+    answer: T,
     is_off_trunk: bool,
 }
 
@@ -54,36 +55,60 @@ impl Repo {
     }
 
     fn count_behind(&self, head: &str, trunk: &str) -> Result<usize> {
-        let mut cache: Cache<Counted> =
-            Cache::open(&self.state, &format!("distance-{}", identity::worktree_key(self)), 0);
-        let counted = cache.get(trunk);
-        let known = |commit: &str| match &counted {
-            _ if commit == trunk => Some(0),
-            Some(counted) if counted.commit == commit && (counted.is_off_trunk || commit == head) => {
-                Some(counted.behind)
+        self.inherited("distance", head, trunk, 0, || {
+            let counts = self
+                .git(["rev-list", "--left-right", "--count", &format!("{head}...{trunk}"), "--"])
+                .text()?;
+            let (ahead, behind) = counts.split_once('\t').unwrap_or_default();
+            Ok((behind.parse().unwrap_or_default(), ahead != "0"))
+        })
+    }
+
+    /// The merge base of the two, mostly without a process.
+    pub fn fork(&self, head: &str, trunk: &str) -> Result<Option<Oid>> {
+        self.inherited("fork", head, trunk, Some(trunk.to_owned()), || {
+            let base = self.merge_base(head, trunk)?;
+            let is_off_trunk = base.as_deref() != Some(head);
+            Ok((base, is_off_trunk))
+        })
+    }
+
+    /// `ask` gives the answer for `head`, and whether the trunk lacks that commit.
+    fn inherited<T: Clone + Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        head: &str,
+        trunk: &str,
+        at_tip: T,
+        ask: impl FnOnce() -> Result<(T, bool)>,
+    ) -> Result<T> {
+        if head == trunk {
+            return Ok(at_tip);
+        }
+        let mut cache: Cache<Last<T>> =
+            Cache::open(&self.state, &format!("{name}-{}", identity::worktree_key(self)), 0);
+        let last = cache.get(trunk);
+        let known = |commit: &str| match &last {
+            _ if commit == trunk => Some(at_tip.clone()),
+            Some(last) if last.commit == commit && (last.is_off_trunk || commit == head) => {
+                Some(last.answer.clone())
             }
             _ => None,
         };
-        if let Some(behind) = known(head) {
-            return Ok(behind);
+        if let Some(answer) = known(head) {
+            return Ok(answer);
         }
         let objects = Objects::open(self, head);
         let parent =
             |commit: &Oid| <[Oid; 1]>::try_from(objects.as_ref()?.commit(commit)?.1).ok().map(|[only]| only);
         let ancestors = std::iter::successors(parent(&head.to_owned()), parent).take(WALKED);
-        let (behind, is_off_trunk) =
+        let (answer, is_off_trunk) =
             match ancestors.enumerate().find_map(|(steps, commit)| Some((steps, known(&commit)?))) {
-                Some((steps, behind)) if steps < WALKED / 2 => return Ok(behind),
-                Some((_, behind)) => (behind, true),
-                None => {
-                    let counts = self
-                        .git(["rev-list", "--left-right", "--count", &format!("{head}...{trunk}"), "--"])
-                        .text()?;
-                    let (ahead, behind) = counts.split_once('\t').unwrap_or_default();
-                    (behind.parse().unwrap_or_default(), ahead != "0")
-                }
+                Some((steps, answer)) if steps < WALKED / 2 => return Ok(answer),
+                Some((_, answer)) => (answer, true),
+                None => ask()?,
             };
-        cache.put(trunk, Counted { commit: head.to_owned(), behind, is_off_trunk });
-        Ok(behind)
+        cache.put(trunk, Last { commit: head.to_owned(), answer: answer.clone(), is_off_trunk });
+        Ok(answer)
     }
 }

@@ -36,6 +36,14 @@ impl Objects {
         Some(Self { database, format })
     }
 
+    pub(super) fn also(self, folder: &std::path::Path) -> Option<Self> {
+        self.database.add_disk_alternate(folder.to_str()?).ok().map(|()| self)
+    }
+
+    pub(super) fn size(&self, id: git2::Oid) -> Option<usize> {
+        self.database.read_header(id).ok().map(|(size, _)| size)
+    }
+
     pub(super) fn read(&self, id: git2::Oid, kind: ObjectType) -> Option<git2::OdbObject<'_>> {
         self.database.read(id).ok().filter(|object| object.kind() == kind)
     }

@@ -54,6 +54,10 @@ impl<'a> Scratch<'a> {
         Ok(Self { repo, objects })
     }
 
+    pub(super) fn folder(&self) -> &std::path::Path {
+        self.objects.path()
+    }
+
     pub fn reaching(&self, git: GitCommand) -> GitCommand {
         let real: PathBuf =
             env::path("GIT_OBJECT_DIRECTORY").unwrap_or_else(|| self.repo.common_dir.join("objects"));

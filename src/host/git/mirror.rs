@@ -71,7 +71,7 @@ impl Repo {
     }
 }
 
-/// Only the refresher writes to it.
+/// Only background jobs write to it.
 pub struct Mirror<'a> {
     repo: &'a Repo,
     path: PathBuf,
@@ -169,6 +169,51 @@ impl<'a> Mirror<'a> {
         let depth = (is_cut && self.repo.is_shallow()).then_some(DEPTH);
         let refspecs = refs.iter().map(|name| format!("+{name}:{}", Self::place(name)));
         self.git([""; 0]).over_network(timeout).fetch_with(depth.as_slice(), remote).args(refspecs).output()
+    }
+
+    /// Lets go of branches that the remote no longer has. git keeps their commits for two weeks.
+    pub fn tidy<'n>(&self, branches: impl Iterator<Item = &'n String>) {
+        let live: std::collections::HashSet<String> =
+            branches.map(|name| Self::place(&format!("refs/heads/{name}"))).collect();
+        let kept =
+            self.git(["for-each-ref", "--format=%(refname)", "refs/branches"]).text().unwrap_or_default();
+        let gone: String = kept
+            .lines()
+            .filter(|name| !live.contains(*name))
+            .map(|name| format!("delete {name}\n"))
+            .collect();
+        if !gone.is_empty() {
+            let _ = self.git(["-c", platform::NO_HOOKS, "update-ref", "--stdin"]).stdin(gone).output();
+        }
+        let _ = self
+            .git([
+                "-c",
+                platform::NO_HOOKS,
+                "-c",
+                "gc.autoDetach=false",
+                "-c",
+                "gc.writeCommitGraph=false",
+                "gc",
+                "--auto",
+                "--quiet",
+            ])
+            .output();
+    }
+
+    /// Whether the user's `gc` has taken something that it borrowed. It then begins again, empty.
+    pub fn discard_if_broken(repo: &'a Repo) -> bool {
+        let mirror = Self { repo, path: repo.state.path("mirror") };
+        let check = [
+            "rev-list",
+            "--quiet",
+            "--objects",
+            "--missing=allow-promisor",
+            "--all",
+            "--not",
+            "--alternate-refs",
+            "--",
+        ];
+        mirror.path.exists() && mirror.git(check).bytes().is_err() && mirror.rebuild().is_ok()
     }
 
     /// The pull requests' heads that contain `commit`.

@@ -8,6 +8,7 @@ mod config;
 mod config_cache;
 pub mod distance;
 mod entries;
+pub mod footprints;
 mod history;
 pub mod merging;
 pub mod mirror;
@@ -15,6 +16,7 @@ mod network;
 mod new_commits;
 mod objects;
 mod prepared;
+mod unlanded;
 
 mod repo;
 mod submodules;

@@ -4,6 +4,7 @@
 mod agreed;
 mod ask;
 mod asker;
+mod branches;
 mod following;
 pub mod refresher;
 

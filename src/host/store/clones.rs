@@ -70,7 +70,6 @@ impl Index {
     }
 }
 
-#[allow(dead_code, reason = "collisions call these")]
 impl Remotes<'_> {
     /// Says what this clone's ref should carry from the next push on. Returns whether that is not yet published.
     pub fn set_footprints(&self, document: Option<&[u8]>) -> Result<bool> {

@@ -95,6 +95,7 @@ pub fn policy() -> String {
         let rows = keys.iter().map(|key| {
             let kind = match (key.field)(&mut Policy::default()) {
                 Field::Switch(_) => "true or false",
+                Field::Announce(_) => "explicit or auto",
                 Field::Count(_) => "number",
                 Field::Duration(_) => "duration",
                 Field::Period(_) => "duration above zero",

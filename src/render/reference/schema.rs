@@ -50,6 +50,7 @@ fn closed(properties: impl Iterator<Item = (String, Value)>) -> Value {
 fn key_schema(key: &Key) -> Value {
     let mut schema = match (key.field)(&mut Policy::default()) {
         Field::Switch(_) => json!({"type": "boolean"}),
+        Field::Announce(_) => json!({"enum": ["explicit", "auto"]}),
         Field::Count(_) => json!({"type": "integer", "minimum": 0}),
         Field::Duration(_) | Field::Period(_) => {
             json!({"type": "string", "pattern": "[0-9].*[A-Za-z]|:|^0$", "examples": ["30s", "10m", "1h 30m"]})

@@ -107,6 +107,16 @@ impl Text for Briefing {
         let brief = |page: &mut Page, finding: &&crate::domain::finding::Finding| {
             page.finding(&(*finding).clone().without_hints());
         };
+        let (collisions, warnings): (Vec<_>, Vec<_>) = warnings
+            .into_iter()
+            .partition(|finding: &&crate::domain::finding::Finding| finding.is(Trait::NeedsCollisions));
+        page.section(
+            "",
+            &collisions,
+            (collisions.len(), 7500usize.saturating_sub(page.len()).min(1500)),
+            "majordomus collisions",
+            brief,
+        );
         page.section("", &mistakes, (mistakes.len(), 300), "majordomus doctor", brief);
         // What the sections above left unused goes to the task warnings.
         let room = 7900usize.saturating_sub(page.len()).min(1500);

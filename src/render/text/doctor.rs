@@ -71,6 +71,14 @@ impl Text for Initialised {
             None if self.board_enabled => page.line("the board stays in this clone and publishes nothing"),
             None => page.line("the board is closed and publishes nothing"),
         };
+        if self.board.is_some() && self.publishes_footprints {
+            page.line(
+                "  and of unpushed work, which lines of which tracked files it changes, but no content",
+            );
+        }
+        if self.wrote_policy && self.announce == crate::domain::policy::Announce::Explicit {
+            page.line("each worker begins with `majordomus start`; with `init --announce auto`, or announce = \"auto\" under [board], nobody has to");
+        }
     }
 
     fn write_report(report: &Report<Self>, page: &mut Page) {

@@ -136,6 +136,9 @@ fn useful(fact: &Useful) -> (&'static str, Tone, String) {
     let kinds = text::list(counts.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| text::count(*n, kind)), 4);
     let holds = text::list(fact.holds.iter().map(|held| text::clean(held, 60)), 4);
     match (fact.state, counts.iter().map(|(n, _)| n).sum()) {
+        (UsefulState::Holding, _) if holds.is_empty() => {
+            ("holding", Tone::Good, "its own changes".to_owned())
+        }
         (UsefulState::Holding, _) => ("holding", Tone::Good, holds),
         (UsefulState::Declined, _) => {
             ("declined", Tone::Good, text::quoted(fact.declined.as_deref().unwrap_or_default(), 80))

@@ -4,6 +4,7 @@ pub mod agents;
 mod awaiting;
 mod board;
 mod briefing;
+mod collisions;
 mod doctor;
 mod explain;
 pub mod facts;

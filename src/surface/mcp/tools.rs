@@ -26,6 +26,7 @@ pub fn all() -> Vec<Tool> {
         Tool::of::<verbs::claim::Claim>(Removes),
         Tool::of::<verbs::release::Release>(Removes).idempotent(),
         Tool::of::<verbs::board::Board>(Reads).onlooker(),
+        Tool::of::<verbs::collisions::ListCollisions>(Reads).onlooker(),
         Tool::of::<items::Ask>(Adds),
         Tool::of::<items::Review>(Adds),
         Tool::of::<items::Take>(Removes).idempotent(),

@@ -1,5 +1,6 @@
 //! Meets a collision before the work instead of at the commit. It answers from the last observation.
 
+use crate::verbs::session::auto;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
@@ -76,6 +77,13 @@ fn judge(call: &Call, mut paths: BTreeSet<RepoPath>) -> anyhow::Result<Vec<Findi
     let may_be_stale = findings.iter().any(Finding::refuses) && workspace.view.answer.observed().is_some();
     if (may_be_stale || workspace.asking != Asking::No) && workspace.remotes.uses_network() && !call.offline {
         let _ = workspace.remotes.ask_in_background();
+    }
+    let opens = workspace.policy.announces_itself()
+        && workspace.view.session().is_none()
+        && !findings.iter().any(Finding::refuses);
+    if opens && repo.ignored(&paths)?.len() < paths.len() {
+        // The file may be untracked, so its name stays out of the intent.
+        auto::open(workspace, None)?;
     }
     write::heartbeat(workspace, write::session_update(workspace, None, false), true)?;
     Ok(findings)

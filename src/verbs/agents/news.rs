@@ -1,5 +1,6 @@
 //! What an agent hears between two requests to its model. It comes from what is stored, and never waits for the network.
 
+use crate::verbs::collisions::background;
 use std::path::Path;
 
 use crate::domain::news::REFRESH;
@@ -25,6 +26,7 @@ pub fn at_pause(call: &Call) -> anyhow::Result<Vec<Note>> {
     let update = write::session_update(&workspace, None, false);
     write::heartbeat(&mut workspace, update, true)?;
     keep_in_touch(&workspace);
+    background::wish(&workspace, true);
     Ok(news::for_agent(&workspace))
 }
 

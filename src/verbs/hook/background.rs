@@ -1,5 +1,6 @@
 //! The detached jobs.
 
+use crate::verbs::collisions;
 use std::time::{Duration, Instant};
 
 use crate::domain::board::Work;
@@ -26,7 +27,14 @@ pub fn run(call: &Call, job: Job) -> anyhow::Result<()> {
             close::ended(workspace, |session| session.id != me)?;
         }
     }
+    if matches!(job, Job::Refresh | Job::Maintain) {
+        collisions::background::after_refresh(call)?;
+    }
     Ok(())
+}
+
+pub fn branches(call: &Call) -> anyhow::Result<()> {
+    Ok(Remotes::new(call.repo()?, &call.policy()?)?.fetch_branches()?)
 }
 
 /// Tells the board of a push once it has arrived. `pusher` is the process that ran the hook.
@@ -52,6 +60,8 @@ pub fn pushed(call: &Call, pusher: u32) -> anyhow::Result<()> {
         std::thread::sleep((began.elapsed() / 4).clamp(Duration::from_millis(10), Duration::from_secs(1)));
         workspace.reload()?;
     }
+    // What is pushed needs no footprint.
+    collisions::background::wish(workspace, false);
     write::in_background(workspace, Vec::new())
 }
 
@@ -93,7 +103,15 @@ pub fn settle(call: &Call) -> anyhow::Result<()> {
                     && ledger.unwritable.is_none()
             })
     };
-    while remotes.is_busy() || will_publish() {
+    let mut has_looked = !policy.collisions.enabled || crate::host::policy::load(call.repo()?)?.is_none();
+    while remotes.is_busy() || will_publish() || !has_looked {
+        if !has_looked && !remotes.is_running(Job::Refresh) {
+            // Where our files cannot be written, there is nothing to wait for.
+            let _ = remotes.await_branches(deadline.saturating_duration_since(Instant::now()), &call.cancel);
+            let _ = collisions::background::catch_up(call);
+            has_looked = true;
+            continue;
+        }
         anyhow::ensure!(Instant::now() < deadline, "background work is still going on");
         std::thread::sleep(Duration::from_millis(20));
         // Whoever was to do the work may have been killed.

@@ -6,12 +6,15 @@ use crate::domain::contact::Asking;
 use crate::domain::finding::Finding;
 use crate::domain::finding::Trait;
 use crate::domain::rules::update_unfinished;
+use crate::domain::work::piece::Source;
 use crate::host;
 use crate::host::git::checkout::is_unsettled;
+use crate::verbs::collisions::{background, change, look};
 use crate::verbs::judge;
 use crate::verbs::judge::checkout;
 use crate::verbs::judge::fairly;
 use crate::verbs::position;
+use crate::verbs::session::auto;
 use crate::verbs::session::close;
 use crate::verbs::session::write;
 use crate::verbs::workspace::Workspace;
@@ -80,12 +83,36 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         close::ended(workspace, |session| session.id != me)?;
         verdict = checkout::staged(workspace, &files, &position)?;
     }
+    let mut collisions = change::of_commit(workspace, &files);
+    // The other work may have changed or landed since the last look, and a neighbour's files change unannounced.
+    let is_refusal = change::judge(workspace, &collisions).iter().any(Finding::refuses);
+    if is_refusal {
+        workspace.ask(patience, None)?;
+        look::await_branches(workspace, patience);
+    }
+    if is_refusal || collisions.iter().any(|found| found.collision.source == Source::Worktree) {
+        look::take(workspace, &look::Scope::default());
+        collisions = change::of_commit(workspace, &files);
+    }
+    let collisions = change::tell(workspace, &collisions);
+    let passes = !verdict.findings.iter().chain(&collisions).any(Finding::refuses);
+    if passes && auto::reserve(workspace, &verdict.to_reserve, patience)? {
+        verdict = checkout::staged(workspace, &files, &position)?;
+    }
+    verdict.findings.extend(collisions);
     let is_refused = verdict.findings.iter().any(Finding::refuses);
+    if verdict.is_unannounced && !is_refused {
+        auto::open(workspace, files.first().map(|file| &file.path))?;
+    }
     let mut update = SessionUpdate {
         adds_work: !is_refused && !files.is_empty(),
         ..write::session_update(workspace, Some(&position), !is_refused)
     };
-    update.topic.iter_mut().for_each(|topic| topic.changed(&files));
+    update
+        .topic
+        .iter_mut()
+        .filter(|_| workspace.policy.collisions.publish)
+        .for_each(|topic| topic.changed(&files));
     if !is_refused && !verdict.renamed.is_empty() {
         let claim =
             Claim { wanted: verdict.renamed.into_iter().map(Wanted::Path).collect(), ..Claim::default() };
@@ -93,6 +120,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     }
     write::heartbeat(workspace, update, true)?;
     if !files.is_empty() {
+        background::wish(workspace, false);
         workspace.notes.extend(judge::unverified_note(workspace, &position));
         workspace.notes.extend(judge::older_note(workspace, verdict.older));
     }

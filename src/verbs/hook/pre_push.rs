@@ -6,6 +6,7 @@ use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::work::History;
 use crate::host;
+use crate::verbs::collisions::{background, look};
 use crate::verbs::judge;
 use crate::verbs::judge::duplicates;
 use crate::verbs::session::close;
@@ -24,6 +25,11 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
     // This clone's sessions cover what is being pushed, so they are not closed before it is judged.
     let (clone, me) = (workspace.remotes.clone.clone(), workspace.view.worker.id.clone());
     close::ended(workspace, |session| session.clone != clone)?;
+    let branches = pushed.iter().filter(|pushed| pushed.remote_ref.starts_with("refs/heads/"));
+    let pushing: Vec<_> = branches.filter_map(|pushed| repo.commit(&pushed.local).ok()?).collect();
+    if !pushing.is_empty() {
+        look::at_command(workspace, &look::Scope { pushing, ..look::Scope::default() }, true);
+    }
     let mut verdicts = judge_all(workspace, pushed)?;
     if !verdicts.stopping.is_empty() {
         // A neighbour whose branch was merged and cleared away is in nobody's way.
@@ -39,6 +45,7 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
         prepare_landing(workspace, &landing.local)?;
     }
     write::heartbeat(workspace, write::session_update(workspace, None, false), true)?;
+    background::wish(workspace, false);
     workspace
         .notes
         .extend(verdicts.unverified.into_iter().chain(judge::older_note(workspace, verdicts.older)));

@@ -12,9 +12,11 @@ use crate::domain::repair::Action;
 use crate::domain::short;
 use crate::domain::work::History;
 use crate::host::workplans::Snapshot;
+use crate::verbs::collisions;
 use crate::verbs::judge::fairly;
 use crate::verbs::judge::{self, Subject, Verdict};
 use crate::verbs::position;
+use crate::verbs::session::auto;
 use crate::verbs::session::write;
 use crate::verbs::workspace::Workspace;
 
@@ -56,8 +58,23 @@ pub fn judge(
         .branch
         .as_ref()
         .is_some_and(|branch| workspace.view.board.work_on(&workspace.remotes.clone, branch).is_some());
-    let Verdict { findings, weight, older, .. } =
-        fairly::judge(workspace, patience, |workspace| judge::judge(workspace, &subject))?;
+    let judge = |workspace: &mut Workspace| {
+        fairly::judge(workspace, patience, |workspace| judge::judge(workspace, &subject))
+    };
+    let mut verdict = judge(workspace)?;
+    let collisions = match subject.origin.remote_branch {
+        Some(_) => collisions::change::of_push(workspace, subject.origin.branch.as_deref(), tip),
+        None => Vec::new(),
+    };
+    if !verdict.findings.iter().chain(&collisions).any(Finding::refuses) {
+        if auto::reserve(workspace, &verdict.to_reserve, patience)? {
+            verdict = judge(workspace)?;
+        } else if verdict.is_unannounced && subject.origin.branch == workspace.head.branch {
+            auto::open(workspace, files.first().map(|file| &file.path))?;
+        }
+    }
+    let Verdict { mut findings, weight, older, .. } = verdict;
+    findings.extend(collisions);
     if (weight != Weight::Empty || is_followed) && !findings.iter().any(Finding::refuses) {
         record_work(workspace, &subject, tip)?;
     }

@@ -15,6 +15,7 @@ use crate::domain::finding::Finding;
 use crate::domain::finding::Trait;
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
+use crate::domain::policy::series::Identifier;
 use crate::domain::policy::series::Series;
 use crate::domain::policy::{self, Policy};
 use crate::domain::repair::Action;
@@ -46,6 +47,10 @@ pub struct Verdict {
     pub older: usize,
     /// The new names of files that the session claims.
     pub renamed: Vec<RepoPath>,
+    /// Free identifiers that a hook is to reserve.
+    pub to_reserve: Vec<Identifier>,
+    /// Whether no session or work in review covers the change.
+    pub is_unannounced: bool,
 }
 
 pub fn judge(workspace: &Workspace, subject: &Subject) -> anyhow::Result<Verdict> {
@@ -106,6 +111,12 @@ fn judge_files(workspace: &Workspace, subject: &Subject, files: &[FileChange]) -
         weight: case.weight,
         older: 0,
         renamed,
+        to_reserve: case
+            .unreserved()
+            .filter(|new| case.reserves_itself(new))
+            .map(|new| new.id.clone())
+            .collect(),
+        is_unannounced: case.is_unannounced(),
     })
 }
 

@@ -1,5 +1,6 @@
 //! What verbs do to a session: claim, write and close.
 
+pub mod auto;
 pub mod claim;
 pub mod close;
 pub mod write;

@@ -75,8 +75,7 @@ impl<'a> Move<'a> {
     }
 
     fn differing(&self, to: &Layers, filter: &str) -> Result<Vec<RepoPath>> {
-        let diff =
-            self.git(["diff-tree", "-r", "--raw", "-z", filter, &self.from.working, &to.working]).may_fetch();
+        let diff = self.git(["diff-tree", "-r", "--raw", "-z", filter, &self.from.working, &to.working]);
         Ok(parse(&diff.bytes()?, false).into_iter().map(|file| file.path).collect())
     }
 

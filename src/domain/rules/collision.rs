@@ -1,0 +1,92 @@
+use std::collections::BTreeMap;
+
+use super::trunk_collision;
+use crate::domain::facts::BoardView;
+use crate::domain::facts::case::Origin;
+use crate::domain::finding::{Finding, Level, Rule, Trait};
+use crate::domain::policy::Policy;
+use crate::domain::repair::Action;
+use crate::domain::text;
+use crate::domain::work::collision::{Collision, describe};
+use crate::domain::work::found::Found;
+use crate::domain::work::piece::Source;
+
+pub static RULE: Rule = Rule {
+    name: "collision",
+    default: Level::Warn,
+    configurable: true,
+    traits: &[Trait::NeedsCollisions],
+    fires: |_| {
+        "A change and other unlanded work, pushed or not, make edits that git will not be able to merge."
+            .to_owned()
+    },
+    explanation: "Whoever lands second will have a conflict. Agree on an order with the other worker, wait with \
+        `majordomus await --landed BRANCH`, or stack on that branch with `majordomus update --from BRANCH` and resolve it \
+        now. `majordomus collisions` lists them all.\n\n\
+        A commit is told of a collision when it causes it, and not again. At `refuse`, only the change that causes it is \
+        refused, never the one that was there first, and `majordomus claim PATH --take-over WHY` lets it through. It never \
+        fires within a stack, for `shared_paths`, or for a file with a `union` or custom merge driver.",
+};
+
+/// One finding for each other piece of work.
+pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found]) -> Vec<Finding> {
+    let has_taken_over = |found: &Found| {
+        let own = view.board.sessions.iter().filter(|session| session.id == view.worker.id);
+        own.flat_map(|session| &session.taken_over).any(|path| path.contains(&found.collision.path))
+    };
+    let mut by_other: BTreeMap<(bool, &str), Vec<&Found>> = BTreeMap::new();
+    for found in found {
+        by_other
+            .entry((found.collision.source != Source::Trunk, found.collision.other()))
+            .or_default()
+            .push(found);
+    }
+    let finding = |found: &Vec<&Found>| {
+        let (first, collisions) =
+            (&found[0].collision, found.iter().map(|found| &found.collision).collect::<Vec<_>>());
+        let rule = if first.source == Source::Trunk { &trunk_collision::RULE } else { &RULE };
+        let mut advice = advice(first).into_iter();
+        let finding =
+            Finding::new(rule, describe(&collisions)).subject(first.other()).path(first.path.clone());
+        let finding = finding.repair(advice.next().map_or(Action::Collisions, |(_, action)| action));
+        let finding = advice.fold(finding, |finding, (purpose, action)| finding.alternative(purpose, action));
+        let caused = found
+            .iter()
+            .filter(|found| !found.was_first && found.collision.certain && !has_taken_over(found));
+        let mut paths: Vec<_> = caused.map(|found| found.collision.path.clone()).collect();
+        paths.dedup();
+        // Without the board, the way through could not be recorded.
+        if policy.level(rule) != Level::Refuse || paths.is_empty() || !view.can_announce() {
+            return finding.lenient_if(true);
+        }
+        let start = view.session().is_none().then(|| origin.start(Vec::new(), Vec::new()));
+        let take_over = Action::Claim {
+            paths,
+            ids: Vec::new(),
+            take_over: Some("I will resolve the conflict".to_owned()),
+        };
+        finding.alternative("to go on all the same", start.into_iter().chain([take_over]).collect::<Vec<_>>())
+    };
+    by_other.values().map(finding).collect()
+}
+
+/// What helps, best first, each with its purpose.
+pub fn advice(collision: &Collision) -> Vec<(&'static str, Action)> {
+    if collision.source == Source::Trunk {
+        return vec![("to resolve it now", Action::Update { from: collision.branch.clone() })];
+    }
+    let question = format!("We both change {}. Who lands first?", text::clean(collision.path.as_str(), 200));
+    let branch = collision.branch.as_ref().filter(|_| collision.source != Source::Board);
+    [
+        collision.on_board.then(|| ("to ask", Action::Ask { text: question, to: collision.with.clone() })),
+        branch.map(|branch| {
+            ("to wait until it lands", Action::Await { condition: "landed", subject: Some(branch.clone()) })
+        }),
+        branch
+            .filter(|_| collision.committed)
+            .map(|branch| ("to stack on it", Action::Update { from: Some(branch.clone()) })),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}

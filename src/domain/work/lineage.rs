@@ -1,0 +1,110 @@
+//! Which unlanded commits a branch has, and which of them are another's that it is stacked on.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::Oid;
+
+/// A branch with more unlanded commits is not compared.
+pub const COMMITS: usize = 2000;
+
+/// Commits, each by the first twelve digits of its id.
+pub type Commits = BTreeSet<u64>;
+
+pub fn abbreviated(commit: &str) -> u64 {
+    commit.get(..12).and_then(|digits| u64::from_str_radix(digits, 16).ok()).unwrap_or_default()
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lineage {
+    /// The commit that the footprint is taken from.
+    pub base: Oid,
+    /// The branch whose tip that is, unless it is on the trunk.
+    pub parent: Option<String>,
+    /// Its own commits, and its parents'.
+    pub commits: Commits,
+    pub below: Commits,
+    /// Those that it had before a rebase or an amend.
+    pub former: Commits,
+    /// The branch whose unlanded commit it was cut from. That may have been rewritten since.
+    pub cut_from: Option<String>,
+}
+
+impl Lineage {
+    /// One is stacked on the other, or is the other's earlier self.
+    pub fn is_related(&self, other: &Self) -> bool {
+        let has_of = |one: &Self, other: &Self| {
+            [&one.commits, &one.below, &one.former].iter().any(|commits| !commits.is_disjoint(&other.commits))
+        };
+        has_of(self, other) || has_of(other, self)
+    }
+}
+
+/// The commits that a trunk lacks, with their parents.
+#[derive(Debug, Default)]
+pub struct Graph(HashMap<Oid, Vec<Oid>>);
+
+/// A tip's part of a graph.
+pub struct Reach<'a> {
+    /// Nearest first.
+    pub commits: Vec<&'a str>,
+    /// Their parents on the trunk.
+    pub forks: BTreeSet<&'a str>,
+}
+
+impl Graph {
+    /// Reads `rev-list --parents`.
+    pub fn parse(listing: &str) -> Self {
+        let commit = |line: &str| {
+            let mut ids = line.split(' ').map(str::to_owned);
+            Some((ids.next()?, ids.collect()))
+        };
+        Self(listing.lines().filter_map(commit).collect())
+    }
+
+    pub fn has(&self, commit: &str) -> bool {
+        self.0.contains_key(commit)
+    }
+
+    /// `None` past the limit.
+    pub fn reach<'a>(&'a self, tip: &'a str) -> Option<Reach<'a>> {
+        let (mut commits, mut forks, mut seen) = (Vec::new(), BTreeSet::new(), HashSet::new());
+        let mut next = std::collections::VecDeque::from([tip]);
+        while let Some(commit) = next.pop_front() {
+            match self.0.get(commit) {
+                None => drop(forks.insert(commit)),
+                Some(_) if commits.len() > COMMITS => return None,
+                Some(parents) if seen.insert(commit) => {
+                    commits.push(commit);
+                    next.extend(parents.iter().map(String::as_str));
+                }
+                Some(_) => {}
+            }
+        }
+        Some(Reach { commits, forks })
+    }
+
+    /// `branch_at` names the other branch whose tip a commit is. `fork` is the merge base with the trunk.
+    pub fn lineage(&self, reach: &Reach, fork: &str, branch_at: impl Fn(&str) -> Option<String>) -> Lineage {
+        let nearest =
+            reach.commits.iter().find_map(|&commit| Some((commit, branch_at(commit)?, self.reach(commit)?)));
+        let short = |commits: &[&str]| commits.iter().map(|commit| abbreviated(commit)).collect::<Commits>();
+        let all = short(&reach.commits);
+        // Once it has merged a newer trunk than its parent has, the difference between the two is not all its own.
+        match nearest.filter(|(.., theirs)| theirs.forks == reach.forks) {
+            Some((base, parent, theirs)) => {
+                let below = short(&theirs.commits);
+                Lineage {
+                    base: base.to_owned(),
+                    parent: Some(parent),
+                    commits: &all - &below,
+                    below,
+                    ..Lineage::default()
+                }
+            }
+            None => Lineage { base: fork.to_owned(), commits: all, ..Lineage::default() },
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What git knows of many unlanded branches at once.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+
+use jiff::Timestamp;
+
+use super::{GitCommand, Repo};
+use crate::domain::path::RepoPath;
+use crate::domain::work::collision::Merging;
+use crate::domain::work::lineage::Graph;
+use crate::domain::{Oid, text};
+use crate::host::Result;
+
+#[derive(Debug, Clone)]
+pub struct Authored {
+    pub at: Timestamp,
+    pub user: String,
+    pub email: String,
+}
+
+impl Repo {
+    /// As `git`, for branches that were fetched into a shallow clone with a depth of their own.
+    pub(super) fn git_beyond_edge(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
+        let edges = Some(self.state.path("mirror/shallow"))
+            .filter(|edges| self.common_dir.join("shallow").exists() && edges.exists());
+        edges.into_iter().fold(self.git(args), |git, edges| git.env("GIT_SHALLOW_FILE", edges))
+    }
+
+    /// The date and the author of each of those commits that are at hand.
+    pub fn authored<'t>(&self, commits: impl Iterator<Item = &'t str>) -> Result<HashMap<Oid, Authored>> {
+        let options = [
+            "rev-list",
+            "--no-walk=unsorted",
+            "--ignore-missing",
+            "--no-commit-header",
+            "--format=%H%x00%ct%x00%aN%x00%aE",
+            "--stdin",
+        ];
+        let listing = self
+            .git_beyond_edge(options)
+            .stdin(commits.map(|commit| format!("{commit}\n")).collect::<String>())
+            .text()?;
+        let commit = |line: &str| {
+            let [id, at, user, email] = line.split('\0').collect::<Vec<_>>()[..] else { return None };
+            let at = Timestamp::from_second(at.parse().ok()?).ok()?;
+            Some((id.to_owned(), Authored { at, user: text::clean(user, 60), email: text::clean(email, 60) }))
+        };
+        Ok(listing.lines().filter_map(commit).collect())
+    }
+
+    /// The commits of `tips` that none of `trunks` has.
+    pub fn graph(&self, tips: &[&str], trunks: &[&str]) -> Result<Graph> {
+        if tips.iter().all(|tip| trunks.contains(tip)) {
+            return Ok(Graph::default());
+        }
+        let revisions =
+            tips.iter().map(|tip| format!("{tip}\n")).chain(trunks.iter().map(|tip| format!("^{tip}\n")));
+        let git = self.git_beyond_edge(["rev-list", "--parents", "--stdin"]);
+        Ok(Graph::parse(&git.stdin(revisions.collect::<String>()).text()?))
+    }
+
+    /// How git would merge each of `paths`, by this checkout's attributes.
+    pub fn merging<'p>(
+        &self,
+        paths: impl IntoIterator<Item = &'p RepoPath>,
+    ) -> Result<HashMap<RepoPath, Merging>> {
+        let asked: Vec<u8> =
+            paths.into_iter().flat_map(|path| [path.to_bytes(), vec![0]]).flatten().collect();
+        if asked.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let answer = self.git_staged(["check-attr", "-z", "--stdin", "merge"]).stdin(asked).bytes()?;
+        let fields: Vec<&[u8]> = answer.split(|&byte| byte == 0).collect();
+        let merging =
+            |row: &[&[u8]]| (RepoPath::from_bytes(row[0]), Merging::of(&String::from_utf8_lossy(row[2])));
+        Ok(fields.chunks_exact(3).map(merging).collect())
+    }
+
+    /// Whether the index and the files hold somebody else's commits, half applied. It starts no process.
+    pub fn is_mid_operation(&self) -> bool {
+        self.is_rebasing()
+            || ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"]
+                .iter()
+                .any(|name| self.git_dir.join(name).exists())
+    }
+}

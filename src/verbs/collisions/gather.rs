@@ -1,0 +1,246 @@
+//! Takes the footprint of every piece of work, from all sources.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::Unverified;
+use super::look::Scope;
+use super::sources::{self, Candidate, Sources};
+use crate::domain::work::found::Seen;
+use crate::domain::work::lineage::{self, Commits, Graph, abbreviated};
+use crate::domain::work::piece::{Piece, Source};
+use crate::domain::work::{History, published, reflog};
+use crate::domain::{Oid, time};
+use crate::host::cache::Cache;
+use crate::host::git::Repo;
+use crate::host::git::footprints::{Content, Footprints};
+use crate::host::{Error, Result};
+use crate::verbs::workspace::Workspace;
+
+/// With more worktrees than this, a look reads only its own and those that asked for it.
+const WORKTREES_READ: usize = 8;
+const FORMER: usize = 200;
+
+/// A candidate with its footprint.
+pub struct Taken {
+    pub candidate: Candidate,
+    /// Its merge base with its target.
+    pub fork: Oid,
+}
+
+impl Taken {
+    pub fn content(&self) -> Content<'_> {
+        match &self.candidate.worktree {
+            Some(worktree) if self.candidate.piece.is_dirty => Content::WorkTree(worktree),
+            _ => Content::Commit(&self.candidate.piece.tip),
+        }
+    }
+}
+
+/// What a local branch's reflog says: the commits that it has made, whether it still has them or not, and the branch
+/// that it was cut from, if it began with a commit that is still in `graph`.
+pub fn past(repo: &Repo, branch: &str, graph: &Graph) -> Result<(Commits, Option<String>)> {
+    let entries = repo.reflog(&[&format!("refs/heads/{branch}")], FORMER)?;
+    let made = entries.iter().filter(|entry| entry.is_work()).map(|entry| abbreviated(&entry.commit));
+    let is_stacked = entries.last().is_some_and(|first| graph.has(&first.commit));
+    Ok((made.collect(), if is_stacked { reflog::cut_from(repo, branch)? } else { None }))
+}
+
+/// Gives each candidate its target and its lineage. Those that have none are left out.
+pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Result<Vec<Taken>> {
+    let (repo, mut candidates) = (workspace.repo, std::mem::take(&mut sources.candidates));
+    let tips: Vec<&str> = candidates.iter().map(|candidate| candidate.piece.tip.as_str()).collect();
+    let graph = |tip: &Oid| repo.graph(&tips, &[tip, &sources.targets[""]]);
+    let graphs: BTreeMap<&String, Graph> =
+        sources.targets.iter().map(|(name, tip)| Ok((name, graph(tip)?))).collect::<Result<_>>()?;
+    let mut pasts: Cache<(Commits, Option<String>)> = Cache::open(&repo.state, "reflogs", 16 << 10);
+    // The branch that a commit is the tip of: the one on which it was made, or else one of the remote's.
+    let mut owners: HashMap<Oid, String> = HashMap::new();
+    for Candidate { piece, name, .. } in &mut candidates {
+        if piece.target.is_empty() && graphs.len() > 1 {
+            let commits =
+                |graph: &Graph| graph.reach(&piece.tip).map_or(usize::MAX, |reach| reach.commits.len());
+            piece.target = graphs
+                .iter()
+                .min_by_key(|(_, graph)| commits(graph))
+                .map(|(name, _)| (*name).clone())
+                .unwrap_or_default();
+        }
+        let Some(name) = name.as_ref().filter(|_| graphs[&String::new()].has(&piece.tip)) else { continue };
+        if piece.source == Source::Branch {
+            piece.lineage.former = seen.commits.get(name).cloned().unwrap_or_default();
+            owners.entry(piece.tip.clone()).or_insert(name.clone());
+        } else {
+            let key = format!("{name} {}", piece.tip);
+            let read = |pasts: &mut Cache<_>| {
+                past(repo, name, &graphs[&String::new()]).map(|past| pasts.put(&key, past))
+            };
+            (piece.lineage.former, piece.lineage.cut_from) =
+                (*pasts.get(&key).map_or_else(|| read(&mut pasts), Ok)?).clone();
+            if piece.lineage.former.contains(&abbreviated(&piece.tip)) {
+                owners.insert(piece.tip.clone(), name.clone());
+            }
+        }
+    }
+    let (mut taken, mut forks) = (Vec::new(), Cache::<Option<Oid>>::open(&repo.state, "forks", 16 << 10));
+    for mut candidate in candidates {
+        let piece = &candidate.piece;
+        let mut unverified = |reason: &str| sources.unverified.push(Unverified::new(piece.name(), reason));
+        let Some(graph) = graphs.get(&piece.target) else {
+            unverified(&format!("it is bound for {}, which is not here", piece.target));
+            continue;
+        };
+        let Some(reach) = graph.reach(&piece.tip) else {
+            unverified(&format!("it has more than {} unlanded commits", lineage::COMMITS));
+            continue;
+        };
+        let (key, target) = (format!("{:?} {}", reach.forks, piece.target), &sources.targets[&piece.target]);
+        let fork = match Vec::from_iter(&reach.forks)[..] {
+            [] => None,
+            [only] => Some((*only).to_owned()),
+            _ => (*forks
+                .get(&key)
+                .unwrap_or_else(|| forks.put(&key, repo.merge_base(&piece.tip, target).ok().flatten())))
+            .clone(),
+        };
+        let Some(fork) = fork else {
+            // Otherwise it is another project, such as a site's pages.
+            if repo.is_shallow() {
+                unverified("this shallow clone lacks where it forked; `git fetch --unshallow` brings that");
+            }
+            continue;
+        };
+        let pushed_as = candidate.name.as_ref().and_then(|name| {
+            workspace.view.board.work_on(&workspace.remotes.clone, name)?.pushed_as.as_ref()
+        });
+        let is_another = |owner: &&String| candidate.name.as_ref() != Some(owner) && pushed_as != Some(owner);
+        let mut lineage =
+            graph.lineage(&reach, &fork, |commit| owners.get(commit).filter(is_another).cloned());
+        lineage.former = (&piece.lineage.former - &lineage.commits)
+            .difference(&lineage.below)
+            .take(FORMER)
+            .copied()
+            .collect();
+        lineage.cut_from.clone_from(&piece.lineage.cut_from);
+        candidate.piece.lineage = lineage;
+        taken.push(Taken { candidate, fork });
+    }
+    // An old copy of part of another branch is no work of its own.
+    let is_owner = |Taken { candidate, .. }: &Taken| {
+        owners.get(&candidate.piece.tip).is_some_and(|owner| candidate.name.as_ref() == Some(owner))
+    };
+    let owned: Commits = taken
+        .iter()
+        .filter(|taken| is_owner(taken))
+        .flat_map(|taken| &taken.candidate.piece.lineage.commits)
+        .copied()
+        .collect();
+    taken.retain(|taken| {
+        is_owner(taken)
+            || taken.candidate.is_followed()
+            || !owned.contains(&abbreviated(&taken.candidate.piece.tip))
+    });
+    Ok(taken)
+}
+
+/// Fills in each one's files. Those whose files cannot be read are left out.
+pub fn print(
+    workspace: &Workspace,
+    footprints: &mut Footprints,
+    taken: Vec<Taken>,
+    (scope, seen): (&Scope, &Seen),
+    unverified: &mut Vec<Unverified>,
+) -> Vec<Taken> {
+    let pieces = taken.iter().map(|taken| &taken.candidate.piece);
+    let committed = footprints.of_commits(
+        &pieces.map(|piece| (piece.lineage.base.as_str(), piece.tip.as_str())).collect::<Vec<_>>(),
+    );
+    let reads_all = scope.is_thorough
+        || taken.iter().filter(|taken| taken.candidate.worktree.is_some()).count() <= WORKTREES_READ;
+    let mut printed = Vec::new();
+    for (mut taken, committed) in taken.into_iter().zip(committed) {
+        let Candidate { piece, worktree, .. } = &mut taken.candidate;
+        let before = seen
+            .own
+            .get(piece.key())
+            .filter(|before| (&before.tip, &before.lineage.base) == (&piece.tip, &piece.lineage.base));
+        let files = committed.map_err(Error::Other).and_then(|committed| {
+            let is_wanted = |worktree: &Repo| {
+                reads_all
+                    || worktree.top == workspace.repo.top
+                    || scope.folders.contains(&sources::folder(worktree))
+            };
+            let files = match (worktree.as_ref(), before) {
+                (None, _) => committed.to_vec(),
+                (Some(worktree), Some(before)) if !is_wanted(worktree) => before.files.clone(),
+                (Some(worktree), _) => {
+                    footprints.of(&piece.lineage.base, Content::WorkTree(worktree))?.to_vec()
+                }
+            };
+            Ok((files != *committed, files))
+        });
+        match files {
+            Ok(files) => (piece.is_dirty, piece.files) = files,
+            Err(fault) => {
+                unverified.push(Unverified::new(piece.name(), fault));
+                continue;
+            }
+        }
+        if piece.is_dirty {
+            piece.at = before
+                .filter(|before| before.files == piece.files)
+                .map_or(workspace.view.terms.now, |before| before.at);
+        }
+        printed.push(taken);
+    }
+    printed
+}
+
+/// What other clones have published of their unpushed work.
+pub fn from_board(workspace: &Workspace, unverified: &mut Vec<Unverified>) -> Vec<Piece> {
+    let (view, documents, mut pieces) = (&workspace.view, workspace.remotes.footprints(), Vec::new());
+    for (clone, document) in documents.latest().into_iter().flat_map(|(documents, _)| documents) {
+        let is_live = |piece: &Piece| {
+            let work = piece.branch.as_ref().and_then(|branch| view.board.work_on(clone, branch));
+            time::since(view.terms.now, piece.at) <= workspace.policy.board.max_branch_age
+                && work.is_none_or(|work| {
+                    !work.abandoned && (piece.is_dirty || !sources::is_over(work, &piece.tip))
+                })
+        };
+        match document.clone().and_then(|bytes| published::decode(&bytes)) {
+            Ok(published) => pieces.extend(published.into_iter().filter(is_live)),
+            Err(reason) => {
+                let name = view
+                    .board
+                    .sessions
+                    .iter()
+                    .rfind(|session| session.clone == *clone)
+                    .map_or(clone, |session| &session.name);
+                unverified.push(Unverified::new(format!("the footprint of {name}"), reason));
+            }
+        }
+    }
+    let cut = pieces.iter().filter(|piece| piece.omitted > 0);
+    unverified.extend(cut.map(|piece| {
+        Unverified::new(piece.name(), format!("{} of its files did not fit on the board", piece.omitted))
+    }));
+    pieces
+}
+
+/// What this clone should publish: its announced work that the remote does not show.
+pub fn to_publish(footprints: &mut Footprints, taken: &[Taken], pushed: &[&Oid]) -> Result<Option<Vec<u8>>> {
+    let mut pieces = Vec::new();
+    for taken in taken.iter().filter(|taken| taken.candidate.is_announced) {
+        let mut piece = taken.candidate.piece.clone();
+        if !piece.is_unlanded() && !piece.meets_trunk || !piece.is_dirty && pushed.contains(&&piece.tip) {
+            continue;
+        }
+        // Others must have the commit that it is taken from.
+        if piece.lineage.base != taken.fork && !pushed.contains(&&piece.lineage.base) {
+            piece.files = footprints.of(&taken.fork, taken.content())?.to_vec();
+            piece.lineage.commits.append(&mut piece.lineage.below);
+            (piece.lineage.base, piece.lineage.parent) = (taken.fork.clone(), None);
+        }
+        pieces.push(piece);
+    }
+    Ok(published::encode(pieces))
+}
