@@ -11,6 +11,7 @@ mod support;
 mod backlog;
 mod board;
 mod colleagues;
+mod collisions;
 mod growth;
 mod hooks;
 mod measure;
@@ -19,10 +20,11 @@ mod repository;
 mod waiting;
 
 /// Each section's name, whether it runs unasked, and the section.
-const SECTIONS: [(&str, bool, fn()); 13] = [
+const SECTIONS: [(&str, bool, fn()); 14] = [
     ("small", true, hooks::small),
     ("large", true, hooks::large),
     ("parts", true, hooks::parts),
+    ("collisions", true, collisions::section),
     ("remote", true, board::remote),
     ("burst", true, board::burst),
     ("colleagues", true, colleagues::section),

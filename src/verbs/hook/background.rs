@@ -1,5 +1,6 @@
 //! The detached jobs.
 
+use crate::verbs::collisions;
 use std::time::{Duration, Instant};
 
 use crate::domain::board::Work;
@@ -23,6 +24,9 @@ pub fn run(call: &Call, job: Job) -> anyhow::Result<()> {
             maintain(call, &remotes)?;
         }
     }
+    if matches!(job, Job::Refresh | Job::Maintain) {
+        collisions::background::after_refresh(call)?;
+    }
     Ok(())
 }
 
@@ -33,6 +37,10 @@ fn maintain(call: &Call, remotes: &Remotes) -> anyhow::Result<()> {
         let me = workspace.view.worker.id.clone();
         close::ended(workspace, |session| session.id != me)
     })
+}
+
+pub fn branches(call: &Call) -> anyhow::Result<()> {
+    Ok(Remotes::new(call.repo()?, &call.policy()?)?.fetch_branches()?)
 }
 
 /// Tells the board of a push once it has arrived. `pusher` is the process that ran the hook.
@@ -58,6 +66,8 @@ pub fn pushed(call: &Call, pusher: u32) -> anyhow::Result<()> {
         std::thread::sleep((began.elapsed() / 4).clamp(Duration::from_millis(10), Duration::from_secs(1)));
         workspace.reload()?;
     }
+    // What is pushed needs no footprint.
+    collisions::background::wish(workspace, false);
     write::in_background(workspace, Vec::new())
 }
 
@@ -99,7 +109,15 @@ pub fn settle(call: &Call) -> anyhow::Result<()> {
                     && ledger.unwritable.is_none()
             })
     };
-    while remotes.is_busy() || will_publish() {
+    let mut has_looked = !policy.collisions.enabled || crate::host::policy::load(call.repo()?)?.is_none();
+    while remotes.is_busy() || will_publish() || !has_looked {
+        if !has_looked && !remotes.is_running(Job::Refresh) {
+            // Where our files cannot be written, there is nothing to wait for.
+            let _ = remotes.await_branches(deadline.saturating_duration_since(Instant::now()), &call.cancel);
+            let _ = collisions::background::catch_up(call);
+            has_looked = true;
+            continue;
+        }
         anyhow::ensure!(Instant::now() < deadline, "background work is still going on");
         std::thread::sleep(Duration::from_millis(20));
         // Whoever was to do the work may have been killed.

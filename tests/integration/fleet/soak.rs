@@ -28,6 +28,7 @@ fn setting(name: &str, default: usize) -> usize {
 struct Soak {
     fleet: Fleet,
     left: AtomicUsize,
+    handovers: AtomicUsize,
     /// Who has been told, for certain, that they hold each contested path.
     holders: Mutex<HashMap<String, &'static str>>,
 }
@@ -39,7 +40,6 @@ struct Worker<'a> {
     /// Its own claims that were acknowledged. The first is its folder.
     acknowledged: Vec<String>,
     commits: usize,
-    handovers: usize,
 }
 
 impl Worker<'_> {
@@ -112,7 +112,7 @@ impl Worker<'_> {
                     holders.len() == 1 && holders[0]["name"].as_str().unwrap().starts_with("taker"),
                     "{path}: {holders:?}"
                 );
-                self.handovers += 1;
+                self.soak.handovers.fetch_add(1, SeqCst);
             }
         }
         visit("taker", other, "finish --abandon");
@@ -231,6 +231,7 @@ fn work_goes_on_under_faults() {
     let soak = Soak {
         fleet: Fleet::new(Route::Http, 3, POLICY),
         left: operations.into(),
+        handovers: 0.into(),
         holders: Mutex::default(),
     };
     let sandbox = &soak.fleet.sandbox;
@@ -249,7 +250,6 @@ fn work_goes_on_under_faults() {
                 random: Rng::with_seed(seed * 100 + number),
                 acknowledged: Vec::new(),
                 commits: 0,
-                handovers: 0,
             };
             scope.spawn(move || {
                 while let Ok(serial) =
@@ -292,7 +292,7 @@ fn work_goes_on_under_faults() {
     sandbox
         .sh("", "for repository in origin.git c0 c1 c2; do git -C $repository fsck --no-dangling 2>&1; done");
     let commits: usize = workers.iter().map(|worker| worker.commits).sum();
-    let handovers: usize = workers.iter().map(|worker| worker.handovers).sum();
+    let handovers = soak.handovers.load(SeqCst);
     let versions = versions.lines().count();
     println!(
         "{operations} operations, {commits} commits, {handovers} handovers, {versions} versions of the board; outages, kills and cuts: {faults:?}"
