@@ -31,19 +31,21 @@ pub fn complete_renewal(workspace: &mut Workspace, patience: Duration) -> anyhow
     if !workspace.view.is_writable() && (workspace.answer.is_none() || workspace.view.unwritable.is_some()) {
         return Ok(());
     }
-    let (lease, me, before) =
-        (workspace.view.terms.lease, &workspace.view.worker.id, workspace.view.published_seen);
-    let is_near_expiry = (lease / 2..lease).contains(&silence);
-    let patience = if is_near_expiry { patience.max(workspace.policy.trunk.fetch_timeout) } else { patience };
+    let (view, timeout) = (&workspace.view, workspace.policy.trunk.fetch_timeout);
+    let (lease, heartbeat, due) =
+        (view.terms.lease, view.terms.heartbeat, view.session().map(|session| session.seen));
+    let is_near_expiry = |silence: &Duration| (lease / 2..lease).contains(silence);
+    let patience = if is_near_expiry(&silence) { patience.max(timeout) } else { patience };
     let outcome = workspace.remotes.publish_within(patience, &workspace.call.cancel, |ledger| {
-        ledger.known.open_session(me).map(|session| session.seen) != before
+        let published = ledger.known.open_session(&view.worker.id).zip(due);
+        published.is_none_or(|(session, due)| time::since(due, session.seen) < heartbeat)
     });
     workspace.notes.extend(outcome.err().map(|fault| Note::NotUpdated(fault.to_string())));
     workspace.reload()?;
     // A failure is news already.
-    if is_near_expiry && workspace.view.published_seen == before && workspace.view.is_writable() {
-        workspace.notes.push(Note::LeaseNotRenewed(lease - silence));
-    }
+    let silence =
+        unrenewed_for(workspace).filter(|silence| is_near_expiry(silence) && workspace.view.is_writable());
+    workspace.notes.extend(silence.map(|silence| Note::LeaseNotRenewed(lease - silence)));
     Ok(())
 }
 
