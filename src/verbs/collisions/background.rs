@@ -91,8 +91,11 @@ fn look_if_due(call: &Call, grants_wishes: bool) -> anyhow::Result<()> {
     if wishes.iter().any(|wish| wish.agent.is_some()) {
         close::ended(workspace, |_| true)?;
     }
-    let scope =
-        Scope { folders: wishes.iter().map(|wish| wish.folder.clone()).collect(), ..Scope::default() };
+    let scope = Scope {
+        folders: wishes.iter().map(|wish| wish.folder.clone()).collect(),
+        is_read_only: wishes.is_empty(),
+        ..Scope::default()
+    };
     let look = look::take(workspace, &scope);
     if look.has_failed && !call.offline && Mirror::discard_if_broken(repo) {
         workspace.remotes.ask_in_background()?;

@@ -22,6 +22,8 @@ pub struct Scope {
     /// Read every worktree, however many there are; or else these, besides our own.
     pub is_thorough: bool,
     pub folders: Vec<String>,
+    /// Publish nothing, since whoever caused the look only reads.
+    pub is_read_only: bool,
     /// Commits that are being pushed.
     pub pushing: Vec<Oid>,
 }
@@ -138,7 +140,7 @@ fn record(workspace: &Workspace, look: &mut Look, scope: &Scope) -> Result<()> {
         document = record.document.filter(|_| policy.collisions.publish);
     }
     // A push may yet be refused, so what it shows is withdrawn only after it.
-    if workspace.governed && (document.is_some() || scope.pushing.is_empty()) {
+    if workspace.governed && !scope.is_read_only && (document.is_some() || scope.pushing.is_empty()) {
         look.has_news = workspace.remotes.set_footprints(document.as_deref())? && workspace.view.is_usable();
     }
     if look.has_news {

@@ -107,7 +107,7 @@ impl Verb for ListCollisions {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Collisions>> {
         let workspace = &mut Workspace::remembered(call)?;
-        let scope = Scope { is_all: self.all, is_thorough: true, ..Scope::default() };
+        let scope = Scope { is_all: self.all, is_thorough: true, is_read_only: true, ..Scope::default() };
         let mut look = self.look(workspace, &scope)?;
         if look.has_failed && !call.offline && Mirror::discard_if_broken(workspace.repo) {
             look = self.look(workspace, &scope)?;

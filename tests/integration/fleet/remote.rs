@@ -92,7 +92,8 @@ fn a_slow_answer_still_serves_the_next_caller() {
 
 #[test]
 fn pre_commit_asks_only_as_its_answer_ages() {
-    let fleet = Fleet::new(Route::Http, 1, PATIENT);
+    // A footprint would be a request of another kind.
+    let fleet = Fleet::new(Route::Http, 1, &format!("{PATIENT}[collisions]\npublish = false\n"));
     fleet.sandbox.sh("c0", "majordomus start work --path .");
     let commit_after = |age: &str| {
         let before = fleet.host.conditions.requests.load(SeqCst);

@@ -1,6 +1,7 @@
 // What the model receives inside each real client. The agent works in the clone `two`, and a colleague in `one`.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 
 import { claude, codex, gemini } from "./clients.mjs";
 import { team } from "./team.mjs";
@@ -19,7 +20,51 @@ async function busyTeam(client, flags = "--headless") {
 /** Does in `one` what becomes news in `two`, and has it reach that clone as the next minute's refresh would. */
 const meanwhile = (scene, script) => scene.sh("one", `${script} >/dev/null; MAJORDOMUS_SESSION=onlooker majordomus -C ../two context`);
 
-describe("agents", { concurrency: 2 }, () => {
+describe("agents", { concurrency: 3 }, () => {
+  // It runs on the real clock, and mostly sleeps.
+  test("two agents that edit the same line are each told, with nothing declared", async (context) => {
+    const scene = await team("--agent codex,gemini", '[board]\nannounce = "auto"\n');
+    await scene.sh("", "git -C one switch -qc tax; git -C two switch -qc discount");
+    const edited = [];
+    const worker = (edit, potter, other) =>
+      async function* () {
+        let heard = yield edit;
+        edited.push(Date.now());
+        while (!heard.added.includes("will conflict")) {
+          await setTimeout(5000);
+          heard = yield potter;
+        }
+        context.diagnostic(`told of ${other} ${Math.round((Date.now() - edited.at(-1)) / 1000)} s after the later edit`);
+        assert.match(heard.added, new RegExp(`README:1 will conflict with the unpushed work of ${other} .*majordomus ask .* --to ${other}`));
+        assert.equal(times((yield potter).all, "README:1 will conflict"), 1);
+      };
+    // Gemini stops a model that repeats one call.
+    let notes = 0;
+    const note = { ...gemini.write(""), get input() { return gemini.write(scene.path(`two/note-${notes++}`)).input; } };
+    await Promise.all([
+      scene.agent(codex, { main: worker(codex.shell("echo tax >README"), codex.shell("true"), "two") }, { clone: "one" }),
+      scene.agent(gemini, { main: worker(gemini.write(scene.path("two/README")), note, "one") }),
+    ]);
+  });
+
+  test("claude hands its work over to codex, which hears of it and takes it", async () => {
+    const scene = await team("--agent claude,codex --headless");
+    await scene.sh("two", "git switch -qc manual; majordomus start 'new docs' --path docs; save docs/a; git push -q origin manual");
+    async function* giver() {
+      assert.match((yield claude.tool("handover", { note: "The index is left", to: "one" })).added, OK);
+    }
+    async function* taker() {
+      yield codex.tool("start", { intent: "anything" });
+      await scene.agent(claude, { main: giver });
+      await scene.sh("one", "MAJORDOMUS_SESSION=onlooker majordomus board");
+      const [, item] = (yield codex.shell("true")).added.match(/two hands manual over to you \((handover-\w+)\): "The index is left"/);
+      assert.match((yield codex.tool("take", { item })).added, OK);
+    }
+    await scene.agent(codex, { main: taker }, { clone: "one" });
+    const { one, two } = await scene.sessions();
+    assert.deepEqual([one.paths, two.paths], [["docs"], []]);
+  });
+
   for (const client of [gemini, codex, claude]) {
     test(`${client.name} is briefed, denied, warned and told its news once, and finishes headless`, async () => {
       const scene = await busyTeam(client);

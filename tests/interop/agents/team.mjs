@@ -17,7 +17,7 @@ assert.deepEqual(Object.keys(networkInterfaces()), ["lo"], "run this through tes
 spawn("git", ["daemon", "--listen=127.0.0.1", "--export-all", "--enable=receive-pack", `--base-path=${SCRATCH}`], { stdio: "ignore" }).unref();
 
 async function run(program, args, options) {
-  const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"], timeout: 180_000 });
+  const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"], timeout: 420_000 });
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
   return { code, stdout, output: stdout + stderr };
 }
