@@ -330,12 +330,9 @@ impl Ledger {
     }
 
     /// All that have lost a race see the same lists, so the first of them can write for the rest. This is how many come
-    /// before `clone`; none if it has to push anyway.
+    /// before `clone`; none if it has no list there.
     pub fn place_in_line(&self, clone: &str, lists: &CloneLists, terms: &Terms) -> usize {
-        let is_own = |(owner, list, done): &(&str, &Waiting, usize)| {
-            *owner == clone && list.operations.len() - done == self.queue.len()
-        };
-        self.known.undecided(lists, terms).iter().position(is_own).unwrap_or(0)
+        self.known.undecided(lists, terms).iter().position(|(owner, ..)| *owner == clone).unwrap_or(0)
     }
 
     fn forget_waiting(&mut self) {

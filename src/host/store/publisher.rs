@@ -57,12 +57,22 @@ impl<'a> Publisher<'a> {
         let remotes = self.remotes;
         let (mut losses, mut unmoved, mut last_base, mut round_trip) = (0, 0, None, Duration::ZERO);
         let mut last_loss: Option<(Instant, Duration)> = None;
+        let mut is_new_batch = true;
         while Instant::now() < self.deadline {
+            // After a wait the board has probably moved, and a read is cheaper for the host than a push that loses.
+            must_read |= std::mem::take(&mut is_new_batch) && remotes.gather()?;
             let began = Instant::now();
             let mut read_after = remotes.handed_in();
             if must_read {
-                read_after.extend(remotes.ledger()?.queue.into_iter().map(|op| op.id));
+                let before = remotes.ledger()?;
+                read_after.extend(before.queue.iter().map(|op| op.id.clone()));
                 self.read()?;
+                // Another clone has decided for us.
+                if last_loss.is_some() && before.waiting().is_some() && remotes.ledger()?.waiting().is_none()
+                {
+                    (must_read, last_loss, is_new_batch) = (false, None, true);
+                    continue;
+                }
             }
             let lists = remotes.clone_lists(&self.store);
             if let Some((lost, took)) = last_loss {
@@ -117,8 +127,7 @@ impl<'a> Publisher<'a> {
                         ledger.confirm(board, Some(commit), &remotes.clone, terms)
                     })?;
                     remotes.note_refusal(false)?;
-                    (must_read, losses) = (false, 0);
-                    remotes.gather(0);
+                    (must_read, losses, is_new_batch) = (false, 0, true);
                     if remotes.update_ledger(|ledger, _| remotes.push_due_in(ledger))? == Some(Duration::ZERO)
                     {
                         continue;

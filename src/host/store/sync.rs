@@ -1,5 +1,6 @@
 //! When the board is read and written. Whoever holds the lock pushes the whole queue at once.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::publisher::Publisher;
@@ -63,8 +64,6 @@ impl Remotes<'_> {
     pub fn publish(&self, was_delayed: bool) -> Result<()> {
         let Some(remote) = self.board_remote() else { return Ok(()) };
         let work = || {
-            self.gather(usize::from(!self.is_in_a_rush()?));
-
             // Pushing on what we know saves a read, unless we have reason to doubt it.
             let is_doubtful = self.update_ledger(|ledger, _| {
                 !ledger.queue.is_empty()
@@ -79,26 +78,30 @@ impl Remotes<'_> {
         outcome.map_or(Ok(()), |outcome| self.after_publishing(outcome))
     }
 
-    /// Whether several workers of this clone have written in the last moments.
-    fn is_in_a_rush(&self) -> Result<bool> {
-        let (ledger, now) = (self.ledger()?, clock::now());
+    /// Workers that start together arrive together. While several of this clone are at it, the batch is given time to
+    /// fill, for as long as more keep coming. A lone worker is never held up. Returns whether it waited.
+    pub(super) fn gather(&self) -> Result<bool> {
+        const GLANCE: Duration = Duration::from_millis(100);
+        const LULL: Duration = Duration::from_millis(600);
+        let (ledger, now, began) = (self.ledger()?, clock::now(), Instant::now());
         let own = ledger.known.sessions.iter().filter(|session| session.clone == self.clone);
-        Ok(own.filter(|session| time::since(now, session.seen) < 2 * self.gathering).count() > 2)
-    }
-
-    /// Workers that start together arrive together. Once more than `expected` wait, the batch is given time to
-    /// fill, for as long as more keep coming. A lone worker is never held up.
-    pub(super) fn gather(&self, expected: usize) {
-        const LULL: Duration = Duration::from_millis(200);
-        let limit = Instant::now() + self.gathering;
-        let mut waiting = expected;
+        let recent = own.filter(|session| time::since(now, session.seen) < 3 * self.gathering).count();
+        let (mut arrived, mut last_arrival) = (HashSet::new(), began);
+        arrived.extend(ledger.queue.into_iter().filter(|op| !op.provisional).map(|op| op.id));
+        let mut has_waited = false;
         loop {
-            let before = std::mem::replace(&mut waiting, self.handed_in().len());
-            let more_are_coming = waiting > 0 && self.repo.state.list(&self.tickets()).len() > 1;
-            if waiting <= before && !more_are_coming || Instant::now() + LULL > limit {
-                return;
+            let (before, are_asking) = (arrived.len(), self.repo.state.list(&self.tickets()).len() > 1);
+            arrived.extend(self.handed_in());
+            if are_asking || arrived.len() > before {
+                last_arrival = Instant::now();
             }
-            std::thread::sleep(LULL);
+            let is_rush = arrived.len() > 1 || !arrived.is_empty() && (recent > 2 || are_asking);
+            let lull = if are_asking || arrived.len() > 2 { LULL } else { 2 * GLANCE };
+            if !is_rush || last_arrival.elapsed() >= lull || began.elapsed() + GLANCE > self.gathering {
+                return Ok(has_waited);
+            }
+            std::thread::sleep(GLANCE);
+            has_waited = true;
         }
     }
 
