@@ -112,7 +112,7 @@ impl<'a> Remotes<'a> {
             patience: policy.trunk.refresh_timeout.max(2 * policy.trunk.fetch_timeout),
             max_age: policy.trunk.max_fetch_age,
             may_stretch: true,
-            gathering: (policy.trunk.fetch_timeout / 3).min(Duration::from_secs(2)),
+            gathering: (policy.trunk.fetch_timeout * 2 / 3).min(Duration::from_secs(4)),
             key,
             route: String::new(),
         };

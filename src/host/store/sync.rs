@@ -85,7 +85,7 @@ impl Remotes<'_> {
         const LULL: Duration = Duration::from_millis(600);
         let (ledger, now, began) = (self.ledger()?, clock::now(), Instant::now());
         let own = ledger.known.sessions.iter().filter(|session| session.clone == self.clone);
-        let recent = own.filter(|session| time::since(now, session.seen) < 3 * self.gathering).count();
+        let recent = own.filter(|session| time::since(now, session.seen) < self.gathering).count();
         let (mut arrived, mut last_arrival) = (HashSet::new(), began);
         arrived.extend(ledger.queue.into_iter().filter(|op| !op.provisional).map(|op| op.id));
         let mut has_waited = false;
@@ -98,6 +98,10 @@ impl Remotes<'_> {
             let is_rush = arrived.len() > 1 || !arrived.is_empty() && (recent > 2 || are_asking);
             let lull = if are_asking || arrived.len() > 2 { LULL } else { 2 * GLANCE };
             if !is_rush || last_arrival.elapsed() >= lull || began.elapsed() + GLANCE > self.gathering {
+                if has_waited {
+                    // The callers' time has gone into this, so they wait on as for a slow answer.
+                    self.note_answer(began);
+                }
                 return Ok(has_waited);
             }
             std::thread::sleep(GLANCE);

@@ -39,11 +39,12 @@ fn twenty_clones_race_over_http() {
 #[test]
 fn a_slow_remote_gives_no_second_winner_and_asking_again_settles_it() {
     let fleet = Fleet::new(Route::Http, 4, "");
-    // Slow enough that a write cannot finish within the default timeout, though the remote plainly answers.
-    fleet.host.conditions.delay_ms.store(2600, SeqCst);
+    // Slow enough that a lost race cannot be read back even in a stretched wait, though the remote plainly answers.
+    fleet.host.conditions.delay_ms.store(3500, SeqCst);
     let start = ["start", "race", "--path", "src"];
     let first = fleet.race(&start);
-    assert!(first.iter().all(|ran| ran.code == 124), "{first:#?}");
+    let count = |code| first.iter().filter(|ran| ran.code == code).count();
+    assert!(count(0) <= 1 && count(124) > 0 && count(0) + count(124) + count(1) == 4, "{first:#?}");
     fleet.host.conditions.delay_ms.store(0, SeqCst);
     fleet.settle();
     let mut codes: Vec<i32> =
