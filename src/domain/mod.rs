@@ -21,6 +21,7 @@ pub mod path;
 pub mod policy;
 pub mod repair;
 pub mod rules;
+pub mod search;
 pub mod tasks;
 pub mod text;
 pub mod time;

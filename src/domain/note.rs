@@ -181,7 +181,11 @@ pub enum Note {
     #[display("{_0} still reaches majordomus, through lines that are yours to remove")]
     StillReaches(String),
 
-    // The site.
+    // The cockpit and the site.
+    #[display(
+        "{_0} has a newer {FILE}; the bounds and the handbook are this checkout's until `majordomus update`"
+    )]
+    PolicyIsOlder(String),
     #[display("replaced {_0}, which majordomus had not written")]
     Replaced(String),
     #[display("the board is unverified, and its page says so: {_0}")]

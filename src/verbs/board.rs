@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Call, Report, Verb};
+use crate::domain::board::loss::LossView;
 use crate::domain::board::view::{OpenWork, SessionView, WorkView};
 use crate::domain::note::Note;
 use crate::domain::tasks::Corpus;
@@ -31,6 +32,8 @@ pub struct Overview {
     pub unverified: Option<String>,
     /// Seconds since the board was read.
     pub age_s: Option<u64>,
+    /// Set while a board that was deleted or rewound is known to lack entries.
+    pub lost: Option<LossView>,
 }
 
 impl Overview {
@@ -43,6 +46,7 @@ impl Overview {
             unheld: view.board.unheld(&facts::offers(workspace, workplans), None, &view.terms),
             addressed: view.board.addressed().collect(),
             unverified: view.answer.reason().map(str::to_owned),
+            lost: view.lost.clone(),
             age_s: view.answer.latest().map(|((), at)| time::since(view.terms.now, at).as_secs()),
         }
     }

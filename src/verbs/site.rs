@@ -13,7 +13,7 @@ use crate::domain::repair::Action;
 use crate::domain::text;
 use crate::host::pages::{self, Author};
 
-/// Write the handbook and the task graph as static pages
+/// Write the handbook, the tasks and their graph as static pages
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Site {

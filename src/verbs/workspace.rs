@@ -220,6 +220,7 @@ fn view(remotes: &Remotes, worker: Worker, ledger: &Ledger, answer: Known<()>) -
         published: ledger.known.open_session(&worker.id).is_some() && !ledger.queue.iter().any(is_waiting),
         published_seen: ledger.known.open_session(&worker.id).map(|session| session.seen),
         has_queue: !ledger.queue.is_empty(),
+        lost: ledger.loss.as_ref().and_then(|loss| loss.view(terms.now)),
         contact: ledger.contact.clone(),
         has_state: true,
         has_written: ledger.has_written(),

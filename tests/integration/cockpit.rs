@@ -179,6 +179,49 @@ fn it_says_what_it_cannot_know_and_recovers() {
 }
 
 #[test]
+fn it_shows_the_trunks_tasks_with_the_checkouts_own() {
+    let sandbox = team(EAGER);
+    let land = "git add .; git commit -qm Plan; git push -q origin main";
+    sandbox.sh("seed", &format!("workplan P 'status: active'; task P-1 Shipped 'status: todo'; task P-2 Dropped 'status: todo'; {land}"));
+    sandbox.sh("one", "git pull -q; WORKPLAN=workplans/P.md; task P-9 'Only here' 'status: todo'");
+    let cockpit = Cockpit::start(&sandbox, "one");
+    cockpit.comes_to_show("Shipped");
+    let gate = "task P-3 'Sign it' 'status: wait' 'needs_human: true' 'blocking_reason: in person'";
+    sandbox.sh(
+        "seed",
+        &format!(
+            "workplan P 'status: active'; task P-1 Shipped 'status: done'; {gate}; echo >>policy.toml; {land}"
+        ),
+    );
+    cockpit.comes_to_show("Sign it");
+    let page = cockpit.get("/");
+    assert!(page.contains("Only here") && !page.contains("Shipped") && !page.contains("Dropped"), "{page}");
+    assert!(
+        page.contains("newer tasks of origin/main") && page.contains("has a newer policy.toml"),
+        "{page}"
+    );
+}
+
+#[test]
+fn a_distance_follows_the_trunk_and_a_lost_board_is_told() {
+    let sandbox = team(EAGER);
+    sandbox.sh(
+        "",
+        "advance 1; majordomus -C one start here; majordomus -C two start elsewhere --path b; advance 21",
+    );
+    let cockpit = Cockpit::start(&sandbox, "one");
+    cockpit.comes_to_show("up to 22<");
+    let page = cockpit.get("/");
+    assert!(page.contains("1 when last seen") && page.contains("<span>22<"), "{page}");
+    sandbox.sh("origin.git", "git update-ref -d refs/majordomus/board");
+    cockpit.comes_to_show("The board was deleted or rewound");
+    assert!(cockpit.get("/tasks?q=b").contains("Board incomplete"));
+    sandbox.sh("two", "majordomus board; settle");
+    eventually("a whole board", || cockpit.get("/?q=b/file").contains("elsewhere"));
+    assert!(!cockpit.get("/").contains("deleted or rewound"));
+}
+
+#[test]
 fn markup_is_text_on_every_page() {
     let sandbox = team("[lanes]\n'`<x-lane>' = '`[a](x-link)'\n[gate]\ncommands = ['` <x-gate>']");
     sandbox.sh(
@@ -192,7 +235,9 @@ fn markup_is_text_on_every_page() {
         majordomus site --out ../site --with-board"#,
     );
     let cockpit = Cockpit::start(&sandbox, "one");
-    let live = ["/", "/tasks", "/needs-human", "/handbook"].map(|path| cockpit.get(path)).concat();
+    let live = ["/", "/tasks", "/needs-human", "/handbook", "/?q=%22%3E%3Cx-", "/?q=x-&q=%FF", "/?q=x-"]
+        .map(|path| cockpit.get(path))
+        .concat();
     assert!(live.replace("&#60;", "&lt;").contains("T3: <code>&lt;x_status"));
     for pages in [live, sandbox.sh("site", "cat *.html")] {
         assert!(!pages.contains("<x-") && !pages.contains("href=\"x-link") && !pages.contains('\u{202e}'));

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 /// Each may import only those before it.
-const ORDER: [&str; 26] = [
+const ORDER: [&str; 27] = [
     "text",
     "time",
     "known",
     "contact",
     "path",
+    "search",
     "git_formats",
     "policy",
     "change",

@@ -69,7 +69,9 @@ impl Board {
         };
         let mut updated = own.clone();
         let _ = updated.apply(op, terms);
-        updated.sessions.iter_mut().zip(&own.sessions).for_each(|(new, old)| new.behind = old.behind);
+        for (new, old) in updated.sessions.iter_mut().zip(&own.sessions) {
+            (new.behind, new.trunk) = (old.behind, old.trunk.clone());
+        }
         updated != own
     }
 
@@ -285,7 +287,7 @@ impl Session {
             spent.clone_from(&update.spent);
         }
         if let Some((behind, late)) = update.behind {
-            (self.behind, self.late) = (Some(behind), late);
+            (self.behind, self.late, self.trunk) = (Some(behind), late, update.trunk.clone());
         }
         let is_own = update.topic.as_ref().is_none_or(|topic| self.branch.as_ref() == Some(&topic.branch));
         if is_own && (update.work.is_some() || update.adds_work) {

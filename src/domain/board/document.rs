@@ -60,6 +60,9 @@ pub struct Session {
     pub fell_back: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub behind: Option<usize>,
+    /// The commit of the trunk that `behind` was counted from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trunk: Option<Oid>,
     #[serde(skip_serializing_if = "is_default")]
     pub late: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -294,6 +297,7 @@ impl Session {
         let reasons = self.declined.iter_mut().chain(because).chain(&mut self.taken);
         reasons.chain([&mut self.intent]).for_each(|words| cap(words, limits::INTENT));
         self.notices.iter_mut().for_each(|notice| cap(&mut notice.text, limits::TEXT));
+        self.trunk.take_if(|trunk| !is_oid(trunk));
         self.branch.take_if(|branch| !is_branch(branch));
         self.earlier_branches.retain(|branch| is_branch(branch));
         for paths in touched.into_iter().chain([&mut self.paths, &mut self.except]) {

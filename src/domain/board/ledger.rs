@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::address::Address;
 use super::document::{Board, Mark};
+use super::loss::Loss;
 use super::op::{Edit, Op, Outcome, SessionUpdate, Worker};
 use super::terms::{Corrections, Terms};
 use crate::domain::contact::Contact;
@@ -42,6 +43,8 @@ pub struct Ledger {
     pub linear: bool,
     pub queue: Vec<Op>,
     pub corrections: Corrections,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loss: Option<Loss>,
     /// The highest count of writes that our mark has had. It goes on rising when the board starts again.
     writes: u64,
     attempts: Vec<Attempt>,
@@ -199,6 +202,8 @@ impl Ledger {
             self.overdue.insert(key, since);
             false
         });
+        let (old, new) = (self.commit.as_ref().map(|_| &self.known), commit.as_ref().map(|_| &board));
+        self.loss = Loss::after(self.loss.take(), old, new, clone, terms);
         (self.known, self.commit) = (board, commit);
         self.contact.succeed(now);
     }

@@ -7,6 +7,7 @@ pub mod document;
 mod ending;
 mod handover;
 pub mod ledger;
+pub mod loss;
 pub mod op;
 pub mod people;
 pub mod push;

@@ -36,6 +36,8 @@ pub struct SessionUpdate {
     pub spent: Option<Oid>,
     /// Commits behind, and whether that is past the bound.
     pub behind: Option<(usize, bool)>,
+    /// The commit that they were counted from.
+    pub trunk: Option<Oid>,
     pub mcp: bool,
     pub work: Option<Patches>,
     /// The branch is getting a commit, so a landing of the work as it was recorded is no longer the whole of it.

@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Oid;
+use super::board::loss::LossView;
 use super::board::{Board, Session, Terms, Worker};
 use super::contact::Contact;
 use super::known::Known;
@@ -85,6 +86,7 @@ pub struct BoardView {
     pub published_seen: Option<jiff::Timestamp>,
     /// Whether operations of this clone wait to be published.
     pub has_queue: bool,
+    pub lost: Option<LossView>,
     pub contact: Contact,
     pub terms: Terms,
     pub worker: Worker,

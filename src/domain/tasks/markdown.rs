@@ -2,8 +2,9 @@
 //! example or hide as a comment is no task.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Parser, Tag, TagEnd};
 
 use super::document::Problem;
 use super::yaml_hints;
@@ -133,15 +134,42 @@ fn bad_end(typed: &str, indent: usize, source: &str) -> Option<Problem> {
 }
 
 fn text_until<'a>(end: TagEnd, events: impl Iterator<Item = Event<'a>>) -> String {
-    let mut text = String::new();
-    for event in events.take_while(|event| *event != Event::End(end)) {
+    let events: Vec<Event> = events.take_while(|event| *event != Event::End(end)).collect();
+    let closed: HashSet<String> = events
+        .iter()
+        .filter_map(|event| if let Event::InlineHtml(tag) = event { tag.strip_prefix("</") } else { None })
+        .map(element)
+        .collect();
+    let (mut text, mut after_link) = (String::new(), "");
+    for event in events {
         match event {
             Event::Text(piece) | Event::Code(piece) | Event::Html(piece) => text.push_str(&piece),
+            Event::InlineHtml(tag) if !is_markup(&tag, &closed) => text.push_str(&tag),
+            // Markdown takes the end of `Vec<std::fs::File>` for a link.
+            Event::Start(Tag::Link { link_type: LinkType::Autolink, dest_url, .. })
+                if dest_url.contains("::") =>
+            {
+                text.push('<');
+                after_link = ">";
+            }
+            Event::End(TagEnd::Link) => text.push_str(std::mem::take(&mut after_link)),
             Event::SoftBreak | Event::HardBreak => text.push(' '),
             _ => {}
         }
     }
     text
+}
+
+/// A comment, an anchor, a badge or an element that is closed. Any other tag, as in `Vec<String>`, was meant as words.
+fn is_markup(tag: &str, closed: &HashSet<String>) -> bool {
+    let name = element(tag.trim_start_matches(['<', '/']));
+    tag.starts_with("<!--")
+        || closed.contains(&name)
+        || ["a", "img"].contains(&name.as_str()) && tag.contains('=')
+}
+
+fn element(tag: &str) -> String {
+    tag.chars().take_while(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
 }
 
 fn tags_a_task(info: &str) -> bool {

@@ -16,8 +16,9 @@ pub use listing::File;
 use super::cache::Cache;
 use super::git::Repo;
 use super::{Result, trace};
+use crate::domain::path::RepoPath;
 use crate::domain::policy::Policy;
-use crate::domain::tasks::{Corpus, Document, MAX_FILE_BYTES, Role, Source};
+use crate::domain::tasks::{self, Corpus, Document, MAX_FILE_BYTES, Role, Source};
 use crate::domain::text;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,6 +58,24 @@ impl<'a> Library<'a> {
         if files.is_empty() {
             return Ok(Corpus::default());
         }
+        let (sources, absent) = self.sources(files)?;
+        Ok(self.joined(sources, &absent))
+    }
+
+    /// The work tree's changes since `base`, on top of `trunk`. `None` if a partial clone lacks some of the files.
+    pub fn merged(&mut self, base: &str, trunk: &str) -> Result<Option<Corpus>> {
+        let mut whole = |at| -> Result<Option<Vec<Source>>> {
+            let (sources, absent) = self.sources(&self.files(at)?)?;
+            Ok(absent.is_empty().then_some(sources))
+        };
+        let sides = whole(Snapshot::Commit(base))?
+            .zip(whole(Snapshot::WorkTree)?)
+            .zip(whole(Snapshot::Commit(trunk))?);
+        Ok(sides.map(|((base, own), trunk)| self.joined(tasks::merge(base, own, trunk), &[])))
+    }
+
+    /// Also the files that have not been fetched.
+    fn sources(&mut self, files: &[File]) -> Result<(Vec<Source>, Vec<RepoPath>)> {
         let _span = trace::span(|| format!("load {}", text::count(files.len(), "workplan file")));
         let cache = self.cache.get_or_insert_with(|| Cache::open(&self.repo.state, "workplans", 48 << 10));
         parse_blobs(self.repo, files, cache)?;
@@ -67,7 +86,7 @@ impl<'a> Library<'a> {
                 Content::Disk { file, key } => Some(from_disk(file, *role, key.as_deref(), cache)),
             };
             if document.is_none() {
-                absent.push(path);
+                absent.push(path.clone());
             }
             // Without its configuration, Backlog.md's tasks would be read by statuses that may not be theirs.
             let unread = || Arc::new(Document::unreadable("the file has not been fetched", "check it out"));
@@ -75,12 +94,16 @@ impl<'a> Library<'a> {
                 sources.push(Source { peer: peer.clone(), path: path.clone(), role: *role, document });
             }
         }
+        Ok((sources, absent))
+    }
+
+    fn joined(&self, sources: Vec<Source>, absent: &[RepoPath]) -> Corpus {
         let mut corpus = Corpus::new(sources);
         corpus.gaps.clone_from(&self.peers.gaps);
         if !absent.is_empty() {
             corpus.gaps.push(format!("this partial clone has not fetched {}", text::list(absent, 3)));
         }
-        Ok(corpus)
+        corpus
     }
 }
 

@@ -2,7 +2,9 @@
 //! but the assets here.
 
 mod graph;
+mod lists;
 mod markdown;
+mod tasks;
 mod team;
 
 use std::time::Duration;
@@ -10,16 +12,16 @@ use std::time::Duration;
 use askama::Template;
 
 use self::graph::Drawing;
-use self::team::TeamView;
+use self::lists::Folded;
 use super::text::{Tone, facts};
 use crate::domain::facts::joining::MEANINGS;
-use crate::domain::finding::Finding;
-use crate::domain::tasks::gates::Gate;
-use crate::domain::{handbook, text, time};
+use crate::domain::tasks::entry::{self, Entry};
+use crate::domain::{handbook, search, short, text, time};
+use crate::verbs::look::search::Found;
 use crate::verbs::look::{Checkout, Look};
 
 pub const LIVE_CONTENT_POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; \
-    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 pub struct Asset {
     pub name: &'static str,
@@ -72,7 +74,7 @@ impl View {
         match self {
             Self::Overview => "Overview",
             Self::Board => "Board",
-            Self::Waits => "Graph",
+            Self::Waits => "Tasks",
             Self::NeedsHuman => "Needs a person",
             Self::Handbook => "Handbook",
         }
@@ -86,7 +88,9 @@ struct Frame<'a> {
     views: Vec<(View, &'static str)>,
     is_live: bool,
     gates: usize,
-    /// The tone and the words for how old the board is.
+    /// What is in the search box.
+    typed: &'a str,
+    /// The tone and the words for how old the page is.
     freshness: Option<(&'static str, String)>,
 }
 
@@ -101,6 +105,8 @@ impl Frame<'_> {
 struct Page<'a> {
     frame: Frame<'a>,
     look: &'a Look,
+    found: Found<'a>,
+    gates: Vec<&'a Entry>,
 }
 
 #[derive(Template)]
@@ -116,30 +122,7 @@ struct Fact {
     meaning: &'static str,
 }
 
-/// A long list: its first items, those that unfold, and how many more there are.
-struct Folded<'a, T> {
-    first: &'a [T],
-    rest: &'a [T],
-    left_out: usize,
-}
-
-impl<'a, T> Folded<'a, T> {
-    const MOST: usize = 500;
-
-    fn new(items: &'a [T], first: usize) -> Self {
-        let listed = &items[..items.len().min(first.max(Self::MOST))];
-        // Folding a single item away saves no room.
-        let (first, rest) =
-            listed.split_at(if listed.len().saturating_sub(1) > first { first } else { listed.len() });
-        Self { first, rest, left_out: items.len() - listed.len() }
-    }
-
-    fn more(&self) -> usize {
-        self.rest.len() + self.left_out
-    }
-}
-
-impl<'a> Page<'a> {
+impl Page<'_> {
     fn facts(&self, checkout: &Checkout) -> Vec<Fact> {
         let fact = |(row, (_, meaning)): (facts::Row, (_, &'static str))| {
             let tone = match row.tone {
@@ -153,16 +136,9 @@ impl<'a> Page<'a> {
         facts::rows(&checkout.joining.facts).into_iter().zip(MEANINGS).map(fact).collect()
     }
 
-    fn team(&self) -> Option<TeamView<'a>> {
-        self.look.team.as_ref().map(|team| TeamView::new(team, &self.look.policy))
-    }
-
-    fn gates(&self) -> Folded<'a, Gate> {
-        Folded::new(&self.look.gates, if self.frame.view == View::NeedsHuman { 12 } else { 3 })
-    }
-
-    fn warnings(&self) -> Folded<'a, Finding> {
-        Folded::new(&self.look.warnings, 3)
+    /// A published page is read at any later time, so it gives dates.
+    fn when(&self, age_s: u64) -> String {
+        when(self.look, age_s, self.frame.is_live)
     }
 
     fn drawing(&self) -> Drawing {
@@ -178,18 +154,20 @@ impl<'a> Page<'a> {
     }
 }
 
-pub fn live(look: &Look, view: View) -> askama::Result<String> {
-    page(look, view, View::LIVE.to_vec(), true)
+/// With something `typed` into the search box, any page shows what that finds.
+pub fn live(look: &Look, view: View, typed: &str) -> askama::Result<String> {
+    page(look, view, View::LIVE.to_vec(), Some(typed))
 }
 
 /// The cockpit when the repository cannot be read. It goes on trying.
-pub fn fault(cause: &str, view: View) -> askama::Result<String> {
+pub fn fault(cause: &str, view: View, typed: &str) -> askama::Result<String> {
     let frame = Frame {
         repository: "Cockpit",
         view,
         views: View::LIVE.to_vec(),
         is_live: true,
         gates: 0,
+        typed,
         freshness: None,
     };
     Fault { frame, cause }.render().map(tidy)
@@ -200,30 +178,48 @@ pub fn site(look: &Look) -> askama::Result<Vec<(&'static str, Option<String>)>> 
     let is_included = |view: View| view != View::Board || look.team.is_some();
     let views: Vec<_> = View::STATIC.into_iter().filter(|(view, _)| is_included(*view)).collect();
     let pages = View::STATIC.map(|(view, name)| {
-        Ok((name, is_included(view).then(|| page(look, view, views.clone(), false)).transpose()?))
+        Ok((name, is_included(view).then(|| page(look, view, views.clone(), None)).transpose()?))
     });
     let [assets @ .., _script] = ASSETS.map(|asset| Ok((asset.name, Some(asset.content.to_owned()))));
     pages.into_iter().chain(assets).collect()
 }
 
-fn page(look: &Look, view: View, views: Vec<(View, &'static str)>, is_live: bool) -> askama::Result<String> {
-    let freshness = freshness(look, is_live).filter(|_| is_live || view == View::Board);
+/// A published page has no search box, and so nothing `typed`.
+fn page(
+    look: &Look,
+    view: View,
+    views: Vec<(View, &'static str)>,
+    typed: Option<&str>,
+) -> askama::Result<String> {
+    let (is_live, typed) = (typed.is_some(), typed.unwrap_or_default());
+    let freshness = match is_live || view == View::Board {
+        true => freshness(look, is_live),
+        false => Some(("plain", format!("As of {}", when(look, 0, false)))),
+    };
+    let gates = entry::gates(&look.entries);
     let frame =
-        Frame { repository: &look.repository, view, views, is_live, gates: look.gates.len(), freshness };
-    Page { frame, look }.render().map(tidy)
+        Frame { repository: &look.repository, view, views, is_live, gates: gates.len(), typed, freshness };
+    Page { frame, look, found: look.search(typed), gates }.render().map(tidy)
+}
+
+fn when(look: &Look, age_s: u64, is_live: bool) -> String {
+    let age = Duration::from_secs(age_s);
+    match is_live {
+        true => time::ago(age),
+        false => look.at.checked_sub(age).unwrap_or(look.at).strftime("%Y-%m-%d %H:%M UTC").to_string(),
+    }
 }
 
 fn freshness(look: &Look, is_live: bool) -> Option<(&'static str, String)> {
-    let team = look.team.as_ref()?;
-    let when = team.overview.age_s.map(Duration::from_secs).map(|age| match is_live {
-        true => time::ago(age),
-        false => team.at.checked_sub(age).unwrap_or(team.at).strftime("%Y-%m-%d %H:%M UTC").to_string(),
-    });
-    Some(match (&team.overview.unverified, when) {
+    let overview = &look.team.as_ref()?.overview;
+    Some(match (&overview.unverified, overview.age_s.map(|age| when(look, age, is_live))) {
         _ if !look.policy.board.enabled => ("plain", "Board closed".to_owned()),
         (_, None) => ("caution", "Board not read yet".to_owned()),
         (Some(_), Some(when)) => ("caution", format!("Unverified, last read {when}")),
-        (None, Some(when)) => ("good", format!("Board read {when}")),
+        (None, Some(when)) if overview.lost.is_some() => {
+            ("caution", format!("Board incomplete, read {when}"))
+        }
+        (None, Some(when)) => (if is_live { "good" } else { "plain" }, format!("Board read {when}")),
     })
 }
 

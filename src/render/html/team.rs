@@ -1,104 +1,104 @@
 //! The board, arranged for a page.
 
-use std::time::Duration;
-
-use super::Folded;
-use crate::domain::board::State;
-use crate::domain::board::view::{OpenWork, SessionView, Transport};
-use crate::domain::policy::Policy;
-use crate::domain::time;
-use crate::verbs::board::Overview;
+use super::Page;
+use super::lists::{Chip, Folded};
+use crate::domain::board::view::{OpenWork, SessionView, Transport, WorkView};
+use crate::domain::board::{Stage, State};
 use crate::verbs::look::Team;
+use crate::verbs::look::distances::Distance;
 
 /// The length of the bar that stands for `max_behind`.
 const BAR: usize = 56;
 /// With more sessions than this, their table scrolls, so that what follows stays within reach.
 const UNSCROLLED: usize = 12;
 
-pub struct TeamView<'a> {
-    pub overview: &'a Overview,
+pub struct Roster<'a> {
     /// The late first, since they need somebody's attention.
     pub rows: Vec<Row<'a>>,
     pub counts: Vec<(State, usize)>,
-    pub is_closed: bool,
+    pub scrolls: bool,
 }
 
 pub struct Row<'a> {
     pub session: &'a SessionView,
-    pub claims: Vec<String>,
+    pub uses_mcp: bool,
+    pub claims: Folded<Chip>,
+    /// The asks, reviews and handovers that it took.
+    pub items: Vec<&'a OpenWork>,
     pub remarks: Vec<String>,
-    pub seen: String,
-    pub distance: Option<Distance>,
+    pub gauge: Option<Gauge>,
 }
 
-pub struct Distance {
-    pub behind: usize,
+pub struct Gauge {
+    pub figure: String,
     pub bar: usize,
     pub is_over: bool,
+    pub remark: Option<String>,
 }
 
-impl<'a> TeamView<'a> {
-    pub fn new(team: &'a Team, policy: &Policy) -> Self {
-        let sessions = &team.overview.sessions;
-        let mut rows: Vec<Row> = sessions.iter().map(|session| Row::new(session, policy)).collect();
+impl<'a> Page<'a> {
+    pub(super) fn roster(&self, team: &'a Team) -> Roster<'a> {
+        let mut rows: Vec<Row> = self.found.sessions.iter().map(|session| self.row(session, team)).collect();
         rows.sort_by_key(|row| row.session.state != State::Late);
         let counts = rows
             .chunk_by(|a, b| a.session.state == b.session.state)
             .map(|rows| (rows[0].session.state, rows.len()))
             .collect();
-        Self { overview: &team.overview, rows, counts, is_closed: !policy.board.enabled }
+        Roster { scrolls: rows.len() > UNSCROLLED, rows, counts }
     }
 
-    pub fn scrolls(&self) -> bool {
-        self.rows.len() > UNSCROLLED
+    /// The longest wait first.
+    pub(super) fn in_review(&self) -> Vec<&'a WorkView> {
+        let mut work: Vec<_> =
+            self.found.work.iter().copied().filter(|work| work.state == Stage::InReview).collect();
+        work.sort_by_key(|work| std::cmp::Reverse(work.age_s));
+        work
     }
 
-    pub fn unheld(&self) -> Folded<'a, OpenWork> {
-        Folded::new(&self.overview.unheld, 5)
+    pub(super) fn held_by(&self, work: &WorkView) -> Folded<Chip> {
+        self.holdings(&work.tasks.iter().collect::<Vec<_>>(), &[], &work.ids)
     }
 
-    pub fn addressed(&self) -> Folded<'a, OpenWork> {
-        Folded::new(&self.overview.addressed, 3)
-    }
-}
-
-impl<'a> Row<'a> {
-    fn new(session: &'a SessionView, policy: &Policy) -> Self {
-        let claims =
-            session.paths.iter().map(ToString::to_string).chain(session.ids.iter().map(ToString::to_string));
-        let max_behind = policy.trunk.max_behind;
-        let is_exempt = session.branch.as_deref().is_some_and(|branch| policy.trunk.exempt.matches(branch));
-        let distance = session.behind.filter(|_| session.state != State::Finished).map(|behind| Distance {
-            behind,
-            bar: behind.saturating_mul(BAR).div_ceil(max_behind.max(1)).min(BAR),
-            is_over: behind > max_behind && !is_exempt,
-        });
-        Self {
+    fn row(&self, session: &'a SessionView, team: &'a Team) -> Row<'a> {
+        let tasks: Vec<&String> = session.taken.iter().filter(|id| !team.items.contains_key(*id)).collect();
+        let distance = team.distances.get(&session.id).filter(|_| session.state != State::Finished);
+        Row {
             session,
-            claims: claims.chain(session.taken.iter().cloned()).collect(),
+            uses_mcp: session.transport == Transport::Mcp,
+            claims: self.holdings(&tasks, &session.paths, &session.ids),
+            items: session.taken.iter().filter_map(|id| team.items.get(id)).collect(),
             remarks: remarks(session),
-            seen: time::ago(Duration::from_secs(session.quiet_s)),
-            distance,
+            gauge: distance.map(|distance| self.gauge(session, *distance)),
         }
     }
 
-    pub fn folded_claims(&self) -> Folded<'_, String> {
-        Folded::new(&self.claims, 3)
-    }
-
-    pub fn uses_mcp(&self) -> bool {
-        self.session.transport == Transport::Mcp
+    fn gauge(&self, session: &SessionView, distance: Distance) -> Gauge {
+        let trunk = &self.look.policy.trunk;
+        let (Distance::Now(counted) | Distance::Then(counted) | Distance::AtMost { counted, .. }) = distance;
+        let is_exempt = session.branch.as_deref().is_some_and(|branch| trunk.exempt.matches(branch));
+        let is_over = counted > trunk.max_behind && !is_exempt;
+        let (most, remark) = match distance {
+            Distance::Now(_) => (counted, is_over.then(|| "over the bound".to_owned())),
+            Distance::Then(_) => (counted, Some("when last seen".to_owned())),
+            Distance::AtMost { gained, .. } => {
+                (counted.saturating_add(gained), Some(format!("{counted} when last seen")))
+            }
+        };
+        Gauge {
+            figure: if most > counted { format!("up to {most}") } else { most.to_string() },
+            bar: most.saturating_mul(BAR).div_ceil(trunk.max_behind.max(1)).min(BAR),
+            is_over: most > trunk.max_behind && !is_exempt,
+            remark,
+        }
     }
 }
 
 fn remarks(session: &SessionView) -> Vec<String> {
-    let unlanded = crate::domain::text::list(&session.unlanded, 3);
     let remarks = [
         session.fell_back.then(|| "fell back from MCP to the CLI".to_owned()),
         session.running.as_ref().map(|verb| format!("running: {verb}")),
         session.declined.as_ref().map(|why| format!("declined: {why}")),
         session.ended_because.as_ref().map(|because| format!("closed as {because}")),
-        (!unlanded.is_empty()).then(|| format!("not landed: {unlanded}")),
     ];
     remarks
         .into_iter()

@@ -157,12 +157,20 @@ impl Text for Overview {
                 .unwrap_or_default();
             page.put(Tone::Caution, "unverified").line(format!(": {reason}{age}"));
         }
+        if let Some(lost) = &self.lost {
+            let missing = text::list(&lost.missing, 12);
+            page.put(Tone::Caution, "lost").line(format!(
+                ": the board was deleted or rewound, as noticed {}; each clone puts its entries back at its next contact{}",
+                time::ago(Duration::from_secs(lost.age_s)),
+                if missing.is_empty() { missing } else { format!("; still missing: {missing}") }
+            ));
+        }
         let counts = State::ALL
             .map(|state| (state, self.sessions.iter().filter(|session| session.state == state).count()));
         let counts: Vec<String> =
             counts.iter().filter(|(_, n)| *n > 0).map(|(state, n)| format!("{n} {}", state.name())).collect();
         match self.sessions.len() {
-            0 if self.unverified.is_some() => page.line("no session is known"),
+            0 if self.unverified.is_some() || self.lost.is_some() => page.line("no session is known"),
             0 => page.line("no session is open"),
             n => page.line(format!("{}: {}", text::count(n, "session"), counts.join(", "))),
         };

@@ -1,10 +1,11 @@
 //! What the cockpit answers, and to whom.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::{Query, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
@@ -27,7 +28,7 @@ pub fn router(lookout: Arc<Lookout>, port: u16) -> Router {
     let mut router = Router::new();
     for (view, link) in View::LIVE {
         let path = format!("/{}", link.trim_start_matches("./"));
-        router = router.route(&path, get(move |State(lookout)| page(lookout, view)));
+        router = router.route(&path, get(move |State(lookout), Query(asked)| page(lookout, view, asked)));
     }
     for asset in html::ASSETS {
         let body = ([(header::CONTENT_TYPE, asset.media_type)], asset.content);
@@ -63,12 +64,13 @@ fn names_us(request: &Request, port: u16) -> bool {
         && request.uri().authority().is_none_or(|authority| is_ours(authority.as_str()))
 }
 
-async fn page(lookout: Arc<Lookout>, view: View) -> Response {
+async fn page(lookout: Arc<Lookout>, view: View, mut asked: HashMap<String, String>) -> Response {
+    let typed = asked.remove("q").unwrap_or_default();
     let arrived = Instant::now();
     let render = move || {
         guarded(|| match &*lookout.look(arrived) {
-            Ok(look) => Ok((StatusCode::OK, Html(html::live(look, view)?))),
-            Err(fault) => Ok((StatusCode::SERVICE_UNAVAILABLE, Html(html::fault(fault, view)?))),
+            Ok(look) => Ok((StatusCode::OK, Html(html::live(look, view, &typed)?))),
+            Err(fault) => Ok((StatusCode::SERVICE_UNAVAILABLE, Html(html::fault(fault, view, &typed)?))),
         })
     };
     match tokio::task::spawn_blocking(render).await.unwrap_or_else(|fault| Err(fault.into())) {

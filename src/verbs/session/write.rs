@@ -43,6 +43,7 @@ pub fn session_update(workspace: &Workspace, position: Option<&Position>, on_bra
         branch,
         target: workspace.view.terms.target.clone(),
         behind: position.and_then(distance),
+        trunk: position.and(workspace.trunk_tip()).map(str::to_owned),
         mcp: presence::observe(workspace.repo).alive,
         ..SessionUpdate::default()
     }

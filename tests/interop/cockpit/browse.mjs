@@ -18,6 +18,8 @@ const MARKUP = "<img src=x onerror=alert(1)>";
 const run = (dir, program, ...args) => execFileSync(program, args, { cwd: join(root, dir) });
 const picture = (page, name, fullPage = true) => page.screenshot({ path: join(pictures, `${name}.png`), fullPage });
 const nodes = async (page) => (await page.locator("#graph figure .id").allTextContents()).sort();
+const row = (page, name) => page.locator(`#roster tr[data-key^="${name} "]`);
+const keys = (page, selector) => page.locator(selector).evaluateAll((all) => all.map((one) => (one.dataset.key ?? one.id).split(" ")[0]));
 const cockpits = [];
 const complaints = [];
 
@@ -44,12 +46,70 @@ async function open(url, options = {}) {
 
 async function showsTheFleet(page) {
   await page.locator("#freshness", { hasText: "Board read" }).waitFor();
-  await page.locator("#roster tbody tr").nth(19).waitFor();
-  assert.equal(await page.locator("#roster tbody tr").count(), 20);
+  await page.locator("#roster tbody tr").nth(39).waitFor();
+  assert.equal(await page.locator("#roster tbody tr").count(), 40);
+  assert.match(await page.locator("#review").innerText(), /Austrian VAT\s+austria by austria .* 5h ago\s+WORLD-AT-6/);
+  assert.match(await row(page, "metrics").innerText(), /took ask-\w+ Is the price cache shared/);
+  assert.match(await row(page, "vendor").innerText(), /expired[^]*no longer holds\s+vendor\/pdf/);
   assert.deepEqual(await page.locator(".facts dt").allTextContents(), ["current", "attached", "announced", "useful"]);
   assert.match(await page.locator("#roster tbody tr").first().innerText(), /export[^]*late[^]*34[^]*over the bound/);
   assert.match(await page.locator("#unheld").innerText(), /real clock[^]*Translate the basket/);
   await picture(page, "overview");
+}
+
+async function marksWhatScrolls(page) {
+  const figures = await page.locator("figure").evaluateAll((all) =>
+    all.filter((figure) => figure.checkVisibility()).map((figure) => [figure.scrollWidth > figure.clientWidth, figure.innerText.includes("Scroll sideways")]),
+  );
+  figures.forEach(([isCut, saysSo]) => assert.equal(saysSo, isCut));
+}
+
+async function search(page, typed) {
+  await page.locator("#search").fill(typed);
+  await page.locator(".found > p", { hasText: `“${typed}”` }).waitFor();
+  assert.equal(new URL(page.url()).searchParams.get("q"), typed);
+  return keys(page, "#roster tbody tr");
+}
+
+async function findsPathsTasksAndPeople(url) {
+  const page = await open(`${url}handbook`);
+  assert.deepEqual(await search(page, "src/billing/invoice.rs"), ["ledger"]);
+  assert.deepEqual(await search(page, "src/app"), []);
+  assert.deepEqual(await search(page, "src/jobs.rs"), ["flags"]);
+  assert.equal(await page.locator(".match:visible").innerText(), "src/jobs.rs");
+  await search(page, "src/prices.rs");
+  assert.deepEqual((await keys(page, "#branches .items > li")).slice(-2), ["austria", "belgium"]);
+  await picture(page, "search");
+  await search(page, "tester belgium");
+  assert.deepEqual(await keys(page, ".entry"), ["task-WORLD-BE-6"]);
+  await search(page, "world-de-1");
+  assert.deepEqual(await keys(page, ".entry"), ["task-WORLD-DE-1"]);
+  await search(page, "WORLD-DE-9");
+  await page.reload();
+  assert.match(await page.locator(".entry").innerText(), /todo: blocked[^]*its legal pages\s+depends on\s+WORLD-DE-8 todo\s+blocks\s+WORLD-DE-10/);
+  await page.getByRole("link", { name: "WORLD-DE-8" }).click();
+  await page.locator("#task-WORLD-DE-8").waitFor();
+  await page.keyboard.press("Escape");
+  await page.locator(".plan").first().click();
+  assert.equal(await page.locator(".entry").count(), 300 + 19);
+  await picture(page, "tasks");
+  await page.close();
+}
+
+// One row above the visible ones leaves, and another moves below them.
+async function holdsStill(page) {
+  const kept = row(page, "worker-05");
+  await kept.evaluate((element) => element.scrollIntoView({ block: "center" }));
+  await kept.locator(".what bdi").selectText();
+  const before = (await kept.boundingBox()).y;
+  run("basket", "majordomus", "finish", "--abandon");
+  run("docs", "git", "switch", "-qc", "guide");
+  run("docs", "majordomus", "start", "Rewrite the set-up guide");
+  await page.locator(".is-finished", { hasText: "basket" }).waitFor({ state: "attached" });
+  await page.locator('tr[data-key="docs guide"]').waitFor({ state: "attached" });
+  assert.equal(await page.evaluate("String(getSelection())"), "Port the shop to market 05");
+  const jump = (await kept.boundingBox()).y - before;
+  assert.ok(Math.abs(jump) < 2, `the list jumped by ${jump}`);
 }
 
 async function fitsDarkAndPhone(url) {
@@ -57,38 +117,40 @@ async function fitsDarkAndPhone(url) {
   assert.equal(await dark.evaluate("getComputedStyle(document.body).backgroundColor"), "rgb(15, 18, 23)");
   await picture(dark, "dark");
   await dark.close();
-  for (const name of ["", "tasks", "needs-human", "handbook"]) {
+  for (const name of ["", "tasks", "needs-human", "handbook", "?q=PAY"]) {
     const phone = await open(url + name, { viewport: { width: 360, height: 740 } });
     assert.equal(await phone.evaluate("document.documentElement.scrollWidth"), 360, `/${name} is too wide`);
-    await picture(phone, `phone-${name || "overview"}`);
+    if (!name) assert.ok((await row(phone, "export").boundingBox()).y < 370, "the sessions begin too far down");
+    await marksWhatScrolls(phone);
+    await picture(phone, `phone-${name.replace("?q=", "") || "overview"}`);
     await phone.close();
   }
 }
 
 async function updatesInPlace(page) {
   await page.evaluate("window.neverReloaded = true");
-  await page.locator("#roster summary").click();
   await page.keyboard.press("/");
   await page.keyboard.type("newcomer");
-  await page.locator("#unmatched").waitFor();
+  await page.getByText("Nothing matches “newcomer”").waitFor();
   run("builder", "git", "worktree", "add", "-q", "-b", "<b>bold</b>", "../newcomer");
   run("newcomer", "majordomus", "start", MARKUP, "--path", "src/new");
-  const shown = page.locator("#roster tbody tr:visible");
-  await shown.waitFor();
-  assert.ok((await shown.innerText()).includes(`${MARKUP} on <b>bold</b>`));
+  assert.ok((await row(page, "newcomer").innerText()).includes(`${MARKUP} on <b>bold</b>`));
   assert.equal(await page.evaluate("window.neverReloaded && document.activeElement.value"), "newcomer");
   await page.keyboard.press("Escape");
-  assert.equal(await shown.count(), 21);
-  assert.equal(await page.locator("#roster details[open]").count(), 1);
+  await row(page, "flags").locator("summary").click();
+  assert.equal(new URL(page.url()).search, "");
+  run("flags", "majordomus", "claim", "src/more.rs");
+  await row(page, "flags").getByText("src/more.rs").waitFor();
 }
 
 async function narrowsToPeople(page) {
   assert.ok((await nodes(page)).includes("WEB-4"));
-  await page.locator("#graph").getByRole("link", { name: "Needs a person" }).press("Enter");
+  await page.locator("#graph").getByRole("link", { name: "Needs a person", exact: true }).press("Enter");
   await page.waitForURL("**/needs-human#graph");
   assert.deepEqual(await nodes(page), ["DEC-7", "PAY-2", "PAY-3", "PAY-4", "PAY-5", "PAY-6"]);
   const dashes = (kind) => page.evaluate(`getComputedStyle(document.querySelector("figure .${kind} .line")).strokeDasharray`);
   assert.notEqual(await dashes("commitment"), await dashes("decision"));
+  assert.deepEqual([await keys(page, "#gates .items > li"), await keys(page, "#coming .items > li")], [["PAY-2", "PAY-6"], ["WORLD-SE-17"]]);
   await picture(page, "needs-human");
 }
 
@@ -114,8 +176,9 @@ async function publishesUnderASubPath() {
     assert.match(await page.locator("main").innerText(), /more than 20 commits behind/);
     assert.equal(await page.evaluate("getComputedStyle(document.body).marginTop"), "0px");
     await picture(page, "site-handbook");
-    await page.getByRole("link", { name: "Graph", exact: true }).click();
-    await page.locator("#graph text", { hasText: "PAY-2" }).waitFor();
+    await page.getByRole("link", { name: "Tasks", exact: true }).click();
+    await page.locator("#graph a", { hasText: "PAY-2" }).click();
+    await page.locator("#task-PAY-2:target").waitFor();
     await page.getByRole("link", { name: "Board" }).click();
     await page.locator("#roster").getByText(MARKUP).waitFor();
     await page.close();
@@ -137,7 +200,9 @@ try {
   const page = await open(cockpit.url);
   await showsTheFleet(page);
   await fitsDarkAndPhone(cockpit.url);
+  await findsPathsTasksAndPeople(cockpit.url);
   await updatesInPlace(page);
+  await holdsStill(page);
   await narrowsToPeople(page);
   await showsMarkupAsText(page);
   await publishesUnderASubPath();

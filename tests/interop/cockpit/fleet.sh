@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Twenty sessions in two clones, with asks, reviews and workplans, made by the program itself in $ROOT.
+# Forty sessions in two clones, with asks, work in review and 300 tasks, made by the program itself in $ROOT.
 # It needs the words of tests/support/prelude.sh. The cockpit is meant to run in $ROOT/shop.
 
 mkdir -p "$ROOT/seed/decisions" && cd "$ROOT/seed" || exit
@@ -17,6 +17,18 @@ task WEB-2 'Translate the basket' 'status: todo'
 task WEB-3 'Lazy-load product images' 'status: todo'
 task WEB-4 'Show delivery windows' 'status: wait' 'blocked_on: message-from:carrier' 'blocking_reason: Their API key is promised'
 task WEB-5 'Drop the old theme' 'status: wait' 'blocking_reason: Not sure that nobody uses it'
+# Each port is a chain, so most of its tasks are to do, but not yet on offer.
+for port in AT BE CH CZ DE DK ES FI FR GB IE IT NL NO PL PT SE; do
+    workplan "WORLD-$port" "title: Open the shop in $port" 'status: active'
+    for step in $(seq 17); do
+        status=todo
+        [ "$step" -gt 5 ] || status='done'
+        task "WORLD-$port-$step" "Step $step of the launch in $port, with its prices, its taxes and its legal pages" "status: $status"
+        [ "$step" = 1 ] || edit "$WORKPLAN" "/^id: WORLD-$port-$step\$/a depends_on: [WORLD-$port-$((step - 1))]"
+    done
+done
+edit workplans/WORLD-SE.md '/^id: WORLD-SE-17$/a needs_human: true'
+mkdir src && seq 200 | tee src/gallery.rs src/prices.rs >src/orders.rs
 team shop builder <<'POLICY'
 [trunk]
 max_behind = 20
@@ -51,15 +63,29 @@ member shop docs 3 2m 'Rewrite the set-up guide' --path docs/setup.md
 member builder export 34 1m 'CSV export of orders' --path src/export
 member shop flags 0 1m 'Remove finished feature flags' --path src/flags.rs --path config --path src/app.rs --path src/routes.rs --path src/jobs.rs
 member builder images 7 1m 'Serve AVIF thumbnails' --path src/images
-member shop ledger 0 1m 'Credit entries for refunds' --path src/ledger
+member shop ledger 0 1m 'Credit entries for refunds' --path src/billing
 member builder mail 15 1m 'Retry bounced receipts' --path src/mail
 member builder metrics 1 0s 'Trace slow checkouts' --path src/metrics
 member shop orders 0 0s 'Split shipments' --path src/orders
-member builder stock 5 0s 'Reserve stock at checkout' --path src/stock
+member builder stock 5 0s 'Reserve stock at checkout' --path src/apps
 member builder triage 0 0s 'Look for the flaky test'
 member shop web 2 0s 'Keyboard use in the menu' --path web/menu
+for number in $(seq -w 17); do
+    member builder "worker-$number" 1 0s "Port the shop to market $number" --path "src/markets/$number"
+done
 majordomus -C "$ROOT/shop" start 'Plan the next release' --path CHANGELOG.md
 majordomus -C "$ROOT/ledger" take PAY-1
 majordomus -C "$ROOT/triage" ask 'Who knows why the basket test needs a real clock?'
 majordomus -C "$ROOT/api" ask 'May I rename the order id field?' --to orders
 (cd "$ROOT/auth" && save src/auth/passkey.rs && git push -q origin auth && majordomus review)
+majordomus -C "$ROOT/cache" ask 'Is the price cache shared between regions?' --json | grep -oE 'ask-[0-9a-f]+' | head -n 1 |
+    xargs majordomus -C "$ROOT/metrics" take
+
+# in_review NAME TASK INTENT FILE SCRIPT
+in_review() (
+    member builder "$1" 0 5h "$3" --path "$4" && cd "$ROOT/$1" && export MAJORDOMUS_CLOCK_SKEW=-5h && majordomus take "$2" &&
+        edit "$4" "$5" && git commit -qam "$3" && git push -q origin "$1" && majordomus finish
+)
+in_review thumbnails WEB-3 'Lazy-load product images' src/gallery.rs '40,44s/$/ lazily/'
+in_review austria WORLD-AT-6 'Prices with Austrian VAT' src/prices.rs '12,15s/$/ with VAT/'
+in_review belgium WORLD-BE-6 'Prices in three languages' src/prices.rs '14,20s/$/ translated/'

@@ -3,7 +3,7 @@
 
 ROOT=$(mktemp -d)
 trap 'majordomus -C "$ROOT/shop" hook settle; rm -rf "$ROOT"' EXIT
-mkdir "$ROOT/bin"
+mkdir "$ROOT/bin" "$ROOT/.home"
 ln -s "$(realpath "$MAJORDOMUS")" "$ROOT/bin/majordomus"
 printf '[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n' >"$ROOT/gitconfig"
 export ROOT PATH="$ROOT/bin:$PATH" GIT_CONFIG_GLOBAL="$ROOT/gitconfig" GIT_CONFIG_NOSYSTEM=1

@@ -66,6 +66,19 @@ fn a_title_does_not_repeat_the_id() {
 }
 
 #[test]
+fn angle_brackets_in_a_heading_are_words_unless_they_are_markup() {
+    for (heading, title) in [
+        ("Replace <select> with Vec<String>", "Replace <select> with Vec<String>"),
+        ("Return Box<dyn Error> or Vec<std::fs::File>", "Return Box<dyn Error> or Vec<std::fs::File>"),
+        ("<a name=ship>Ship <B>now</b> <img src=new.svg><!-- soon -->", "Ship now"),
+        ("Read <https://example.com>", "Read https://example.com"),
+    ] {
+        let text = plan("id: P", &["id: P-1 | status: todo"]).replace("Work", heading);
+        assert_eq!(read(text.as_bytes()).tasks[0].title, title);
+    }
+}
+
+#[test]
 fn a_number_is_the_id_that_was_typed() {
     let tasks =
         ["id: 1.1 | status: done", "id: 1.10 | status: todo", "id: 2 | status: todo | depends_on: [1.10]"];

@@ -122,6 +122,9 @@ fn the_gate_that_a_person_can_open_now_comes_first() {
     ];
     let files =
         [("a.md", plan("id: P", &tasks)), ("decisions/d.md", plan("id: D-1 | status: accepted", &[]))];
-    let gates: Vec<String> = corpus(&files).gates().into_iter().map(|gate| gate.id).collect();
-    assert_eq!(gates, ["pressing", "alone", "held", "later", "decided"]);
+    let entries = corpus(&files).entries();
+    let gates: Vec<&str> =
+        crate::domain::tasks::entry::gates(&entries).iter().map(|gate| &*gate.id).collect();
+    assert_eq!(gates, ["pressing", "alone", "held", "decided"]);
+    assert!(entries.iter().filter(|task| task.is_coming_gate).map(|task| &task.id).eq(["later"]));
 }

@@ -1,16 +1,20 @@
 // Keeps the page current. It fetches the page again and changes only what differs, so focus, selection,
 // scrolling and unfolded lists stay as the reader left them.
-const { AbortSignal, DOMParser, Node, clearTimeout, document, fetch, location, setTimeout } = globalThis;
+const { AbortController, AbortSignal, DOMParser, Node, URL, clearTimeout, document, fetch, history, location, scrollTo, setTimeout } = globalThis;
 
 const PAUSE_MS = 2000;
+const TYPING_MS = 150;
 const PATIENCE_MS = 20000;
 
+const box = document.getElementById("search");
 let updatedAt = new Date();
 let lastPage = "";
 let timer = null;
-let isUpdating = false;
+let request = null;
 
-const keyOf = (node) => `${node.nodeName} ${node.id || node.dataset?.key || ""}`;
+const nameOf = (node) => `${node?.nodeName} ${node?.id || node?.dataset?.key || ""}`;
+// The space after a row belongs to that row, and leaves with it.
+const keyOf = (node) => (node.nodeType === Node.TEXT_NODE ? `after ${nameOf(node.previousSibling)}` : nameOf(node));
 
 function morph(old, fresh) {
   if (old.isEqualNode(fresh)) return;
@@ -22,7 +26,7 @@ function morph(old, fresh) {
     if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
   }
   for (const { name, value } of fresh.attributes) {
-    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+    if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
   morphChildren(old, fresh);
 }
@@ -35,32 +39,50 @@ function morphChildren(old, fresh) {
   }
   const pairs = [...fresh.childNodes].map((child) => [spare.get(keyOf(child))?.pop(), child]);
   for (const children of spare.values()) children.forEach((child) => child.remove());
-  let next = old.firstChild;
-  for (const [kept, child] of pairs) {
+  const staying = mostInOrder(pairs.map(([kept]) => kept).filter(Boolean), [...old.childNodes]);
+  let next = null;
+  for (const [kept, child] of pairs.reverse()) {
     if (kept) morph(kept, child);
-    if (kept === next) next = next.nextSibling;
-    else old.insertBefore(kept ?? child, next);
+    if (!staying.has(kept)) old.insertBefore(kept ?? child, next);
+    next = kept ?? child;
   }
 }
 
-function filter() {
-  const input = document.getElementById("filter");
-  if (!input) return;
-  const words = input.value.toLowerCase().split(/\s+/);
-  const rows = [...document.querySelectorAll("#roster tbody tr")];
-  for (const row of rows) {
-    const text = row.textContent.toLowerCase();
-    row.hidden = !words.every((word) => text.includes(word));
+// A node that is moved loses the selection. So move the fewest: all but the longest run that has the same order in
+// both lists.
+function mostInOrder(wanted, present) {
+  const places = new Map(present.map((node, place) => [node, place]));
+  const runs = [];
+  for (const node of wanted) {
+    const length = runs.findLastIndex((run) => places.get(run.node) < places.get(node)) + 1;
+    runs[length] = { node, before: runs[length - 1] };
   }
-  document.getElementById("unmatched").hidden = rows.some((row) => !row.hidden);
+  const staying = new Set();
+  for (let run = runs.at(-1); run; run = run.before) staying.add(run.node);
+  return staying;
+}
+
+// Returns what scrolls the list back to where most of its visible rows were. Browsers that would do that themselves
+// scroll the page as well.
+function pin(list) {
+  if (!list?.scrollTop) return () => {};
+  const place = (row) => row.getBoundingClientRect().top - list.getBoundingClientRect().top;
+  const rows = [...list.querySelectorAll("tbody tr")].map((row) => [row, place(row)]);
+  const visible = rows.filter(([, top]) => top >= 0 && top < list.clientHeight);
+  return () => {
+    const shifts = visible.filter(([row]) => row.isConnected).map(([row, top]) => place(row) - top);
+    const shift = shifts.sort((a, b) => a - b)[shifts.length >> 1];
+    if (shift) list.scrollTop += shift;
+  };
 }
 
 function show(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
   const focused = document.activeElement;
+  const unshift = pin(document.getElementById("roster"));
   for (const part of ["main", ".top"]) morph(document.querySelector(part), page.querySelector(part));
+  unshift();
   document.title = page.title;
-  filter();
   if (focused !== document.activeElement) focused?.focus({ preventScroll: true });
 }
 
@@ -74,33 +96,49 @@ function markLost(isLost) {
 
 // A hidden tab asks nothing, so a cockpit that nobody looks at leaves the remote alone.
 async function update() {
-  if (document.hidden || isUpdating) return;
-  clearTimeout(timer);
-  isUpdating = true;
+  if (document.hidden) return;
+  cancel();
+  const { signal } = (request = new AbortController());
   try {
-    const response = await fetch(location.pathname, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    const response = await fetch(location.href, { signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]) });
     const html = await response.text();
     if (html !== lastPage) show(html);
     [lastPage, updatedAt] = [html, new Date()];
     markLost(false);
   } catch {
+    if (signal.aborted) return;
     markLost(true);
   }
-  isUpdating = false;
   timer = setTimeout(update, PAUSE_MS);
 }
 
+function cancel() {
+  clearTimeout(timer);
+  request?.abort();
+}
+
+// The server searches, so a path is matched by the code that matches claims.
+function search() {
+  cancel();
+  const url = new URL(location.pathname, location.href);
+  if (box.value) url.searchParams.set("q", box.value);
+  history.replaceState(null, "", url);
+  scrollTo(0, 0);
+  timer = setTimeout(update, TYPING_MS);
+}
+
 document.addEventListener("visibilitychange", update);
-document.addEventListener("input", filter);
+box.addEventListener("input", search);
+box.form.addEventListener("submit", (event) => event.preventDefault());
 document.addEventListener("keydown", (event) => {
-  const input = document.getElementById("filter");
-  if (!input || event.ctrlKey || event.metaKey) return;
-  if (event.key === "/" && event.target !== input) {
+  if (event.ctrlKey || event.metaKey) return;
+  if (event.key === "/" && event.target !== box) {
     event.preventDefault();
-    input.focus();
-  } else if (event.key === "Escape") {
-    input.value = "";
-    filter();
+    box.focus();
+    box.select();
+  } else if (event.key === "Escape" && box.value) {
+    box.value = "";
+    search();
   }
 });
 timer = setTimeout(update, PAUSE_MS);

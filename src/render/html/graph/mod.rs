@@ -12,13 +12,14 @@ use self::layout::{LOOP, NODE_HEIGHT, NODE_WIDTH, Point};
 use self::sheets::{Link, Sheet};
 use crate::domain::tasks::graph::{Edge, EdgeKind, Graph, Node, NodeKind};
 use crate::domain::text;
+use crate::verbs::look::Holder;
 
 /// Past about this many nodes the drawings are folded away, and past the second they are left to `tasks graph`.
 const NODES_IN_VIEW: usize = 36;
 const NODES_AT_MOST: usize = 3000;
 const ARROW: i32 = 9;
 
-type Holders = HashMap<String, String>;
+type Holders = HashMap<String, Holder>;
 
 #[derive(Default)]
 pub struct Drawing {
@@ -31,6 +32,7 @@ pub struct Figure {
     pub key: String,
     pub width: i32,
     pub height: i32,
+    pub columns: usize,
     /// Which part of a large group it is.
     pub caption: Option<String>,
     /// The same in words, for a screen reader.
@@ -45,6 +47,8 @@ pub struct Box {
     pub y: i32,
     pub outline: String,
     pub id: String,
+    /// The task or workplan of this repository that it stands for.
+    pub entry: Option<String>,
     pub title: String,
     pub state: String,
     /// All of it, unshortened.
@@ -127,6 +131,7 @@ fn figure(
         key,
         width: layout.width,
         height: layout.height,
+        columns: sheet.columns().into_iter().max().unwrap_or(0) + 1,
         caption,
         description: sentences.join(". "),
         boxes,
@@ -134,7 +139,7 @@ fn figure(
     }
 }
 
-fn boxed(node: &Node, at: Point, holder: Option<&String>) -> Box {
+fn boxed(node: &Node, at: Point, holder: Option<&Holder>) -> Box {
     let (class, state) = match node.kind {
         NodeKind::Human => ("human", "needs a person".to_owned()),
         NodeKind::Both => ("human", "needs a person and other work".to_owned()),
@@ -148,7 +153,7 @@ fn boxed(node: &Node, at: Point, holder: Option<&String>) -> Box {
     // Without a title the id takes its place, if it fits there.
     let is_heading = node.title.is_empty() && shortened(&node.id, 27) == node.id;
     let (id, title) = if is_heading { ("", &node.id) } else { (node.id.as_str(), &node.title) };
-    let state = holder.map_or(state.clone(), |holder| format!("{state}, held by {holder}"));
+    let state = holder.map_or(state.clone(), |holder| format!("{state}, held by {}", holder.name));
     let place =
         node.path.as_ref().zip(node.line).map(|(path, line)| format!(", {path}:{line}")).unwrap_or_default();
     Box {
@@ -157,6 +162,7 @@ fn boxed(node: &Node, at: Point, holder: Option<&String>) -> Box {
         y: at.y - NODE_HEIGHT / 2,
         outline: outline(node.kind),
         is_cut: false,
+        entry: node.path.as_ref().filter(|_| node.kind != NodeKind::Decision).map(|_| node.id.clone()),
         id: tail(id, 27),
         title: shortened(title, 27),
         tip: text::clean(&format!("{} {} ({state}{place})", node.id, node.title), 500),

@@ -1,19 +1,26 @@
 //! One look at a repository, for the cockpit and the site. It never writes to the board.
 
+pub mod distances;
+pub mod plans;
+pub mod search;
+
 use std::collections::HashMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
+use self::distances::Distance;
+use self::plans::Basis;
 use super::Call;
 use super::board::Overview;
+use crate::domain::board::view::OpenWork;
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
 use crate::domain::rules::{policy_invalid, task_unreadable};
-use crate::domain::tasks::gates::Gate;
+use crate::domain::tasks::entry::Entry;
 use crate::domain::tasks::graph::Graph;
 use crate::domain::tasks::{Corpus, Item};
 use crate::host::git::Repo;
@@ -27,7 +34,9 @@ use crate::verbs::workspace::Workspace;
 pub struct Look {
     pub repository: String,
     pub policy: Policy,
-    pub gates: Vec<Gate>,
+    pub at: Timestamp,
+    pub basis: Basis,
+    pub entries: Vec<Entry>,
     pub graph: Graph,
     pub tasks: usize,
     /// Places in the workplans that cannot be read, and so may hide a task.
@@ -41,9 +50,18 @@ pub struct Look {
 
 pub struct Team {
     pub overview: Overview,
-    /// Taken items, and the session that has each.
-    pub holders: HashMap<String, String>,
-    pub at: Timestamp,
+    /// Who has each taken item, by the name that commands give it.
+    pub holders: HashMap<String, Holder>,
+    /// Every ask, review and handover, by its id.
+    pub items: HashMap<String, OpenWork>,
+    pub distances: HashMap<String, Distance>,
+}
+
+pub struct Holder {
+    pub name: String,
+    pub user: String,
+    pub branch: Option<String>,
+    pub is_in_review: bool,
 }
 
 pub struct Checkout {
@@ -75,16 +93,18 @@ impl Look {
             workspace.answer = answer;
             workspace.reload()?;
         }
-        let workplans = facts::workplans(workspace);
-        let team = Some(team(workspace, &workplans));
-        let (position, unheld) = (position::of_checkout(workspace)?, facts::unheld(workspace, &workplans));
+        let (own, mut basis) = (facts::workplans(workspace), Basis::of_checkout(workspace));
+        let merged = basis.follow_trunk(workspace);
+        let workplans = merged.as_ref().unwrap_or(&own);
+        let team = Some(team(workspace, workplans));
+        let (position, unheld) = (position::of_checkout(workspace)?, facts::unheld(workspace, workplans));
         let evidence = facts::evidence(workspace, &position, &unheld)?;
         let checkout = Some(Checkout {
             branch: workspace.head.branch.clone(),
             joining: joining::derive(&evidence),
             next: call.command(&joining::next(&evidence, &workspace.origin())),
         });
-        Ok(Self { team, checkout, ..Self::of(workspace, &workplans) })
+        Ok(Self { team, checkout, ..Self::of(workspace, basis, workplans, &own) })
     }
 
     /// What holds for any reader. Only the board needs the network.
@@ -94,22 +114,28 @@ impl Look {
             workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
         }
         // A published page has no notes, so it must not pass unread workplans off as none.
-        let workplans = workplans::load(workspace.repo, &workspace.policy, Snapshot::WorkTree)?;
-        let team = with_board.then(|| team(workspace, &workplans));
-        Ok(Self { team, ..Self::of(workspace, &workplans) })
+        let own = workplans::load(workspace.repo, &workspace.policy, Snapshot::WorkTree)?;
+        let mut basis = Basis { is_edited: plans::is_edited(workspace), ..Basis::of_checkout(workspace) };
+        let merged = with_board.then(|| basis.follow_trunk(workspace)).flatten();
+        let workplans = merged.as_ref().unwrap_or(&own);
+        let team = with_board.then(|| team(workspace, workplans));
+        Ok(Self { team, ..Self::of(workspace, basis, workplans, &own) })
     }
 
-    fn of(workspace: &Workspace, workplans: &Corpus) -> Self {
+    /// A warning names a line to edit, so those are of the checkout's `own` plans.
+    fn of(workspace: &Workspace, basis: Basis, workplans: &Corpus, own: &Corpus) -> Self {
         let Workspace { call, repo, policy, governed, .. } = workspace;
         let mut notes = workspace.notes.clone();
         if !governed {
             notes.push(Note::NoPolicy(call.repair(Action::Init)));
         }
         notes.extend(workplans.gaps.iter().cloned().map(Note::Gap));
-        let findings = policy.mistakes.iter().map(policy_invalid::finding).chain(workplans.findings());
+        let findings = policy.mistakes.iter().map(policy_invalid::finding).chain(own.findings());
         Self {
             repository: name(repo),
-            gates: workplans.gates(),
+            at: workspace.view.terms.now,
+            basis,
+            entries: workplans.entries(),
             graph: workplans.graph(),
             tasks: workplans.tasks().count(),
             unreadable: task_unreadable::check(workplans).count(),
@@ -125,12 +151,29 @@ impl Look {
 /// Sessions whose work has landed are closed in our copy of the board alone.
 fn team(workspace: &mut Workspace, workplans: &Corpus) -> Team {
     close::in_view(workspace);
-    let takers = workspace.view.board.takers(&workspace.view.terms);
+    let (board, mut overview) = (&workspace.view.board, Overview::of(workspace, workplans));
     let named = |item: &str| workplans.find(item).found().map_or_else(|| item.to_owned(), Item::name);
+    let holder = |name: &str, in_review: Option<&str>| {
+        let session = overview.sessions.iter().find(|session| session.name == name);
+        let work =
+            overview.work.iter().find(|work| work.by == name && Some(work.branch.as_str()) == in_review);
+        let place = work.map(|work| (work.user.clone(), Some(work.branch.clone())));
+        let (user, branch) = place
+            .or_else(|| session.map(|session| (session.user.clone(), session.branch.clone())))
+            .unwrap_or_default();
+        Holder { name: name.to_owned(), user, branch, is_in_review: in_review.is_some() }
+    };
+    let takers = board.takers(&workspace.view.terms);
+    let holders = takers.map(|(item, name, in_review)| (named(item), holder(name, in_review))).collect();
+    let taken = overview.sessions.iter_mut().flat_map(|session| &mut session.taken);
+    taken
+        .chain(overview.work.iter_mut().flat_map(|work| &mut work.tasks))
+        .for_each(|item| *item = named(item));
     Team {
-        overview: Overview::of(workspace, workplans),
-        holders: takers.map(|(item, name, _)| (named(item), name.to_owned())).collect(),
-        at: workspace.view.terms.now,
+        overview,
+        holders,
+        items: board.items.iter().map(|item| (item.id.clone(), item.into())).collect(),
+        distances: distances::of_sessions(workspace),
     }
 }
 

@@ -1,0 +1,110 @@
+//! What somebody means who types a path, a task, a person or a branch.
+
+use super::path::RepoPath;
+use super::text;
+
+pub const MAX_CHARACTERS: usize = 300;
+
+/// All of its words must be found, each in any field.
+#[derive(Debug, Default)]
+pub struct Query {
+    pub typed: String,
+    words: Vec<Word>,
+    /// For a path with spaces in it.
+    whole: Option<Word>,
+}
+
+#[derive(Debug)]
+struct Word {
+    lower: String,
+    path: Option<RepoPath>,
+    is_id: bool,
+}
+
+/// The fields of one thing that can be found.
+#[derive(Default)]
+pub struct Subject<'a> {
+    /// Of people, sessions, hosts and branches.
+    pub names: Vec<&'a str>,
+    /// Ids and prose.
+    pub texts: Vec<&'a str>,
+    pub paths: &'a [RepoPath],
+    /// What is not its own within those.
+    pub except: &'a [RepoPath],
+}
+
+impl Query {
+    /// A word that `is_id` means that task, so PAY-1 does not find PAY-12.
+    pub fn new(typed: &str, is_id: impl Fn(&str) -> bool) -> Self {
+        let typed = text::clean(typed, MAX_CHARACTERS);
+        let word = |word: &str| Word {
+            lower: word.to_lowercase(),
+            path: RepoPath::resolve(&RepoPath::top(), word.as_bytes()),
+            is_id: is_id(word),
+        };
+        let words = typed.split_whitespace().map(word).collect();
+        Self { words, whole: typed.contains(' ').then(|| word(&typed)), typed }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    pub fn finds(&self, subject: &Subject) -> bool {
+        self.words.iter().all(|word| word.finds(subject))
+            || self.whole.iter().any(|whole| whole.finds(subject))
+    }
+
+    /// Whether this part of a subject is a reason why it was found.
+    pub fn touches(&self, part: &Subject) -> bool {
+        self.words.iter().chain(&self.whole).any(|word| word.finds(part))
+    }
+}
+
+impl Word {
+    fn finds(&self, subject: &Subject) -> bool {
+        let is_ceded = self.path.iter().any(|path| subject.except.iter().any(|ceded| ceded.contains(path)));
+        !is_ceded && subject.paths.iter().any(|path| self.names(path))
+            || subject.names.iter().any(|name| self.is_in(name, self.is_id))
+            || subject.texts.iter().any(|text| self.is_in(text, self.is_id || self.lower.contains('/')))
+    }
+
+    /// As a claim would meet it; or it is the name of the file, or of a folder above that.
+    fn names(&self, path: &RepoPath) -> bool {
+        self.path.iter().any(|typed| typed.meets(path))
+            || path.as_str().split('/').any(|name| name.to_lowercase() == self.lower)
+    }
+
+    fn is_in(&self, text: &str, must_be_whole: bool) -> bool {
+        let text = text.to_lowercase();
+        let goes_on = |next: Option<char>| next.is_some_and(char::is_alphanumeric);
+        text.match_indices(&self.lower).any(|(at, word)| {
+            !must_be_whole
+                || !goes_on(text[..at].chars().next_back())
+                    && !goes_on(text[at + word.len()..].chars().next())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_meet_as_claims_do_and_words_are_found_anywhere() {
+        let subject = Subject {
+            names: vec!["Zoë", "feature/invoices"],
+            texts: vec!["PAY-12", "Tidy src/apps"],
+            paths: &["src/billing".into(), "src/apps".into(), "docs/Read me.md".into()],
+            except: &["src/billing/tax".into()],
+        };
+        let finds = |typed: &str| Query::new(typed, |word| word.starts_with("PAY-1")).finds(&subject);
+        let paths = ["src/billing/invoice.rs", "./src//billing/", "src", "billing", "docs/Read me.md"];
+        for typed in paths.into_iter().chain(["ZOË tidy", "feature/inv", "PAY-12", "pay", ""]) {
+            assert!(finds(typed), "{typed}");
+        }
+        for typed in ["src/app", "src/bill", "src/billing/tax/vat.rs", "PAY-1", "zoë other", "../src"] {
+            assert!(!finds(typed), "{typed}");
+        }
+    }
+}

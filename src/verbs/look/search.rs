@@ -1,0 +1,96 @@
+//! What a search finds in one look. An empty one finds everything.
+
+use super::{Look, Team};
+use crate::domain::board::view::{Kind, OpenWork, SessionView, WorkView};
+use crate::domain::search::{Query, Subject};
+use crate::domain::tasks::entry::Entry;
+
+#[derive(Default)]
+pub struct Found<'a> {
+    pub query: Query,
+    pub sessions: Vec<&'a SessionView>,
+    pub work: Vec<&'a WorkView>,
+    /// Asks, reviews and handovers that nobody has taken.
+    pub items: Vec<&'a OpenWork>,
+    /// A task that is named by its id comes first.
+    pub tasks: Vec<&'a Entry>,
+}
+
+impl Look {
+    pub fn search(&self, typed: &str) -> Found<'_> {
+        let query =
+            Query::new(typed, |word| self.entries.iter().any(|task| task.id.eq_ignore_ascii_case(word)));
+        let mut tasks: Vec<&Entry> =
+            self.entries.iter().filter(|task| query.finds(&self.task(task))).collect();
+        tasks.sort_by_key(|task| !task.id.eq_ignore_ascii_case(&query.typed));
+        let Some(team @ Team { overview, .. }) = &self.team else {
+            return Found { query, tasks, ..Found::default() };
+        };
+        let items = overview.unheld.iter().chain(&overview.addressed).filter(|item| item.kind != Kind::Task);
+        Found {
+            sessions: overview
+                .sessions
+                .iter()
+                .filter(|session| finds_session(&query, session, team))
+                .collect(),
+            work: overview.work.iter().filter(|work| finds_work(&query, work)).collect(),
+            items: items.filter(|open| query.finds(&item(open))).collect(),
+            tasks,
+            query,
+        }
+    }
+
+    fn task<'a>(&'a self, task: &'a Entry) -> Subject<'a> {
+        let holder = self.team.as_ref().and_then(|team| team.holders.get(&task.id));
+        let held = holder
+            .into_iter()
+            .flat_map(|holder| [&holder.name, &holder.user].into_iter().chain(&holder.branch));
+        Subject {
+            names: held.chain([&task.owner, &task.reply_from]).map(String::as_str).collect(),
+            texts: [&task.id, &task.title, &task.state, &task.reason]
+                .into_iter()
+                .chain(&task.plan)
+                .map(String::as_str)
+                .collect(),
+            paths: std::slice::from_ref(&task.path),
+            ..Subject::default()
+        }
+    }
+}
+
+impl Found<'_> {
+    pub fn count(&self) -> usize {
+        self.sessions.len() + self.work.len() + self.items.len() + self.tasks.len()
+    }
+}
+
+fn finds_session(query: &Query, session: &SessionView, team: &Team) -> bool {
+    let ids: Vec<String> = session.ids.iter().map(ToString::to_string).collect();
+    let asks = session.taken.iter().filter_map(|id| team.items.get(id)).map(|item| &item.text);
+    let texts = ids.iter().chain(&session.taken).chain(asks).chain([&session.intent]).map(String::as_str);
+    query.finds(&Subject {
+        names: [&session.name, &session.user, &session.host]
+            .into_iter()
+            .chain(&session.branch)
+            .map(String::as_str)
+            .collect(),
+        texts: texts.chain([session.state.name()]).collect(),
+        paths: if session.paths.is_empty() { &session.unlanded } else { &session.paths },
+        except: &session.except,
+    })
+}
+
+fn finds_work(query: &Query, work: &WorkView) -> bool {
+    let ids: Vec<String> = work.ids.iter().map(ToString::to_string).collect();
+    query.finds(&Subject {
+        names: vec![&work.branch, &work.by, &work.user],
+        texts: ids.iter().chain(&work.tasks).chain([&work.intent]).map(String::as_str).collect(),
+        paths: &work.paths,
+        ..Subject::default()
+    })
+}
+
+fn item(item: &OpenWork) -> Subject<'_> {
+    let names = [&item.from, &item.user, &item.to].into_iter().flatten().map(String::as_str).collect();
+    Subject { names, texts: vec![&item.id, &item.text], ..Subject::default() }
+}
