@@ -41,6 +41,8 @@ pub struct Ledger {
     pub setbacks: u64,
     /// The host refuses forced updates, so each commit needs the last as its parent.
     pub linear: bool,
+    /// When this clone last pushed, whatever came of it.
+    pub pushed: Option<Timestamp>,
     pub queue: Vec<Op>,
     pub corrections: Corrections,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -9,6 +9,7 @@ mod handover;
 pub mod ledger;
 pub mod loss;
 pub mod op;
+pub mod pace;
 pub mod people;
 pub mod push;
 pub mod recorded;
