@@ -107,12 +107,16 @@ impl Page<'_> {
         }))
     }
 
+    /// The site has no search, so there it leads to the task in the list.
     pub(super) fn task_link(&self, id: &str) -> String {
-        let (page, id) = (self.frame.link(View::Waits), encoded(id));
-        if self.frame.is_live { format!("{page}?q={id}") } else { format!("{page}#task-{id}") }
+        self.search_link(id).unwrap_or_else(|| format!("{}#task-{}", self.frame.link(View::Waits), encoded(id)))
+    }
+
+    pub(super) fn search_link(&self, words: &str) -> Option<String> {
+        self.frame.is_live.then(|| format!("?q={}", encoded(words)))
     }
 }
 
-pub fn encoded(words: &str) -> String {
+fn encoded(words: &str) -> String {
     askama::filters::urlencode_strict(words).map(|words| words.to_string()).unwrap_or_default()
 }

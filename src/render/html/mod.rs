@@ -1,17 +1,20 @@
 //! The pages of the cockpit and the site. Templates escape all that they are given, and no page loads anything
 //! but the assets here.
 
+mod collisions;
 mod graph;
 mod lists;
 mod markdown;
 mod tasks;
 mod team;
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use askama::Template;
 
-use self::graph::Drawing;
+use self::collisions::{Pair, Side};
+use self::graph::{Diagram, Drawing};
 use self::lists::Folded;
 use super::text::{Tone, facts};
 use crate::domain::facts::joining::MEANINGS;
@@ -50,6 +53,7 @@ pub const ASSETS: [Asset; 3] = [
 pub enum View {
     Overview,
     Board,
+    Collisions,
     Waits,
     NeedsHuman,
     Handbook,
@@ -57,8 +61,9 @@ pub enum View {
 
 impl View {
     /// Links are relative, so the pages work under any path.
-    pub const LIVE: [(Self, &str); 4] = [
+    pub const LIVE: [(Self, &str); 5] = [
         (Self::Overview, "./"),
+(Self::Collisions, "collisions"),
         (Self::Waits, "tasks"),
         (Self::NeedsHuman, "needs-human"),
         (Self::Handbook, "handbook"),
@@ -74,6 +79,7 @@ impl View {
         match self {
             Self::Overview => "Overview",
             Self::Board => "Board",
+            Self::Collisions => "Collisions",
             Self::Waits => "Tasks",
             Self::NeedsHuman => "Needs a person",
             Self::Handbook => "Handbook",
@@ -88,6 +94,7 @@ struct Frame<'a> {
     views: Vec<(View, &'static str)>,
     is_live: bool,
     gates: usize,
+    collisions: usize,
     /// What is in the search box.
     typed: &'a str,
     /// The tone and the words for how old the page is.
@@ -107,6 +114,9 @@ struct Page<'a> {
     look: &'a Look,
     found: Found<'a>,
     gates: Vec<&'a Entry>,
+    /// Those that the search has found.
+    pairs: Vec<Pair<'a>>,
+    rivals: HashMap<&'a str, Vec<&'a str>>,
 }
 
 #[derive(Template)]
@@ -141,11 +151,16 @@ impl Page<'_> {
         when(self.look, age_s, self.frame.is_live)
     }
 
+    fn results(&self) -> usize {
+        let Found { sessions, work, pieces, items, tasks, .. } = &self.found;
+        sessions.len() + work.len() + pieces.len() + self.pairs.len() + items.len() + tasks.len()
+    }
+
     fn drawing(&self) -> Drawing {
         let holders = self.look.team.as_ref().map(|team| &team.holders);
         match self.frame.view {
-            View::NeedsHuman => Drawing::new(&self.look.graph.clone().needs_human(), holders, true),
-            view => Drawing::new(&self.look.graph, holders, view != View::Overview),
+            View::NeedsHuman => Drawing::new(&Diagram::of_waits(&self.look.graph.clone().needs_human(), holders), true),
+            view => Drawing::new(&Diagram::of_waits(&self.look.graph, holders), view != View::Overview),
         }
     }
 
@@ -167,6 +182,7 @@ pub fn fault(cause: &str, view: View, typed: &str) -> askama::Result<String> {
         views: View::LIVE.to_vec(),
         is_live: true,
         gates: 0,
+        collisions: 0,
         typed,
         freshness: None,
     };
@@ -196,10 +212,12 @@ fn page(
         true => freshness(look, is_live),
         false => Some(("plain", format!("As of {}", when(look, 0, false)))),
     };
-    let gates = entry::gates(&look.entries);
-    let frame =
-        Frame { repository: &look.repository, view, views, is_live, gates: gates.len(), typed, freshness };
-    Page { frame, look, found: look.search(typed), gates }.render().map(tidy)
+    let (gates, found) = (entry::gates(&look.entries), look.search(typed));
+    let report = look.comparison.as_ref().map(|comparison| &comparison.report);
+    let all = report.map(|report| collisions::pairs(report, &Vec::from_iter(&report.collisions))).unwrap_or_default();
+    let pairs = report.map(|report| collisions::pairs(report, &found.collisions)).unwrap_or_default();
+    let frame = Frame { repository: &look.repository, view, views, is_live, gates: gates.len(), collisions: all.len(), typed, freshness };
+    Page { frame, look, found, gates, pairs, rivals: collisions::rivals(&all) }.render().map(tidy)
 }
 
 fn when(look: &Look, age_s: u64, is_live: bool) -> String {

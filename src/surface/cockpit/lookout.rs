@@ -8,7 +8,7 @@ use std::time::Instant;
 use crate::domain::policy::Policy;
 use crate::host::remote::Answer;
 use crate::surface::guarded;
-use crate::verbs::look::{self, Look};
+use crate::verbs::look::{self, Comparison, Look};
 use crate::verbs::{Call, Surface};
 
 pub type Seen = Arc<Result<Look, String>>;
@@ -25,11 +25,12 @@ struct Post {
     offline: bool,
     /// The last answer, and until when it counts as the current one.
     answer: Mutex<Option<(Answer, Instant)>>,
+    comparison: Mutex<Option<Arc<Comparison>>>,
 }
 
 impl Lookout {
     pub fn start(dir: Option<PathBuf>, offline: bool) -> std::io::Result<Self> {
-        let post = Arc::new(Post { dir, offline, answer: Mutex::default() });
+        let post = Arc::new(Post { dir, offline, answer: Mutex::default(), comparison: Mutex::default() });
         let (visits, visited) = mpsc::sync_channel(1);
         let asker = post.clone();
         std::thread::Builder::new().spawn(move || asker.keep_asking(&visited))?;
@@ -45,7 +46,8 @@ impl Lookout {
         }
         let began = Instant::now();
         let answer = locked(&self.post.answer).filter(|(_, until)| began < *until).map(|(answer, _)| answer);
-        let look = guarded(|| Look::at_checkout(&self.post.call(), answer));
+        let comparison = locked(&self.post.comparison).clone();
+        let look = guarded(|| Look::at_checkout(&self.post.call(), answer, comparison));
         let seen = Arc::new(look.map_err(|error| format!("{error:#}")));
         *last = Some((began, seen.clone()));
         seen
@@ -60,7 +62,7 @@ impl Post {
         call
     }
 
-    /// Asks at the start, and then at most once a poll, for as long as somebody looks.
+    /// Asks and compares at the start, and then at most once a poll, for as long as somebody looks.
     fn keep_asking(&self, visited: &Receiver<()>) {
         loop {
             // Whatever keeps us from asking keeps the next look from seeing, and the page then says so.
@@ -68,6 +70,8 @@ impl Post {
             let poll = asked.as_ref().map_or(Policy::default().awaiting.poll, |asked| asked.poll);
             *locked(&self.answer) =
                 asked.and_then(|asked| Some((asked.answer?, Instant::now() + poll + asked.patience)));
+            let comparison = guarded(|| look::compare(&self.call())).ok();
+            *locked(&self.comparison) = comparison.map(Arc::new);
             std::thread::sleep(poll);
             if visited.recv().is_err() {
                 return;

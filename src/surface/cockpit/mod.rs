@@ -21,7 +21,7 @@ use crate::verbs::{Call, Failure, Report};
 
 const NAME: &str = "cockpit";
 
-/// Serve a live, read-only page of the sessions, the unheld work and the waits
+/// Serve a live, read-only page of the sessions, their collisions and the tasks
 #[derive(Debug, clap::Args)]
 pub struct Cockpit {
     /// The port on 127.0.0.1; 0 picks a free one

@@ -5,6 +5,7 @@ pub mod plans;
 pub mod search;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -13,6 +14,7 @@ use self::distances::Distance;
 use self::plans::Basis;
 use super::Call;
 use super::board::Overview;
+use super::collisions::{self, Collisions};
 use crate::domain::board::view::OpenWork;
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
@@ -46,6 +48,13 @@ pub struct Look {
     pub notes: Vec<Note>,
     pub team: Option<Team>,
     pub checkout: Option<Checkout>,
+    pub comparison: Option<Arc<Comparison>>,
+}
+
+/// It reads every branch, so it is made once a poll and shared by the looks in between.
+pub struct Comparison {
+    pub report: Collisions,
+    pub at: Timestamp,
 }
 
 pub struct Team {
@@ -85,9 +94,15 @@ pub fn ask(call: &Call) -> anyhow::Result<Asked> {
     Ok(Asked { answer: workspace.answer, poll: workspace.policy.awaiting.poll, patience })
 }
 
+pub fn compare(call: &Call) -> anyhow::Result<Comparison> {
+    let workspace = &Workspace::remembered(call)?;
+    collisions::look::await_branches(workspace, workspace.policy.trunk.fetch_timeout);
+    Ok(Comparison { at: workspace.view.terms.now, report: Collisions::between_all(workspace) })
+}
+
 impl Look {
     /// Everything, from the last answers. `answer` is that of a question that the caller has just put.
-    pub fn at_checkout(call: &Call, answer: Option<Answer>) -> anyhow::Result<Self> {
+    pub fn at_checkout(call: &Call, answer: Option<Answer>, comparison: Option<Arc<Comparison>>) -> anyhow::Result<Self> {
         let workspace = &mut Workspace::remembered(call)?;
         if answer.is_some() && workspace.view.answer.reason().or(workspace.trunk.reason()).is_some() {
             workspace.answer = answer;
@@ -96,7 +111,12 @@ impl Look {
         let (own, mut basis) = (facts::workplans(workspace), Basis::of_checkout(workspace));
         let merged = basis.follow_trunk(workspace);
         let workplans = merged.as_ref().unwrap_or(&own);
-        let team = Some(team(workspace, workplans));
+        let mut team = team(workspace, workplans);
+        // The board names only what was committed, and of a large change only the folders.
+        for piece in comparison.iter().flat_map(|comparison| &comparison.report.pieces) {
+            let work = team.overview.work.iter_mut().filter(|work| work.state.is_live() && piece.is(work));
+            work.for_each(|work| work.paths.clone_from(&piece.paths));
+        }
         let (position, unheld) = (position::of_checkout(workspace)?, facts::unheld(workspace, workplans));
         let evidence = facts::evidence(workspace, &position, &unheld)?;
         let checkout = Some(Checkout {
@@ -104,7 +124,7 @@ impl Look {
             joining: joining::derive(&evidence),
             next: call.command(&joining::next(&evidence, &workspace.origin())),
         });
-        Ok(Self { team, checkout, ..Self::of(workspace, basis, workplans, &own) })
+        Ok(Self { team: Some(team), checkout, comparison, ..Self::of(workspace, basis, workplans, &own) })
     }
 
     /// What holds for any reader. Only the board needs the network.
@@ -144,6 +164,7 @@ impl Look {
             notes,
             team: None,
             checkout: None,
+            comparison: None,
         }
     }
 }

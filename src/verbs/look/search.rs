@@ -1,15 +1,22 @@
 //! What a search finds in one look. An empty one finds everything.
 
+use std::collections::HashMap;
+
 use super::{Look, Team};
 use crate::domain::board::view::{Kind, OpenWork, SessionView, WorkView};
 use crate::domain::search::{Query, Subject};
 use crate::domain::tasks::entry::Entry;
+use crate::domain::work::collision::Collision;
+use crate::verbs::collisions::Compared;
 
 #[derive(Default)]
 pub struct Found<'a> {
     pub query: Query,
     pub sessions: Vec<&'a SessionView>,
     pub work: Vec<&'a WorkView>,
+    /// Unlanded work of which the board has no record.
+    pub pieces: Vec<&'a Compared>,
+    pub collisions: Vec<&'a Collision>,
     /// Asks, reviews and handovers that nobody has taken.
     pub items: Vec<&'a OpenWork>,
     /// A task that is named by its id comes first.
@@ -27,7 +34,14 @@ impl Look {
             return Found { query, tasks, ..Found::default() };
         };
         let items = overview.unheld.iter().chain(&overview.addressed).filter(|item| item.kind != Kind::Task);
+        let report = self.comparison.as_ref().map(|comparison| &comparison.report);
+        let pieces = || report.into_iter().flat_map(|report| &report.pieces);
+        let users: HashMap<&String, &String> = pieces().map(|piece| (&piece.name, &piece.user)).collect();
+        let is_recorded = |piece: &Compared| overview.work.iter().any(|work| work.state.is_live() && piece.is(work));
+        let collisions = report.into_iter().flat_map(|report| &report.collisions);
         Found {
+            pieces: pieces().filter(|one| query.finds(&piece(one)) && !is_recorded(one)).collect(),
+            collisions: collisions.filter(|one| query.finds(&collision(one, &users))).collect(),
             sessions: overview
                 .sessions
                 .iter()
@@ -58,12 +72,6 @@ impl Look {
     }
 }
 
-impl Found<'_> {
-    pub fn count(&self) -> usize {
-        self.sessions.len() + self.work.len() + self.items.len() + self.tasks.len()
-    }
-}
-
 fn finds_session(query: &Query, session: &SessionView, team: &Team) -> bool {
     let ids: Vec<String> = session.ids.iter().map(ToString::to_string).collect();
     let asks = session.taken.iter().filter_map(|id| team.items.get(id)).map(|item| &item.text);
@@ -88,6 +96,16 @@ fn finds_work(query: &Query, work: &WorkView) -> bool {
         paths: &work.paths,
         ..Subject::default()
     })
+}
+
+fn piece(piece: &Compared) -> Subject<'_> {
+    Subject { names: vec![&piece.name, &piece.user], paths: &piece.paths, ..Subject::default() }
+}
+
+fn collision<'a>(one: &'a Collision, users: &HashMap<&String, &'a String>) -> Subject<'a> {
+    let own_user = one.of.as_ref().and_then(|name| users.get(name).copied());
+    let names = [&one.of, &one.user, &one.branch].into_iter().flatten().chain(own_user).chain([&one.with]);
+    Subject { names: names.map(String::as_str).collect(), paths: std::slice::from_ref(&one.path), ..Subject::default() }
 }
 
 fn item(item: &OpenWork) -> Subject<'_> {

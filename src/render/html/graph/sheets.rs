@@ -1,7 +1,7 @@
 //! Cuts the graph into drawings small enough to read. Every node and edge is on one; a node at a cut is on several.
 //! As each is bounded, laying them all out takes time in proportion to the graph.
 
-use crate::domain::tasks::graph::Graph;
+use super::Diagram;
 
 const MAX_NODES: usize = 14;
 const MAX_LINKS: usize = 24;
@@ -9,14 +9,14 @@ const MAX_COLUMNS: usize = 5;
 
 #[derive(Debug, Clone, Default)]
 pub struct Sheet {
-    /// Positions in the graph's nodes.
+    /// Positions in the diagram's labels.
     pub nodes: Vec<usize>,
     pub links: Vec<Link>,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Link {
-    /// Its position in the graph's edges.
+    /// Its position in the diagram's lines.
     pub edge: usize,
     /// Positions in the sheet's nodes.
     pub left: usize,
@@ -26,31 +26,30 @@ pub struct Link {
 }
 
 /// The sheets of each connected group of nodes.
-pub fn groups(graph: &Graph) -> Vec<Vec<Sheet>> {
-    let mut touching = vec![Vec::new(); graph.nodes.len()];
-    for (index, edge) in graph.edges.iter().enumerate().rev() {
-        touching[edge.from].push(index);
-        touching[edge.to].push(index);
+pub fn groups(Diagram { labels, lines, bundle, .. }: &Diagram) -> Vec<Vec<Sheet>> {
+    let mut touching = vec![Vec::new(); labels.len()];
+    for (index, line) in lines.iter().enumerate() {
+        line.ends.iter().for_each(|&end| touching[end].push(index / bundle));
     }
-    let (mut reached, mut drawn) = (vec![false; graph.nodes.len()], vec![false; graph.edges.len()]);
+    let (mut reached, mut drawn) = (vec![false; labels.len()], vec![false; lines.len()]);
     let mut groups = Vec::new();
-    for first in 0..graph.nodes.len() {
+    for first in 0..labels.len() {
         if std::mem::replace(&mut reached[first], true) {
             continue;
         }
         let (mut sheets, mut sheet) = (Vec::new(), Sheet { nodes: vec![first], links: Vec::new() });
         let mut pending = vec![first];
         while let Some(node) = pending.pop() {
-            for &index in
-                touching[node].iter().rev().filter(|&&index| !std::mem::replace(&mut drawn[index], true))
-            {
-                let ends = [graph.edges[index].from, graph.edges[index].to];
-                pending.extend(ends.into_iter().filter(|&end| !std::mem::replace(&mut reached[end], true)));
-                let grown = sheet.clone().with(index, ends);
+            for &next in touching[node].iter().filter(|&&next| !std::mem::replace(&mut drawn[next], true)) {
+                let members = || next * bundle..(next + 1) * bundle;
+                let ends = members().flat_map(|index| lines[index].ends);
+                pending.extend(ends.filter(|&end| !std::mem::replace(&mut reached[end], true)));
+                let add = |sheet: Sheet| members().fold(sheet, |sheet, index| sheet.with(index, lines[index].ends));
+                let grown = add(sheet.clone());
                 if grown.fits() {
                     sheet = grown;
                 } else {
-                    sheets.push(std::mem::replace(&mut sheet, Sheet::default().with(index, ends)));
+                    sheets.push(std::mem::replace(&mut sheet, add(Sheet::default())));
                 }
             }
         }

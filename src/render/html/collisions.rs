@@ -1,0 +1,93 @@
+//! Collisions, arranged for a page.
+
+use std::collections::HashMap;
+
+use super::Page;
+use super::graph::{Diagram, Drawing};
+use super::lists::{Chip, Folded};
+use crate::domain::work::collision::Collision;
+use crate::domain::work::piece::Source;
+use crate::verbs::collisions::{Collisions, Compared};
+
+/// Two pieces of work, and all the places where they collide.
+pub struct Pair<'a> {
+    /// The lines are those of the first.
+    pub sides: [Side<'a>; 2],
+    pub collisions: Vec<&'a Collision>,
+    pub is_certain: bool,
+}
+
+pub struct Side<'a> {
+    pub name: &'a str,
+    pub user: &'a str,
+    pub source: Source,
+    pub state: &'static str,
+}
+
+impl<'a> Side<'a> {
+    fn new(name: &'a str, user: &'a str, source: Source, is_committed: bool) -> Self {
+        let state = match source {
+            Source::Trunk => "landed",
+            Source::Branch => "pushed",
+            Source::Board => "not pushed",
+            Source::Worktree if is_committed => "in this clone",
+            Source::Worktree => "uncommitted, in this clone",
+        };
+        Self { name, user, source, state }
+    }
+
+    pub fn of(piece: &'a Compared) -> Self {
+        Self::new(&piece.name, &piece.user, piece.source, !piece.is_dirty)
+    }
+
+    pub fn whose(&self) -> String {
+        if self.user.is_empty() { self.state.to_owned() } else { format!("{}, {}", self.user, self.state) }
+    }
+}
+
+pub fn pairs<'a>(report: &'a Collisions, collisions: &[&'a Collision]) -> Vec<Pair<'a>> {
+    let pieces: HashMap<&str, &Compared> = report.pieces.iter().map(|piece| (piece.name.as_str(), piece)).collect();
+    let pair = |same: &[&'a Collision]| {
+        let first = same[0];
+        let theirs = Side::new(first.other(), first.user.as_deref().unwrap_or_default(), first.source, first.committed);
+        let name = first.of.as_deref().unwrap_or_default();
+        let ours = pieces.get(name).map_or(Side::new(name, "", Source::Worktree, true), |piece| Side::of(piece));
+        Pair { sides: [ours, theirs], collisions: same.to_vec(), is_certain: same.iter().any(|one| one.certain) }
+    };
+    collisions.chunk_by(|a, b| (&a.of, a.other()) == (&b.of, b.other())).map(pair).collect()
+}
+
+impl Page<'_> {
+    pub(super) fn collision_drawing(&self) -> Drawing {
+        Drawing::new(&Diagram::of_collisions(&self.pairs), true)
+    }
+
+    pub(super) fn places(&self, pair: &Pair) -> Folded<Chip> {
+        let place = |one: &&Collision| Chip {
+            text: one.place(),
+            remark: if one.certain { String::new() } else { "may".to_owned() },
+            ..self.path_chip(&one.path)
+        };
+        self.chips(pair.collisions.iter().map(place))
+    }
+
+    /// The other work that this branch collides with.
+    pub(super) fn rivals(&self, branch: Option<&String>) -> Folded<Chip> {
+        let rivals = branch.and_then(|branch| self.rivals.get(branch.as_str())).into_iter().flatten();
+        self.chips(rivals.map(|name| Chip { link: self.search_link(name), ..self.word_chip(name) }))
+    }
+
+    pub(super) fn branches(&self, names: &[String]) -> Folded<Chip> {
+        Folded::new(names.iter().map(|name| Chip { link: self.search_link(name), ..self.word_chip(name) }), 60)
+    }
+}
+
+/// Whom each piece of work collides with.
+pub fn rivals<'a>(pairs: &[Pair<'a>]) -> HashMap<&'a str, Vec<&'a str>> {
+    let mut rivals: HashMap<_, Vec<_>> = HashMap::new();
+    for Pair { sides: [one, other], .. } in pairs {
+        rivals.entry(one.name).or_default().push(other.name);
+        rivals.entry(other.name).or_default().push(one.name);
+    }
+    rivals
+}
