@@ -222,6 +222,20 @@ fn a_distance_follows_the_trunk_and_a_lost_board_is_told() {
 }
 
 #[test]
+fn it_follows_collisions_and_says_what_it_could_not_compare() {
+    let sandbox = team(EAGER);
+    let cockpit = Cockpit::start(&sandbox, "one");
+    eventually("a comparison", || cockpit.get("/collisions").contains("No collisions."));
+    let branch = |name: &str| format!("git switch -qc '{name}' main; echo '{name}' >README; git commit -qam Edit; git push -q origin HEAD");
+    sandbox.sh("seed", &[branch("<x-left>"), branch("right")].join("\n"));
+    eventually("the collision", || cockpit.get("/collisions").contains("README:1"));
+    assert!(!cockpit.get("/collisions").contains("<x-"));
+    assert!(cockpit.get("/?q=right").contains("README:1") && !cockpit.get("/?q=READ/x").contains("README:1"));
+    sandbox.sh("", "mv origin.git gone.git");
+    eventually("the doubt", || cockpit.get("/collisions").contains("There may be more"));
+}
+
+#[test]
 fn markup_is_text_on_every_page() {
     let sandbox = team("[lanes]\n'`<x-lane>' = '`[a](x-link)'\n[gate]\ncommands = ['` <x-gate>']");
     sandbox.sh(

@@ -64,6 +64,22 @@ async function marksWhatScrolls(page) {
   figures.forEach(([isCut, saysSo]) => assert.equal(saysSo, isCut));
 }
 
+async function drawsCollisions(url) {
+  const page = await open(`${url}collisions`);
+  await page.locator("#pairs .items > li").nth(2).waitFor();
+  const pairs = await page.locator("#pairs .items > li").evaluateAll((all) => all.map((pair) => pair.dataset.key.split(" ").sort().join(" ")));
+  assert.deepEqual(pairs.sort(), ["austria belgium", "belgium tax", "orders rename-order-id"]);
+  assert.match(await page.locator("#pairs").innerText(), /src\/prices.rs:1[24]-/);
+  assert.deepEqual(await page.locator("#independent li").allInnerTexts(), ["auth", "thumbnails"]);
+  assert.equal(await page.locator("figure").count(), 2);
+  await picture(page, "collisions");
+  await page.locator("figure a", { hasText: "orders.rs" }).click();
+  await page.locator("#unannounced", { hasText: "rename-order-id" }).waitFor();
+  assert.match(await page.locator("#branches").innerText(), /Split shipments[^]*collides with\s+rename-order-id/);
+  await picture(page, "collision");
+  await page.close();
+}
+
 async function search(page, typed) {
   await page.locator("#search").fill(typed);
   await page.locator(".found > p", { hasText: `“${typed}”` }).waitFor();
@@ -117,7 +133,7 @@ async function fitsDarkAndPhone(url) {
   assert.equal(await dark.evaluate("getComputedStyle(document.body).backgroundColor"), "rgb(15, 18, 23)");
   await picture(dark, "dark");
   await dark.close();
-  for (const name of ["", "tasks", "needs-human", "handbook", "?q=PAY"]) {
+  for (const name of ["", "collisions", "tasks", "needs-human", "handbook", "?q=PAY"]) {
     const phone = await open(url + name, { viewport: { width: 360, height: 740 } });
     assert.equal(await phone.evaluate("document.documentElement.scrollWidth"), 360, `/${name} is too wide`);
     if (!name) assert.ok((await row(phone, "export").boundingBox()).y < 370, "the sessions begin too far down");
@@ -198,6 +214,7 @@ const browser = await chromium.launch({ executablePath, args: quiet });
 try {
   const cockpit = await startCockpit("0");
   const page = await open(cockpit.url);
+  await drawsCollisions(cockpit.url);
   await showsTheFleet(page);
   await fitsDarkAndPhone(cockpit.url);
   await findsPathsTasksAndPeople(cockpit.url);

@@ -89,3 +89,10 @@ in_review() (
 in_review thumbnails WEB-3 'Lazy-load product images' src/gallery.rs '40,44s/$/ lazily/'
 in_review austria WORLD-AT-6 'Prices with Austrian VAT' src/prices.rs '12,15s/$/ with VAT/'
 in_review belgium WORLD-BE-6 'Prices in three languages' src/prices.rs '14,20s/$/ translated/'
+
+# More collisions: with work that is not pushed, with work that is not committed, and with somebody who has no hooks.
+(cd "$ROOT/tax" && edit src/prices.rs '19,23s/$/ reversed/' && edit src/orders.rs '150s/$/ reversed/' &&
+    git commit -qam 'Reverse the charge' && majordomus check)
+(cd "$ROOT/orders" && edit src/orders.rs '80,96s/$/ split/')
+(cd "$ROOT/seed" && git switch -qc rename-order-id && edit src/orders.rs '90,91s/$/ renamed/' &&
+    git commit -qam 'Rename the id' && git push -q origin HEAD && git switch -q main)
