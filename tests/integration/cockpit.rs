@@ -226,7 +226,11 @@ fn it_follows_collisions_and_says_what_it_could_not_compare() {
     let sandbox = team(EAGER);
     let cockpit = Cockpit::start(&sandbox, "one");
     eventually("a comparison", || cockpit.get("/collisions").contains("No collisions."));
-    let branch = |name: &str| format!("git switch -qc '{name}' main; echo '{name}' >README; git commit -qam Edit; git push -q origin HEAD");
+    let branch = |name: &str| {
+        format!(
+            "git switch -qc '{name}' main; echo '{name}' >README; git commit -qam Edit; git push -q origin HEAD"
+        )
+    };
     sandbox.sh("seed", &[branch("<x-left>"), branch("right")].join("\n"));
     eventually("the collision", || cockpit.get("/collisions").contains("README:1"));
     assert!(!cockpit.get("/collisions").contains("<x-"));

@@ -46,13 +46,24 @@ impl<'a> Side<'a> {
 }
 
 pub fn pairs<'a>(report: &'a Collisions, collisions: &[&'a Collision]) -> Vec<Pair<'a>> {
-    let pieces: HashMap<&str, &Compared> = report.pieces.iter().map(|piece| (piece.name.as_str(), piece)).collect();
+    let pieces: HashMap<&str, &Compared> =
+        report.pieces.iter().map(|piece| (piece.name.as_str(), piece)).collect();
     let pair = |same: &[&'a Collision]| {
         let first = same[0];
-        let theirs = Side::new(first.other(), first.user.as_deref().unwrap_or_default(), first.source, first.committed);
+        let theirs = Side::new(
+            first.other(),
+            first.user.as_deref().unwrap_or_default(),
+            first.source,
+            first.committed,
+        );
         let name = first.of.as_deref().unwrap_or_default();
-        let ours = pieces.get(name).map_or(Side::new(name, "", Source::Worktree, true), |piece| Side::of(piece));
-        Pair { sides: [ours, theirs], collisions: same.to_vec(), is_certain: same.iter().any(|one| one.certain) }
+        let ours =
+            pieces.get(name).map_or(Side::new(name, "", Source::Worktree, true), |piece| Side::of(piece));
+        Pair {
+            sides: [ours, theirs],
+            collisions: same.to_vec(),
+            is_certain: same.iter().any(|one| one.certain),
+        }
     };
     collisions.chunk_by(|a, b| (&a.of, a.other()) == (&b.of, b.other())).map(pair).collect()
 }
@@ -78,7 +89,10 @@ impl Page<'_> {
     }
 
     pub(super) fn branches(&self, names: &[String]) -> Folded<Chip> {
-        Folded::new(names.iter().map(|name| Chip { link: self.search_link(name), ..self.word_chip(name) }), 60)
+        Folded::new(
+            names.iter().map(|name| Chip { link: self.search_link(name), ..self.word_chip(name) }),
+            60,
+        )
     }
 }
 

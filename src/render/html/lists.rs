@@ -109,7 +109,8 @@ impl Page<'_> {
 
     /// The site has no search, so there it leads to the task in the list.
     pub(super) fn task_link(&self, id: &str) -> String {
-        self.search_link(id).unwrap_or_else(|| format!("{}#task-{}", self.frame.link(View::Waits), encoded(id)))
+        self.search_link(id)
+            .unwrap_or_else(|| format!("{}#task-{}", self.frame.link(View::Waits), encoded(id)))
     }
 
     pub(super) fn search_link(&self, words: &str) -> Option<String> {

@@ -63,7 +63,7 @@ impl View {
     /// Links are relative, so the pages work under any path.
     pub const LIVE: [(Self, &str); 5] = [
         (Self::Overview, "./"),
-(Self::Collisions, "collisions"),
+        (Self::Collisions, "collisions"),
         (Self::Waits, "tasks"),
         (Self::NeedsHuman, "needs-human"),
         (Self::Handbook, "handbook"),
@@ -159,7 +159,9 @@ impl Page<'_> {
     fn drawing(&self) -> Drawing {
         let holders = self.look.team.as_ref().map(|team| &team.holders);
         match self.frame.view {
-            View::NeedsHuman => Drawing::new(&Diagram::of_waits(&self.look.graph.clone().needs_human(), holders), true),
+            View::NeedsHuman => {
+                Drawing::new(&Diagram::of_waits(&self.look.graph.clone().needs_human(), holders), true)
+            }
             view => Drawing::new(&Diagram::of_waits(&self.look.graph, holders), view != View::Overview),
         }
     }
@@ -214,9 +216,20 @@ fn page(
     };
     let (gates, found) = (entry::gates(&look.entries), look.search(typed));
     let report = look.comparison.as_ref().map(|comparison| &comparison.report);
-    let all = report.map(|report| collisions::pairs(report, &Vec::from_iter(&report.collisions))).unwrap_or_default();
+    let all = report
+        .map(|report| collisions::pairs(report, &Vec::from_iter(&report.collisions)))
+        .unwrap_or_default();
     let pairs = report.map(|report| collisions::pairs(report, &found.collisions)).unwrap_or_default();
-    let frame = Frame { repository: &look.repository, view, views, is_live, gates: gates.len(), collisions: all.len(), typed, freshness };
+    let frame = Frame {
+        repository: &look.repository,
+        view,
+        views,
+        is_live,
+        gates: gates.len(),
+        collisions: all.len(),
+        typed,
+        freshness,
+    };
     Page { frame, look, found, gates, pairs, rivals: collisions::rivals(&all) }.render().map(tidy)
 }
 

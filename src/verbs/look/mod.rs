@@ -102,7 +102,11 @@ pub fn compare(call: &Call) -> anyhow::Result<Comparison> {
 
 impl Look {
     /// Everything, from the last answers. `answer` is that of a question that the caller has just put.
-    pub fn at_checkout(call: &Call, answer: Option<Answer>, comparison: Option<Arc<Comparison>>) -> anyhow::Result<Self> {
+    pub fn at_checkout(
+        call: &Call,
+        answer: Option<Answer>,
+        comparison: Option<Arc<Comparison>>,
+    ) -> anyhow::Result<Self> {
         let workspace = &mut Workspace::remembered(call)?;
         if answer.is_some() && workspace.view.answer.reason().or(workspace.trunk.reason()).is_some() {
             workspace.answer = answer;

@@ -37,7 +37,8 @@ impl Look {
         let report = self.comparison.as_ref().map(|comparison| &comparison.report);
         let pieces = || report.into_iter().flat_map(|report| &report.pieces);
         let users: HashMap<&String, &String> = pieces().map(|piece| (&piece.name, &piece.user)).collect();
-        let is_recorded = |piece: &Compared| overview.work.iter().any(|work| work.state.is_live() && piece.is(work));
+        let is_recorded =
+            |piece: &Compared| overview.work.iter().any(|work| work.state.is_live() && piece.is(work));
         let collisions = report.into_iter().flat_map(|report| &report.collisions);
         Found {
             pieces: pieces().filter(|one| query.finds(&piece(one)) && !is_recorded(one)).collect(),
@@ -105,7 +106,11 @@ fn piece(piece: &Compared) -> Subject<'_> {
 fn collision<'a>(one: &'a Collision, users: &HashMap<&String, &'a String>) -> Subject<'a> {
     let own_user = one.of.as_ref().and_then(|name| users.get(name).copied());
     let names = [&one.of, &one.user, &one.branch].into_iter().flatten().chain(own_user).chain([&one.with]);
-    Subject { names: names.map(String::as_str).collect(), paths: std::slice::from_ref(&one.path), ..Subject::default() }
+    Subject {
+        names: names.map(String::as_str).collect(),
+        paths: std::slice::from_ref(&one.path),
+        ..Subject::default()
+    }
 }
 
 fn item(item: &OpenWork) -> Subject<'_> {

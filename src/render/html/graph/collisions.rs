@@ -13,7 +13,8 @@ impl Diagram {
         // Each branch's label, and whether it stands on the left. Keeping to a side keeps a chain three columns wide.
         let mut branches: HashMap<&str, (usize, bool)> = HashMap::new();
         for pair in pairs {
-            let [one, other] = pair.sides.each_ref().map(|side| branches.get(side.name).map(|(_, is_left)| *is_left));
+            let [one, other] =
+                pair.sides.each_ref().map(|side| branches.get(side.name).map(|(_, is_left)| *is_left));
             let is_swapped = one.map_or(other == Some(true), |is_left| !is_left);
             let [left, right] = [true, false].map(|is_left| {
                 let side = &pair.sides[usize::from(is_left == is_swapped)];
@@ -21,7 +22,12 @@ impl Diagram {
             });
             let place = diagram.add(place(pair));
             let class = if pair.is_certain { "collision" } else { "collision maybe" };
-            diagram.lines.extend([[left, place], [place, right]].map(|ends| Line { ends, class, is_satisfied: false, is_arrow: false }));
+            diagram.lines.extend([[left, place], [place, right]].map(|ends| Line {
+                ends,
+                class,
+                is_satisfied: false,
+                is_arrow: false,
+            }));
         }
         diagram
     }
@@ -48,7 +54,8 @@ fn branch(side: &Side) -> Label {
 
 fn place(pair: &Pair) -> Label {
     let (first, places) = (pair.collisions[0], || pair.collisions.iter().map(|collision| collision.place()));
-    let (folder, file) = first.path.as_str().split_at(first.path.as_str().rfind('/').map_or(0, |slash| slash + 1));
+    let (folder, file) =
+        first.path.as_str().split_at(first.path.as_str().rfind('/').map_or(0, |slash| slash + 1));
     let lines = match first.lines {
         Some([from, to]) if from == to => format!("line {from}"),
         Some([from, to]) => format!("lines {from}–{to}"),

@@ -126,7 +126,13 @@ impl Drawing {
 }
 
 /// `degrees` says how many lines end at each node.
-fn figure(diagram: &Diagram, degrees: &[usize], sheet: &Sheet, key: String, caption: Option<String>) -> Figure {
+fn figure(
+    diagram: &Diagram,
+    degrees: &[usize],
+    sheet: &Sheet,
+    key: String,
+    caption: Option<String>,
+) -> Figure {
     let layout = layout::layout(sheet);
     let boxes = sheet.nodes.iter().zip(&layout.nodes).enumerate().map(|(index, (&position, at))| {
         let label = diagram.labels[position].clone();
@@ -141,8 +147,11 @@ fn figure(diagram: &Diagram, degrees: &[usize], sheet: &Sheet, key: String, capt
         format!("{} {} {}", diagram.labels[first[0]].name, diagram.verb, diagram.labels[last[1]].name)
     });
     let sentences: Vec<String> = lines.chain(boxes.iter().map(|node| node.label.tip.clone())).collect();
-    let arrows =
-        sheet.links.iter().zip(&layout.routes).map(|(link, route)| arrow(&diagram.lines[link.edge], link, route));
+    let arrows = sheet
+        .links
+        .iter()
+        .zip(&layout.routes)
+        .map(|(link, route)| arrow(&diagram.lines[link.edge], link, route));
     Figure {
         key,
         width: layout.width,
@@ -178,7 +187,9 @@ fn arrow(&Line { class, is_satisfied, is_arrow, .. }: &Line, link: &Link, route:
     let drop = if link.is_reversed { 12 } else { 0 };
     let (first, last) = (route[0], route[route.len() - 1]);
     let (start, end) = (first.x + NODE_WIDTH, last.x);
-    let head = |x: i32, y: i32, back: i32| if is_arrow { format!("M{x} {y}l{back} -4.5v9Z") } else { format!("M{x} {y}h{back}") };
+    let head = |x: i32, y: i32, back: i32| {
+        if is_arrow { format!("M{x} {y}l{back} -4.5v9Z") } else { format!("M{x} {y}h{back}") }
+    };
     let (mut x, mut y) = (start + if link.is_reversed { ARROW } else { 0 }, first.y + drop);
     let mut line = format!("M{x} {y}");
     if link.left == link.right {

@@ -44,7 +44,8 @@ pub fn groups(Diagram { labels, lines, bundle, .. }: &Diagram) -> Vec<Vec<Sheet>
                 let members = || next * bundle..(next + 1) * bundle;
                 let ends = members().flat_map(|index| lines[index].ends);
                 pending.extend(ends.filter(|&end| !std::mem::replace(&mut reached[end], true)));
-                let add = |sheet: Sheet| members().fold(sheet, |sheet, index| sheet.with(index, lines[index].ends));
+                let add =
+                    |sheet: Sheet| members().fold(sheet, |sheet, index| sheet.with(index, lines[index].ends));
                 let grown = add(sheet.clone());
                 if grown.fits() {
                     sheet = grown;

@@ -9,7 +9,8 @@ use crate::verbs::look::Holder;
 
 impl Diagram {
     pub fn of_waits(graph: &Graph, holders: Option<&HashMap<String, Holder>>) -> Self {
-        let labels = graph.nodes.iter().map(|node| label(node, holders.and_then(|holders| holders.get(&node.id))));
+        let labels =
+            graph.nodes.iter().map(|node| label(node, holders.and_then(|holders| holders.get(&node.id))));
         let lines = graph.edges.iter().map(|edge| {
             let class = match edge.kind {
                 EdgeKind::Commitment => "commitment",
