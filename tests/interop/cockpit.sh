@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses the cockpit and the site in headless Chromium, with a fleet of forty sessions, and the site in Firefox.
-# With SCREENSHOTS set to a folder, it keeps pictures there; docs/cockpit.png is the top of overview.png.
+# With SCREENSHOTS set to a folder, it keeps pictures there; those in docs/ are the tops of overview.png and collisions.png.
 set -euo pipefail
 
 if ! command -v chromium >/dev/null || ! command -v firefox-esr >/dev/null; then

@@ -106,6 +106,8 @@ async function findsPathsTasksAndPeople(url) {
   await page.getByRole("link", { name: "WORLD-DE-8" }).click();
   await page.locator("#task-WORLD-DE-8").waitFor();
   await page.keyboard.press("Escape");
+  await page.locator("article").waitFor();
+  await page.getByRole("link", { name: "Tasks" }).click();
   await page.locator(".plan").first().click();
   assert.equal(await page.locator(".entry").count(), 300 + 19);
   await picture(page, "tasks");

@@ -68,7 +68,7 @@ fn place(pair: &Pair) -> Label {
         id: tail(folder, 27),
         title: shortened(file, 27),
         state: shortened(&text::list([lines].into_iter().chain(places().skip(1)), 1), 32),
-        tip: text::list(places(), 10),
+        tip: format!("{}, as numbered in {}", text::list(places(), 10), pair.sides[0].name),
         query: Some(first.path.to_string()),
     }
 }
