@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::address::Address;
 use super::document::{Board, Mark};
 use super::limits;
+use super::loss::Loss;
 use super::op::{Edit, Op, Outcome, SessionUpdate, Worker};
 use super::terms::{Corrections, Terms};
 use super::waiting::{CloneLists, Waiting};
@@ -49,6 +50,8 @@ pub struct Ledger {
     pub pushed: Option<Timestamp>,
     pub queue: Vec<Op>,
     pub corrections: Corrections,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loss: Option<Loss>,
     /// The highest count of writes that our mark has had. It goes on rising when the board starts again.
     writes: u64,
     attempts: Vec<Attempt>,
@@ -134,7 +137,7 @@ impl Ledger {
         }
         let is_unattended = |queued: &&Op| queued.provisional || time::since(op.at, queued.at) > OUTCOME_LIFE;
         let unattended = self.queue.iter().take_while(is_unattended).count();
-        if unattended > LONG_QUEUE && self.attempts.is_empty() && self.waiting_ids.len() <= unattended {
+        if unattended > LONG_QUEUE && !self.may_land() && self.waiting_ids.len() <= unattended {
             // Whatever another clone makes of them, the entries that are put back replace it.
             self.forget_waiting();
             let mut board = self.known.clone();
@@ -210,21 +213,27 @@ impl Ledger {
         let now = terms.now;
         let writes = |board: &Board| board.clones.get(clone).map_or(0, |mark| mark.writes);
         let batch = board.clones.get(clone).map(|mark| &mark.batch);
-        if let Some(landed) = self.attempts.iter().position(|attempt| Some(&attempt.batch) == batch) {
-            let attempt = self.attempts.remove(landed);
-            self.settle(attempt.decisions, now);
-            self.forget_waiting();
-        } else if writes(&board) < writes(&self.known) || board.has_undone(&self.known, clone, now) {
-            self.forget_waiting();
+        let landed = self.attempts.extract_if(.., |attempt| Some(&attempt.batch) == batch).last();
+        let is_rewound = writes(&board) < writes(&self.known) || board.has_undone(&self.known, clone, now);
+        let lost = is_rewound.then(|| {
             // A mark is tidied away together with the last of its clone's entries, and those stay gone.
             let mut remembered = self.known.clone();
             remembered.tidy(terms, |_, _| true);
-            self.queue.splice(0..0, restoration(remembered.entries_of(clone), clone, now));
-        } else {
-            self.settle_waiting(&board, clone, now);
+            restoration(remembered.entries_of(clone), clone, now)
+        });
+        match (lost.flatten(), landed) {
+            // It replaces whatever has been made of the queue there, which is then decided again.
+            (Some(restoration), _) => {
+                self.queue.insert(0, restoration);
+                self.forget_waiting();
+            }
+            (None, Some(attempt)) => {
+                self.settle(attempt.decisions, now);
+                self.forget_waiting();
+            }
+            (None, None) => self.settle_waiting(&board, clone, now),
         }
         self.writes = self.writes.max(writes(&board)).max(board.decided.contains_key(clone).into());
-        self.attempts.retain(|attempt| attempt.base == commit);
         self.correct_clocks(&board, clone, now);
         let watched = std::mem::take(&mut self.overdue);
         let mut watch = |key: String| {
@@ -236,6 +245,8 @@ impl Ledger {
             (board.clone(), Terms { corrections: self.corrections.clone(), ..terms.clone() });
         tidied.tidy(&terms, |_, key| watch(key));
         tidied.forget_decided(|_| false, &terms, watch);
+        let (old, new) = (self.commit.as_ref().map(|_| &self.known), commit.as_ref().map(|_| &board));
+        self.loss = Loss::after(self.loss.take(), old, new, clone, &terms);
         (self.known, self.commit) = (board, commit);
         self.contact.succeed(now);
     }
@@ -276,7 +287,7 @@ impl Ledger {
         let decisions =
             self.queue.iter().map(|op| (op.id.clone(), op.provisional, board.apply(op, terms))).collect();
         // While an earlier push may still land, or another clone decide, only a write of our own rules that out.
-        if board == self.known && self.attempts.is_empty() && self.waiting.is_none() {
+        if board == self.known && !self.may_land() && self.waiting.is_none() {
             if !fresh {
                 return Draft::NeedsRead;
             }
@@ -289,7 +300,8 @@ impl Ledger {
             batch.clone_into(&mut board.generation);
         }
         let mark = board.clones.entry(clone.to_owned()).or_default();
-        let writes = mark.writes.max(self.writes).saturating_add(1);
+        // Above that of any push still on its way, so that it shows if one lands on a board that was rewound.
+        let writes = mark.writes.max(self.writes).saturating_add(self.attempts.len() as u64 + 1);
         *mark = Mark { writes, batch: batch.to_owned(), at: terms.now, ..mark.clone() };
         let is_watched =
             |key| self.overdue.get(&key).is_some_and(|since| time::since(terms.now, *since) >= terms.lease);
@@ -333,6 +345,11 @@ impl Ledger {
     /// before `clone`; none if it has no list there.
     pub fn place_in_line(&self, clone: &str, lists: &CloneLists, terms: &Terms) -> usize {
         self.known.undecided(lists, terms).iter().position(|(owner, ..)| *owner == clone).unwrap_or(0)
+    }
+
+    /// An attempt on another commit is remembered all the same, since the ref may be put back there.
+    fn may_land(&self) -> bool {
+        self.attempts.iter().any(|attempt| attempt.base == self.commit)
     }
 
     fn forget_waiting(&mut self) {

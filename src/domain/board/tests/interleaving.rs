@@ -366,6 +366,11 @@ proptest! {
 }
 
 #[test]
+fn a_push_that_arrives_after_a_rewind_is_applied_once() {
+    run(837315710084828573, Disaster::Board);
+}
+
+#[test]
 fn clones_do_decide_for_each_other_in_these_runs() {
     let decisions: usize = (0..10).map(|seed| run(seed, Disaster::None)).sum();
     assert!(decisions >= 30, "{decisions}");
