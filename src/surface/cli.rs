@@ -5,8 +5,9 @@ use std::io::{stderr, stdout};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::{ColorChoice, Parser};
+use clap::{ColorChoice, CommandFactory, Parser};
 
+use super::help;
 use super::terminal::{self, Spinner};
 use crate::render::text::Text;
 use crate::render::{json, text};
@@ -14,7 +15,7 @@ use crate::verbs::{self, Call, Failure, Surface, Verb};
 
 /// Keeps the people and coding agents of one repository current, announced and out of each other's way
 #[derive(Debug, Parser)]
-#[command(name = "majordomus", version, max_term_width = 110)]
+#[command(name = "majordomus", version, max_term_width = help::WIDTH)]
 pub struct Cli {
     #[command(flatten)]
     pub global: Global,
@@ -79,7 +80,11 @@ pub enum Command {
 pub fn main(args: Vec<OsString>) -> u8 {
     let Cli { global, command } = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
-        Err(error) => return usage_error(&error, &args),
+        Err(plain) => {
+            // Laying the help out takes time, so only a line that runs no command pays for it.
+            let error = help::grouped(Cli::command()).try_get_matches_from(&args).err();
+            return usage_error(&error.unwrap_or(plain), &args);
+        }
     };
     match command {
         Command::Init(request) => global.run(request),
@@ -178,7 +183,7 @@ fn usage_error(error: &clap::Error, args: &[OsString]) -> u8 {
 
 /// The verb in a command line that could not be parsed, as far as it can be told.
 fn verb_named(args: &[OsString]) -> String {
-    let definition = <Cli as clap::CommandFactory>::command();
+    let definition = Cli::command();
     let (mut level, mut words) = (&definition, Vec::new());
     for arg in args.iter().skip(1) {
         if let Some(deeper) = level.find_subcommand(arg) {

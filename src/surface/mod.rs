@@ -4,6 +4,7 @@ pub mod agent;
 pub mod cli;
 pub mod cockpit;
 pub mod forge;
+mod help;
 pub mod hook;
 pub mod mcp;
 pub mod reference;
@@ -25,6 +26,7 @@ pub fn main() -> u8 {
             *last = panic.to_string().replace('\n', " ");
         }
     }));
+    crate::host::platform::keep_to_own_libc();
     let args: Vec<_> = std::env::args_os().collect();
     guarded(|| Ok(hook::shortcut(&args).unwrap_or_else(|| cli::main(args)))).unwrap_or_else(|error| {
         terminal::write_stderr(&format!("error: {error}\n"));

@@ -158,6 +158,24 @@ pub fn isolate_libgit2() {
     });
 }
 
+/// A static glibc would still load the modules that `/etc/nsswitch.conf` names, which belong to the system's own glibc
+/// and can crash another. This keeps it to the two that are built in. Call it before any thread starts.
+pub fn keep_to_own_libc() {
+    #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+    {
+        unsafe extern "C" {
+            fn __nss_configure_lookup(
+                database: *const libc::c_char,
+                services: *const libc::c_char,
+            ) -> libc::c_int;
+        }
+        for (database, services) in [(c"hosts", c"files dns"), (c"passwd", c"files")] {
+            // SAFETY: this is the declaration in <nss.h>, and both strings last for ever.
+            unsafe { __nss_configure_lookup(database.as_ptr(), services.as_ptr()) };
+        }
+    }
+}
+
 /// From now on a crash, such as a stack overflow or a failed allocation, ends the process with success.
 pub fn succeed_on_crash() {
     extern "C" fn leave(_signal: libc::c_int) {
