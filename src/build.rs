@@ -1,5 +1,6 @@
-//! Links the program at a fixed address on Linux. Otherwise the loader patches some 30,000 pointers, nearly all
-//! for commands that a hook never reaches, at every commit. The stack, the heap and libraries are still randomised.
+//! Links a dynamic Linux build at a fixed address. Otherwise the loader patches some 26,000 pointers at every commit,
+//! nearly all for commands that a hook never reaches. The static program of the packages patches its own more cheaply,
+//! and stays position-independent. `docs/limits.md` has the figures.
 
 #[expect(clippy::disallowed_methods, reason = "cargo speaks to a build script through the environment")]
 fn main() {

@@ -10,6 +10,7 @@ mod support;
 
 mod backlog;
 mod board;
+mod builds;
 mod growth;
 mod hooks;
 mod measure;
@@ -17,7 +18,7 @@ mod repository;
 mod waiting;
 
 /// Each section's name, whether it runs unasked, and the section.
-const SECTIONS: [(&str, bool, fn()); 10] = [
+const SECTIONS: [(&str, bool, fn()); 11] = [
     ("small", true, hooks::small),
     ("large", true, hooks::large),
     ("parts", true, hooks::parts),
@@ -28,6 +29,7 @@ const SECTIONS: [(&str, bool, fn()); 10] = [
     ("backlog", true, backlog::section),
     ("await", true, waiting::wake_and_idle),
     ("longevity", false, board::longevity),
+    ("builds", false, builds::section),
 ];
 
 fn main() {
