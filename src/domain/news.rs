@@ -70,9 +70,8 @@ pub fn gather(view: &BoardView, findings: &Findings, here: &str) -> Vec<News> {
         .collect()
 }
 
-/// Those with one other piece of work that were found together are told together.
 pub fn collision_key(view: &BoardView, found: &Found) -> String {
-    let identity = ["collision", &found.work, found.collision.other(), &found.since.to_string()];
+    let identity = ["collision", &found.news];
     News::new(Kind::Collision, view, &identity, String::new()).key
 }
 

@@ -1,5 +1,5 @@
-use crate::domain::work::landing::landed_commits;
 use crate::verbs::collisions::background;
+use crate::verbs::collisions::compare;
 use crate::verbs::news;
 use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
@@ -302,8 +302,7 @@ fn combine(workspace: &Workspace, incoming: &Incoming) -> anyhow::Result<(Method
         .unwrap_or_default()
         .heads;
     let published: Vec<&str> = heads.values().map(String::as_str).chain(workspace.trunk_tip()).collect();
-    // A partial clone may not be able to tell.
-    let landed = landed_commits(repo, ours, theirs).unwrap_or_default();
+    let landed = compare::landed(workspace, ours, theirs);
     let landed: Vec<&str> = landed.iter().map(String::as_str).collect();
     // They are left out unless that would rewrite what this branch has pushed.
     let is_pushed = workspace.head.branch.as_ref().is_some_and(|branch| heads.contains_key(branch));

@@ -41,7 +41,8 @@ impl Board {
         let on_board = sessions.iter().map(|session| (&session.name, &session.user, &session.email));
         let people: Vec<_> =
             on_board.chain(authors.iter().map(|(user, email)| (user, user, email))).collect();
-        let tests: [&dyn Fn(&str, &str) -> bool; 3] = [
+        type Test<'t> = &'t dyn Fn(&str, &str) -> bool;
+        let tests: [Test; 3] = [
             &|user, email| user == wanted || email == wanted || email.split('@').next() == Some(&wanted),
             &|_, email| email.starts_with(&wanted),
             &|user, _| user.split(' ').any(|word| word == wanted),

@@ -29,7 +29,7 @@ pub struct Collision {
     /// The first and the last, in this checkout's file or that of `of`.
     pub lines: Option<[u32; 2]>,
     pub kind: Kind,
-    /// False if a footprint was too large to say where, so that they only may collide.
+    /// False if they only may collide: a footprint was too large to say where, or is of an uncommitted edit long ago.
     pub certain: bool,
     /// Whether `with` is a session on the board, and so can be asked.
     pub on_board: bool,
@@ -49,7 +49,7 @@ impl Collision {
             path: clash.path.clone(),
             lines: clash.lines,
             kind: clash.kind,
-            certain: clash.certainty == Certainty::Certain,
+            certain: clash.certainty == Certainty::Certain && !with.is_stale,
             on_board: with.session.is_some(),
             committed: with.source != Source::Board && !with.is_dirty,
         })

@@ -118,6 +118,8 @@ pub struct Clash {
     pub certainty: Certainty,
     /// Which of their hunks.
     pub theirs: Range<usize>,
+    /// The hash of the first of those, or of their file. It stays while lines shift.
+    pub spot: u16,
 }
 
 /// Sixteen bits recognise the same edit, and are little help in guessing one.
@@ -193,8 +195,9 @@ impl FilePrint {
     /// Both are from one base. `is_binary` says that git will not merge the file line by line.
     pub fn clashes(&self, theirs: &Self, is_binary: bool) -> Vec<Clash> {
         let path = self.renamed_to.as_ref().unwrap_or(&self.path);
-        let whole =
-            |kind, certainty| vec![Clash { path: path.clone(), kind, lines: None, certainty, theirs: 0..1 }];
+        let whole = |kind, certainty| {
+            vec![Clash { path: path.clone(), kind, lines: None, certainty, theirs: 0..1, spot: theirs.hash }]
+        };
         if self.path != theirs.path {
             let is_contested = self.new_path().is_some() && self.new_path() == theirs.new_path();
             return if is_contested { whole(Kind::Add, Certainty::Certain) } else { Vec::new() };
@@ -220,6 +223,7 @@ impl FilePrint {
                         kind: Kind::Lines,
                         lines,
                         certainty: Certainty::Certain,
+                        spot: others[met.start].hash,
                         theirs: met,
                     })
                 };

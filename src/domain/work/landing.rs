@@ -305,7 +305,8 @@ impl Question<'_> {
 }
 
 /// The newest commits of `ours` that `theirs` has in another form, as a stacked branch's parent after its squash.
-pub fn landed_commits(history: &dyn History, ours: &str, theirs: &str) -> Answer<Vec<Oid>> {
+/// `later` are the tips of branches that have some of its commits, and may have landed with more.
+pub fn landed_commits(history: &dyn History, ours: &str, theirs: &str, later: &[Oid]) -> Answer<Vec<Oid>> {
     const SEARCHED: usize = 100;
     let Some(base) = history.merge_base(ours, theirs)? else { return Ok(Vec::new()) };
     let arrived: std::collections::HashSet<_> =
@@ -321,6 +322,21 @@ pub fn landed_commits(history: &dyn History, ours: &str, theirs: &str) -> Answer
             landed.extend(
                 landing(history, &Branch::described(&patches), "", &[theirs]).ok().and_then(Landing::work),
             );
+        }
+    }
+    for tip in later {
+        let shared =
+            history.merge_base(ours, tip)?.filter(|shared| history.is_ancestor(shared, theirs) == Ok(false));
+        let Some(shared) = shared
+            .filter(|shared| !landed.iter().any(|known| history.is_ancestor(shared, known) == Ok(true)))
+        else {
+            continue;
+        };
+        let patches = Patches { tip: tip.clone(), ..Patches::default() };
+        if landing(history, &Branch::described(&patches), "", &[theirs])
+            .is_ok_and(|found| found.work().is_some())
+        {
+            landed.insert(0, shared);
         }
     }
     Ok(landed)

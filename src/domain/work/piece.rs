@@ -1,5 +1,6 @@
 //! A piece of unlanded work, wherever it was seen, with its footprint.
 
+use crate::domain::is_default;
 use std::collections::HashMap;
 
 use jiff::Timestamp;
@@ -7,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::footprint::FilePrint;
-use super::lineage::Lineage;
+use super::lineage::{Lineage, abbreviated};
 use crate::domain::Oid;
 
 #[derive(
@@ -56,6 +57,9 @@ pub struct Piece {
     pub tip: Oid,
     /// Whether it has uncommitted changes.
     pub is_dirty: bool,
+    /// Those were last seen so long ago that they may have been thrown away.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_stale: bool,
     /// When it last changed.
     pub at: Timestamp,
     pub lineage: Lineage,
@@ -85,14 +89,18 @@ impl Piece {
         self.branch.as_deref().or(self.folder.as_deref()).unwrap_or_default()
     }
 
-    /// Two people may each have an unpushed branch of one name.
+    /// Two people may each have a branch of one name.
     pub fn is_same_work(&self, other: &Self) -> bool {
+        let tracks =
+            |one: &Self, other: &Self| other.source == Source::Branch && one.upstream == other.branch;
         match (&self.branch, &other.branch) {
-            (Some(ours), Some(theirs)) => {
-                ours == theirs
-                    && (self.email == other.email
-                        || self.source == other.source && self.source == Source::Worktree
-                        || [self.source, other.source].contains(&Source::Branch))
+            (Some(ours), Some(theirs)) if ours == theirs => {
+                self.email == other.email
+                    || [self.source, other.source] == [Source::Worktree; 2]
+                    || tracks(self, other)
+                    || tracks(other, self)
+                    || [self.source, other.source].contains(&Source::Branch)
+                        && self.lineage.is_related(&other.lineage)
             }
             (None, None) => self.folder.is_some() && self.folder == other.folder,
             _ => false,
@@ -109,6 +117,24 @@ impl Piece {
             && !follows(self, other)
             && !follows(other, self)
             && !self.lineage.is_related(&other.lineage)
+    }
+
+    /// The two have commits in common, and nothing shows which is stacked on the other or that neither is.
+    pub fn is_entwined(&self, other: &Self) -> bool {
+        let is_above = |one: &Self, other: &Self| {
+            let lineage = &one.lineage;
+            [&lineage.commits, &lineage.below]
+                .iter()
+                .any(|commits| commits.contains(&abbreviated(&other.tip)))
+                || !lineage.former.is_disjoint(&other.lineage.commits)
+                || other.branch.is_some()
+                    && [&one.upstream, &lineage.cut_from, &lineage.parent].contains(&&other.branch)
+        };
+        self.target == other.target
+            && self.branch != other.branch
+            && self.lineage.is_related(&other.lineage)
+            && !is_above(self, other)
+            && !is_above(other, self)
     }
 
     /// Two branches on one parent are compared by their own changes.

@@ -1,5 +1,6 @@
 //! Takes footprints of commits, the index and work trees, and moves them onto a trunk's tip.
 
+use crate::host::platform;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -260,24 +261,40 @@ fn of_worktree(repo: &Repo, base: &str) -> Result<Vec<FilePrint>> {
     if !files.iter().any(is_unhashed) {
         return Ok(doubting(print(Objects::open(repo, base).as_ref(), &files), is_whole));
     }
-    // git's filters make of a file what would be committed. The blobs go to a folder that is thrown away.
+    // What `git add` would make of a file depends on filters and on what the index had, so it is staged in an index
+    // of our own. That and the blobs go to a folder that is thrown away.
     let scratch = Scratch::new(repo)?;
-    let unhashed = files.iter().filter(|file| is_unhashed(file));
-    let paths: Vec<RepoPath> =
-        unhashed.map(|file| file.renamed_to.as_ref().unwrap_or(&file.path).clone()).collect();
-    let writer = scratch.reaching(repo.git([
-        "-c",
-        "core.looseCompression=0",
-        "-c",
-        "core.safecrlf=false",
-        "hash-object",
-        "-w",
-    ]));
-    let mut ids = repo.hash_files_with(writer, &paths)?.into_iter();
-    // A link or a submodule counts once it is staged.
-    files.retain_mut(|file| {
-        !is_unhashed(file) || ids.next().flatten().map(|id| file.new = Some(id)).is_some()
+    let git = |args: &[&str]| {
+        let settings = [
+            "core.looseCompression=0",
+            "core.safecrlf=false",
+            "core.splitIndex=false",
+            "core.fsmonitor=false",
+            "core.sparseCheckout=false",
+            platform::NO_HOOKS,
+        ];
+        let git = repo.git(settings.into_iter().flat_map(|setting| ["-c", setting])).args(args);
+        scratch.reaching(git).env("GIT_INDEX_FILE", scratch.folder().join("index"))
+    };
+    // A submodule counts once it is staged.
+    files.retain(|file| !is_unhashed(file) || !file.modes[1].starts_with("16"));
+    let name = |file: &Blobs| [file.renamed_to.as_ref().unwrap_or(&file.path).to_bytes(), vec![0]].concat();
+    let unhashed = || files.iter().filter(|file| is_unhashed(file));
+    let before = unhashed().filter_map(|file| {
+        Some([format!("{} {}\t", file.modes[0], file.old.as_ref()?).into_bytes(), name(file)].concat())
     });
+    git(&["update-index", "-z", "--index-info"]).stdin(before.flatten().collect::<Vec<u8>>()).bytes()?;
+    git(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
+        .stdin(unhashed().flat_map(name).collect::<Vec<u8>>())
+        .bytes()?;
+    let staged = git(&["ls-files", "-z", "--format=%(objectname) %(path)"]).bytes()?;
+    let ids: HashMap<&[u8], &[u8]> = staged
+        .split_inclusive(|&byte| byte == 0)
+        .filter_map(|entry| Some((entry.get(base.len() + 1..)?, &entry[..base.len()])))
+        .collect();
+    for file in files.iter_mut().filter(|file| is_unhashed(file)) {
+        file.new = ids.get(&name(file)[..]).map(|id| String::from_utf8_lossy(id).into_owned());
+    }
     let objects = Objects::open(repo, base).and_then(|objects| objects.also(scratch.folder()));
     Ok(doubting(print(objects.as_ref(), &files), is_whole))
 }

@@ -53,14 +53,6 @@ impl Repo {
 
     /// The blob that each file of the work tree would be committed as; `None` for what is no regular file.
     pub fn hash_files(&self, paths: &[RepoPath]) -> Result<Vec<Option<Oid>>> {
-        self.hash_files_with(self.git(["hash-object"]), paths)
-    }
-
-    pub(super) fn hash_files_with(
-        &self,
-        git: super::GitCommand,
-        paths: &[RepoPath],
-    ) -> Result<Vec<Option<Oid>>> {
         let is_file = |path: &RepoPath| self.file(path).symlink_metadata().is_ok_and(|found| found.is_file());
         let present: Vec<bool> = paths.iter().map(is_file).collect();
         let quoted = |path: &RepoPath| format!("\"{}\"\n", path.as_str().replace('"', "\\\""));
@@ -68,7 +60,7 @@ impl Repo {
             paths.iter().zip(&present).filter(|(_, is)| **is).map(|(path, _)| quoted(path)).collect();
         let answer = match asked.as_str() {
             "" => String::new(),
-            _ => git.arg("--stdin-paths").stdin(asked).text()?,
+            _ => self.git(["hash-object", "--stdin-paths"]).stdin(asked).text()?,
         };
         let mut ids = answer.lines().map(str::to_owned);
         Ok(present.into_iter().map(|is| is.then(|| ids.next()).flatten()).collect())

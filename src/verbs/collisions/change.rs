@@ -114,7 +114,13 @@ impl<'a> Comparison<'a> {
             "" => workspace.trunk_tip().map(str::to_owned),
             exempt => workspace.remotes.refs()?.heads.remove(exempt),
         };
-        let Some(tip) = tip else { return Ok(None) };
+        let Some((tip, trunk)) = tip.zip(workspace.last_trunk()) else { return Ok(None) };
+        let name = if target.is_empty() { &trunk.branch } else { &target };
+        let fetched = trunk
+            .remote
+            .as_ref()
+            .and_then(|remote| workspace.repo.loose_ref(&format!("refs/remotes/{remote}/{name}")));
+        let tip = sources::newer(workspace.repo, tip, fetched.as_ref());
         let Some(fork) = workspace.repo.fork(head, &tip)? else { return Ok(None) };
         let own = Piece {
             folder: Some(sources::folder(workspace.repo)),
@@ -224,7 +230,8 @@ impl<'a> Comparison<'a> {
         };
         own.lineage = graph.lineage(&reach, landed.as_ref().unwrap_or(&self.fork), branch_at);
         if let Some(branch) = &own.branch {
-            (own.lineage.former, own.lineage.cut_from) = gather::past(workspace.repo, branch, &graph)?;
+            let (made, cut) = gather::past(workspace.repo, branch, &reach.commits)?;
+            (own.lineage.former, own.lineage.cut_from) = (made, cut.map(|(parent, _)| parent));
             own.upstream = sources::upstream(workspace, branch)?;
         }
         let files = if own.lineage.base == self.fork {
@@ -250,15 +257,9 @@ impl<'a> Comparison<'a> {
         let (work, since) = (self.own.key(), self.workspace.view.terms.now);
         let mut found: Vec<Found> = collisions
             .into_iter()
-            .map(|(_, collision)| Found {
-                work: work.to_owned(),
-                collision,
-                since,
-                was_first,
-                is_shown: false,
-            })
+            .map(|(clash, collision)| Found::new(work, &clash, collision, since))
             .collect();
-        stored::findings(self.workspace.repo).recognise(&mut found);
+        stored::findings(self.workspace.repo).recognise(&mut found, |_| was_first);
         found
     }
 }

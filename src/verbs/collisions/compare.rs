@@ -1,6 +1,6 @@
 //! The steps that a look and a hook share.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::domain::Oid;
 use crate::domain::path::RepoPath;
@@ -64,10 +64,8 @@ pub fn with_trunk(
     }
     let (mut cache, key) =
         (Cache::open(&workspace.repo.state, "landed-commits", 4 << 10), format!("{head} {tip}"));
-    let landed = cache
-        .get(&key)
-        .unwrap_or_else(|| cache.put(&key, landed_commits(workspace.repo, head, tip).unwrap_or_default()));
-    match landed.first() {
+    let commits = cache.get(&key).unwrap_or_else(|| cache.put(&key, landed(workspace, head, tip)));
+    match commits.first() {
         Some(landed) => Ok((from(landed)?, Some(landed.clone()))),
         None => Ok((clashes, None)),
     }
@@ -82,4 +80,38 @@ pub fn trunk_collision(clash: &Clash, trunk: &str, target: &str) -> Option<Colli
         branch,
         ..Collision::new(clash, &Piece { source: Source::Trunk, ..Piece::default() })?
     })
+}
+
+/// The newest commits of `head` that `tip` has in another form. A partial clone may not be able to tell.
+pub fn landed(workspace: &Workspace, head: &str, tip: &str) -> Vec<Oid> {
+    const RELATIVES: usize = 10;
+    let Workspace { repo, remotes, view, .. } = workspace;
+    let find = || {
+        let (listed, (local, tracking)) =
+            (remotes.refs()?, repo.branches_and_tracking(remotes.trunk.remote())?);
+        let recorded = view
+            .board
+            .work
+            .iter()
+            .filter_map(|work| work.pushed.clone())
+            .chain(listed.vanished.into_values().flatten());
+        let parents = crate::host::collisions::findings(repo).stacks.into_iter().map(|stack| stack.latest);
+        let mut tips: BTreeSet<Oid> = [listed.heads, local, tracking]
+            .into_iter()
+            .flat_map(|tips| tips.into_values())
+            .chain(recorded)
+            .chain(parents)
+            .collect();
+        for lacking in repo.lacking(tips.clone(), |tip| tip) {
+            tips.remove(&lacking);
+        }
+        let graph = repo.graph(&tips.iter().map(String::as_str).chain([head]).collect::<Vec<_>>(), &[tip])?;
+        let commits = |tip| graph.reach(tip).map(|reach| reach.commits).unwrap_or_default();
+        let own: BTreeSet<&str> = commits(head).into_iter().collect();
+        let later = tips.iter().filter(|tip| {
+            !own.contains(tip.as_str()) && commits(tip).iter().any(|commit| own.contains(commit))
+        });
+        Ok::<_, crate::host::Error>(later.take(RELATIVES).cloned().collect::<Vec<_>>())
+    };
+    landed_commits(*repo, head, tip, &find().unwrap_or_default()).unwrap_or_default()
 }

@@ -1,6 +1,6 @@
 //! Takes the footprint of every piece of work, from all sources.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Unverified;
 use super::look::Scope;
@@ -37,13 +37,17 @@ impl Taken {
 }
 
 /// What a local branch's reflog says: the commits that it has made, whether it still has them or not, and the branch
-/// that it was cut from, if it began with a commit that is still in `graph`.
-pub fn past(repo: &Repo, branch: &str, graph: &Graph) -> Result<(Commits, Option<String>)> {
+/// that it was cut from, with the commit, if that is one of its `unlanded` ones.
+pub fn past(repo: &Repo, branch: &str, unlanded: &[&str]) -> Result<Past> {
     let entries = repo.reflog(&[&format!("refs/heads/{branch}")], FORMER)?;
     let made = entries.iter().filter(|entry| entry.is_work()).map(|entry| abbreviated(&entry.commit));
-    let is_stacked = entries.last().is_some_and(|first| graph.has(&first.commit));
-    Ok((made.collect(), if is_stacked { reflog::cut_from(repo, branch)? } else { None }))
+    let first =
+        entries.last().map(|first| first.commit.clone()).filter(|first| unlanded.contains(&first.as_str()));
+    let parent = if first.is_some() { reflog::cut_from(repo, branch)? } else { None };
+    Ok((made.collect(), parent.filter(|parent| parent != branch).zip(first)))
 }
+
+type Past = (Commits, Option<(String, Oid)>);
 
 /// Gives each candidate its target and its lineage. Those that have none are left out.
 pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Result<Vec<Taken>> {
@@ -52,9 +56,9 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
     let graph = |tip: &Oid| repo.graph(&tips, &[tip, &sources.targets[""]]);
     let graphs: BTreeMap<&String, Graph> =
         sources.targets.iter().map(|(name, tip)| Ok((name, graph(tip)?))).collect::<Result<_>>()?;
-    let mut pasts: Cache<(Commits, Option<String>)> = Cache::open(&repo.state, "reflogs", 16 << 10);
+    let mut pasts: Cache<Past> = Cache::open(&repo.state, "reflogs", 16 << 10);
     // The branch that a commit is the tip of: the one on which it was made, or else one of the remote's.
-    let mut owners: HashMap<Oid, String> = HashMap::new();
+    let (mut owners, mut earlier): (HashMap<Oid, String>, _) = (HashMap::new(), seen.tips.clone());
     for Candidate { piece, name, .. } in &mut candidates {
         if piece.target.is_empty() && graphs.len() > 1 {
             let commits =
@@ -71,15 +75,21 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
             owners.entry(piece.tip.clone()).or_insert(name.clone());
         } else {
             let key = format!("{name} {}", piece.tip);
-            let read = |pasts: &mut Cache<_>| {
-                past(repo, name, &graphs[&String::new()]).map(|past| pasts.put(&key, past))
-            };
-            (piece.lineage.former, piece.lineage.cut_from) =
-                (*pasts.get(&key).map_or_else(|| read(&mut pasts), Ok)?).clone();
+            let unlanded =
+                graphs[&String::new()].reach(&piece.tip).map(|reach| reach.commits).unwrap_or_default();
+            let read = |pasts: &mut Cache<_>| past(repo, name, &unlanded).map(|past| pasts.put(&key, past));
+            let (made, cut) = (*pasts.get(&key).map_or_else(|| read(&mut pasts), Ok)?).clone();
+            (piece.lineage.former, piece.lineage.cut_from) = (made, cut.clone().map(|(parent, _)| parent));
+            earlier.extend(cut.map(|(parent, commit)| (commit, parent)));
             if piece.lineage.former.contains(&abbreviated(&piece.tip)) {
                 owners.insert(piece.tip.clone(), name.clone());
             }
         }
+    }
+    // A parent may have gone on since another branch was stacked on it.
+    let branches: HashSet<String> = owners.values().cloned().collect();
+    for (commit, branch) in earlier.into_iter().filter(|(_, branch)| branches.contains(branch)) {
+        owners.entry(commit).or_insert(branch);
     }
     let (mut taken, mut forks) = (Vec::new(), Cache::<Option<Oid>>::open(&repo.state, "forks", 16 << 10));
     for mut candidate in candidates {
@@ -190,7 +200,10 @@ pub fn print(
                 .filter(|before| before.files == piece.files)
                 .map_or(workspace.view.terms.now, |before| before.at);
         }
-        printed.push(taken);
+        let is_old = time::since(workspace.view.terms.now, piece.at) > workspace.policy.board.max_branch_age;
+        if piece.is_dirty || !is_old || piece.folder == Some(sources::folder(workspace.repo)) {
+            printed.push(taken);
+        }
     }
     printed
 }
@@ -202,12 +215,13 @@ pub fn from_board(workspace: &Workspace, unverified: &mut Vec<Unverified>) -> Ve
         let is_live = |piece: &Piece| {
             let work = piece.branch.as_ref().and_then(|branch| view.board.work_on(clone, branch));
             time::since(view.terms.now, piece.at) <= workspace.policy.board.max_branch_age
-                && work.is_none_or(|work| {
-                    !work.abandoned && (piece.is_dirty || !sources::is_over(work, &piece.tip))
-                })
+                && work.is_none_or(|work| work.state.is_live() || !work.abandoned && piece.at > work.at)
         };
         match document.clone().and_then(|bytes| published::decode(&bytes)) {
-            Ok(published) => pieces.extend(published.into_iter().filter(is_live)),
+            Ok(published) => pieces.extend(published.into_iter().filter(is_live).map(|piece| {
+                let is_stale = piece.is_dirty && time::since(view.terms.now, piece.at) > view.terms.lease;
+                Piece { is_stale, ..piece }
+            })),
             Err(reason) => {
                 let name = view
                     .board

@@ -134,7 +134,11 @@ fn record(workspace: &Workspace, look: &mut Look, scope: &Scope) -> Result<()> {
             repo.state.write(SEEN, &record.seen)?;
         }
         stored::update_findings(repo, |findings| {
-            findings.recognise(&mut look.found);
+            // A hook may have shown one since the look began.
+            for found in &mut look.found {
+                found.is_shown |=
+                    findings.collisions.iter().any(|old| old.is_shown && old.identity() == found.identity());
+            }
             *findings = Findings { collisions: look.found.clone(), stacks: record.stacks };
         })?;
         document = record.document.filter(|_| policy.collisions.publish);
@@ -189,7 +193,13 @@ pub fn mark_shown<'f>(workspace: &Workspace, shown: impl Iterator<Item = &'f Fou
     let identities: BTreeSet<_> = shown.iter().map(|found| found.identity()).collect();
     if !shown.is_empty() {
         let _ = stored::update_findings(workspace.repo, |findings| {
-            findings.collisions.retain(|found| !identities.contains(&found.identity()));
+            findings.collisions.retain(|old| {
+                shown.iter().all(|new| (new.identity(), new.spot) != (old.identity(), old.spot))
+            });
+            findings
+                .collisions
+                .iter_mut()
+                .for_each(|old| old.is_shown |= identities.contains(&old.identity()));
             findings.collisions.extend(shown.iter().map(|&found| Found { is_shown: true, ..found.clone() }));
         });
     }

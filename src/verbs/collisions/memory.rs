@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use super::compare;
 use super::gather::Taken;
 use crate::domain::work::Patches;
-use crate::domain::work::collision::Collision;
+use crate::domain::work::collision::Merging;
+use crate::domain::work::footprint::Clash;
 use crate::domain::work::found::{Seen, Stack};
 use crate::domain::work::landing::{Branch, landing};
 use crate::domain::work::lineage::abbreviated;
@@ -20,6 +21,11 @@ pub fn remember(taken: &[Taken], before: &Seen, now: jiff::Timestamp) -> Seen {
     let mut seen = Seen::default();
     for piece in taken.iter().map(|taken| &taken.candidate.piece) {
         let key = piece.key().to_owned();
+        let own = |commit: &&Oid| piece.lineage.commits.contains(&abbreviated(commit));
+        seen.tips.extend(piece.branch.iter().flat_map(|branch| {
+            [&piece.tip].into_iter().filter(own).map(|tip| (tip.clone(), branch.clone()))
+        }));
+        seen.tips.extend(piece.lineage.parent.clone().map(|parent| (piece.lineage.base.clone(), parent)));
         if piece.source == Source::Branch {
             seen.commits.insert(key, &piece.lineage.commits | &piece.lineage.former);
             continue;
@@ -45,21 +51,21 @@ pub fn was_first(
     footprints: &mut Footprints,
     before: &Seen,
     ours: &Piece,
-    collision: &Collision,
+    clash: &Clash,
     theirs: Option<&Piece>,
     tip: &str,
 ) -> bool {
     let began =
-        before.began.get(ours.key()).and_then(|files| files.get(&collision.path)).map_or(ours.at, |at| *at);
+        before.began.get(ours.key()).and_then(|files| files.get(&clash.path)).map_or(ours.at, |at| *at);
     let is_older = theirs.is_none_or(|theirs| began.as_second() <= theirs.at.as_second());
     let Some(mut earlier) = before.own.get(ours.key()).cloned() else { return is_older && !ours.is_dirty };
-    earlier.files.retain(|file| file.paths().any(|path| *path == collision.path));
+    earlier.files.retain(|file| file.paths().any(|path| *path == clash.path));
     let clashes = match theirs {
         Some(theirs) => compare::advance(footprints, &mut earlier, tip)
-            .map(|()| earlier.clashes(theirs, &|_| crate::domain::work::collision::Merging::Text)),
+            .map(|()| earlier.clashes(theirs, &|_| Merging::Text)),
         None => compare::against(workspace, footprints, &earlier.lineage.base, &earlier.files, tip),
     };
-    is_older && !clashes.is_ok_and(|clashes| clashes.is_empty())
+    is_older && !clashes.is_ok_and(|clashes| clashes.iter().all(|earlier| earlier.spot != clash.spot))
 }
 
 /// The branches that this clone's work is stacked on, and whether each has landed since.
@@ -87,10 +93,17 @@ pub fn stacks(workspace: &Workspace, taken: &[Taken], targets: &BTreeMap<String,
     };
     stacks.retain_mut(|stack| {
         let Taken { candidate: Candidate { piece, .. }, fork } = followed[stack.work.as_str()];
-        if has_landed(&stack.tip, &targets[&piece.target]) {
+        let parent = taken
+            .iter()
+            .map(|taken| &taken.candidate.piece)
+            .filter(|other| other.branch.as_ref() == Some(&stack.parent));
+        if let Some(parent) = parent.max_by_key(|parent| parent.at) {
+            stack.latest.clone_from(&parent.tip);
+        }
+        if has_landed(&stack.latest, &targets[&piece.target]) {
             stack.landed.get_or_insert(now);
             // Once the work has been brought up to date, there is nothing to tell.
-            return *fork == stack.tip || !has_landed(&stack.tip, fork);
+            return *fork == stack.tip || !has_landed(&stack.latest, fork);
         }
         [&piece.lineage.commits, &piece.lineage.below]
             .iter()
@@ -105,6 +118,7 @@ pub fn stacks(workspace: &Workspace, taken: &[Taken], targets: &BTreeMap<String,
                 work: work.to_owned(),
                 parent,
                 tip: piece.lineage.base.clone(),
+                latest: piece.lineage.base.clone(),
                 landed: None,
             });
         }

@@ -2,7 +2,7 @@
 
 pub mod background;
 pub mod change;
-mod compare;
+pub mod compare;
 mod gather;
 pub mod look;
 mod memory;
@@ -101,7 +101,6 @@ impl Unverified {
 
 impl Collisions {
     /// From the stored answers, without the network. It records nothing.
-    #[allow(dead_code, reason = "the cockpit is to show it")]
     pub fn between_all(workspace: &Workspace) -> Self {
         let look = look::observe(workspace, &Scope { is_all: true, is_thorough: true, ..Scope::default() });
         let pieces = look.record.iter().flat_map(|record| &record.pieces).map(Compared::of).collect();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::gather::{self, Taken};
 use super::{Unverified, compare, sources};
 use crate::domain::Oid;
-use crate::domain::work::collision::{Collision, PAIRS, Shared};
+use crate::domain::work::collision::{self, Collision, PAIRS, Shared};
 use crate::domain::work::footprint::Clash;
 use crate::domain::work::found::{Found, Seen};
 use crate::domain::work::piece::{self, Piece, Source};
@@ -16,6 +16,9 @@ use crate::verbs::workspace::Workspace;
 
 use super::look::{Look, Record, Scope, own_key};
 use super::memory::{remember, stacks, was_first};
+
+/// Whether a branch that meets the trunk has landed or collides takes git several steps, so a look asks it of so many others.
+const OTHERS: usize = 50;
 
 pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
     let (repo, now) = (workspace.repo, workspace.view.terms.now);
@@ -28,14 +31,27 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
         unverified: std::mem::take(&mut sources.unverified),
         ..Look::default()
     };
-    let count = traced.len();
+    let count = look.unverified.len();
     let mut taken = gather::print(workspace, footprints, traced, (scope, &before), &mut look.unverified);
-    look.has_failed = taken.len() < count;
+    look.has_failed = look.unverified.len() > count;
     let mut seen = remember(&taken, &before, now);
     let mut with_trunk: Vec<(Piece, Vec<Clash>)> = Vec::new();
+    let (mut others_left, mut undecided) = (if scope.is_all { OTHERS } else { 0 }, Vec::new());
     taken.retain_mut(|taken| {
         let tip = &sources.targets[&taken.candidate.piece.target];
-        let clashes = advance(workspace, footprints, taken, tip);
+        let clashes = compare::advance(footprints, &mut taken.candidate.piece, tip).and_then(|()| {
+            let piece = &taken.candidate.piece;
+            match (taken.candidate.is_followed(), piece.meets_trunk, piece.lineage.parent.is_some()) {
+                (true, true, _) | (true, _, true) if !piece.files.is_empty() => {}
+                (false, true, false) if others_left > 0 => others_left -= 1,
+                (false, true, false) => {
+                    undecided.push(piece.name().to_owned());
+                    return Ok(Vec::new());
+                }
+                _ => return Ok(Vec::new()),
+            }
+            against_trunk(workspace, footprints, taken, tip)
+        });
         let piece = &taken.candidate.piece;
         clashes
             .map(|clashes| with_trunk.extend((!clashes.is_empty()).then(|| (piece.clone(), clashes))))
@@ -56,14 +72,27 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
         pieces.iter().filter(|piece| piece.is_dirty).filter_map(|piece| piece.folder.clone()).collect();
     for mut piece in gather::from_board(workspace, &mut look.unverified) {
         match sources.targets.get(&piece.target).map(|tip| compare::advance(footprints, &mut piece, tip)) {
-            Some(Ok(())) => pieces.push(piece),
+            Some(Ok(())) => {
+                undecided.extend(
+                    (piece.meets_trunk && piece.lineage.parent.is_none()).then(|| piece.name().to_owned()),
+                );
+                pieces.push(piece);
+            }
             Some(Err(fault)) => look.unverified.push(Unverified::new(piece.name(), fault)),
             None => {}
         }
     }
     let is_here = |piece: &Piece| piece.source == Source::Worktree && piece.key() == look.key;
-    pieces.retain(|piece| piece.is_unlanded() || is_followed(piece) && piece.meets_trunk);
+    let is_it = |one: &Piece, other: &Piece| {
+        (one.source, one.key(), &one.tip) == (other.source, other.key(), &other.tip)
+    };
+    pieces.retain(|piece| piece.is_unlanded() || with_trunk.iter().any(|(ours, _)| is_it(ours, piece)));
     let pieces = piece::once_each(pieces, is_here);
+    with_trunk.retain(|(ours, _)| is_followed(ours) || pieces.iter().any(|piece| is_it(ours, piece)));
+    let undecided = undecided.into_iter().filter(|_| scope.is_all);
+    look.unverified.extend(undecided.map(|name| {
+        Unverified::new(name, "the trunk has changed the same lines; it has landed, or collides with that")
+    }));
     (look.pieces, look.has_work) = (pieces.len(), pieces.iter().any(is_here));
 
     let shared = Shared::of(&pieces);
@@ -73,27 +102,19 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
         look.unverified
             .push(Unverified::new("some pairs", format!("more than {PAIRS} pairs of branches meet")));
     }
-    let known = stored::findings(repo);
-    let mut found = |ours: &Piece, collision: Collision, theirs: Option<&Piece>| {
-        let is_known = known
-            .collisions
-            .iter()
-            .any(|old| old.identity() == (ours.key(), collision.other(), &collision.path));
-        let was_first = is_known
-            || was_first(
-                workspace,
-                footprints,
-                &before,
-                ours,
-                &collision,
-                theirs,
-                &sources.targets[&ours.target],
-            );
-        Found { work: ours.key().to_owned(), collision, since: now, was_first, is_shown: false }
-    };
+    let mut met: Vec<(&Piece, Clash, Collision, Option<&Piece>)> = Vec::new();
     let mut entangled: BTreeSet<usize> = BTreeSet::new();
     for &(one, other) in &pairs {
         let (one, other) = if is_here(&pieces[other]) { (other, one) } else { (one, other) };
+        let (ours, theirs) = (&pieces[one], &pieces[other]);
+        if (scope.is_all || is_here(ours))
+            && ours.is_entwined(theirs)
+            && !collision::clashes(&ours.moved, &theirs.moved, &merging).is_empty()
+        {
+            let reason = "they change the same lines and share commits, and may or may not be a stack";
+            look.unverified
+                .push(Unverified::new(format!("{} against {}", ours.name(), theirs.name()), reason));
+        }
         for (side, (ours, theirs)) in
             [(&pieces[one], &pieces[other]), (&pieces[other], &pieces[one])].into_iter().enumerate()
         {
@@ -108,7 +129,7 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
                             is_listed
                                 .then(|| Collision { of: Some(ours.name().to_owned()), ..collision.clone() }),
                         );
-                        look.found.extend(is_followed(ours).then(|| found(ours, collision, Some(theirs))));
+                        met.extend(is_followed(ours).then_some((ours, clash, collision, Some(theirs))));
                     }
                     None if is_listed || is_here(ours) => look.unverified.push(unread(&clash, theirs.name())),
                     None => {}
@@ -125,7 +146,7 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
                             .is_all
                             .then(|| Collision { of: Some(ours.name().to_owned()), ..collision.clone() }),
                     );
-                    look.found.push(found(ours, collision, None));
+                    met.extend(is_followed(ours).then(|| (ours, clash.clone(), collision, None)));
                 }
                 None => look
                     .unverified
@@ -133,9 +154,16 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
             }
         }
     }
+    look.found = met
+        .iter()
+        .map(|(ours, clash, collision, _)| Found::new(ours.key(), clash, collision.clone(), now))
+        .collect();
+    stored::findings(repo).recognise(&mut look.found, |place| {
+        let (ours, clash, _, theirs) = &met[place];
+        was_first(workspace, footprints, &before, ours, clash, *theirs, &sources.targets[&ours.target])
+    });
     look.found.sort_by(|a, b| a.identity().cmp(&b.identity()));
     look.all.sort_by(|a, b| (&a.of, a.other()).cmp(&(&b.of, b.other())));
-    known.recognise(&mut look.found);
     if scope.is_all && pairs.len() <= PAIRS {
         look.independent = piece::independent(&pieces, &entangled);
     }
@@ -148,21 +176,14 @@ fn unread(clash: &Clash, other: &str) -> Unverified {
     Unverified::new(format!("{} against {other}", clash.path), "this clone lacks a version of that file")
 }
 
-/// Moves the footprint onto the target's tip. For work that is followed, returns where it collides with that.
-fn advance(
+/// Where it collides with its target's tip. Its footprint then leaves out the commits that have landed.
+fn against_trunk(
     workspace: &Workspace,
     footprints: &mut Footprints,
     taken: &mut Taken,
     tip: &str,
 ) -> Result<Vec<Clash>> {
-    compare::advance(footprints, &mut taken.candidate.piece, tip)?;
     let piece = &taken.candidate.piece;
-    if !taken.candidate.is_followed()
-        || !piece.meets_trunk && piece.lineage.parent.is_none()
-        || piece.files.is_empty()
-    {
-        return Ok(Vec::new());
-    }
     let (clashes, landed) =
         compare::with_trunk(workspace, footprints, (&taken.fork, &piece.tip, taken.content()), tip)?;
     if let Some(landed) = landed.filter(|_| piece.lineage.parent.is_none()) {

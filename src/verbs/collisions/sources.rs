@@ -1,5 +1,7 @@
 //! Finds the work that there may be: in this clone's worktrees and branches, and on the remote.
 
+use crate::domain::work::History;
+use crate::host::cache::Cache;
 use std::collections::{BTreeMap, HashMap};
 
 use super::Unverified;
@@ -67,8 +69,18 @@ pub fn upstream(workspace: &Workspace, branch: &str) -> Result<Option<String>> {
     let work = workspace.view.board.work_on(&workspace.remotes.clone, branch);
     let merge = workspace.repo.config()?.get(&format!("branch.{branch}.merge"));
     Ok(work
-        .and_then(|work| work.pushed_as.clone())
+        .filter(|work| work.patches.is_some() && (work.pushed.is_some() || work.pushed_as.is_some()))
+        .map(|work| work.remote_branch().clone())
         .or(merge.map(|name| name.trim_start_matches("refs/heads/").to_owned())))
+}
+
+/// The user's own fetch may be later than the remote's last answer, and what it brought is not the user's change.
+pub fn newer(repo: &Repo, observed: Oid, fetched: Option<&Oid>) -> Oid {
+    let Some(fetched) = fetched.filter(|fetched| **fetched != observed) else { return observed };
+    let (mut cache, key) = (Cache::open(&repo.state, "fetched", 1 << 10), format!("{observed} {fetched}"));
+    let is_later =
+        cache.get(&key).unwrap_or_else(|| cache.put(&key, repo.is_ancestor(&observed, fetched) == Ok(true)));
+    if *is_later { fetched.clone() } else { observed }
 }
 
 /// `None` while there is no trunk.
@@ -94,7 +106,9 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
             )
         }
     };
-    let Some(trunk_tip) = trunk.tip.clone() else { return Ok(None) };
+    let Some(trunk_tip) = trunk.tip.clone().map(|tip| newer(repo, tip, tracking.get(&trunk.branch))) else {
+        return Ok(None);
+    };
     heads.retain(|name, _| *name != trunk.branch && name != "HEAD" && !name.starts_with(QUEUED));
     let mut unverified = Vec::new();
     for (name, _) in remotes.unfetched()? {
@@ -108,7 +122,12 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
         heads.extract_if(.., |name, _| policy.trunk.exempt.matches(name)).collect();
     exempt.retain(|(_, tip)| authored.contains_key(tip));
     exempt.sort_by_key(|(name, tip)| (*name != view.terms.target, std::cmp::Reverse(authored[tip].at)));
-    let targets = exempt.into_iter().take(TARGETS).chain([(String::new(), trunk_tip)]).collect();
+    let targets = exempt
+        .into_iter()
+        .take(TARGETS)
+        .map(|(name, tip)| (name.clone(), newer(repo, tip, tracking.get(&name))))
+        .chain([(String::new(), trunk_tip)])
+        .collect();
     if trunk.remote.is_none() {
         heads.clear();
     }
@@ -122,8 +141,11 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
     let mut candidates = Vec::new();
     for (name, tip) in heads.iter().filter(|(_, tip)| is_recent(tip)) {
         let records = records.get(name.as_str()).map_or(&[][..], Vec::as_slice);
-        let live = records.iter().rfind(|work| work.state.is_live() && work.has_commits());
-        if live.is_none() && records.iter().any(|work| is_over(work, tip)) {
+        let live =
+            records.iter().rfind(|work| work.state.is_live() && (work.pushed.is_some() || is_at(work, tip)));
+        if live.is_none()
+            && records.iter().any(|work| (work.abandoned || work.state == Stage::Landed) && is_at(work, tip))
+        {
             continue;
         }
         let commit = &authored[tip];
@@ -169,7 +191,8 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
             .find(|session| session.is_open() && Some(&session.worktree) == id.as_ref());
         let work = name.as_ref().and_then(|name| view.board.work_on(&remotes.clone, name));
         if work.is_some_and(|work| {
-            work.abandoned && session.is_none() || worktree.is_none() && is_over(work, &tip)
+            work.abandoned && session.is_none()
+                || worktree.is_none() && !work.state.is_live() && is_at(work, &tip)
         }) {
             continue;
         }
@@ -177,6 +200,10 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
         let mut piece = own_piece(workspace, name.as_deref(), &tip);
         piece.branch.take_if(|branch| *branch == trunk.branch);
         piece.session = session.map(|session| &session.name).or(live.map(|work| &work.by)).cloned();
+        // A branch that was only fetched, as for a review, is its author's.
+        if worktree.is_none() && live.is_none() {
+            (piece.user, piece.email) = (authored[&tip].user.clone(), authored[&tip].email.clone());
+        }
         (piece.folder, piece.at) = (worktree.as_ref().map(folder), authored[&tip].at);
         piece.upstream =
             piece.branch.as_ref().map(|branch| upstream(workspace, branch)).transpose()?.flatten();
@@ -195,8 +222,7 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
     Ok(Some(Sources { trunk: trunk.label(), targets, candidates, pushed, unverified }))
 }
 
-/// Whether the board says that the work has landed or was abandoned, and it has had no commit since.
-pub fn is_over(work: &Work, tip: &Oid) -> bool {
-    (work.abandoned || work.state == Stage::Landed)
-        && work.tip().into_iter().chain(&work.pushed).any(|last| last == tip)
+/// Whether the work has had no commit since the board last heard of it.
+fn is_at(work: &Work, tip: &Oid) -> bool {
+    work.tip().into_iter().chain(&work.pushed).any(|last| last == tip)
 }

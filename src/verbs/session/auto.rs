@@ -18,7 +18,11 @@ pub fn open(workspace: &mut Workspace, path: Option<&RepoPath>) -> anyhow::Resul
     {
         return Ok(());
     }
-    let edit = start(workspace, path.map(RepoPath::to_string), Claim::default());
+    let edit = start(
+        workspace,
+        path.filter(|_| workspace.policy.collisions.publish).map(RepoPath::to_string),
+        Claim::default(),
+    );
     write::in_background(
         workspace,
         vec![write::op(workspace, edit, write::session_update(workspace, None, true))],
