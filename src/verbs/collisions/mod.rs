@@ -2,7 +2,7 @@
 
 pub mod background;
 pub mod change;
-mod compare;
+pub mod compare;
 mod gather;
 pub mod look;
 mod memory;
@@ -15,9 +15,12 @@ use serde::{Deserialize, Serialize};
 use self::look::Scope;
 use super::workspace::Workspace;
 use super::{Call, Report, Verb};
+use crate::domain::board::view::WorkView;
+use crate::domain::path::RepoPath;
 use crate::domain::repair::Repair;
 use crate::domain::rules::collision;
 use crate::domain::work::collision::Collision;
+use crate::domain::work::piece::{Piece, Source};
 use crate::host::git::mirror::Mirror;
 use crate::host::remote::Answer;
 
@@ -50,6 +53,37 @@ pub struct Collisions {
     /// What to do about each other piece of work, by its name.
     #[serde(skip)]
     pub advice: Vec<(String, &'static str, Repair)>,
+    /// What `between_all` compared.
+    #[serde(skip)]
+    pub pieces: Vec<Compared>,
+}
+
+#[derive(Debug)]
+pub struct Compared {
+    pub name: String,
+    pub session: Option<String>,
+    pub user: String,
+    pub source: Source,
+    pub is_dirty: bool,
+    pub paths: Vec<RepoPath>,
+}
+
+impl Compared {
+    fn of(piece: &Piece) -> Self {
+        Self {
+            name: piece.name().to_owned(),
+            session: piece.session.clone(),
+            user: piece.user.clone(),
+            source: piece.source,
+            is_dirty: piece.is_dirty,
+            paths: piece.files.iter().flat_map(|file| file.paths()).cloned().collect(),
+        }
+    }
+
+    /// Whether this record on the board is of the same work.
+    pub fn is(&self, work: &WorkView) -> bool {
+        self.name == work.branch && (self.user == work.user || self.session.as_ref() == Some(&work.by))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -67,9 +101,10 @@ impl Unverified {
 
 impl Collisions {
     /// From the stored answers, without the network. It records nothing.
-    #[allow(dead_code, reason = "the cockpit is to show it")]
     pub fn between_all(workspace: &Workspace) -> Self {
-        Self::of(workspace, look::observe(workspace, &Scope { is_all: true, ..Scope::default() }), true)
+        let look = look::observe(workspace, &Scope { is_all: true, is_thorough: true, ..Scope::default() });
+        let pieces = look.record.iter().flat_map(|record| &record.pieces).map(Compared::of).collect();
+        Self { pieces, ..Self::of(workspace, look, true) }
     }
 
     fn of(workspace: &Workspace, look: look::Look, is_all: bool) -> Self {
@@ -97,6 +132,7 @@ impl Collisions {
                 .collect(),
             independent: look.independent,
             is_all,
+            pieces: Vec::new(),
         }
     }
 }
