@@ -10,6 +10,7 @@ mod support;
 
 mod backlog;
 mod board;
+mod builds;
 mod colleagues;
 mod collisions;
 mod growth;
@@ -20,7 +21,7 @@ mod repository;
 mod waiting;
 
 /// Each section's name, whether it runs unasked, and the section.
-const SECTIONS: [(&str, bool, fn()); 14] = [
+const SECTIONS: [(&str, bool, fn()); 15] = [
     ("small", true, hooks::small),
     ("large", true, hooks::large),
     ("parts", true, hooks::parts),
@@ -35,6 +36,7 @@ const SECTIONS: [(&str, bool, fn()); 14] = [
     ("backlog", true, backlog::section),
     ("await", true, waiting::wake_and_idle),
     ("longevity", false, board::longevity),
+    ("builds", false, builds::section),
 ];
 
 fn main() {
