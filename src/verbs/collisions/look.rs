@@ -24,6 +24,8 @@ pub struct Scope {
     pub folders: Vec<String>,
     /// Publish nothing, since whoever caused the look only reads.
     pub is_read_only: bool,
+    /// How long to wait for another look to end, if not `fetch_timeout`.
+    pub patience: Option<Duration>,
     /// Commits that are being pushed.
     pub pushing: Vec<Oid>,
 }
@@ -116,12 +118,9 @@ pub fn take(workspace: &Workspace, scope: &Scope) -> Look {
         }
         look
     };
-    let look = workspace
-        .repo
-        .state
-        .lock(LOOKING)
-        .ok()
-        .and_then(|mut lock| lock.hold(workspace.policy.trunk.fetch_timeout, recorded));
+    let look = workspace.repo.state.lock(LOOKING).ok().and_then(|mut lock| {
+        lock.hold(scope.patience.unwrap_or(workspace.policy.trunk.fetch_timeout), recorded)
+    });
     look.unwrap_or_else(|| observe(workspace, scope))
 }
 

@@ -95,12 +95,13 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     let mut collisions = change::of_commit(workspace, &files);
     // The other work may have changed or landed since the last look, and a neighbour's files change unannounced.
     let is_refusal = change::judge(workspace, &collisions).iter().any(Finding::refuses);
-    if is_refusal {
+    let left = || patience.saturating_sub(began.elapsed());
+    if is_refusal && workspace.answer.is_none() {
         workspace.ask(patience, None)?;
-        look::await_branches(workspace, patience);
     }
     if is_refusal || collisions.iter().any(|found| found.collision.source == Source::Worktree) {
-        look::take(workspace, &look::Scope::default());
+        look::await_branches(workspace, left());
+        look::take(workspace, &look::Scope { patience: Some(left()), ..look::Scope::default() });
         collisions = change::of_commit(workspace, &files);
     }
     let collisions = change::tell(workspace, &collisions);
@@ -128,7 +129,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         write::in_background(workspace, vec![write::op(workspace, Edit::Claim(claim), update.clone())])?;
     }
     write::heartbeat(workspace, update, true)?;
-    lease::complete_renewal(workspace, patience.saturating_sub(began.elapsed()))?;
+    lease::complete_renewal(workspace, left())?;
     if !files.is_empty() {
         background::wish(workspace, false);
         workspace.notes.extend(judge::unverified_note(workspace, &position));
