@@ -58,7 +58,12 @@ fn a_warm_pre_commit_starts_no_git_and_reads_no_workplan() {
             .ends_with("1 older task warning; see `majordomus tasks check`\n")
     );
     let log = std::fs::read_to_string(fleet.sandbox.root.join("log")).unwrap();
-    assert!(log.contains("judging") && !log.contains(" ms: git ") && !log.contains("detach"), "{log}");
+    assert!(log.contains("judging") && !log.contains(" ms: git "), "{log}");
+    // The commit's footprint is taken in the background.
+    assert!(
+        log.lines().filter(|line| line.contains("detach")).all(|line| line.ends_with(r#"["hook", "look"]"#)),
+        "{log}"
+    );
 }
 
 /// The hook finds the staged names by itself. Whatever the index's format, it must miss none that git would name.
