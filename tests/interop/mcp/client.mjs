@@ -69,7 +69,8 @@ for (const [tool, given] of [
   ["take", { item: ask.data.id }],
   ["answer", { item: ask.data.id, text: "I do" }],
   ["review", { branch: "main" }],
-  ...["context", "check", "update", "tasks_list", "tasks_check", "tasks_graph", "explain"].map((tool) => [tool]),
+  ["handover", { note: "The rest is yours" }],
+  ...["context", "collisions", "check", "update", "tasks_list", "tasks_check", "tasks_graph", "explain"].map((tool) => [tool]),
 ]) {
   const result = await two.call(tool, given);
   assert.ok(result.ok, JSON.stringify(result));
