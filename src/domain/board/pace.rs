@@ -11,8 +11,6 @@ use crate::domain::time::{self, MINUTE};
 
 /// A commit is often followed by a push, and that by `finish`. Held back this long, they make one write.
 const HOLD: Duration = Duration::from_secs(30);
-/// A session that a commit opens waits this long for its footprint, which would else come a minute after it.
-const FOR_FOOTPRINT: Duration = Duration::from_secs(5);
 
 pub struct Pace<'a> {
     pub ledger: &'a Ledger,
@@ -28,7 +26,7 @@ impl Pace<'_> {
     /// How long until the next push is due. `None` if none is.
     pub fn wait(&self) -> Option<Duration> {
         let queue = &self.ledger.queue;
-        if !queue.iter().all(|op| can_wait(op) || only_opens(op)) {
+        if !queue.iter().all(can_wait) {
             return Some(Duration::ZERO);
         }
         let after_last = |pause| self.ledger.pushed.map_or(Duration::ZERO, |at| self.left(pause, at));
@@ -36,8 +34,7 @@ impl Pace<'_> {
             let updates = queue.first().map(|oldest| self.left(HOLD, oldest.at).max(after_last(share)));
             updates.into_iter().chain(self.has_new_footprints.then(|| after_last(share.max(MINUTE))))
         });
-        let opening = queue.iter().filter(|op| only_opens(op)).map(|op| self.left(FOR_FOOTPRINT, op.at));
-        budgeted.chain(self.renewal()).chain(opening).min()
+        budgeted.chain(self.renewal()).min()
     }
 
     /// How long until a queued renewal must go, whatever the budget: when half of the published lease is spent.
@@ -74,8 +71,4 @@ impl Pace<'_> {
 /// It tells of what has happened in git, and asks nothing of anybody.
 fn can_wait(op: &Op) -> bool {
     op.provisional && matches!(op.edit, Edit::Heartbeat { .. } | Edit::Close { .. } | Edit::EndWork { .. })
-}
-
-fn only_opens(op: &Op) -> bool {
-    op.provisional && matches!(&op.edit, Edit::Start { .. }) && !op.edit.is_exclusive()
 }
