@@ -155,6 +155,9 @@ git tag v-old main
 begin tag-target --tag v3
 push --tags
 ends satisfied "tag v3 points at $(git rev-parse --short=10 HEAD)"
+# Gitea records pushed tags in the background, just after it tells of them, and that would publish a draft made meanwhile.
+eventually shows /activities/feeds 'any(.op_type == "push_tag" and (.ref_name | endswith("v/1#")))'
+sleep 2
 for tag in 'v/1#' v2 light; do look tag-target --tag "$tag" && is satisfied "points at"; done
 look tag-target --tag v-old && is invalidated "tag v-old is at"
 look tag-target --tag lig && is waiting "there is no tag lig yet"
