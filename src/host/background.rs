@@ -1,9 +1,13 @@
 //! Starts this program again, detached, for work that no caller waits for.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use super::git::{REPOSITORY_VARIABLES, Repo};
-use super::{Error, Result, file_error, process};
+use super::{Error, Result, file_error, platform, process};
+
+/// Every job has a share of this lock as its stdin. So it counts from before it runs until it has ended, and one job
+/// that starts another leaves no gap.
+const AT_WORK: &str = "jobs.lock";
 
 /// Runs `majordomus hook JOB…` in the worktree.
 pub fn start(repo: &Repo, job: &[&str]) -> Result<()> {
@@ -20,5 +24,20 @@ pub fn start(repo: &Repo, job: &[&str]) -> Result<()> {
     if !repo.top.join(".git").exists() {
         command.env("GIT_WORK_TREE", &repo.top);
     }
-    process::detach(command).map_err(file_error("run", &program))
+    let share = repo.state.lock(AT_WORK).map_or(Stdio::null(), |lock| lock.share().into());
+    process::detach(command, share).map_err(file_error("run", &program))
+}
+
+/// For a job that waits until there is work. It must write nothing meanwhile.
+pub fn idle<R>(wait: impl FnOnce() -> R) -> R {
+    let share = platform::stdin();
+    let _ = share.as_ref().map(|file| file.unlock());
+    let result = wait();
+    let _ = share.map(|file| file.lock_shared());
+    result
+}
+
+/// Whether any job is at work or about to begin.
+pub fn is_at_work(repo: &Repo) -> bool {
+    repo.state.lock(AT_WORK).is_ok_and(|lock| matches!(lock.keep(), Ok(None)))
 }

@@ -100,7 +100,7 @@ impl McpWatcher {
     }
 
     pub fn wait_for_end(&self) {
-        Lock::wait_until_free(&self.server);
+        background::idle(|| Lock::wait_until_free(&self.server));
     }
 
     pub fn close(self) {

@@ -164,10 +164,10 @@ impl Drop for Running {
 }
 
 /// Starts a process that outlives us and holds none of our streams.
-pub fn detach(mut command: Command) -> io::Result<()> {
+pub fn detach(mut command: Command, stdin: Stdio) -> io::Result<()> {
     let _span = trace::span(|| format!("detach {:?}", command.get_args().collect::<Vec<_>>()));
     platform::isolate(&mut command, true);
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let mut child = command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     // A long-lived caller, such as the MCP server, must not collect zombies.
     std::thread::Builder::new().stack_size(64 * 1024).spawn(move || child.wait())?;
     Ok(())

@@ -169,6 +169,13 @@ impl Lock {
         }
     }
 
+    /// Holds it along with others until the returned file is closed, unless somebody has it alone.
+    pub fn share(self) -> File {
+        let file = self.0.into_inner();
+        let _ = file.try_lock_shared();
+        file
+    }
+
     /// Whether a live process holds the lock at `path`. Needs no permission to write.
     pub fn is_held(path: &Path) -> bool {
         let Ok(file) = File::open(path) else { return false };

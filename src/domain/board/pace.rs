@@ -20,6 +20,8 @@ pub struct Pace<'a> {
     /// When each clone last wrote its own ref.
     pub written: Vec<(&'a str, Timestamp)>,
     pub has_new_footprints: bool,
+    /// Whether the clone's ref carries any now.
+    pub shows_footprints: bool,
 }
 
 impl Pace<'_> {
@@ -32,9 +34,18 @@ impl Pace<'_> {
         let after_last = |pause| self.ledger.pushed.map_or(Duration::ZERO, |at| self.left(pause, at));
         let budgeted = self.share().into_iter().flat_map(|share| {
             let updates = queue.first().map(|oldest| self.left(HOLD, oldest.at).max(after_last(share)));
-            updates.into_iter().chain(self.has_new_footprints.then(|| after_last(share.max(MINUTE))))
+            let footprints =
+                if self.has_just_begun() { Duration::ZERO } else { after_last(share.max(MINUTE)) };
+            updates.into_iter().chain(self.has_new_footprints.then_some(footprints))
         });
         budgeted.chain(self.renewal()).min()
+    }
+
+    /// A session that claims nothing says what its work is by its first footprints, so they follow it without a pause.
+    fn has_just_begun(&self) -> bool {
+        let mut own = self.ledger.known.sessions.iter().filter(|session| session.clone == self.clone);
+        !self.shows_footprints
+            && own.any(|session| session.paths.is_empty() && !self.left(MINUTE, session.started).is_zero())
     }
 
     /// How long until a queued renewal must go, whatever the budget: when half of the published lease is spent.

@@ -8,7 +8,7 @@ pub mod files;
 use std::ffi::{OsStr, OsString};
 use std::fs::{File, Metadata, Permissions};
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
@@ -133,6 +133,10 @@ pub fn is_in_new_namespace() -> bool {
 
 pub fn parent() -> u32 {
     std::os::unix::process::parent_id()
+}
+
+pub fn stdin() -> io::Result<File> {
+    io::stdin().as_fd().try_clone_to_owned().map(File::from)
 }
 
 pub fn pipe(end: impl Into<OwnedFd>) -> File {

@@ -69,16 +69,12 @@ impl Remotes<'_> {
         Lock::is_held(&self.repo.state.path(self.lock_name(job)))
     }
 
-    /// Whether background work is under way or about to begin.
-    pub fn is_busy(&self) -> bool {
-        self.is_running(Job::Refresh)
-            || self.is_running(Job::Publish)
-            || self.is_running(Job::Maintain)
-            || self.needs_maintaining()
-            || self.has_tickets()
+    /// Whether anybody asks, writes or maintains, be it a job or a command.
+    pub fn is_at_work(&self) -> bool {
+        [Job::Refresh, Job::Publish, Job::Maintain].into_iter().any(|job| self.is_running(job))
     }
 
-    pub(crate) fn has_tickets(&self) -> bool {
+    pub fn has_tickets(&self) -> bool {
         !self.repo.state.list(&self.tickets()).is_empty()
     }
 

@@ -67,7 +67,7 @@ impl Index {
         self.refs.iter().map(|(clone, known)| (clone, &known.commit)).eq(listed)
     }
 
-    fn carries(&self, clone: &str, document: Option<&[u8]>) -> bool {
+    pub fn carries(&self, clone: &str, document: Option<&[u8]>) -> bool {
         let carried = self.refs.get(clone).and_then(|known| known.footprints.clone());
         carried == document.map(|document| Ok(digest([document], 16)))
     }

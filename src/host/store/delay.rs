@@ -6,7 +6,7 @@ use crate::domain::board::ledger::Ledger;
 use crate::domain::board::pace::Pace;
 use crate::domain::time;
 use crate::host::remote::{Job, Remotes};
-use crate::host::{Result, clock, platform};
+use crate::host::{Result, background, clock, platform};
 
 impl Remotes<'_> {
     /// How long until the next push is due. `None` if there is nothing to push.
@@ -19,6 +19,7 @@ impl Remotes<'_> {
             pushes_per_minute: self.board_policy.pushes_per_minute,
             written: index.refs.iter().map(|(clone, known)| (clone.as_str(), known.written)).collect(),
             has_new_footprints: self.has_new_footprints(),
+            shows_footprints: !index.carries(&self.clone, None),
         };
         self.board_remote().and_then(|_| pace.wait())
     }
@@ -46,7 +47,9 @@ impl Remotes<'_> {
     /// The detached job.
     pub fn delay(&self) -> Result<()> {
         let mut lock = self.repo.state.lock(&self.lock_name(Job::Delay))?;
-        while let Some(outcome) = lock.hold(Duration::from_millis(20), || self.sleep_until_due()) {
+        while let Some(outcome) =
+            lock.hold(Duration::from_millis(20), || background::idle(|| self.sleep_until_due()))
+        {
             if outcome? {
                 return self.refreshed()?.publish(true);
             }

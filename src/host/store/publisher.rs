@@ -76,6 +76,12 @@ impl<'a> Publisher<'a> {
             }
             let lists = remotes.clone_lists(&self.store);
             if let Some((lost, took)) = last_loss {
+                // What nobody waits for has spent its share of the budget, and the next winner takes it along.
+                if remotes.update_ledger(|ledger, _| {
+                    ledger.waiting().is_some() && remotes.push_due_in(ledger) != Some(Duration::ZERO)
+                })? {
+                    return Ok(true);
+                }
                 let place = remotes
                     .update_ledger(|ledger, terms| ledger.place_in_line(&remotes.clone, &lists, terms))?;
                 // Those before us get time to push and be read, unless they have gone.

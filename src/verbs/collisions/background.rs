@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::look::{self, Scope};
 use super::sources;
+use crate::host::background::idle;
 use crate::host::collisions::{self as stored, LOOKING, PACING, Wish};
 use crate::host::git::Repo;
 use crate::host::git::mirror::Mirror;
@@ -37,10 +38,10 @@ pub fn serve(call: &Call) -> anyhow::Result<()> {
     while stored::has_wishes(repo) {
         let work = || {
             // The commit that started us is not made yet, and a second core may be all that it has.
-            std::thread::sleep(Duration::from_millis(500));
+            idle(|| std::thread::sleep(Duration::from_millis(500)));
             while stored::has_wishes(repo) {
                 catch_up(&afresh(call)?)?;
-                std::thread::sleep(REST);
+                idle(|| std::thread::sleep(REST));
             }
             anyhow::Ok(())
         };

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use crate::domain::board::Work;
 use crate::domain::time::MINUTE;
-use crate::host::platform;
 use crate::host::presence::{self, McpWatcher};
 use crate::host::remote::{Job, Remotes, refresher};
+use crate::host::{self, platform};
 use crate::verbs::Call;
 use crate::verbs::session::close;
 use crate::verbs::session::write;
@@ -96,10 +96,11 @@ pub fn mcp_watcher(call: &Call, name: &str) -> anyhow::Result<()> {
 
 /// Waits until the clone's background work is done: for scripts that go on to remove the clone, and for tests.
 pub fn settle(call: &Call) -> anyhow::Result<()> {
-    presence::settle(call.repo()?);
+    let repo = call.repo()?;
+    presence::settle(repo);
     let _ = Workspace::remembered(call).and_then(|mut workspace| report_pushes(&mut workspace));
     let policy = call.policy()?;
-    let remotes = Remotes::new(call.repo()?, &policy)?;
+    let remotes = Remotes::new(repo, &policy)?;
     let deadline = Instant::now() + policy.trunk.refresh_timeout;
     let will_publish = || {
         remotes.board_remote().is_some()
@@ -109,25 +110,28 @@ pub fn settle(call: &Call) -> anyhow::Result<()> {
                     && ledger.unwritable.is_none()
             })
     };
-    let mut has_looked = !policy.collisions.enabled || crate::host::policy::load(call.repo()?)?.is_none();
-    while remotes.is_busy() || will_publish() || !has_looked {
-        if !has_looked && !remotes.is_running(Job::Refresh) {
+    let looks = policy.collisions.enabled && host::policy::load(repo)?.is_some();
+    let mut has_looked = false;
+    loop {
+        if host::background::is_at_work(repo) || remotes.is_at_work() {
+            has_looked = false;
+        } else if remotes.has_tickets() || remotes.needs_maintaining() {
+            // Whoever was to do the work has been killed.
+            refresher::run(&remotes)?;
+            maintain(call, &remotes)?;
+            has_looked = false;
+        } else if looks && !has_looked {
             // Where our files cannot be written, there is nothing to wait for.
             let _ = remotes.await_branches(deadline.saturating_duration_since(Instant::now()), &call.cancel);
             let _ = collisions::background::catch_up(call);
             has_looked = true;
             continue;
+        } else if will_publish() {
+            remotes.publish(false)?;
+        } else {
+            return Ok(());
         }
         anyhow::ensure!(Instant::now() < deadline, "background work is still going on");
         std::thread::sleep(Duration::from_millis(20));
-        // Whoever was to do the work may have been killed.
-        if !remotes.is_running(Job::Refresh) && !remotes.is_running(Job::Publish) {
-            refresher::run(&remotes)?;
-            maintain(call, &remotes)?;
-            if will_publish() {
-                remotes.publish(false)?;
-            }
-        }
     }
-    Ok(())
 }

@@ -36,6 +36,7 @@ fn pushes_per_minute(clones: usize, budget: usize, hours: i64) -> f64 {
                 pushes_per_minute: budget,
                 written: written.clone(),
                 has_new_footprints: true,
+                shows_footprints: true,
             };
             if pace.wait() == Some(Duration::ZERO) {
                 ledger.queue.drain(..).for_each(|op| drop(board.apply(&op, &terms)));
@@ -63,4 +64,29 @@ fn a_fleet_stays_within_the_budget_and_uses_it() {
 fn leases_are_renewed_whatever_the_budget() {
     let rate = pushes_per_minute(10, 0, 5);
     assert!(rate > 0.0 && rate <= 10.0 / 50.0, "{rate}");
+}
+
+#[test]
+fn only_the_first_footprints_of_a_session_without_claims_go_at_once() {
+    let wait = |claims: bool, shows_footprints, seconds| {
+        let mut ledger = Ledger::default();
+        ledger.pushed = Some(terms(seconds).now);
+        ledger.known.apply(&op(0, 0, 0, start("src"), &terms(0)), &terms(0)).unwrap();
+        ledger.known.sessions[0].paths.retain(|_| claims);
+        let clone = &ledger.known.sessions[0].clone;
+        let pace = Pace {
+            ledger: &ledger,
+            terms: &terms(seconds),
+            clone,
+            pushes_per_minute: 4,
+            written: Vec::new(),
+            has_new_footprints: true,
+            shows_footprints,
+        };
+        pace.wait().unwrap().as_secs()
+    };
+    assert_eq!(
+        [wait(false, false, 1), wait(true, false, 1), wait(false, true, 1), wait(false, false, 60)],
+        [0, 60, 60, 60]
+    );
 }
