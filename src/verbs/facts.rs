@@ -1,5 +1,7 @@
 //! What the four facts and the briefing are derived from.
 
+use std::collections::HashSet;
+
 use crate::domain::board::view::{OpenWork, SessionView};
 use crate::domain::facts::joining::{self, Evidence, Joining};
 use crate::domain::facts::{self, Position};
@@ -24,10 +26,15 @@ pub fn trunk_workplans(workspace: &Workspace, here: &Corpus) -> Option<Corpus> {
     )
 }
 
-/// The trunk decides what is on offer, however old the checkout is. Tasks that only the checkout has are added.
+/// The trunk decides what is on offer, however old the checkout is. Tasks that the checkout has made are added.
 pub fn offers(workspace: &Workspace, here: &Corpus) -> Vec<Offer> {
     let Some(trunk) = trunk_workplans(workspace, here) else { return here.ready() };
-    let known: std::collections::HashSet<String> = trunk.tasks().map(|task| task.claim()).collect();
+    let mut own = here.ready();
+    leave_out(&mut own, &trunk);
+    // Those that were there when it forked have been deleted on the trunk.
+    if let Some(forked) = (!own.is_empty()).then(|| forked_workplans(workspace)).flatten() {
+        leave_out(&mut own, &forked);
+    }
     let named_here =
         |offer: Offer| Offer { id: here.standing(&offer.claim).map_or(offer.id, |task| task.id), ..offer };
     trunk
@@ -35,8 +42,18 @@ pub fn offers(workspace: &Workspace, here: &Corpus) -> Vec<Offer> {
         .into_iter()
         .filter(|offer| here.standing(&offer.claim).is_none_or(|task| !task.terminal))
         .map(named_here)
-        .chain(here.ready().into_iter().filter(|offer| !known.contains(&offer.claim)))
+        .chain(own)
         .collect()
+}
+
+fn leave_out(offers: &mut Vec<Offer>, corpus: &Corpus) {
+    let known: HashSet<String> = corpus.tasks().map(|task| task.claim()).collect();
+    offers.retain(|offer| !known.contains(&offer.claim));
+}
+
+fn forked_workplans(workspace: &Workspace) -> Option<Corpus> {
+    let fork = workspace.repo.fork(workspace.head.commit.as_ref()?, workspace.trunk_tip()?).ok()??;
+    workplans::load(workspace.repo, &workspace.policy, Snapshot::Commit(&fork)).ok()
 }
 
 /// What this worker could take.

@@ -31,7 +31,27 @@ pub struct Lookout<'l, 'a> {
     /// The remote tip whose commits were last asked for, and when.
     wanted: Option<(Oid, Instant)>,
     /// The last subject and all that it was derived from, so that an idle wait does not search history again.
-    derived: Option<(String, Subject)>,
+    derived: Derived,
+}
+
+#[derive(Default)]
+struct Derived(Option<(String, Subject)>);
+
+impl Derived {
+    fn get(
+        &mut self,
+        grounds: String,
+        anew: impl FnOnce() -> anyhow::Result<Subject>,
+    ) -> anyhow::Result<Subject> {
+        let subject = match self.0.take() {
+            Some((same, subject)) if same == grounds => subject,
+            _ => anew()?,
+        };
+        let has_failed =
+            matches!(&subject, Subject::Branch(seen) if matches!(seen.progress, Progress::Unverified(_)));
+        self.0 = (!has_failed).then(|| (grounds, subject.clone()));
+        Ok(subject)
+    }
 }
 
 /// The refs that one look goes by.
@@ -48,7 +68,14 @@ pub(super) struct Refs {
 
 impl<'l, 'a> Lookout<'l, 'a> {
     pub fn new(workspace: &'l mut Workspace<'a>, asker: Option<&'l Asker<'a>>) -> Self {
-        Self { workspace, asker, awaits_first_answer: false, tracking: None, wanted: None, derived: None }
+        Self {
+            workspace,
+            asker,
+            awaits_first_answer: false,
+            tracking: None,
+            wanted: None,
+            derived: Derived::default(),
+        }
     }
 
     pub fn look(&mut self, wait: &Wait) -> anyhow::Result<Sight> {
@@ -60,7 +87,7 @@ impl<'l, 'a> Lookout<'l, 'a> {
             Condition::Free { path, waiter } => self.claims(path, waiter),
             Condition::Task(id) => {
                 let grounds = format!("{:?}", (&refs, self.workspace.trunk_tip(), wait.memory.task_found));
-                self.derive(grounds, |workspace| task(workspace, id, &refs, &wait.memory))?
+                self.derived.get(grounds, || task(self.workspace, id, &refs, &wait.memory))?
             }
             Condition::Landed(branch) if branch.name == refs.trunk_name => {
                 Subject::Refused(Box::new(cannot_await::trunk_itself(&branch.name)))
@@ -134,21 +161,6 @@ impl<'l, 'a> Lookout<'l, 'a> {
         })
     }
 
-    fn derive(
-        &mut self,
-        grounds: String,
-        anew: impl FnOnce(&Workspace) -> anyhow::Result<Subject>,
-    ) -> anyhow::Result<Subject> {
-        let subject = match self.derived.take() {
-            Some((same, subject)) if same == grounds => subject,
-            _ => anew(self.workspace)?,
-        };
-        let has_failed =
-            matches!(&subject, Subject::Branch(seen) if matches!(seen.progress, Progress::Unverified(_)));
-        self.derived = (!has_failed).then(|| (grounds, subject.clone()));
-        Ok(subject)
-    }
-
     fn branch(&mut self, branch: &Branch, refs: &Refs, wait: &Wait) -> anyhow::Result<Subject> {
         let (repo, has_remote) = (self.workspace.repo, self.workspace.remotes.trunk.remote().is_some());
         let listed = if has_remote { self.workspace.remotes.refs()? } else { Default::default() };
@@ -162,7 +174,7 @@ impl<'l, 'a> Lookout<'l, 'a> {
             }
         }
         let (name, memory) = (branch.name.as_str(), &wait.memory);
-        let grounds = AwaitedBranch {
+        let awaited = AwaitedBranch {
             workspace: self.workspace,
             name,
             refs,
@@ -170,20 +182,8 @@ impl<'l, 'a> Lookout<'l, 'a> {
             remote: &remote,
             condition: &wait.condition,
             memory,
-        }
-        .grounds();
-        let mut subject = self.derive(grounds, |workspace| {
-            AwaitedBranch {
-                workspace,
-                name,
-                refs,
-                listed: &listed,
-                remote: &remote,
-                condition: &wait.condition,
-                memory,
-            }
-            .subject()
-        })?;
+        };
+        let mut subject = self.derived.get(awaited.grounds(), || awaited.subject())?;
         if let (Subject::Branch(seen), Condition::Green(_)) = (&mut subject, &wait.condition)
             && matches!(seen.gate, Gate::Passed(_))
             && refs.local.as_ref() == Some(&seen.tip.commit)

@@ -22,7 +22,10 @@ const OTHERS: usize = 50;
 
 pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
     let (repo, now) = (workspace.repo, workspace.view.terms.now);
-    let Some(mut sources) = sources::find(workspace)? else { return Ok(Look::default()) };
+    let Some(mut sources) = sources::find(workspace)? else {
+        let unverified = vec![Unverified::new("all work", "there is no trunk yet to compare it from")];
+        return Ok(Look { unverified, ..Look::default() });
+    };
     let before: Seen = repo.state.read(SEEN).unwrap_or_default();
     let footprints = &mut Footprints::new(repo, &sources.targets[""], true);
     let traced = gather::trace(workspace, &mut sources, &before)?;

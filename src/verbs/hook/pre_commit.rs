@@ -106,7 +106,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     }
     let collisions = change::tell(workspace, &collisions);
     let passes = !verdict.findings.iter().chain(&collisions).any(Finding::refuses);
-    if passes && auto::reserve(workspace, &verdict.to_reserve, patience)? {
+    if passes && auto::reserve(workspace, &verdict.to_reserve, left())? {
         verdict = checkout::staged(workspace, &files, &position)?;
     }
     verdict.findings.extend(collisions);
