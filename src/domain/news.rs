@@ -7,6 +7,7 @@ use super::repair::Action;
 use super::rules::collision;
 use super::work::collision::describe;
 use super::work::found::{Findings, Found, Stack};
+use super::work::piece::Source;
 use super::{digest, text, time};
 use std::collections::BTreeMap;
 
@@ -58,7 +59,13 @@ impl News {
 pub fn gather(view: &BoardView, findings: &Findings, here: &str) -> Vec<News> {
     let is_own =
         |work: &str| work == here || view.board.live_work(&view.worker.id).any(|own| own.branch == work);
-    let found = findings.collisions.iter().filter(|found| !found.is_shown && is_own(&found.work));
+    // One between two of its own branches is told from the side that is checked out.
+    let is_mirrored =
+        |found: &Found| found.collision.source == Source::Worktree && found.collision.other() == here;
+    let found = findings
+        .collisions
+        .iter()
+        .filter(|found| !found.is_shown && is_own(&found.work) && !is_mirrored(found));
     let stacks = findings.stacks.iter().filter(|stack| stack.landed.is_some() && stack.work == here);
     notices(view)
         .chain(lease(view))
@@ -87,7 +94,7 @@ fn collisions<'f>(view: &BoardView, found: impl Iterator<Item = &'f Found>, here
             format!("on {}, your change to {what}", found[0].work)
         };
         // `update` acts on the branch that is checked out.
-        let next = collision::advice(&found[0].collision)
+        let next = collision::advice(&found[0].collision, view)
             .into_iter()
             .find(|(_, action)| is_here || !matches!(action, Action::Update { .. }));
         News { kind: Kind::Collision, key, text, next }

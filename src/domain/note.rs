@@ -62,6 +62,8 @@ pub enum Note {
     Unlanded { name: String, branch: Option<String>, met: Vec<Wanted> },
     #[display("{_0} stays claimed as part of {_1}, which can only be released whole")]
     PartOfClaim(Wanted, RepoPath),
+    #[display("the collision in {} no longer refuses your work; nothing is claimed for it", list(_0, 3))]
+    Accepted(Vec<RepoPath>),
     #[display("you did not hold {_0}")]
     NotHeld(Wanted),
     #[display("the receipt is for HEAD, and the session last committed on {_0}")]

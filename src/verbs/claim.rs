@@ -5,10 +5,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Report, Verb};
-use crate::domain::board::{self, Edit, limits};
+use crate::domain::board::{self, Edit, Wanted, limits};
 use crate::domain::finding::Finding;
+use crate::domain::note::Note;
+use crate::domain::path::RepoPath;
 use crate::domain::policy::series;
+use crate::host::collisions;
 use crate::verbs::arguments;
+use crate::verbs::collisions::{change, look};
 use crate::verbs::position;
 use crate::verbs::session::claim;
 use crate::verbs::session::claim::Taken;
@@ -44,7 +48,7 @@ impl Verb for Claim {
             .map(|why| arguments::words("the reason to take over", &why, limits::INTENT))
             .transpose()?;
         let workspace = &mut Workspace::remembered(call)?;
-        let wanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
+        let mut wanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
         let series = self
             .next
             .map(|name| series::find(&name, &workspace.policy.identifiers).cloned())
@@ -59,7 +63,11 @@ impl Verb for Claim {
         if findings.iter().any(Finding::refuses) {
             return Ok(workspace.report(Taken::default(), findings));
         }
+        let accepted =
+            if take_over.is_some() { refused_by_collisions(workspace, &wanted) } else { Vec::new() };
+        wanted.retain(|one| one.path().is_none_or(|path| !accepted.contains(path)));
         let claim = board::Claim {
+            accepted: accepted.clone(),
             wanted,
             next: series.map(|series| claim::next_in(workspace, &series)).transpose()?,
             take_over,
@@ -68,7 +76,22 @@ impl Verb for Claim {
         let origin = workspace.origin();
         let update = write::session_update(workspace, Some(&position), origin.branch != origin.trunk_branch);
         let attempt = claim::attempt(workspace, claim, &update, Edit::Claim)?;
+        if !accepted.is_empty() && !attempt.is_contested && !attempt.findings.iter().any(Finding::refuses) {
+            workspace.notes.push(Note::Accepted(accepted));
+        }
         findings.extend(attempt.findings);
         Ok(Report { not_yet: attempt.is_contested, ..workspace.report(attempt.taken, findings) })
     }
+}
+
+/// Those of `wanted` that nobody claims, and in which a collision refuses this checkout's change.
+fn refused_by_collisions(workspace: &Workspace, wanted: &[Wanted]) -> Vec<RepoPath> {
+    let (view, key) = (&workspace.view, look::own_key(workspace));
+    let found = collisions::findings(workspace.repo).collisions;
+    let is_refused = |path: &&RepoPath| {
+        let mut here = found.iter().filter(|found| found.work == key && found.collision.path == **path);
+        here.any(|found| change::judge(workspace, std::slice::from_ref(found)).iter().any(Finding::refuses))
+    };
+    let free = wanted.iter().filter(|one| view.board.conflicts(&view.worker.id, one, &view.terms).is_empty());
+    free.filter_map(Wanted::path).filter(is_refused).cloned().collect()
 }

@@ -115,7 +115,10 @@ fn remote_findings(
         {
             Cure::TryByHand(remote.clone())
         }
-        Source::Unknown(_) if *source == workspace.remotes.trunk => Cure::Choose(&remotes),
+        Source::Unknown(_) if *source == workspace.remotes.trunk => match workspace.policy.trunk.remote {
+            Some(_) => Cure::AddOrChoose(&remotes),
+            None => Cure::Choose(&remotes),
+        },
         _ => Cure::MendFirst,
     };
     let mut findings = Vec::new();

@@ -88,14 +88,17 @@ fn write(call: &Call, file: &Path, markdown: &str) -> anyhow::Result<HandbookCop
     let bytes = pages::read_holder(&place)?.unwrap_or_default();
     let untouched = |fault| anyhow!("{path} is left as it is: {fault}");
     let holder = Holder::read(&bytes).map_err(untouched)?;
-    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_prose = [".md", ".mdc", ".mdx", ".markdown", ".txt"].iter().any(|end| name.ends_with(end))
+    let real = place.canonicalize().unwrap_or(place.clone());
+    let name = real.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    // A program may be reading a .txt, as it does requirements.txt.
+    let is_prose = [".md", ".mdc", ".mdx", ".markdown"].iter().any(|end| name.ends_with(end))
+        || name.ends_with(".txt") && bytes.is_empty()
         || name.starts_with('.') && name.ends_with("rules");
     if !is_prose && !holder.has_block() {
         let into = Action::Handbook { into: "AGENTS.md".to_owned() };
         return Err(Failure::mended_by(
             into,
-            format!("{path} is left as it is: the handbook goes into a Markdown or text file"),
+            format!("{path} is left as it is: the handbook goes into a Markdown file, or a new text file"),
         ));
     }
     if holder.has_block() && holder.stale_line(markdown).is_none() {

@@ -22,8 +22,16 @@ pub struct Trunk {
     /// `origin/main`, or `main`.
     pub label: String,
     pub tip: Option<Oid>,
-    /// Whether a plain `update` brings this one in.
-    pub is_authority: bool,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Role {
+    /// The one that a plain `update` brings in.
+    Authority,
+    LocalCopy,
+    /// The exempt branch that the awaited one is bound for.
+    Exempt,
 }
 
 #[derive(Debug, Clone)]

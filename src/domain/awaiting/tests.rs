@@ -5,7 +5,11 @@ const REMOTE: &str = "origin/main";
 const LOCAL: &str = "main";
 
 fn trunk(label: &str, tip: &str) -> Trunk {
-    Trunk { label: label.to_owned(), tip: Some(tip.to_owned()), is_authority: label == REMOTE }
+    Trunk {
+        label: label.to_owned(),
+        tip: Some(tip.to_owned()),
+        role: if label == REMOTE { sight::Role::Authority } else { sight::Role::LocalCopy },
+    }
 }
 
 fn sight(trunks: &[(&str, &str)], subject: Subject) -> Sight {

@@ -143,8 +143,8 @@ impl Board {
                 }
                 let claim = Claim {
                     wanted: vec![Wanted::Item(item.clone())],
-                    next: None,
                     take_over: take_over.clone(),
+                    ..Claim::default()
                 };
                 return self.grant(session, &claim, op, terms);
             }

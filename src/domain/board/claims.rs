@@ -4,7 +4,7 @@
 use super::document::{Board, Session};
 use super::op::Holder;
 use super::op::{Claim, Conflict, Next, Op, Outcome, Refusal, Wanted};
-use super::work::Stage;
+use super::work::{Stage, Work};
 use super::{Terms, limits};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::{self, Identifier};
@@ -193,12 +193,30 @@ impl Board {
             let intent = text::quoted(&holder.intent, 80);
             session.tell(op.at, format!("you do not hold {what}: {} ({intent}) was first", holder.name));
         }
-        for path in wanted.iter().filter_map(Wanted::path).filter(|_| claim.take_over.is_some()) {
+        for path in wanted
+            .iter()
+            .filter_map(Wanted::path)
+            .filter(|_| claim.take_over.is_some())
+            .chain(&claim.accepted)
+        {
             session.taken_over.retain(|earlier| !path.contains(earlier));
             session.taken_over.push(path.clone());
         }
         self.evict(session, &wanted, claim.take_over.as_deref(), op, terms);
+        self.tell_of_acceptance(session, claim, op);
         Ok(wanted)
+    }
+
+    /// The reason goes to those whose work is known to change the files.
+    fn tell_of_acceptance(&mut self, session: &Session, claim: &Claim, op: &Op) {
+        let why = text::quoted(claim.take_over.as_deref().unwrap_or_default(), limits::INTENT);
+        let others = self.work.iter().filter(|work| work.session != session.id && work.state.is_live());
+        let met = |work: &Work| {
+            (work.session.clone(), text::list(claim.accepted.iter().filter(|path| work.has_changed(path)), 5))
+        };
+        for (worker, paths) in others.map(met).filter(|(_, paths)| !paths.is_empty()).collect::<Vec<_>>() {
+            self.tell(&worker, op.at, format!("{} accepts a collision in {paths}: {why}", session.name));
+        }
     }
 
     /// Takes from the others what `winner` now holds, and tells them.

@@ -1,5 +1,7 @@
 //! One worker leaves a branch's work to another.
 
+use std::collections::BTreeSet;
+
 use super::Terms;
 use super::document::{Board, Item, Session};
 use super::op::{Claim, Op, Outcome, Refusal, Wanted};
@@ -50,11 +52,15 @@ impl Board {
         terms: &Terms,
     ) -> Outcome {
         let (mut board, wanted) = (self.clone(), offer.offered.clone().unwrap_or_default());
-        for giver in board.sessions.iter_mut().filter(|giver| giver.id == offer.session) {
-            wanted.iter().for_each(|one| drop(giver.give_up(one)));
-        }
         let is_offered =
             |work: &Work| work.clone == offer.clone && Some(&work.branch) == offer.branch.as_ref();
+        // Another worktree's session may have done the work.
+        let author = self.work.iter().find(|work| is_offered(work)).map(|work| &work.session);
+        for giver in
+            board.sessions.iter_mut().filter(|giver| giver.id == offer.session || Some(&giver.id) == author)
+        {
+            wanted.iter().for_each(|one| drop(giver.give_up(one)));
+        }
         let mut target = String::new();
         if let Some(work) = board.work.extract_if(.., |work| is_offered(work)).last() {
             target.clone_from(&work.target);
@@ -77,10 +83,10 @@ impl Board {
         )?;
         let what = text::list(offer.branch.iter().cloned().chain(granted.iter().map(Wanted::to_string)), 5);
         board.answer(taker, &offer.id, &format!("took over {what}"), op)?;
-        if let Some(place) =
-            board.sessions.iter().rposition(|giver| giver.id == offer.session && giver.id != taker.id)
+        for id in
+            BTreeSet::from_iter(author.into_iter().chain([&offer.session]).filter(|id| **id != taker.id))
         {
-            let giver = &mut board.sessions[place];
+            let Some(giver) = board.sessions.iter_mut().rfind(|giver| giver.id == *id) else { continue };
             giver.tell(op.at, format!("{} took over {what}", taker.name));
             // Its landing is no longer the giver's business.
             giver.earlier_branches.retain(|branch| Some(branch) != offer.branch.as_ref());

@@ -159,6 +159,9 @@ pub struct Claim {
     pub wanted: Vec<Wanted>,
     pub next: Option<Next>,
     pub take_over: Option<String>,
+    /// Files whose collisions the take-over accepts. They stay free, or whoever was there first would be shut out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<RepoPath>,
 }
 
 /// The next identifier of a series, above all on the board and in the repository.

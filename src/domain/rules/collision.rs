@@ -45,7 +45,7 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
         let (first, collisions) =
             (&found[0].collision, found.iter().map(|found| &found.collision).collect::<Vec<_>>());
         let rule = if first.source == Source::Trunk { &trunk_collision::RULE } else { &RULE };
-        let mut advice = advice(first).into_iter();
+        let mut advice = advice(first, view).into_iter();
         let finding =
             Finding::new(rule, describe(&collisions)).subject(first.other()).path(first.path.clone());
         let finding = finding.repair(advice.next().map_or(Action::Collisions, |(_, action)| action));
@@ -71,14 +71,16 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
 }
 
 /// What helps, best first, each with its purpose.
-pub fn advice(collision: &Collision) -> Vec<(&'static str, Action)> {
+pub fn advice(collision: &Collision, view: &BoardView) -> Vec<(&'static str, Action)> {
     if collision.source == Source::Trunk {
         return vec![("to resolve it now", Action::Update { from: collision.branch.clone() })];
     }
     let question = format!("We both change {}. Who lands first?", text::clean(collision.path.as_str(), 200));
     let branch = collision.branch.as_ref().filter(|_| collision.source != Source::Board);
+    let is_own = collision.source == Source::Worktree && collision.with == view.name();
     [
-        collision.on_board.then(|| ("to ask", Action::Ask { text: question, to: collision.with.clone() })),
+        (collision.on_board && !is_own)
+            .then(|| ("to ask", Action::Ask { text: question, to: collision.with.clone() })),
         branch.map(|branch| {
             ("to wait until it lands", Action::Await { condition: "landed", subject: Some(branch.clone()) })
         }),

@@ -305,14 +305,21 @@ impl Question<'_> {
 }
 
 /// The newest commits of `ours` that `theirs` has in another form, as a stacked branch's parent after its squash.
-/// `later` are the tips of branches that have some of its commits, and may have landed with more.
-pub fn landed_commits(history: &dyn History, ours: &str, theirs: &str, later: &[Oid]) -> Answer<Vec<Oid>> {
+/// `later` are the tips of branches that have some of its commits, and may have landed with more. Of the
+/// `described` branches, only their patch ids show that.
+pub fn landed_commits(
+    history: &dyn History,
+    ours: &str,
+    theirs: &str,
+    later: &[Oid],
+    described: &[&Patches],
+) -> Answer<Vec<Oid>> {
     const SEARCHED: usize = 100;
     let Some(base) = history.merge_base(ours, theirs)? else { return Ok(Vec::new()) };
     let arrived: std::collections::HashSet<_> =
         history.changes_between(&base, theirs)?.into_iter().map(|file| file.path).collect();
-    let mut landed: Vec<Oid> = Vec::new();
-    for commit in history.commits_beyond(&[ours], &[theirs], SEARCHED)? {
+    let (mut landed, own) = (Vec::<Oid>::new(), history.commits_beyond(&[ours], &[theirs], SEARCHED)?);
+    for commit in own.iter().cloned() {
         let may_have = history
             .changes_in(std::slice::from_ref(&commit))?
             .iter()
@@ -324,17 +331,25 @@ pub fn landed_commits(history: &dyn History, ours: &str, theirs: &str, later: &[
             );
         }
     }
+    let mut relatives = Vec::new();
     for tip in later {
         let shared =
             history.merge_base(ours, tip)?.filter(|shared| history.is_ancestor(shared, theirs) == Ok(false));
-        let Some(shared) = shared
-            .filter(|shared| !landed.iter().any(|known| history.is_ancestor(shared, known) == Ok(true)))
-        else {
-            continue;
-        };
-        let patches = Patches { tip: tip.clone(), ..Patches::default() };
-        if landing(history, &Branch::described(&patches), "", &[theirs])
-            .is_ok_and(|found| found.work().is_some())
+        relatives.extend(shared.map(|shared| (shared, Patches { tip: tip.clone(), ..Patches::default() })));
+    }
+    let ids: BTreeMap<Oid, String> =
+        if described.is_empty() { BTreeMap::new() } else { history.patch_ids(&own)?.into_iter().collect() };
+    for &patches in described {
+        let shared = own
+            .iter()
+            .rev()
+            .take_while(|commit| ids.get(*commit).is_some_and(|id| patches.commits.contains(id)));
+        relatives.extend(shared.last().map(|shared| (shared.clone(), patches.clone())));
+    }
+    for (shared, patches) in relatives {
+        if !landed.iter().any(|known| history.is_ancestor(&shared, known) == Ok(true))
+            && landing(history, &Branch::described(&patches), "", &[theirs])
+                .is_ok_and(|found| found.work().is_some())
         {
             landed.insert(0, shared);
         }

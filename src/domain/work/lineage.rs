@@ -68,6 +68,12 @@ impl Graph {
         self.0.contains_key(commit)
     }
 
+    /// None past the limit.
+    pub fn commits_of<'a>(&'a self, tip: &str) -> Vec<&'a str> {
+        let reach = self.0.get_key_value(tip).and_then(|(tip, _)| self.reach(tip));
+        reach.map(|reach| reach.commits).unwrap_or_default()
+    }
+
     /// `None` past the limit.
     pub fn reach<'a>(&'a self, tip: &'a str) -> Option<Reach<'a>> {
         let (mut commits, mut forks, mut seen) = (Vec::new(), BTreeSet::new(), HashSet::new());

@@ -1,6 +1,7 @@
 //! A private bare repository for what we fetch. It borrows the user's objects and configuration, and the user's
 //! repository gets no ref and no object from it. Our own reads see both.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -110,8 +111,7 @@ impl<'a> Mirror<'a> {
         if repo.is_shallow() {
             let edges = [&repo.common_dir, &mirror.path]
                 .map(|folder| fs::read_to_string(folder.join("shallow")).unwrap_or_default());
-            let edges: std::collections::BTreeSet<&str> =
-                edges.iter().flat_map(|edges| edges.split_inclusive('\n')).collect();
+            let edges: BTreeSet<&str> = edges.iter().flat_map(|edges| edges.split_inclusive('\n')).collect();
             files::replace(&mirror.path.join("shallow"), edges.into_iter().collect::<String>().as_bytes())?;
         }
         Ok(mirror)
@@ -171,10 +171,23 @@ impl<'a> Mirror<'a> {
         self.git([""; 0]).over_network(timeout).fetch_with(depth.as_slice(), remote).args(refspecs).output()
     }
 
+    /// Returns whether they have come. Only a partial clone's remote can be expected to hand them out.
+    pub fn fetch_blobs(&self, remote: &str, blobs: &BTreeSet<Oid>, timeout: Duration) -> Result<bool> {
+        const BATCH: usize = 500;
+        if !self.repo.config()?.is_on(&format!("remote.{remote}.promisor")) {
+            return Ok(false);
+        }
+        let git = self.git(["-c", "fetch.negotiationAlgorithm=noop"]).over_network(timeout);
+        Ok(git
+            .fetch_with(&["--filter=blob:none"], remote)
+            .args(blobs.iter().take(BATCH))
+            .output()?
+            .succeeded())
+    }
+
     /// Lets go of branches that the remote no longer has. git keeps their commits for two weeks.
     pub fn tidy<'n>(&self, branches: impl Iterator<Item = &'n String>) {
-        let live: std::collections::HashSet<String> =
-            branches.map(|name| Self::place(&format!("refs/heads/{name}"))).collect();
+        let live: HashSet<String> = branches.map(|name| Self::place(&format!("refs/heads/{name}"))).collect();
         let kept =
             self.git(["for-each-ref", "--format=%(refname)", "refs/branches"]).text().unwrap_or_default();
         let gone: String = kept

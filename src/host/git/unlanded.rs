@@ -10,7 +10,7 @@ use crate::domain::path::RepoPath;
 use crate::domain::work::collision::Merging;
 use crate::domain::work::lineage::Graph;
 use crate::domain::{Oid, text};
-use crate::host::Result;
+use crate::host::{Result, platform};
 
 #[derive(Debug, Clone)]
 pub struct Authored {
@@ -58,6 +58,14 @@ impl Repo {
             tips.iter().map(|tip| format!("{tip}\n")).chain(trunks.iter().map(|tip| format!("^{tip}\n")));
         let git = self.git_beyond_edge(["rev-list", "--parents", "--stdin"]);
         Ok(Graph::parse(&git.stdin(revisions.collect::<String>()).text()?))
+    }
+
+    /// When the first of the commits from `base` to `tip` that changes `path` was written.
+    pub fn first_change(&self, base: &str, tip: &str, path: &RepoPath) -> Option<Timestamp> {
+        let git =
+            self.git(["rev-list", "--no-commit-header", "--format=%at", tip, &format!("^{base}"), "--"]);
+        let dates = git.arg(platform::os_string(path.to_bytes())).text().ok()?;
+        dates.lines().filter_map(|at| Timestamp::from_second(at.parse().ok()?).ok()).min()
     }
 
     /// How git would merge each of `paths`, by this checkout's attributes.

@@ -150,7 +150,10 @@ impl Remotes<'_> {
             fs::read_to_string(self.contact_trace()).is_ok_and(|trace| trace.contains("negotiated-version"));
         // Silence says nothing before the time that the last answer took.
         let observation = self.observation();
-        let is_early = began.elapsed() < observation.round_trip.mul_f64(1.25)
+        let traced = self.contact_trace().metadata().and_then(|trace| trace.modified()).ok();
+        let unanswered = traced.filter(|_| self.is_running(Job::Refresh)).and_then(|at| at.elapsed().ok());
+        let is_early = began.elapsed().max(unanswered.unwrap_or_default())
+            < observation.round_trip.mul_f64(1.25)
             && observation.contact.failure().is_none()
             && !observation.contact.is_older_than(self.max_age, clock::now())
             && !self.was_rerouted(&observation);

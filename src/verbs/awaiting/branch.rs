@@ -2,10 +2,10 @@
 
 use super::look::Refs;
 use crate::domain::Oid;
-use crate::domain::awaiting::sight::{BranchSight, Gate, Progress, Subject};
+use crate::domain::awaiting::sight::{BranchSight, Gate, Progress, Role, Subject, Trunk};
 use crate::domain::awaiting::{Condition, Memory, Tip};
-use crate::domain::board::Session;
 use crate::domain::board::document::Receipt;
+use crate::domain::board::{Session, Stage, Work};
 use crate::domain::rules::cannot_await::{self, Absence};
 use crate::domain::work::History;
 use crate::domain::work::landing::{Branch, landing};
@@ -86,14 +86,7 @@ impl AwaitedBranch<'_> {
 
     /// A branch that is neither here nor on the remote may have landed before the wait began.
     fn only_recorded(&self) -> anyhow::Result<Subject> {
-        let view = &self.workspace.view;
-        let latest = view
-            .board
-            .work
-            .iter()
-            .filter(|work| [&work.branch, work.remote_branch()].iter().any(|name| *name == self.name))
-            .max_by_key(|work| work.at);
-        let commit = match latest {
+        let commit = match self.record() {
             Some(work) => work.tip().filter(|_| !work.ahead || !work.state.is_live()),
             None => self.sessions().last().and_then(|session| session.life.tip()),
         };
@@ -112,6 +105,18 @@ impl AwaitedBranch<'_> {
             }
         }
         Ok(Subject::Refused(Box::new(cannot_await::missing(self.condition, &self.absence()?))))
+    }
+
+    /// The board's latest record of the branch.
+    fn record(&self) -> Option<&Work> {
+        let named = self
+            .workspace
+            .view
+            .board
+            .work
+            .iter()
+            .filter(|work| work.branch == self.name || work.remote_branch() == self.name);
+        named.max_by_key(|work| work.at)
     }
 
     /// The sessions and records of the branch, as far as they are verified.
@@ -133,7 +138,16 @@ impl AwaitedBranch<'_> {
         if self.name == trunk_name {
             return Ok(Progress::Unlanded { is_own: false });
         }
-        let recorded = view.board.recorded(self.name, &tip.commit, self.listed, &view.terms);
+        let mut recorded = view.board.recorded(self.name, &tip.commit, self.listed, &view.terms);
+        // The board's word is of the branch that the work was bound for, and is taken for the first.
+        let role = if self.record().is_some_and(|work| !work.target.is_empty()) {
+            Role::Exempt
+        } else {
+            Role::Authority
+        };
+        let mut trunks: Vec<&Trunk> = trunks.iter().collect();
+        trunks.sort_by_key(|trunk| trunk.role != role);
+        recorded.has_landed &= trunks.first().is_some_and(|trunk| trunk.role == role);
         let described =
             recorded.tips.iter().filter(|(of, _)| **of == tip.commit).find_map(|(_, patches)| *patches);
         let patches = described.filter(|_| is_deleted && !repo.has(&tip.commit));
@@ -151,7 +165,7 @@ impl AwaitedBranch<'_> {
             Landing::Landed { trunk: at, .. }
                 if let Some(trunk) = trunks.iter().find(|trunk| trunk.tip.as_ref() == Some(&at)) =>
             {
-                Progress::Landed(trunk.clone())
+                Progress::Landed((*trunk).clone())
             }
             Landing::NoOwnWork => Progress::NoOwnWork,
             // Until the remote has answered, a fork of a trunk that is newer than ours looks like work.
@@ -233,6 +247,15 @@ impl AwaitedBranch<'_> {
                     format!("the board says that {} on {} has worked on it", session.name, session.host)
                 }
             });
+        let gone = self.record().filter(|work| work.state == Stage::Gone);
+        let trace = gone
+            .map(|work| {
+                format!(
+                    "the board says that the work of {} on it is gone, and nothing shows that it landed",
+                    work.by
+                )
+            })
+            .or(trace);
         let (remotes, followed) =
             (self.workspace.repo.config()?.remotes(), self.workspace.remotes.trunk.remote());
         let elsewhere =

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::branch::AwaitedBranch;
 use crate::domain::Oid;
-use crate::domain::awaiting::sight::{Gate, Progress, Sight, Subject, Trunk};
+use crate::domain::awaiting::sight::{Gate, Progress, Role, Sight, Subject, Trunk};
 use crate::domain::awaiting::{Branch, Condition, Memory, Wait};
 use crate::domain::board::Wanted;
 use crate::domain::facts::source::Source;
@@ -140,12 +140,12 @@ impl<'l, 'a> Lookout<'l, 'a> {
         let authority = workspace.trunk.observed().map(|trunk| Trunk {
             label: trunk.label(),
             tip: trunk.tip.clone(),
-            is_authority: true,
+            role: Role::Authority,
         });
         let copy = local_trunk.filter(|_| workspace.remotes.trunk != Source::Local).map(|tip| Trunk {
             label: trunk_name.clone(),
             tip: Some(tip),
-            is_authority: false,
+            role: Role::LocalCopy,
         });
         let exempt = branch
             .map(|branch| exempt_base(workspace, &branch.name, local.as_deref().or(tracking.as_deref())))
@@ -252,13 +252,16 @@ fn exempt_base(workspace: &Workspace, name: &str, tip: Option<&str>) -> anyhow::
         || crate::verbs::position::target(workspace, tip.as_slice(), Some(name)),
         |work| work.target.clone(),
     );
-    let label =
-        workspace.remotes.trunk.remote().map_or(target.clone(), |remote| format!("{remote}/{target}"));
+    let label = label_of(workspace, &target);
     Ok(heads.remove(&target).filter(|_| target != name).map(|tip| Trunk {
         label,
         tip: Some(tip),
-        is_authority: false,
+        role: Role::Exempt,
     }))
+}
+
+pub(super) fn label_of(workspace: &Workspace, branch: &str) -> String {
+    workspace.remotes.trunk.remote().map_or(branch.to_owned(), |remote| format!("{remote}/{branch}"))
 }
 
 /// What keeps a receipt for `tip` from counting, in the worktrees that have the branch.

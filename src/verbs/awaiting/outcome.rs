@@ -6,9 +6,11 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::look::label_of;
 use crate::domain::Oid;
 use crate::domain::awaiting::handle::Handle;
 use crate::domain::awaiting::retry::{self, Basis};
+use crate::domain::awaiting::sight::Role;
 use crate::domain::awaiting::{Condition, State, Verdict, Wait};
 use crate::domain::change::FileChange;
 use crate::domain::finding::Finding;
@@ -126,7 +128,14 @@ fn next(workspace: &Workspace, condition: &Condition, verdict: &Verdict) -> Acti
         (Condition::Free { path, .. }, _) => {
             Action::Start { intent: format!("work on {path}"), paths: vec![path.clone()], ids: Vec::new() }
         }
-        (_, Some(trunk)) => Action::Update { from: (!trunk.is_authority).then(|| trunk.label.clone()) },
+        (_, Some(trunk)) => Action::Update {
+            from: match (trunk.role, &workspace.view.terms.target) {
+                (Role::LocalCopy, _) => Some(trunk.label.clone()),
+                // A release branch has no place in work that is bound elsewhere.
+                (Role::Exempt, target) if !target.is_empty() => Some(label_of(workspace, target)),
+                _ => None,
+            },
+        },
         (_, None) => Action::Update { from: verdict.commit.clone() },
     }
 }

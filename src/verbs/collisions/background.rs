@@ -91,13 +91,15 @@ fn look_if_due(call: &Call, grants_wishes: bool) -> anyhow::Result<()> {
     // An agent may run no command for hours, and should hear that its work has landed.
     if wishes.iter().any(|wish| wish.agent.is_some()) {
         close::ended(workspace, |_| true)?;
+    } else {
+        close::in_view(workspace);
     }
     let scope = Scope {
         folders: wishes.iter().map(|wish| wish.folder.clone()).collect(),
         is_read_only: wishes.is_empty(),
         ..Scope::default()
     };
-    let look = look::take(workspace, &scope);
+    let look = look::take_whole(workspace, &scope, workspace.policy.trunk.refresh_timeout);
     if look.has_failed && !call.offline && Mirror::discard_if_broken(repo) {
         workspace.remotes.ask_in_background()?;
     }

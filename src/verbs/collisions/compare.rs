@@ -1,6 +1,7 @@
 //! The steps that a look and a hook share.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use crate::domain::Oid;
 use crate::domain::path::RepoPath;
@@ -62,10 +63,7 @@ pub fn with_trunk(
     if clashes.is_empty() || fork == head {
         return Ok((clashes, None));
     }
-    let (mut cache, key) =
-        (Cache::open(&workspace.repo.state, "landed-commits", 4 << 10), format!("{head} {tip}"));
-    let commits = cache.get(&key).unwrap_or_else(|| cache.put(&key, landed(workspace, head, tip)));
-    match commits.first() {
+    match landed_cached(workspace, head, tip).first() {
         Some(landed) => Ok((from(landed)?, Some(landed.clone()))),
         None => Ok((clashes, None)),
     }
@@ -80,6 +78,12 @@ pub fn trunk_collision(clash: &Clash, trunk: &str, target: &str) -> Option<Colli
         branch,
         ..Collision::new(clash, &Piece { source: Source::Trunk, ..Piece::default() })?
     })
+}
+
+pub fn landed_cached(workspace: &Workspace, head: &str, tip: &str) -> Arc<Vec<Oid>> {
+    let (mut cache, key) =
+        (Cache::open(&workspace.repo.state, "landed-commits", 4 << 10), format!("{head} {tip}"));
+    cache.get(&key).unwrap_or_else(|| cache.put(&key, landed(workspace, head, tip)))
 }
 
 /// The newest commits of `head` that `tip` has in another form. A partial clone may not be able to tell.
@@ -106,12 +110,14 @@ pub fn landed(workspace: &Workspace, head: &str, tip: &str) -> Vec<Oid> {
             tips.remove(&lacking);
         }
         let graph = repo.graph(&tips.iter().map(String::as_str).chain([head]).collect::<Vec<_>>(), &[tip])?;
-        let commits = |tip| graph.reach(tip).map(|reach| reach.commits).unwrap_or_default();
-        let own: BTreeSet<&str> = commits(head).into_iter().collect();
+
+        let own: BTreeSet<&str> = graph.commits_of(head).into_iter().collect();
         let later = tips.iter().filter(|tip| {
-            !own.contains(tip.as_str()) && commits(tip).iter().any(|commit| own.contains(commit))
+            !own.contains(tip.as_str()) && graph.commits_of(tip).iter().any(|commit| own.contains(commit))
         });
         Ok::<_, crate::host::Error>(later.take(RELATIVES).cloned().collect::<Vec<_>>())
     };
-    landed_commits(*repo, head, tip, &find().unwrap_or_default()).unwrap_or_default()
+    let unfetched =
+        repo.lacking(view.board.work.iter().filter_map(|work| work.patches.as_ref()), |patches| &patches.tip);
+    landed_commits(*repo, head, tip, &find().unwrap_or_default(), &unfetched).unwrap_or_default()
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::Unverified;
 use super::look::Scope;
 use super::sources::{self, Candidate, Sources};
+use super::{Unverified, compare};
 use crate::domain::work::found::Seen;
 use crate::domain::work::lineage::{self, Commits, Graph, abbreviated};
 use crate::domain::work::piece::{Piece, Source};
@@ -75,8 +75,7 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
             owners.entry(piece.tip.clone()).or_insert(name.clone());
         } else {
             let key = format!("{name} {}", piece.tip);
-            let unlanded =
-                graphs[&String::new()].reach(&piece.tip).map(|reach| reach.commits).unwrap_or_default();
+            let unlanded = graphs[&String::new()].commits_of(&piece.tip);
             let read = |pasts: &mut Cache<_>| past(repo, name, &unlanded).map(|past| pasts.put(&key, past));
             let (made, cut) = (*pasts.get(&key).map_or_else(|| read(&mut pasts), Ok)?).clone();
             (piece.lineage.former, piece.lineage.cut_from) = (made, cut.clone().map(|(parent, _)| parent));
@@ -90,6 +89,13 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
     let branches: HashSet<String> = owners.values().cloned().collect();
     for (commit, branch) in earlier.into_iter().filter(|(_, branch)| branches.contains(branch)) {
         owners.entry(commit).or_insert(branch);
+    }
+    name_parents(&candidates, &graphs[&String::new()], &mut owners);
+    let mut bearers: HashMap<&str, HashSet<String>> = HashMap::new();
+    for Candidate { piece, .. } in &candidates {
+        for commit in graphs[&String::new()].commits_of(&piece.tip) {
+            bearers.entry(commit).or_default().insert(piece.name().to_owned());
+        }
     }
     let (mut taken, mut forks) = (Vec::new(), Cache::<Option<Oid>>::open(&repo.state, "forks", 16 << 10));
     for mut candidate in candidates {
@@ -130,6 +136,17 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
             .take(FORMER)
             .copied()
             .collect();
+        // A parent that has been squashed and merged in again ties its branches together no longer.
+        let is_shared = |commit: &&&str| bearers.get(**commit).is_some_and(|names| names.len() > 1);
+        if lineage.parent.is_none()
+            && reach.forks.len() > 1
+            && let Some(shared) = reach.commits.iter().find(is_shared)
+        {
+            let landed = compare::landed_cached(workspace, shared, target);
+            for commit in landed.iter().flat_map(|landed| graph.commits_of(landed)) {
+                lineage.commits.remove(&abbreviated(commit));
+            }
+        }
         lineage.cut_from.clone_from(&piece.lineage.cut_from);
         candidate.piece.lineage = lineage;
         taken.push(Taken { candidate, fork });
@@ -150,6 +167,29 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
             || !owned.contains(&abbreviated(&taken.candidate.piece.tip))
     });
     Ok(taken)
+}
+
+/// A branch that one is known to be stacked on is taken for the parent of all that share its commits.
+fn name_parents(candidates: &[Candidate], graph: &Graph, owners: &mut HashMap<Oid, String>) {
+    let mut parents: BTreeMap<&str, String> = BTreeMap::new();
+    for Candidate { piece, name, .. } in candidates {
+        let owned =
+            graph.commits_of(&piece.tip).into_iter().filter_map(|commit| Some((commit, owners.get(commit)?)));
+        parents.extend(
+            owned
+                .filter(|(_, owner)| name.as_ref() != Some(owner))
+                .map(|(commit, owner)| (commit, owner.clone())),
+        );
+    }
+    // The lowest of a stack comes first, and so keeps its own.
+    let mut parents: Vec<_> =
+        parents.into_iter().map(|(tip, parent)| (graph.commits_of(tip), parent)).collect();
+    parents.sort_by_key(|(commits, _)| commits.len());
+    for (commits, parent) in parents {
+        for commit in commits {
+            owners.entry(commit.to_owned()).or_insert(parent.clone());
+        }
+    }
 }
 
 /// Fills in each one's files. Those whose files cannot be read are left out.

@@ -12,6 +12,7 @@ use crate::domain::work::found::{Findings, Found, Seen, Stack};
 use crate::domain::work::piece::Piece;
 use crate::domain::{Oid, fingerprint};
 use crate::host::collisions::{self as stored, LOOKING, SEEN};
+use crate::host::git::mirror::Mirror;
 use crate::host::{Result, trace};
 use crate::verbs::workspace::Workspace;
 
@@ -47,6 +48,8 @@ pub struct Look {
     pub has_failed: bool,
     /// Whether there is something new to publish.
     pub has_news: bool,
+    /// The versions of files that a partial clone needs for a verdict.
+    pub(super) lacking: BTreeSet<Oid>,
     pub(super) record: Option<Record>,
 }
 
@@ -122,6 +125,19 @@ pub fn take(workspace: &Workspace, scope: &Scope) -> Look {
         lock.hold(scope.patience.unwrap_or(workspace.policy.trunk.fetch_timeout), recorded)
     });
     look.unwrap_or_else(|| observe(workspace, scope))
+}
+
+/// As `take`. A partial clone then fetches the files that both sides change, and looks again.
+pub fn take_whole(workspace: &Workspace, scope: &Scope, patience: Duration) -> Look {
+    let look = take(workspace, scope);
+    let remote = workspace.remotes.trunk.remote().filter(|_| workspace.trunk.observed().is_some());
+    let fetch = |remote| {
+        Mirror::open(workspace.repo).and_then(|mirror| mirror.fetch_blobs(remote, &look.lacking, patience))
+    };
+    match remote.filter(|_| !look.lacking.is_empty()).map(fetch) {
+        Some(Ok(true)) => take(workspace, scope),
+        _ => look,
+    }
 }
 
 fn record(workspace: &Workspace, look: &mut Look, scope: &Scope) -> Result<()> {

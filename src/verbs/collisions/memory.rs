@@ -57,7 +57,12 @@ pub fn was_first(
 ) -> bool {
     let began =
         before.began.get(ours.key()).and_then(|files| files.get(&clash.path)).map_or(ours.at, |at| *at);
-    let is_older = theirs.is_none_or(|theirs| began.as_second() <= theirs.at.as_second());
+    // The work may have begun in another clone.
+    let committed = || workspace.repo.first_change(&ours.lineage.base, &ours.tip, &clash.path);
+    let is_older = theirs.is_none_or(|theirs| {
+        let is_no_later = |at: jiff::Timestamp| at.as_second() <= theirs.at.as_second();
+        is_no_later(began) || committed().is_some_and(is_no_later)
+    });
     let Some(mut earlier) = before.own.get(ours.key()).cloned() else { return is_older && !ours.is_dirty };
     earlier.files.retain(|file| file.paths().any(|path| *path == clash.path));
     let clashes = match theirs {

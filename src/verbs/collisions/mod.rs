@@ -13,6 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::look::Scope;
+use super::session::close;
 use super::workspace::Workspace;
 use super::{Call, Report, Verb};
 use crate::domain::board::view::WorkView;
@@ -118,7 +119,7 @@ impl Collisions {
         let advice = own.chunk_by(|a, b| a.other() == b.other()).flat_map(|same| {
             let placed =
                 |(purpose, action)| (same[0].other().to_owned(), purpose, workspace.call.repair(action));
-            collision::advice(&same[0]).into_iter().map(placed)
+            collision::advice(&same[0], &workspace.view).into_iter().map(placed)
         });
         Self {
             advice: advice.collect(),
@@ -169,6 +170,7 @@ impl ListCollisions {
             workspace.ask(patience, None)?;
         }
         look::await_branches(workspace, patience);
-        Ok(look::take(workspace, scope))
+        close::in_view(workspace);
+        Ok(look::take_whole(workspace, scope, patience))
     }
 }

@@ -134,8 +134,16 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
                         );
                         met.extend(is_followed(ours).then_some((ours, clash, collision, Some(theirs))));
                     }
-                    None if is_listed || is_here(ours) => look.unverified.push(unread(&clash, theirs.name())),
-                    None => {}
+                    None => {
+                        look.unverified
+                            .extend((is_listed || is_here(ours)).then(|| unread(&clash, theirs.name())));
+                        look.lacking.extend(versions(
+                            footprints,
+                            &clash,
+                            &[ours, theirs],
+                            &sources.targets[&ours.target],
+                        ));
+                    }
                 }
             }
         }
@@ -151,12 +159,15 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
                     );
                     met.extend(is_followed(ours).then(|| (ours, clash.clone(), collision, None)));
                 }
-                None => look
-                    .unverified
-                    .extend((scope.is_all || is_here(ours)).then(|| unread(clash, &sources.trunk))),
+                None => {
+                    look.unverified
+                        .extend((scope.is_all || is_here(ours)).then(|| unread(clash, &sources.trunk)));
+                    look.lacking.extend(versions(footprints, clash, &[ours], &sources.targets[&ours.target]));
+                }
             }
         }
     }
+    look.lacking = repo.lacking(look.lacking, |blob| blob).into_iter().collect();
     look.found = met
         .iter()
         .map(|(ours, clash, collision, _)| Found::new(ours.key(), clash, collision.clone(), now))
@@ -173,6 +184,12 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
     seen.commits.retain(|_, commits| !commits.is_empty());
     look.record = Some(Record { pieces, seen, stacks, document });
     Ok(look)
+}
+
+/// The blobs of the clash's file at each piece's base and tip, and at their target's `tip`.
+fn versions(footprints: &mut Footprints, clash: &Clash, pieces: &[&Piece], tip: &str) -> Vec<Oid> {
+    let commits = pieces.iter().flat_map(|piece| [piece.lineage.base.as_str(), &piece.tip]).chain([tip]);
+    commits.filter_map(|commit| footprints.blob_at(commit, &clash.path).ok()?).collect()
 }
 
 fn unread(clash: &Clash, other: &str) -> Unverified {

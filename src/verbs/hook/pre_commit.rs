@@ -99,6 +99,11 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     if is_refusal && workspace.answer.is_none() {
         workspace.ask(patience, None)?;
     }
+    if is_refusal {
+        close::some(workspace, |session| {
+            collisions.iter().any(|found| found.collision.with == session.name)
+        })?;
+    }
     if is_refusal || collisions.iter().any(|found| found.collision.source == Source::Worktree) {
         look::await_branches(workspace, left());
         look::take(workspace, &look::Scope { patience: Some(left()), ..look::Scope::default() });

@@ -92,7 +92,7 @@ impl World {
         let wanted = vec![Wanted::Path(path.into())];
         let edit = match self.random.u8(..20) {
             0..=4 => start(path),
-            5 => Edit::Claim(Claim { wanted, next: None, take_over: Some("why".to_owned()) }),
+            5 => Edit::Claim(Claim { wanted, take_over: Some("why".to_owned()), ..Claim::default() }),
             6 => Edit::Release(wanted),
             7 | 8 => next_number(),
             9 => Edit::Take { item: "T-1".to_owned(), is_task: true, intent: None, take_over: None },
