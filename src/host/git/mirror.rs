@@ -171,18 +171,20 @@ impl<'a> Mirror<'a> {
         self.git([""; 0]).over_network(timeout).fetch_with(depth.as_slice(), remote).args(refspecs).output()
     }
 
-    /// Returns whether they have come. Only a partial clone's remote can be expected to hand them out.
+    /// Returns whether they are here now. Only a partial clone's remote can be expected to hand them out.
     pub fn fetch_blobs(&self, remote: &str, blobs: &BTreeSet<Oid>, timeout: Duration) -> Result<bool> {
         const BATCH: usize = 500;
         if !self.repo.config()?.is_on(&format!("remote.{remote}.promisor")) {
             return Ok(false);
         }
-        let git = self.git(["-c", "fetch.negotiationAlgorithm=noop"]).over_network(timeout);
-        Ok(git
-            .fetch_with(&["--filter=blob:none"], remote)
-            .args(blobs.iter().take(BATCH))
-            .output()?
-            .succeeded())
+        // Another look may be fetching the same, or have done so since the caller's.
+        let fetch = || {
+            let lacking = self.repo.lacking(blobs, |blob| blob);
+            let git = self.git(["-c", "fetch.negotiationAlgorithm=noop"]).over_network(timeout);
+            let git = git.fetch_with(&["--filter=blob:none"], remote).args(lacking.iter().take(BATCH));
+            Ok(lacking.is_empty() || git.output()?.succeeded())
+        };
+        self.repo.state.lock("collisions/blobs.lock")?.hold(timeout, fetch).unwrap_or(Ok(false))
     }
 
     /// Lets go of branches that the remote no longer has. git keeps their commits for two weeks.

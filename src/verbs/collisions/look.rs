@@ -49,7 +49,7 @@ pub struct Look {
     /// Whether there is something new to publish.
     pub has_news: bool,
     /// The versions of files that a partial clone needs for a verdict.
-    pub(super) lacking: BTreeSet<Oid>,
+    pub(super) needed: BTreeSet<Oid>,
     pub(super) record: Option<Record>,
 }
 
@@ -132,9 +132,9 @@ pub fn take_whole(workspace: &Workspace, scope: &Scope, patience: Duration) -> L
     let look = take(workspace, scope);
     let remote = workspace.remotes.trunk.remote().filter(|_| workspace.trunk.observed().is_some());
     let fetch = |remote| {
-        Mirror::open(workspace.repo).and_then(|mirror| mirror.fetch_blobs(remote, &look.lacking, patience))
+        Mirror::open(workspace.repo).and_then(|mirror| mirror.fetch_blobs(remote, &look.needed, patience))
     };
-    match remote.filter(|_| !look.lacking.is_empty()).map(fetch) {
+    match remote.filter(|_| !look.needed.is_empty()).map(fetch) {
         Some(Ok(true)) => take(workspace, scope),
         _ => look,
     }

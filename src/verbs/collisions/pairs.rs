@@ -137,7 +137,7 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
                     None => {
                         look.unverified
                             .extend((is_listed || is_here(ours)).then(|| unread(&clash, theirs.name())));
-                        look.lacking.extend(versions(
+                        look.needed.extend(versions(
                             footprints,
                             &clash,
                             &[ours, theirs],
@@ -162,12 +162,11 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
                 None => {
                     look.unverified
                         .extend((scope.is_all || is_here(ours)).then(|| unread(clash, &sources.trunk)));
-                    look.lacking.extend(versions(footprints, clash, &[ours], &sources.targets[&ours.target]));
+                    look.needed.extend(versions(footprints, clash, &[ours], &sources.targets[&ours.target]));
                 }
             }
         }
     }
-    look.lacking = repo.lacking(look.lacking, |blob| blob).into_iter().collect();
     look.found = met
         .iter()
         .map(|(ours, clash, collision, _)| Found::new(ours.key(), clash, collision.clone(), now))
