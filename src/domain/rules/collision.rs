@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::trunk_collision;
+use crate::domain::board::Session;
 use crate::domain::facts::BoardView;
 use crate::domain::facts::case::Origin;
 use crate::domain::finding::{Finding, Level, Rule, Trait};
@@ -30,9 +31,12 @@ pub static RULE: Rule = Rule {
 
 /// One finding for each other piece of work.
 pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found]) -> Vec<Finding> {
-    let has_taken_over = |found: &Found| {
-        let own = view.board.sessions.iter().filter(|session| session.id == view.worker.id);
-        own.flat_map(|session| &session.taken_over).any(|path| path.contains(&found.collision.path))
+    // Either side may have said that it will resolve the conflict.
+    let has_taken_over = |Found { collision, .. }: &Found| {
+        let is_theirs = |session: &Session| collision.on_board && session.name == collision.with;
+        let sides =
+            view.board.sessions.iter().filter(|session| session.id == view.worker.id || is_theirs(session));
+        sides.flat_map(|session| &session.taken_over).any(|path| path.contains(&collision.path))
     };
     let mut by_other: BTreeMap<(bool, &str), Vec<&Found>> = BTreeMap::new();
     for found in found {
