@@ -1,10 +1,8 @@
 //! How far a commit is behind the trunk.
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Repo;
-use super::entries::Objects;
 use crate::domain::Oid;
 use crate::domain::work::History;
 use crate::host::cache::Cache;
@@ -22,13 +20,13 @@ pub enum Distance {
     Unknowable,
 }
 
-/// The last answer in a worktree. HEAD is new at every commit, but a plain commit on top of one that the trunk
-/// lacks cannot be on the trunk either, and so is exactly as far behind, and forks at the same commit.
-#[derive(Serialize, Deserialize)]
-struct Last<T> {
+/// Where a commit stands against a trunk's tip.
+#[derive(Clone, Serialize, Deserialize)]
+struct Standing {
     commit: Oid,
-    answer: T,
-    is_off_trunk: bool,
+    behind: usize,
+    /// Their merge base.
+    fork: Option<Oid>,
 }
 
 impl Repo {
@@ -39,7 +37,7 @@ impl Repo {
         };
         let behind = match heads {
             _ if heads.contains(&trunk) => 0,
-            [head] if !self.is_shallow() => self.count_behind(head, trunk)?,
+            [head] if !self.is_shallow() => self.standing(head, trunk)?.behind,
             _ => lacking(&["--count"])?.parse().unwrap_or_default(),
         };
         // The edge of a shallow history looks like a first commit.
@@ -54,61 +52,47 @@ impl Repo {
         })
     }
 
-    fn count_behind(&self, head: &str, trunk: &str) -> Result<usize> {
-        self.inherited("distance", head, trunk, 0, || {
-            let counts = self
-                .git(["rev-list", "--left-right", "--count", &format!("{head}...{trunk}"), "--"])
-                .text()?;
-            let (ahead, behind) = counts.split_once('\t').unwrap_or_default();
-            Ok((behind.parse().unwrap_or_default(), ahead != "0"))
-        })
-    }
-
     /// The merge base of the two, mostly without a process.
     pub fn fork(&self, head: &str, trunk: &str) -> Result<Option<Oid>> {
-        self.inherited("fork", head, trunk, Some(trunk.to_owned()), || {
-            let base = self.merge_base(head, trunk)?;
-            let is_off_trunk = base.as_deref() != Some(head);
-            Ok((base, is_off_trunk))
-        })
+        Ok(self.standing(head, trunk)?.fork)
     }
 
-    /// `ask` gives the answer for `head`, and whether the trunk lacks that commit.
-    fn inherited<T: Clone + Serialize + DeserializeOwned>(
-        &self,
-        name: &str,
-        head: &str,
-        trunk: &str,
-        at_tip: T,
-        ask: impl FnOnce() -> Result<(T, bool)>,
-    ) -> Result<T> {
+    /// Each worktree remembers its last answer. HEAD is new at every commit, but a plain commit on top of one that the
+    /// trunk lacks cannot be on the trunk either, and so is exactly as far behind, and forks at the same commit.
+    fn standing(&self, head: &str, trunk: &str) -> Result<Standing> {
+        let at_tip = Standing { commit: trunk.to_owned(), behind: 0, fork: Some(trunk.to_owned()) };
         if head == trunk {
             return Ok(at_tip);
         }
-        let mut cache: Cache<Last<T>> =
-            Cache::open(&self.state, &format!("{name}-{}", identity::worktree_key(self)), 0);
-        let last = cache.get(trunk);
-        let known = |commit: &str| match &last {
-            _ if commit == trunk => Some(at_tip.clone()),
-            Some(last) if last.commit == commit && (last.is_off_trunk || commit == head) => {
-                Some(last.answer.clone())
-            }
-            _ => None,
+        let mut cache: Cache<Standing> =
+            Cache::open(&self.state, &format!("distance-{}", identity::worktree_key(self)), 256);
+        let key = format!("{trunk} {}", self.is_shallow());
+        let last = cache.get(&key);
+        let is_heritable =
+            |known: &&Standing| known.commit == head || known.fork.as_ref() != Some(&known.commit);
+        let known = [Some(&at_tip), last.as_deref().filter(is_heritable)];
+        let parent = |commit: &Oid| {
+            <[Oid; 1]>::try_from(self.objects(head)?.commit(commit)?.1).ok().map(|[only]| only)
         };
-        if let Some(answer) = known(head) {
-            return Ok(answer);
+        // A commit is read only when the one before it is not known.
+        let (mut commit, mut found) = (Some(head.to_owned()), None);
+        for steps in 0..=WALKED {
+            found = known.into_iter().flatten().find(|known| Some(&known.commit) == commit.as_ref());
+            match found {
+                Some(known) if steps <= WALKED / 2 => return Ok(known.clone()),
+                Some(_) => break,
+                None => commit = commit.as_ref().and_then(parent),
+            }
         }
-        let objects = Objects::open(self, head);
-        let parent =
-            |commit: &Oid| <[Oid; 1]>::try_from(objects.as_ref()?.commit(commit)?.1).ok().map(|[only]| only);
-        let ancestors = std::iter::successors(parent(&head.to_owned()), parent).take(WALKED);
-        let (answer, is_off_trunk) =
-            match ancestors.enumerate().find_map(|(steps, commit)| Some((steps, known(&commit)?))) {
-                Some((steps, answer)) if steps < WALKED / 2 => return Ok(answer),
-                Some((_, answer)) => (answer, true),
-                None => ask()?,
-            };
-        cache.put(trunk, Last { commit: head.to_owned(), answer: answer.clone(), is_off_trunk });
-        Ok(answer)
+        let standing = match found {
+            Some(known) => Standing { commit: head.to_owned(), ..known.clone() },
+            None => {
+                let behind = self.git(["rev-list", "--count", trunk, "--not", head, "--"]).text()?;
+                let fork = self.merge_base(head, trunk)?;
+                Standing { commit: head.to_owned(), behind: behind.parse().unwrap_or_default(), fork }
+            }
+        };
+        cache.put(&key, standing.clone());
+        Ok(standing)
     }
 }

@@ -1,6 +1,8 @@
 //! Reads single commits and trees in process. A hook has about the time of two git children, and an object's
 //! content is fixed by its id, so this can be quicker than git but never different. What it cannot read goes to git.
 
+use std::sync::Arc;
+
 use git2::{ObjectFormat, ObjectType, Odb};
 
 use super::Repo;
@@ -88,6 +90,12 @@ impl Objects {
 }
 
 impl Repo {
+    /// Opened once, so it may lack what has been fetched since. It is for readers that then turn to git.
+    pub(super) fn objects(&self, sample: &str) -> Option<&Objects> {
+        let open = || Objects::open(self, sample).map(Arc::new);
+        is_oid(sample).then(|| self.objects.get_or_init(open).as_deref())?
+    }
+
     /// Whether the commit with this id is at hand.
     pub fn has(&self, commit: &str) -> bool {
         self.commit(commit).is_ok_and(|found| found.is_some())

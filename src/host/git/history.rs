@@ -1,7 +1,6 @@
 //! git's answers to the questions of `History`.
 
 use super::changes::{NAMES_ONLY, WITH_LINES, read_leniently};
-use super::entries::Objects;
 use super::merging::Scratch;
 use super::{GitCommand, Repo, cause};
 use crate::domain::change::FileChange;
@@ -71,7 +70,7 @@ impl History for Repo {
     }
 
     fn entry_ids(&self, commit: &str, paths: &[RepoPath]) -> Answer<Vec<Option<Oid>>> {
-        if let Some(ids) = Objects::open(self, commit).and_then(|objects| objects.entries(commit, paths)) {
+        if let Some(ids) = self.objects(commit).and_then(|objects| objects.entries(commit, paths)) {
             return Ok(ids);
         }
         let name = |path: &RepoPath| {
@@ -85,7 +84,8 @@ impl History for Repo {
     }
 
     fn blob(&self, id: &str) -> Option<Vec<u8>> {
-        let in_process = Objects::open(self, id)
+        let in_process = self
+            .objects(id)
             .and_then(|objects| Some(objects.read(objects.id(id)?, git2::ObjectType::Blob)?.data().to_vec()));
         in_process.or_else(|| self.content(id).ok()?)
     }

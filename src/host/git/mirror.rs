@@ -67,7 +67,7 @@ impl Repo {
             }
         }
         let mut alone = self.clone();
-        alone.sees_mirror = false;
+        (alone.sees_mirror, alone.objects) = (false, Default::default());
         Ok(alone)
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::Repo;
-use super::entries::Objects;
 use crate::domain::Oid;
 use crate::domain::policy::FILE;
 use crate::domain::work::History;
@@ -102,7 +101,7 @@ impl Repo {
 
     fn have_policy(&self, commits: &[&str]) -> Result<Vec<bool>> {
         let Some(first) = commits.first() else { return Ok(Vec::new()) };
-        let in_process = Objects::open(self, first).filter(|_| commits.len() < 100).and_then(|objects| {
+        let in_process = self.objects(first).filter(|_| commits.len() < 100).and_then(|objects| {
             commits.iter().map(|commit| Some(objects.entries(commit, &[FILE.into()])?[0].is_some())).collect()
         });
         if let Some(answer) = in_process {

@@ -27,9 +27,9 @@ impl Repo {
         let commit = head.commit.as_deref().filter(|_| self.merge_heads().is_empty())?;
         let index = BufReader::with_capacity(1 << 16, File::open(self.index_file()).ok()?);
         let prepared = git2::Oid::from_bytes(&noted_tree(index, commit.len() / 2)?).ok()?;
-        let objects = Objects::open(self, commit)?;
+        let objects = self.objects(commit)?;
         let mut files = Vec::new();
-        compare(&objects, [Some(objects.id(&objects.commit(commit)?.0)?), Some(prepared)], b"", &mut files)?;
+        compare(objects, [Some(objects.id(&objects.commit(commit)?.0)?), Some(prepared)], b"", &mut files)?;
         files.sort_by(|a, b| a.path.cmp(&b.path));
         Some(files)
     }

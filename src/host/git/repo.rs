@@ -3,9 +3,10 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::config_cache::CachedConfig;
+use super::entries::Objects;
 use super::{Config, GitCommand, cause};
 use crate::domain::path::RepoPath;
 use crate::domain::work::History;
@@ -16,7 +17,7 @@ use crate::host::{Error, Result, env, file_error, platform};
 pub type Branches = std::collections::BTreeMap<String, Oid>;
 
 /// Open one for each request: it remembers the configuration as it first read it.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Repo {
     pub top: PathBuf,
     pub git_dir: PathBuf,
@@ -29,6 +30,7 @@ pub struct Repo {
     pub(super) sees_mirror: bool,
     pub(super) config: OnceLock<Config>,
     pub(super) cached_config: OnceLock<CachedConfig>,
+    pub(super) objects: OnceLock<Option<Arc<Objects>>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -153,6 +155,7 @@ impl Repo {
             sees_mirror: true,
             config: OnceLock::new(),
             cached_config: OnceLock::new(),
+            objects: OnceLock::new(),
         }
     }
 

@@ -30,7 +30,7 @@ use crate::domain::policy::{self, Policy};
 pub const STATE_PATIENCE: Duration = Duration::from_secs(10);
 
 /// A clone's way to its trunk and its board.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Remotes<'a> {
     pub repo: &'a Repo,
     pub clone: String,
