@@ -113,7 +113,8 @@ fn watch(
                 known = Some(verdict.reason);
             }
             Err(Trouble::Cancelled) => break cancelled(),
-            Err(Trouble::Fatal(cause)) => {
+            // A server that is shutting down turns away what it granted a moment ago, so that is asked once more.
+            Err(Trouble::Fatal(cause)) if known.is_none() || error.is_some() => {
                 break Verdict::new(State::OperationalError, error.insert(cause).as_str());
             }
             Err(trouble) => {

@@ -231,6 +231,26 @@ fn a_reply_that_cannot_be_used_is_an_error_with_its_cause() {
     }
 }
 
+/// Gitea says each of these while it shuts down.
+#[test]
+fn a_refusal_in_mid_wait_ends_it_only_if_it_is_repeated() {
+    for reply in
+        [Reply::refusal(401, "invalid token"), Reply::refusal(404, "not found"), Reply::new(200, "null")]
+    {
+        for (times, state) in [(1, "satisfied"), (2, "operational-error")] {
+            let scene = Scene::new("");
+            let mut waiter = scene.begin(MERGE);
+            // GraphQL is given up at its first refusal.
+            scene.github.script(|_, request| request.is_graphql().then(|| Reply::refusal(403, "no")));
+            waiter.keeps_waiting();
+            let mut replies = std::iter::repeat_n(reply.clone(), times);
+            scene.github.script(move |_, _| replies.next());
+            scene.github.becomes(MERGED);
+            waiter.result().is(state, "");
+        }
+    }
+}
+
 #[test]
 fn a_hidden_repository_is_an_error_and_not_an_endless_wait() {
     both_apis("hidden = true", |scene| {
