@@ -78,6 +78,8 @@ impl<V: Serialize> Drop for Cache<'_, V> {
             kept.push(entry);
         }
         let body = format!("[{}]", kept.join(",")).into_bytes();
+        // Renaming over a file makes some file systems flush it, which a cache is not worth.
+        self.state.remove(&self.file);
         let _ = self.state.write_bytes(&self.file, &[seal(&body), body].concat());
     }
 }

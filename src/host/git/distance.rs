@@ -71,21 +71,19 @@ impl Repo {
         let is_heritable =
             |known: &&Standing| known.commit == head || known.fork.as_ref() != Some(&known.commit);
         let known = [Some(&at_tip), last.as_deref().filter(is_heritable)];
-        let parent = |commit: &Oid| {
-            <[Oid; 1]>::try_from(self.objects(head)?.commit(commit)?.1).ok().map(|[only]| only)
-        };
-        // A commit is read only when the one before it is not known.
-        let (mut commit, mut found) = (Some(head.to_owned()), None);
-        for steps in 0..=WALKED {
-            found = known.into_iter().flatten().find(|known| Some(&known.commit) == commit.as_ref());
-            match found {
-                Some(known) if steps <= WALKED / 2 => return Ok(known.clone()),
-                Some(_) => break,
-                None => commit = commit.as_ref().and_then(parent),
+        let mut commit = head.to_owned();
+        let mut inherited = || {
+            for _ in 0..=WALKED {
+                if let Some(known) = known.into_iter().flatten().find(|known| known.commit == commit) {
+                    return Some(Standing { commit: head.to_owned(), ..known.clone() });
+                }
+                [commit] = self.objects(head)?.commit(&commit)?.1.try_into().ok()?;
             }
-        }
-        let standing = match found {
-            Some(known) => Standing { commit: head.to_owned(), ..known.clone() },
+            None
+        };
+        let standing = match inherited() {
+            Some(standing) if last.as_ref().is_some_and(|last| last.commit == head) => return Ok(standing),
+            Some(standing) => standing,
             None => {
                 let behind = self.git(["rev-list", "--count", trunk, "--not", head, "--"]).text()?;
                 let fork = self.merge_base(head, trunk)?;
