@@ -100,9 +100,19 @@ fn lines_appended_to_a_forwarder_run_and_stay() {
 }
 
 #[test]
-fn the_program_takes_the_place_of_a_shim_that_nothing_follows() {
+fn the_program_takes_the_place_of_a_pre_push_shim_that_nothing_follows() {
     let checkout = checkout("majordomus install; hook ~/fake/majordomus 'echo $$'");
-    for event in ["pre-commit", "pre-push"] {
-        sh(&checkout, &format!("PATH=~/fake:$PATH .git/hooks/{event} >~/pid & wait; [ $! = $(cat ~/pid) ]"));
-    }
+    sh(&checkout, "PATH=~/fake:$PATH .git/hooks/pre-push >~/pid & wait; [ $! = $(cat ~/pid) ]");
+}
+
+#[test]
+fn the_pre_commit_shim_passes_on_a_refusal_and_outlives_a_killed_program() {
+    let checkout = checkout(
+        "majordomus install; hook ~/refuses/majordomus 'exit 1'; hook ~/dies/majordomus 'kill -9 $$'",
+    );
+    sh(&checkout, "code=0; PATH=~/refuses:$PATH .git/hooks/pre-commit || code=$?; [ $code = 1 ]");
+    sh(
+        &checkout,
+        "PATH=~/dies:$PATH .git/hooks/pre-commit 2>~/said && grep -q 'this commit is not checked' ~/said",
+    );
 }
