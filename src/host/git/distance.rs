@@ -85,9 +85,10 @@ impl Repo {
             Some(standing) if last.as_ref().is_some_and(|last| last.commit == head) => return Ok(standing),
             Some(standing) => standing,
             None => {
-                let behind = self.git(["rev-list", "--count", trunk, "--not", head, "--"]).text()?;
-                let fork = self.merge_base(head, trunk)?;
-                Standing { commit: head.to_owned(), behind: behind.parse().unwrap_or_default(), fork }
+                let counting = self.git(["rev-list", "--count", trunk, "--not", head, "--"]).start()?;
+                let fork = self.merge_base(head, trunk);
+                let behind = counting.text()?.parse().unwrap_or_default();
+                Standing { commit: head.to_owned(), behind, fork: fork? }
             }
         };
         cache.put(&key, standing.clone());

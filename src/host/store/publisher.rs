@@ -86,7 +86,8 @@ impl<'a> Publisher<'a> {
                     .update_ledger(|ledger, terms| ledger.place_in_line(&remotes.clone, &lists, terms))?;
                 // Those before us get time to push and be read, unless they have gone.
                 if lost.elapsed() < (took + began.elapsed()) * 2 * place.min(3) as u32 {
-                    self.pause(took.mul_f64(0.75 + fastrand::f64() / 2.0));
+                    // They have read while we did, and the next read overlaps the rest of their push.
+                    self.pause(took.mul_f64(0.25 + fastrand::f64() / 2.0));
                     continue;
                 }
             }

@@ -40,10 +40,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         if is_stuck && workspace.asking == Asking::InBackground { Asking::AndWait } else { workspace.asking };
     lease::begin_renewal(workspace)?;
     match asking {
-        Asking::AndWait => {
-            workspace.ask(patience, None)?;
-            close::later(workspace);
-        }
+        Asking::AndWait => workspace.ask(patience, None)?,
         Asking::InBackground if !call.offline => {
             workspace.remotes.ask_in_background().or_else(|fault| workspace.distrust_state(&fault))?
         }
@@ -86,7 +83,6 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     if verdict.findings.iter().any(may_be_stale) {
         if workspace.answer.is_none() && workspace.view.answer.observed().is_some() {
             workspace.ask(patience, None)?;
-            close::later(workspace);
             position = position::of_checkout(workspace)?;
         }
         close::holders(workspace, &verdict.findings)?;
@@ -139,6 +135,10 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         background::wish(workspace, false);
         workspace.notes.extend(judge::unverified_note(workspace, &position));
         workspace.notes.extend(judge::older_note(workspace, verdict.older));
+    }
+    // Last, or the job would take a core from the commit.
+    if workspace.answer.is_some() {
+        close::later(workspace);
     }
     Ok(workspace.report((), verdict.findings))
 }
