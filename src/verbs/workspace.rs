@@ -64,9 +64,11 @@ impl<'a> Workspace<'a> {
         let view = view(
             &remotes,
             identity::worker(repo, remotes.clone.clone())?,
-            &Ledger::default(),
+            Ledger::default(),
             Known::unverified(""),
         );
+        let ledger = remotes.ledger();
+        let jobs_may_die = remotes.jobs_may_die(ledger.as_ref().unwrap_or(&Ledger::default()));
         let (trunk, asking, notes) = (Known::unverified(""), Asking::No, Vec::new());
         let mut workspace = Self {
             call,
@@ -79,13 +81,12 @@ impl<'a> Workspace<'a> {
             view,
             asking,
             answer: None,
-            jobs_may_die: false,
+            jobs_may_die,
             notes,
             state_fault: None,
             has_footprint: false,
         };
-        let ledger = workspace.read_answers()?;
-        workspace.jobs_may_die = workspace.remotes.jobs_may_die(&ledger);
+        workspace.read_answers(ledger)?;
         Ok(workspace)
     }
 
@@ -116,10 +117,10 @@ impl<'a> Workspace<'a> {
     /// Reads the stored answers again.
     pub fn reload(&mut self) -> anyhow::Result<()> {
         self.remotes = self.remotes.refreshed()?;
-        self.read_answers().map(drop)
+        self.read_answers(self.remotes.ledger())
     }
 
-    fn read_answers(&mut self) -> anyhow::Result<Ledger> {
+    fn read_answers(&mut self, ledger: host::Result<Ledger>) -> anyhow::Result<()> {
         self.policy.board = self.remotes.board_policy.clone();
         let (remotes, now) = (&self.remotes, host::clock::now());
         let observation = remotes.observation();
@@ -153,7 +154,7 @@ impl<'a> Workspace<'a> {
             }
         };
         let (ledger, ledger_fault) =
-            remotes.ledger().map_or_else(|fault| (Ledger::default(), Some(fault)), |ledger| (ledger, None));
+            ledger.map_or_else(|fault| (Ledger::default(), Some(fault)), |ledger| (ledger, None));
         let answer = match (&remotes.board, ledger_fault) {
             (None, _) => Known::unverified("the policy has closed the board"),
             (_, Some(fault)) => Known::unverified(fault.to_string()),
@@ -170,7 +171,7 @@ impl<'a> Workspace<'a> {
                 ledger.contact.vouch(Some(()), doubt(&ledger.contact))
             }
         };
-        self.view = view(remotes, self.view.worker.clone(), &ledger, answer);
+        self.view = view(remotes, self.view.worker.clone(), ledger, answer);
         self.view.terms.target = super::position::target(
             self,
             self.head.commit.as_deref().as_slice(),
@@ -185,7 +186,7 @@ impl<'a> Workspace<'a> {
             self.asking = Asking::AndWait;
         }
         self.note_footprint(self.has_footprint);
-        Ok(ledger)
+        Ok(())
     }
 
     pub fn note_footprint(&mut self, has_footprint: bool) {
@@ -226,12 +227,11 @@ impl<'a> Workspace<'a> {
     }
 }
 
-fn view(remotes: &Remotes, worker: Worker, ledger: &Ledger, answer: Known<()>) -> BoardView {
+fn view(remotes: &Remotes, worker: Worker, ledger: Ledger, answer: Known<()>) -> BoardView {
     let only_clone = answer.observed().is_none().then(|| remotes.clone.clone());
-    let terms = Terms { only_clone, ..remotes.terms(ledger) };
+    let terms = Terms { only_clone, ..remotes.terms(&ledger) };
     let is_waiting = |op: &crate::domain::board::Op| op.worker.id == worker.id && op.edit.is_exclusive();
     BoardView {
-        board: if remotes.board.is_some() { ledger.view(&terms) } else { Default::default() },
         published: ledger.known.open_session(&worker.id).is_some() && !ledger.queue.iter().any(is_waiting),
         published_seen: ledger.known.open_session(&worker.id).map(|session| session.seen),
         has_queue: !ledger.queue.is_empty(),
@@ -241,6 +241,7 @@ fn view(remotes: &Remotes, worker: Worker, ledger: &Ledger, answer: Known<()>) -
         holds_by_footprint: false,
         has_written: ledger.has_written(),
         unwritable: ledger.unwritable.clone(),
+        board: if remotes.board.is_some() { ledger.into_view(&terms) } else { Default::default() },
         answer,
         terms,
         worker,

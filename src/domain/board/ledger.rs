@@ -84,10 +84,13 @@ pub enum Draft {
 impl Ledger {
     /// The board as it will be if every queued operation lands.
     pub fn view(&self, terms: &Terms) -> Board {
-        let mut board = self.known.clone();
-        self.queue.iter().for_each(|op| drop(board.apply(op, terms)));
-        board.yield_to_sessions();
-        board
+        Self { known: self.known.clone(), queue: self.queue.clone(), ..Self::default() }.into_view(terms)
+    }
+
+    pub fn into_view(mut self, terms: &Terms) -> Board {
+        self.queue.iter().for_each(|op| drop(self.known.apply(op, terms)));
+        self.known.yield_to_sessions();
+        self.known
     }
 
     pub fn has_written(&self) -> bool {

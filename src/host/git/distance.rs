@@ -10,6 +10,8 @@ use crate::host::{Result, identity};
 
 /// How many commits are walked back to one whose count is known.
 const WALKED: usize = 24;
+/// Reading this many costs less than storing the answer.
+const REREAD: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Distance {
@@ -73,17 +75,17 @@ impl Repo {
         let known = [Some(&at_tip), last.as_deref().filter(is_heritable)];
         let mut commit = head.to_owned();
         let mut inherited = || {
-            for _ in 0..=WALKED {
+            for walked in 0..=WALKED {
                 if let Some(known) = known.into_iter().flatten().find(|known| known.commit == commit) {
-                    return Some(Standing { commit: head.to_owned(), ..known.clone() });
+                    return Some((Standing { commit: head.to_owned(), ..known.clone() }, walked));
                 }
                 [commit] = self.objects(head)?.commit(&commit)?.1.try_into().ok()?;
             }
             None
         };
         let standing = match inherited() {
-            Some(standing) if last.as_ref().is_some_and(|last| last.commit == head) => return Ok(standing),
-            Some(standing) => standing,
+            Some((standing, ..=REREAD)) => return Ok(standing),
+            Some((standing, _)) => standing,
             None => {
                 let counting = self.git(["rev-list", "--count", trunk, "--not", head, "--"]).start()?;
                 let fork = self.merge_base(head, trunk);

@@ -91,9 +91,9 @@ impl Objects {
 
 impl Repo {
     /// Opened once, so it may lack what has been fetched since. It is for readers that then turn to git.
-    pub(super) fn objects(&self, sample: &str) -> Option<&Objects> {
+    pub(super) fn objects(&self, sample: &str) -> Option<&Arc<Objects>> {
         let open = || Objects::open(self, sample).map(Arc::new);
-        is_oid(sample).then(|| self.objects.get_or_init(open).as_deref())?
+        is_oid(sample).then(|| self.objects.get_or_init(open).as_ref())?
     }
 
     /// Whether the commit with this id is at hand.

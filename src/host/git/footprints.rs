@@ -39,21 +39,26 @@ const RETRIED: usize = 50;
 
 pub struct Footprints<'a> {
     repo: &'a Repo,
-    objects: Option<Objects>,
+    objects: Option<Arc<Objects>>,
     cache: Option<Cache<'a, Vec<FilePrint>>>,
     /// The blob at a path of a tip.
     entries: HashMap<(Oid, RepoPath), Option<Oid>>,
 }
 
 impl<'a> Footprints<'a> {
-    /// `sample` is any commit's id. A hook has no time for the cache, which grows with the number of branches.
-    pub fn new(repo: &'a Repo, sample: &str, is_cached: bool) -> Self {
-        let cache = is_cached.then(|| Cache::open(&repo.state, "footprints", 256 << 10));
-        Self { repo, objects: Objects::open(repo, sample), cache, entries: HashMap::new() }
+    /// `sample` is any commit's id.
+    pub fn new(repo: &'a Repo, sample: &str) -> Self {
+        let cache = Some(Cache::open(&repo.state, "footprints", 256 << 10));
+        Self { repo, objects: Objects::open(repo, sample).map(Arc::new), cache, entries: HashMap::new() }
+    }
+
+    /// A hook has no time for the cache, which grows with the number of branches, or to open the objects again.
+    pub fn for_hook(repo: &'a Repo, sample: &str) -> Self {
+        Self { repo, objects: repo.objects(sample).cloned(), cache: None, entries: HashMap::new() }
     }
 
     pub fn of_blobs(&self, files: &[Blobs]) -> Vec<FilePrint> {
-        print(self.objects.as_ref(), files)
+        print(self.objects.as_deref(), files)
     }
 
     pub fn of(&mut self, base: &str, content: Content) -> Result<Footprint> {

@@ -127,7 +127,7 @@ impl<'a> Comparison<'a> {
             target,
             ..sources::own_piece(workspace, branch, head)
         };
-        Ok(Some(Self { workspace, footprints: Footprints::new(workspace.repo, head, false), own, tip, fork }))
+        Ok(Some(Self { workspace, footprints: Footprints::for_hook(workspace.repo, head), own, tip, fork }))
     }
 
     /// The stored pieces that change any of `paths`, on the tip as it is now.

@@ -27,7 +27,7 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
         return Ok(Look { unverified, ..Look::default() });
     };
     let before: Seen = repo.state.read(SEEN).unwrap_or_default();
-    let footprints = &mut Footprints::new(repo, &sources.targets[""], true);
+    let footprints = &mut Footprints::new(repo, &sources.targets[""]);
     let traced = gather::trace(workspace, &mut sources, &before)?;
     let mut look = Look {
         key: own_key(workspace),
