@@ -27,14 +27,11 @@ pub fn remote() {
                 "settle; git reset -q --soft main~3; write mine/file; git commit -qam Step --no-verify
                 echo refs/heads/topic $(git rev-parse HEAD) refs/heads/topic 0 >../pushed";
             sandbox.sh("work", script);
-            let mut command = if contestant == 0 {
-                sandbox.command("work", "git")
-            } else {
-                sandbox.majordomus("work", &[])
-            };
-            command.args(
-                [&["fetch", "-q"][..], &["context"], &["hook", "pre-push", "origin", "url"]][contestant],
-            );
+            // The shell stands for `git push`, whose end a job of the hook waits for.
+            let line =
+                ["git fetch -q", "majordomus context", "majordomus hook pre-push origin url"][contestant];
+            let mut command = sandbox.command("work", "sh");
+            command.args(["-c", &format!("{line}; exit $?")]);
             command.stdin(std::fs::File::open(sandbox.root.join("pushed")).unwrap());
             time(command)
         });

@@ -42,6 +42,10 @@ impl Board {
                 }
                 Ok(Vec::new())
             }
+            Edit::Rename { from, to } => {
+                self.rename(&op.worker.clone, from, to);
+                Ok(Vec::new())
+            }
             Edit::Restore(entries) => {
                 self.restore(&op.worker.clone, entries, op, terms);
                 Ok(Vec::new())
@@ -167,6 +171,7 @@ impl Board {
             | Edit::EndWork { .. }
             | Edit::Heartbeat { .. }
             | Edit::Close { .. }
+            | Edit::Rename { .. }
             | Edit::Restore(_)
             | Edit::Adopt(..)
             | Edit::Probe => {}

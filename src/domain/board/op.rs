@@ -127,6 +127,11 @@ pub enum Edit {
         as_of: Option<Timestamp>,
         ending: Ending,
     },
+    /// One of this clone's branches has a new name.
+    Rename {
+        from: String,
+        to: String,
+    },
     /// Puts this clone's entries back.
     Restore(Box<Board>),
     /// Takes in the board that was at an earlier address.

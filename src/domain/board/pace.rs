@@ -81,5 +81,9 @@ impl Pace<'_> {
 
 /// It tells of what has happened in git, and asks nothing of anybody.
 fn can_wait(op: &Op) -> bool {
-    op.provisional && matches!(op.edit, Edit::Heartbeat { .. } | Edit::Close { .. } | Edit::EndWork { .. })
+    op.provisional
+        && matches!(
+            op.edit,
+            Edit::Heartbeat { .. } | Edit::Close { .. } | Edit::EndWork { .. } | Edit::Rename { .. }
+        )
 }

@@ -62,6 +62,7 @@ impl Survey<'_> {
             here,
             branch.map(|branch| remote.heads.get(branch)),
             &remote.vanished,
+            remote.vanished.keys().map(|tip| self.is_on_a_topic(tip)).collect::<Vec<_>>(),
             format!("{entry:?}"),
         ))
     }
@@ -213,11 +214,19 @@ impl Survey<'_> {
         }
         Ok(match &work.pushed {
             _ if !work.state.is_live() || has_newer => None,
-            Some(pushed) => (Some(pushed) == work.tip() && remote.vanished.contains_key(pushed))
-                .then_some(Ending::Vanished),
+            Some(pushed) => (Some(pushed) == work.tip()
+                && remote.vanished.contains_key(pushed)
+                && !self.is_on_a_topic(pushed))
+            .then_some(Ending::Vanished),
             None => (is_here && local_tip.is_none() && !self.is_held(work.tip())?)
                 .then_some(Ending::BranchDeleted),
         })
+    }
+
+    /// Whether a branch of the remote that has yet to land is at `tip`, as one is that was renamed there.
+    fn is_on_a_topic(&self, tip: &Oid) -> bool {
+        let Refs { trunk_name, remote, exempt, .. } = &self.refs;
+        remote.heads.iter().any(|(name, at)| at == tip && name != trunk_name && !exempt.matches(name))
     }
 
     /// For the review of a branch that has no record.

@@ -273,6 +273,25 @@ impl Board {
         }
     }
 
+    /// The work and its sessions follow the branch. It keeps its name on the remote until it is pushed under another.
+    pub(super) fn rename(&mut self, clone: &str, from: &str, to: &str) {
+        if self.work_on(clone, from).is_none()
+            || self.work_on(clone, to).is_some_and(|work| work.state.is_live())
+        {
+            return;
+        }
+        self.work.retain(|work| work.clone != clone || work.branch != to);
+        for work in self.work.iter_mut().filter(|work| work.clone == clone && work.branch == from) {
+            let on_remote = work.pushed.as_ref().map(|_| work.remote_branch().clone());
+            (work.branch, work.pushed_as) = (to.to_owned(), on_remote.filter(|name| name != to));
+        }
+        for session in self.sessions.iter_mut().filter(|session| session.clone == clone) {
+            let branches = session.branch.iter_mut().chain(&mut session.earlier_branches);
+            branches.filter(|branch| *branch == from).for_each(|branch| to.clone_into(branch));
+            session.earlier_branches.retain(|earlier| Some(earlier) != session.branch.as_ref());
+        }
+    }
+
     /// A claim does not stop a fix to work in review, so its holder must hear of that.
     fn tell_claimants(&mut self, work: &Work, changed: &[RepoPath], op: &Op, terms: &Terms) {
         for holder in

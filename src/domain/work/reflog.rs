@@ -203,6 +203,23 @@ pub fn was_renamed<'a>(
     Ok(history.reflog(&branches, 100_000)?.iter().any(|entry| entry.subject.contains(&renamed)))
 }
 
+/// Which of `names` the branch had before, if any. Each comes with a commit that it was at, if one is known.
+pub fn former_name<'n>(
+    history: &dyn History,
+    branch: &str,
+    names: &[(&'n str, Option<&Oid>)],
+) -> Answer<Option<&'n str>> {
+    let entries = history.reflog(&[&format!("refs/heads/{branch}")], 200)?;
+    // A copy gets the reflog of its original.
+    let own = entries.iter().take_while(|entry| !entry.subject.starts_with("Branch: copied"));
+    let mut former =
+        own.filter_map(|entry| entry.subject.strip_prefix("Branch: renamed refs/heads/")?.split(' ').next());
+    let was_at = |tip: &Oid| entries.iter().any(|entry| entry.commit == *tip);
+    Ok(former.find_map(|former| {
+        names.iter().find(|(name, tip)| *name == former && tip.is_none_or(was_at)).map(|(name, _)| *name)
+    }))
+}
+
 /// Whether the trunk, here or as last fetched, ever stood at `commit`.
 pub(super) fn was_trunk(history: &dyn History, commit: &str, trunk_name: &str) -> Answer<bool> {
     let remotes = history.remotes()?;

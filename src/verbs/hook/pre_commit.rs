@@ -18,7 +18,7 @@ use crate::verbs::judge::fairly;
 use crate::verbs::position;
 use crate::verbs::session::auto;
 use crate::verbs::session::close;
-use crate::verbs::session::{lease, write};
+use crate::verbs::session::{lease, renamed, write};
 use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report};
 
@@ -46,6 +46,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         }
         _ => {}
     }
+    renamed::follow(workspace, head.branch.as_deref())?;
     // A commit on another branch is about to move the session there, so this is the last moment to see that the
     // branch which it was for has landed.
     let has_moved_on = |session: &Session| {

@@ -17,7 +17,7 @@ use crate::verbs::judge::fairly;
 use crate::verbs::judge::{self, Subject, Verdict};
 use crate::verbs::position;
 use crate::verbs::session::auto;
-use crate::verbs::session::write;
+use crate::verbs::session::{renamed, write};
 use crate::verbs::workspace::Workspace;
 
 #[derive(Default)]
@@ -35,13 +35,14 @@ pub fn judge(
     is_on_remote: bool,
 ) -> anyhow::Result<Judged> {
     let repo = workspace.repo;
+    let origin = origin(workspace, pushed);
+    renamed::follow(workspace, origin.branch.as_deref())?;
     let new = repo.new_commits(tip, pushed.remote.as_deref().as_slice(), workspace.trunk_tip())?;
     let files = change::fold(repo.changes_in(&new.commits)?);
     let uses = tag_uses(workspace, pushed, tip, is_on_remote)?;
     if files.is_empty() && uses.is_empty() {
         return Ok(Judged::default());
     }
-    let origin = origin(workspace, pushed);
     let position = position(workspace, tip, &origin, pushed.remote_ref.starts_with("refs/tags/"))?;
     let base = if new.commits.is_empty() { Some(tip) } else { new.base.as_deref() };
     let subject = Subject {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::verdicts::Verdicts;
-use super::write;
+use super::{renamed, write};
 use crate::domain::board::op::SessionUpdate;
 use crate::domain::board::survey::{Refs, Survey};
 use crate::domain::board::view::Kind;
@@ -18,6 +18,7 @@ const IN_FOREGROUND: usize = 8;
 /// Asks the remote, and closes the sessions whose work has landed.
 pub fn catch_up(workspace: &mut Workspace) -> anyhow::Result<()> {
     workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
+    renamed::follow(workspace, workspace.head.branch.clone().as_deref())?;
     some(workspace, |_| true)
 }
 

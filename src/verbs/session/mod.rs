@@ -4,5 +4,6 @@ pub mod auto;
 pub mod claim;
 pub mod close;
 pub mod lease;
+pub mod renamed;
 mod verdicts;
 pub mod write;
