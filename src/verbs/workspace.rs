@@ -232,6 +232,7 @@ fn view(remotes: &Remotes, worker: Worker, ledger: Ledger, answer: Known<()>) ->
     let terms = Terms { only_clone, ..remotes.terms(&ledger) };
     let is_waiting = |op: &crate::domain::board::Op| op.worker.id == worker.id && op.edit.is_exclusive();
     BoardView {
+        remote: remotes.trunk.remote().map(str::to_owned),
         published: ledger.known.open_session(&worker.id).is_some() && !ledger.queue.iter().any(is_waiting),
         published_seen: ledger.known.open_session(&worker.id).map(|session| session.seen),
         has_queue: !ledger.queue.is_empty(),

@@ -65,7 +65,10 @@ impl Board {
     /// Whether the board should be told of `op` at once. A mere change of distance waits for a heartbeat.
     pub fn is_outdated_by(&self, op: &Op, terms: &Terms) -> bool {
         let is_own = |work: &&super::Work| work.clone == op.worker.clone;
-        let sessions = self.sessions.iter().filter(|session| session.is_open() && session.id == op.worker.id);
+        let tip = op.update.work.as_ref().map(|patches| &patches.tip);
+        let is_concerned =
+            |session: &&Session| session.is_open() || tip.is_some() && session.life.tip() == tip;
+        let sessions = self.sessions.iter().filter(|session| session.id == op.worker.id).filter(is_concerned);
         let own = Self {
             sessions: sessions.cloned().collect(),
             work: self.work.iter().filter(is_own).cloned().collect(),

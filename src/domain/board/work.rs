@@ -190,9 +190,16 @@ impl Board {
             op.update.adds_work
                 || op.update.work.as_ref().is_some_and(|patches| Some(&patches.tip) != work.tip())
         };
+        let is_new_name =
+            |work: &Work| topic.pushed_as.as_ref().is_some_and(|name| name != work.remote_branch());
+        // What was finished on the trunk, or on no branch, may be given one afterwards.
+        let tip = op.update.work.as_ref().map(|patches| &patches.tip);
+        let is_adopted = |earlier: &Session| {
+            tip.is_some() && earlier.life.tip() == tip && self.work.iter().all(|work| work.tip() != tip)
+        };
         let earlier = self.sessions.iter().rfind(|earlier| {
             earlier.id == session.id
-                && earlier.has_worked_on(&topic.branch)
+                && (earlier.has_worked_on(&topic.branch) || is_adopted(earlier))
                 && matches!(earlier.life, Lifecycle::Finished { .. })
         });
         let of_session = |session: &Session| Work {
@@ -218,7 +225,7 @@ impl Board {
             (Some(work), _) if work.state.is_live() => work.clone(),
             (Some(work), _)
                 if work.state == Stage::Gone
-                    && (is_new_tip(work) || topic.pushed.is_some())
+                    && (is_new_tip(work) || is_new_name(work) || topic.pushed.is_some())
                     && (is_open || !work.abandoned) =>
             {
                 Work {

@@ -11,7 +11,7 @@ use crate::domain::path::{PathSet, RepoPath};
 use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
 use crate::domain::tasks::Role;
-use crate::domain::text;
+use crate::domain::{Oid, text};
 
 /// How many paths a suggested command lists before it names their folders.
 const SUGGESTED_PATHS: usize = 8;
@@ -22,6 +22,8 @@ pub struct Origin {
     pub branch: Option<String>,
     /// What it is called where it is pushed to.
     pub remote_branch: Option<String>,
+    /// What that branch is at until the push.
+    pub remote_tip: Option<Oid>,
     pub trunk_branch: Option<String>,
     /// The change is commits that exist already, which an earlier session may have made.
     pub is_committed: bool,

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::domain::Oid;
+use crate::domain::board::{Board, Stage, Work};
 use crate::domain::change::{FileChange, Kind};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::{Identifier, Series};
@@ -15,6 +16,16 @@ pub struct NewUse {
     pub is_tag: bool,
     /// What already bears it, and where.
     pub taken_by: Option<String>,
+}
+
+impl NewUse {
+    /// Whether it brings back the file that landed with this number, after a revert.
+    pub fn lands_again(&self, board: &Board) -> bool {
+        let bore_it = |work: &Work| {
+            work.state == Stage::Landed && work.ids.contains(&self.id) && work.paths.contains(&self.bearer)
+        };
+        self.taken_by.is_none() && board.work.iter().any(bore_it)
+    }
 }
 
 /// A file that exists besides the change.

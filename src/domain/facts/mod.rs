@@ -72,6 +72,8 @@ impl Position {
 /// The board as one worker knows it, with this clone's unpublished operations applied.
 #[derive(Debug, Clone)]
 pub struct BoardView {
+    /// The remote that work is pushed to, which is the trunk's.
+    pub remote: Option<String>,
     pub board: Board,
     pub answer: Known<()>,
     /// Whether this clone's own files can be written.

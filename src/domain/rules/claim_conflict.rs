@@ -43,9 +43,14 @@ pub fn check(case: &Case) -> Vec<Finding> {
         if !is_certain {
             finding.message.push_str(", as last known");
         }
-        if was_first { finding = Finding::new(&RULE, finding.message).subject(&holder.name).hint("your work in review had changed it before, so this passes, and they are told"); }
-else if holder.worktree == case.view.worker.worktree {
-            finding = finding.hint("that session is in this checkout; if it is you, set MAJORDOMUS_SESSION as you did for `start`");
+        if was_first {
+            finding = Finding::new(&RULE, finding.message)
+                .subject(&holder.name)
+                .hint("your work in review had changed it before, so this passes, and they are told");
+        } else if holder.worktree == case.view.worker.worktree {
+            finding = finding.hint(
+                "that session is in this checkout; if it is you, set MAJORDOMUS_SESSION as you did for `start`",
+            );
         }
         finding.lenient_if(was_first || !is_certain || case.uncovered_weight != Weight::Substantial)
     });

@@ -80,7 +80,13 @@ pub fn advice(collision: &Collision, view: &BoardView) -> Vec<(&'static str, Act
         return vec![("to resolve it now", Action::Update { from: collision.branch.clone() })];
     }
     let question = format!("We both change {}. Who lands first?", text::clean(collision.path.as_str(), 200));
-    let branch = collision.branch.as_ref().filter(|_| collision.source != Source::Board);
+    // A local branch of the same name may be other work.
+    let branch = collision.branch.as_ref().and_then(|branch| match collision.source {
+        Source::Branch => Some(format!("{}/{branch}", view.remote.as_ref()?)),
+        Source::Worktree => Some(branch.clone()),
+        Source::Board | Source::Trunk => None,
+    });
+    let branch = branch.as_ref();
     let is_own = collision.source == Source::Worktree && collision.with == view.name();
     [
         (collision.on_board && !is_own)

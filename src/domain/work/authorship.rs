@@ -19,16 +19,19 @@ pub struct Sources<'a> {
     pub trunk: Option<&'a str>,
     /// The trunk as the user last fetched it.
     pub tracking: Option<Oid>,
+    /// The tip that a push replaces. What that has was judged when it was pushed.
+    pub replaced: Option<&'a str>,
     /// Where the work of the other sessions is.
     pub others: Vec<Oid>,
     /// git's record of a squash that is being committed.
     pub squash_message: String,
 }
 
-/// The files, less those whose content is that of the trunk or of another session's branch.
+/// The files, less those whose content is that of the trunk, of another session's branch, or of what a push replaces.
 pub fn own_part(history: &dyn History, files: Vec<FileChange>, sources: &Sources) -> Answer<Vec<FileChange>> {
     let mut files = not_on_trunk(history, files, sources)?;
-    let tips: Vec<&str> = sources.others.iter().map(String::as_str).collect();
+    let tips: Vec<&str> =
+        sources.replaced.into_iter().chain(sources.others.iter().map(String::as_str)).collect();
     if tips.is_empty() {
         return Ok(files);
     }
@@ -58,6 +61,9 @@ pub fn own_part(history: &dyn History, files: Vec<FileChange>, sources: &Sources
                     .iter()
                     .any(|landed| (&landed.path, &landed.blob) == (&file.path, &file.blob))
         });
+    }
+    if let Some(replaced) = sources.replaced {
+        mark_rewrites(history, &mut files, replaced)?;
     }
     mark_touch_ups(history, &mut files, &theirs);
     Ok(files)
@@ -99,6 +105,20 @@ fn not_on_trunk(history: &dyn History, files: Vec<FileChange>, sources: &Sources
         }
     });
     Ok(own.collect())
+}
+
+/// A file that the branch had before it was amended is no new file.
+fn mark_rewrites(history: &dyn History, files: &mut [FileChange], replaced: &str) -> Answer<()> {
+    let added: Vec<_> =
+        files.iter_mut().filter(|file| file.kind == Kind::Added).take(FILES_COMPARED).collect();
+    let before =
+        history.entry_ids(replaced, &added.iter().map(|file| file.path.clone()).collect::<Vec<_>>())?;
+    added
+        .into_iter()
+        .zip(before)
+        .filter(|(_, blob)| blob.is_some())
+        .for_each(|(file, _)| file.kind = Kind::Modified);
+    Ok(())
 }
 
 /// A file that another session made, and that is landed with an edit, is no new file.

@@ -198,6 +198,7 @@ fn described_work_lands_where_it_was_never_fetched() {
 fn what_the_trunk_or_a_colleague_wrote_is_not_authored() {
     let others = vec!["aaaaaa2".to_owned()];
     let sources = Sources {
+        replaced: None,
         base: Some("root"),
         trunk: Some("other"),
         tracking: None,

@@ -54,11 +54,9 @@ pub fn judge(
         tags: &uses,
     };
     let patience = workspace.policy.trunk.fetch_timeout;
-    let is_followed = subject
-        .origin
-        .branch
-        .as_ref()
-        .is_some_and(|branch| workspace.view.board.work_on(&workspace.remotes.clone, branch).is_some());
+    let (view, branch) = (&workspace.view, subject.origin.branch.as_ref());
+    let is_followed = branch.is_some_and(|branch| view.board.work_on(&view.worker.clone, branch).is_some())
+        || view.record().and_then(|record| record.life.tip()).is_some_and(|finished| finished == tip);
     let judge = |workspace: &mut Workspace| {
         fairly::judge(workspace, patience, |workspace| judge::judge(workspace, &subject))
     };
@@ -92,7 +90,14 @@ fn origin(workspace: &Workspace, pushed: &PushedRef) -> Origin {
             .filter(|name| workspace.repo.branch_tip(name).is_ok_and(|tip| tip.is_some())),
     };
     let remote_branch = pushed.remote_ref.strip_prefix("refs/heads/").map(str::to_owned);
-    Origin { branch: branch.map(str::to_owned), remote_branch, is_committed: true, ..workspace.origin() }
+    let remote_tip = pushed.remote.clone().filter(|_| remote_branch.is_some());
+    Origin {
+        branch: branch.map(str::to_owned),
+        remote_branch,
+        remote_tip,
+        is_committed: true,
+        ..workspace.origin()
+    }
 }
 
 fn position(workspace: &Workspace, tip: &str, origin: &Origin, is_tag: bool) -> anyhow::Result<Position> {

@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Posted, Posting, post};
-use crate::domain::board::{Edit, limits};
+use crate::domain::board::{Edit, Work, limits};
 use crate::domain::note::Note;
 use crate::domain::text;
 use crate::domain::work::History;
@@ -28,11 +28,14 @@ impl Verb for Review {
             .branch
             .or(workspace.head.branch.clone())
             .context("HEAD is detached; name the branch to review")?;
+        let (view, local) = (&workspace.view, branch);
+        let branch =
+            view.board.work_on(&view.worker.clone, &local).map_or(&local, Work::remote_branch).clone();
         if workspace.last_trunk().is_some_and(|trunk| trunk.branch == branch) {
             workspace.notes.push(Note::ReviewOfTrunk(branch.clone()));
         }
         if !workspace.remotes.refs()?.heads.contains_key(&branch) {
-            if workspace.repo.branch_tip(&branch)?.is_none() {
+            if workspace.repo.branch_tip(&local)?.is_none() {
                 bail!("there is no branch {}, here or on the remote", text::quoted(&branch, 100));
             }
             let remote = workspace.remotes.trunk.remote().filter(|_| workspace.trunk.observed().is_some());
@@ -40,12 +43,12 @@ impl Verb for Review {
                 remote.map(|remote| Note::NotPushed { branch: branch.clone(), remote: remote.to_owned() }),
             );
         }
-        let tip = workspace.remotes.refs()?.heads.remove(&branch).or(workspace.repo.branch_tip(&branch)?);
+        let tip = workspace.remotes.refs()?.heads.remove(&branch).or(workspace.repo.branch_tip(&local)?);
         let tip = tip.filter(|tip| {
             workspace.trunk_tip().is_some_and(|trunk| workspace.repo.is_ancestor(tip, trunk) != Ok(true))
         });
         let author =
-            workspace.view.board.sessions.iter().rfind(|session| session.branch.as_ref() == Some(&branch));
+            workspace.view.board.sessions.iter().rfind(|session| session.branch.as_ref() == Some(&local));
         let words = author.map_or_else(|| branch.clone(), |author| format!("{branch}: {}", author.intent));
         post(
             workspace,

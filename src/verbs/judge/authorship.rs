@@ -26,6 +26,7 @@ pub fn own_part(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<Fi
             .map(|trunk| repo.commit(&format!("refs/remotes/{}", trunk.label())))
             .transpose()?
             .flatten(),
+        replaced: subject.origin.remote_tip.as_deref().filter(|tip| repo.has(tip)),
         others: tips(workspace, subject)?,
         squash_message: std::fs::read_to_string(repo.git_dir.join("SQUASH_MSG")).unwrap_or_default(),
     };

@@ -87,6 +87,7 @@ fn judge_files(workspace: &Workspace, subject: &Subject, files: &[FileChange]) -
         if let Snapshot::Commit(tip) = subject.after { Some(tip) } else { workspace.head.commit.as_deref() };
     let trunk = workspace.trunk_tip().zip(workspace.last_trunk().map(|trunk| trunk.label()));
     let mut uses = new_uses(workspace.repo, &workspace.policy, files, own_history, trunk)?;
+    uses.retain(|new| !new.lands_again(&workspace.view.board));
     uses.extend_from_slice(subject.tags);
     let unheld = match workspace.view.is_idle() && !files.is_empty() {
         true => tasks::offers(workspace, subject)

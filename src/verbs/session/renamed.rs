@@ -21,15 +21,14 @@ fn former_name(workspace: &Workspace, branch: &str) -> Option<String> {
     if view.board.work_on(&remotes.clone, branch).is_some_and(|work| work.state.is_live()) {
         return None;
     }
-    // Most branches are files, so that git is seldom asked.
+    // The old name may be in use again. Without a commit to go by, the work stays with it.
     let may_be_it = |work: &&Work| {
-        work.clone == remotes.clone
+        (&work.clone, work.abandoned) == (&remotes.clone, false)
             && work.state != Stage::Landed
-            && !work.abandoned
-            && repo.loose_ref(&format!("refs/heads/{}", work.branch)).is_none()
+            && work.branch != branch
+            && (work.tip().is_some() || repo.branch_tip(&work.branch).is_ok_and(|tip| tip.is_none()))
     };
     let names: Vec<_> =
         view.board.work.iter().filter(may_be_it).map(|work| (work.branch.as_str(), work.tip())).collect();
-    let name = (!names.is_empty()).then(|| reflog::former_name(*repo, branch, &names).ok()?)??;
-    (name != branch && repo.branch_tip(name).ok()?.is_none()).then(|| name.to_owned())
+    (!names.is_empty()).then(|| reflog::former_name(*repo, branch, &names).ok()?)?.map(str::to_owned)
 }
