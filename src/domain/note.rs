@@ -74,7 +74,7 @@ pub enum Note {
     StaysBehind(Vec<RepoPath>),
     #[display("{_0} is the trunk; for another branch, run `majordomus review BRANCH`")]
     ReviewOfTrunk(String),
-    #[display("{branch} is not on {remote}, so only this clone can read it until you push")]
+    #[display("{branch} is not on {remote}, so others may not be able to read it until you push it there")]
     NotPushed { branch: String, remote: String },
     #[display("{task} is not on offer: {why}")]
     NotOnOffer { task: String, why: String },

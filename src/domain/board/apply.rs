@@ -64,7 +64,7 @@ impl Board {
 
     /// Whether the board should be told of `op` at once. A mere change of distance waits for a heartbeat.
     pub fn is_outdated_by(&self, op: &Op, terms: &Terms) -> bool {
-        let is_own = |work: &&super::Work| work.clone == op.worker.clone;
+        let is_own = |work: &&super::Work| work.clone == op.worker.clone || work.is_continued_by(op);
         let tip = op.update.work.as_ref().map(|patches| &patches.tip);
         let is_concerned =
             |session: &&Session| session.is_open() || tip.is_some() && session.life.tip() == tip;

@@ -57,6 +57,9 @@ pub struct Topic {
     pub pushed_as: Option<String>,
     /// This tip has been seen on the trunk's remote.
     pub pushed: Option<Oid>,
+    /// Other clones' pushes of the branch that this one builds on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub continues: Vec<Oid>,
     pub is_finished: bool,
 }
 

@@ -30,6 +30,16 @@ impl Remote {
             .chain(self.vanished.get(pushed).into_iter().flatten());
         tips.filter(|tip| *tip != pushed).collect()
     }
+
+    /// What has become of the work's recorded tip since.
+    pub fn sequel<'a>(&'a self, work: &'a Work) -> Recorded<'a> {
+        Recorded {
+            later: self.later_tips(work),
+            is_pushed: work.is_pushed(),
+            continued: work.continued.as_ref().filter(|_| work.is_pushed()),
+            ..Recorded::default()
+        }
+    }
 }
 
 impl Board {
@@ -60,7 +70,6 @@ impl Board {
         let described = work.clone().filter_map(|work| work.patches.as_ref());
         let at_tip = work.clone().find(|work| work.tip().is_some_and(|own| own == tip));
         Recorded {
-            later: at_tip.map(|work| remote.later_tips(work)).unwrap_or_default(),
             has_landed: at_tip.is_some_and(|work| work.state == Stage::Landed),
             tips: sessions()
                 .filter(has_work)
@@ -74,6 +83,7 @@ impl Board {
                     .filter(is_at_tip)
                     .any(|session| sessions().all(|other| other.started <= session.started)),
             is_borrowed: is_another && !was_pushed_on(name),
+            ..at_tip.map(|work| remote.sequel(work)).unwrap_or_default()
         }
     }
 }

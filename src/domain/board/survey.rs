@@ -7,7 +7,7 @@ use super::recorded::Remote;
 use super::{Board, Ending, Item, Session, Stage, Terms, Work, Worker};
 use crate::domain::change::FileChange;
 use crate::domain::path::RepoPath;
-use crate::domain::work::landing::{Branch, Recorded, landing};
+use crate::domain::work::landing::{Branch, landing};
 use crate::domain::work::reflog::{self, Past};
 use crate::domain::work::{Answer, History, Landing, Lifecycle, Patches};
 use crate::domain::{Oid, fingerprint};
@@ -204,20 +204,17 @@ impl Survey<'_> {
                 None => false,
             };
         if let Some(patches) = work.patches.as_ref().filter(|_| !has_newer) {
-            let branch = Branch {
-                recorded: Recorded { later: remote.later_tips(work), ..Recorded::default() },
-                ..Branch::described(patches)
-            };
+            let branch = Branch { recorded: remote.sequel(work), ..Branch::described(patches) };
             if landing(self.history, &branch, trunk_name, &[base])?.work().is_some() {
                 return Ok(Some(Ending::Landed));
             }
         }
         Ok(match &work.pushed {
             _ if !work.state.is_live() || has_newer => None,
-            Some(pushed) => (Some(pushed) == work.tip()
-                && remote.vanished.contains_key(pushed)
-                && !self.is_on_a_topic(pushed))
-            .then_some(Ending::Vanished),
+            Some(pushed) => {
+                (work.is_pushed() && remote.vanished.contains_key(pushed) && !self.is_on_a_topic(pushed))
+                    .then_some(Ending::Vanished)
+            }
             None => (is_here && local_tip.is_none() && !self.is_held(work.tip())?)
                 .then_some(Ending::BranchDeleted),
         })

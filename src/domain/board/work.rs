@@ -41,6 +41,9 @@ pub struct Work {
     pub pushed: Option<Oid>,
     #[serde(skip_serializing_if = "is_default")]
     pub pushed_as: Option<String>,
+    /// What another clone has pushed on top of that.
+    #[serde(skip_serializing_if = "is_default")]
+    pub continued: Option<Patches>,
     /// What it has changed.
     #[serde(skip_serializing_if = "is_default")]
     pub paths: Vec<RepoPath>,
@@ -95,6 +98,19 @@ impl Work {
         self.ahead || self.patches.is_some()
     }
 
+    /// Whether its recorded tip has reached the trunk's remote.
+    pub fn is_pushed(&self) -> bool {
+        self.pushed.is_some() && self.pushed.as_ref() == self.tip()
+    }
+
+    /// Whether `op` tells of a push, from another clone, on top of it.
+    pub(super) fn is_continued_by(&self, op: &Op) -> bool {
+        let continues = |topic: &Topic| self.pushed.as_ref().is_some_and(|tip| topic.continues.contains(tip));
+        self.clone != op.worker.clone
+            && self.state.is_live()
+            && op.update.topic.as_ref().is_some_and(continues)
+    }
+
     /// Its name on the remote.
     pub fn remote_branch(&self) -> &String {
         self.pushed_as.as_ref().unwrap_or(&self.branch)
@@ -129,8 +145,12 @@ impl Work {
         self.paths.truncate(limits::CLAIMS);
         self.ids.retain(|id| is_plain(&id.to_string(), limits::INTENT));
         self.ids.truncate(limits::CLAIMS);
-        let mut commits =
-            self.patches.iter().flat_map(|patches| [&patches.tip, &patches.base]).chain(&self.pushed);
+        let mut commits = self
+            .patches
+            .iter()
+            .chain(&self.continued)
+            .flat_map(|patches| [&patches.tip, &patches.base])
+            .chain(&self.pushed);
         commits.all(|commit| is_oid(commit))
             && is_branch(&self.branch)
             && is_branch(self.remote_branch())
@@ -185,6 +205,11 @@ impl Board {
 
     /// Takes in what a worker has done on a branch. `session` is off the board for the moment, and may be no real one.
     pub(super) fn follow(&mut self, session: &Session, is_open: bool, op: &Op, topic: &Topic, terms: &Terms) {
+        for work in
+            self.work.iter_mut().filter(|work| work.is_continued_by(op) && work.continued != op.update.work)
+        {
+            (work.continued, work.at) = (op.update.work.clone(), op.at);
+        }
         let is_it = |work: &Work| work.clone == op.worker.clone && work.branch == topic.branch;
         let is_new_tip = |work: &Work| {
             op.update.adds_work
@@ -246,6 +271,7 @@ impl Board {
         if op.update.work.is_some() {
             (work.patches, work.ahead) = (op.update.work.clone(), false);
         }
+        work.continued.take_if(|_| op.update.work.is_some() && op.update.work != before.patches);
         work.ahead |= op.update.adds_work;
         work.pushed = topic.pushed.clone().or(work.pushed);
         work.pushed_as = topic.pushed_as.clone().or(work.pushed_as).filter(|name| *name != work.branch);

@@ -241,7 +241,19 @@ impl<'a> Case<'a> {
     }
 
     pub fn is_unannounced(&self) -> bool {
-        self.authors.is_empty() && self.in_review.is_none() && self.uncovered_weight != Weight::Empty
+        self.is_unrecorded() && self.in_review.is_none()
+    }
+
+    /// Another clone's work in review excuses a change, but does not show it.
+    pub fn is_unrecorded(&self) -> bool {
+        self.authors.is_empty()
+            && self.in_review.is_none_or(|work| work.clone != self.view.worker.clone)
+            && self.uncovered_weight != Weight::Empty
+    }
+
+    /// Whether a file only brings to an exempt branch the number that it has on the trunk.
+    pub fn is_backport(&self, new: &NewUse) -> bool {
+        new.is_on_trunk && !self.target.is_empty()
     }
 
     /// Whether a hook reserves it unasked.

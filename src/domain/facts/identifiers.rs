@@ -16,6 +16,8 @@ pub struct NewUse {
     pub is_tag: bool,
     /// What already bears it, and where.
     pub taken_by: Option<String>,
+    /// The trunk has a file of the same name, and no other has the number.
+    pub is_on_trunk: bool,
 }
 
 impl NewUse {
@@ -91,7 +93,9 @@ pub fn new_uses(series: &Series, files: &[FileChange], existing: &[Existing]) ->
                 })
             }
         };
-        uses.push(NewUse { id, bearer: file.path.clone(), is_tag: false, taken_by });
+        let is_on_trunk = others.iter().any(|(_, other)| other.on_trunk.is_some() && other.path == file.path)
+            && others.iter().all(|(other_stem, _)| *other_stem == stem);
+        uses.push(NewUse { id, bearer: file.path.clone(), is_tag: false, taken_by, is_on_trunk });
     }
     uses
 }

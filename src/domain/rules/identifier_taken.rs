@@ -43,7 +43,15 @@ pub fn check(case: &Case) -> Vec<Finding> {
             (None, None) => return None,
         };
         let start = case.view.session().is_none().then(|| case.start());
-        Some(borne(new, &by, start).lenient_if(!is_certain))
+        let mut finding = borne(new, &by, start.clone());
+        // Nothing bears it, so its file or tag may have been withdrawn.
+        if new.taken_by.is_none() && reserver.is_some_and(|other| other.life.is_settled()) {
+            let take_over = Some("it is no longer in use".to_owned());
+            let claim = Action::Claim { paths: Vec::new(), ids: vec![new.id.to_string()], take_over };
+            finding =
+                finding.alternative("to use it again", start.into_iter().chain([claim]).collect::<Vec<_>>());
+        }
+        Some(finding.lenient_if(!is_certain))
     });
     findings.collect()
 }

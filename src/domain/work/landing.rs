@@ -49,8 +49,12 @@ pub struct Recorded<'a> {
     pub tips: Vec<(&'a Oid, Option<&'a Patches>)>,
     /// The commits on which `finish` passed, with or without work.
     pub receipts: Vec<&'a Oid>,
-    /// Tips that the remote's branch has had since the present one was pushed.
+    /// Tips that the remote's branch has had since the last push.
     pub later: Vec<&'a Oid>,
+    /// That push was of the present tip.
+    pub is_pushed: bool,
+    /// What another clone has pushed on top of the present tip. It may never have been fetched.
+    pub continued: Option<&'a Patches>,
     /// Some clone has seen the present tip land.
     pub has_landed: bool,
     /// The present tip is the work of the latest session on it.
@@ -91,12 +95,21 @@ pub fn landing(history: &dyn History, branch: &Branch, trunk_name: &str, trunks:
     let (asked, tip) = (Question { history, branch, trunk_name }, branch.tip);
     let landed =
         |work: &str, trunk: &str| Ok(Landing::Landed { work: work.to_owned(), trunk: trunk.to_owned() });
-    // A branch that was reset is no later form of the work.
+    // A branch that was reset is no later form of the work, and none is of commits that it never had.
     for (later, trunk) in
         branch.recorded.later.iter().flat_map(|later| trunks.iter().map(move |trunk| (later, trunk)))
     {
         let is_continued = || history.is_ancestor(tip, later).unwrap_or(false);
-        if asked.has_arrived(later, None, trunk)? && (!history.is_ancestor(later, trunk)? || is_continued()) {
+        if asked.has_arrived(later, None, trunk)?
+            && (branch.recorded.is_pushed && !history.is_ancestor(later, trunk)? || is_continued())
+        {
+            return landed(tip, trunk);
+        }
+    }
+    for (later, trunk) in
+        branch.recorded.continued.iter().flat_map(|later| trunks.iter().map(move |trunk| (later, trunk)))
+    {
+        if asked.has_arrived(&later.tip, Some(later), trunk)? {
             return landed(tip, trunk);
         }
     }

@@ -113,7 +113,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
     }
     verdict.findings.extend(collisions);
     let is_refused = verdict.findings.iter().any(Finding::refuses);
-    if verdict.is_unannounced && !is_refused {
+    if verdict.is_unrecorded && !is_refused {
         auto::open(workspace, files.first().map(|file| &file.path))?;
     }
     let mut update = SessionUpdate {

@@ -68,7 +68,7 @@ pub fn judge(
     if !verdict.findings.iter().chain(&collisions).any(Finding::refuses) {
         if auto::reserve(workspace, &verdict.to_reserve, patience)? {
             verdict = judge(workspace)?;
-        } else if verdict.is_unannounced && subject.origin.branch == workspace.head.branch {
+        } else if verdict.is_unrecorded && subject.origin.branch == workspace.head.branch {
             auto::open(workspace, files.first().map(|file| &file.path))?;
         }
     }
@@ -166,6 +166,7 @@ fn tag_uses(
             bearer: pushed.remote_ref.as_str().into(),
             is_tag: true,
             taken_by: taken_by.clone(),
+            is_on_trunk: false,
         })
         .collect())
 }
@@ -192,6 +193,13 @@ fn record_work(workspace: &mut Workspace, subject: &Subject, tip: &str) -> anyho
             .work_on(&workspace.remotes.clone, &topic.branch)
             .is_some_and(|work| work.pushed.is_some() && work.pushed_as.is_none());
     topic.pushed_as = origin.remote_branch.clone().filter(|_| !has_own_name);
+    let others = workspace.view.board.work.iter().filter(|work| {
+        work.clone != workspace.remotes.clone
+            && work.state.is_live()
+            && Some(work.remote_branch()) == origin.remote_branch.as_ref()
+    });
+    let pushes = others.filter_map(|work| work.pushed.clone());
+    topic.continues = pushes.filter(|pushed| workspace.repo.is_ancestor(pushed, tip) == Ok(true)).collect();
     let mut update = write::session_update(workspace, Some(subject.position), false);
     // On a detached HEAD there is no branch to keep a record of, so the session itself is described.
     let is_detached = origin.branch.is_none() && workspace.head.commit.as_deref() == Some(tip);

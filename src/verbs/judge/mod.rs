@@ -49,8 +49,8 @@ pub struct Verdict {
     pub renamed: Vec<RepoPath>,
     /// Free identifiers that a hook is to reserve.
     pub to_reserve: Vec<Identifier>,
-    /// Whether no session or work in review covers the change.
-    pub is_unannounced: bool,
+    /// Whether no session or work of this clone shows the change.
+    pub is_unrecorded: bool,
 }
 
 pub fn judge(workspace: &Workspace, subject: &Subject) -> anyhow::Result<Verdict> {
@@ -87,7 +87,6 @@ fn judge_files(workspace: &Workspace, subject: &Subject, files: &[FileChange]) -
         if let Snapshot::Commit(tip) = subject.after { Some(tip) } else { workspace.head.commit.as_deref() };
     let trunk = workspace.trunk_tip().zip(workspace.last_trunk().map(|trunk| trunk.label()));
     let mut uses = new_uses(workspace.repo, &workspace.policy, files, own_history, trunk)?;
-    uses.retain(|new| !new.lands_again(&workspace.view.board));
     uses.extend_from_slice(subject.tags);
     let unheld = match workspace.view.is_idle() && !files.is_empty() {
         true => tasks::offers(workspace, subject)
@@ -99,6 +98,7 @@ fn judge_files(workspace: &Workspace, subject: &Subject, files: &[FileChange]) -
         false => Vec::new(),
     };
     let mut case = Case::new(&workspace.policy, &workspace.view, subject.position, &subject.origin, files);
+    uses.retain(|new| !new.lands_again(&workspace.view.board) && !case.is_backport(new));
     (case.uses, case.unheld) = (&uses, &unheld);
     case.in_review = case.in_review.or_else(|| fetched_for_review(workspace, &subject.origin, own_history?));
     let renamed = case
@@ -117,7 +117,7 @@ fn judge_files(workspace: &Workspace, subject: &Subject, files: &[FileChange]) -
             .filter(|new| case.reserves_itself(new))
             .map(|new| new.id.clone())
             .collect(),
-        is_unannounced: case.is_unannounced(),
+        is_unrecorded: case.is_unrecorded(),
     })
 }
 
