@@ -1,13 +1,16 @@
 //! Starts this program again, detached, for work that no caller waits for.
 
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use super::git::{REPOSITORY_VARIABLES, Repo};
+use super::state::Lock;
 use super::{Error, Result, file_error, platform, process};
 
 /// Every job has a share of this lock as its stdin. So it counts from before it runs until it has ended, and one job
 /// that starts another leaves no gap.
 const AT_WORK: &str = "jobs.lock";
+const SETTLING: &str = "settling.lock";
 
 /// Runs `majordomus hook JOB…` in the worktree.
 pub fn start(repo: &Repo, job: &[&str]) -> Result<()> {
@@ -28,7 +31,8 @@ pub fn start(repo: &Repo, job: &[&str]) -> Result<()> {
     process::detach(command, share).map_err(file_error("run", &program))
 }
 
-/// For a job that waits until there is work. It must write nothing meanwhile.
+/// For a job that waits until there is work. It outlives `hook settle`, so it must write nothing meanwhile, and the
+/// removal of our files must not look like work to it.
 pub fn idle<R>(wait: impl FnOnce() -> R) -> R {
     let share = platform::stdin();
     let _ = share.as_ref().map(|file| file.unlock());
@@ -40,4 +44,14 @@ pub fn idle<R>(wait: impl FnOnce() -> R) -> R {
 /// Whether any job is at work or about to begin.
 pub fn is_at_work(repo: &Repo) -> bool {
     repo.state.lock(AT_WORK).is_ok_and(|lock| matches!(lock.keep(), Ok(None)))
+}
+
+/// Runs `work`, which waits for the jobs to end and sends what they hold back.
+pub fn settling<R>(repo: &Repo, patience: Duration, work: impl Fn() -> R) -> R {
+    let held = repo.state.lock(SETTLING).ok().and_then(|mut lock| lock.hold(patience, &work));
+    held.unwrap_or_else(work)
+}
+
+pub fn is_settling(repo: &Repo) -> bool {
+    Lock::is_held(&repo.state.path(SETTLING))
 }

@@ -47,9 +47,7 @@ impl Remotes<'_> {
     /// The detached job.
     pub fn delay(&self) -> Result<()> {
         let mut lock = self.repo.state.lock(&self.lock_name(Job::Delay))?;
-        while let Some(outcome) =
-            lock.hold(Duration::from_millis(20), || background::idle(|| self.sleep_until_due()))
-        {
+        while let Some(outcome) = lock.hold(Duration::from_millis(20), || self.sleep_until_due()) {
             if outcome? {
                 return self.refreshed()?.publish(true);
             }
@@ -61,8 +59,11 @@ impl Remotes<'_> {
         Ok(())
     }
 
-    /// After a failure, the refresher's own retries carry the queue.
+    /// `None` also when another carries the queue: `hook settle`, or after a failure the refresher's own retries.
     fn delayed_for(&self) -> Result<Option<Duration>> {
+        if background::is_settling(self.repo) {
+            return Ok(None);
+        }
         let remotes = self.refreshed()?;
         let ledger = remotes.ledger()?;
         let is_there = self.repo.git_dir.join("HEAD").exists() && ledger.contact.failure().is_none();
@@ -71,7 +72,7 @@ impl Remotes<'_> {
 
     /// False if nothing is left to push.
     fn sleep_until_due(&self) -> Result<bool> {
-        const GLANCE: Duration = Duration::from_millis(250);
+        const GLANCE: Duration = Duration::from_millis(100);
         /// `Instant` may stand still while the machine sleeps.
         const LONGEST: Duration = Duration::from_secs(10);
         let changed =
@@ -83,7 +84,7 @@ impl Remotes<'_> {
                 Some(Duration::ZERO) if !self.is_running(Job::Publish) => return Ok(true),
                 Some(wait) => wait.clamp(GLANCE, LONGEST),
             };
-            while began.elapsed() < wait && changed() == before {
+            while began.elapsed() < wait && changed() == before && !background::is_settling(self.repo) {
                 std::thread::sleep(GLANCE);
             }
         }

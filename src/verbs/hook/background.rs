@@ -96,6 +96,11 @@ pub fn mcp_watcher(call: &Call, name: &str) -> anyhow::Result<()> {
 
 /// Waits until the clone's background work is done: for scripts that go on to remove the clone, and for tests.
 pub fn settle(call: &Call) -> anyhow::Result<()> {
+    let patience = call.policy()?.trunk.refresh_timeout;
+    host::background::settling(call.repo()?, patience, || finish_jobs(call))
+}
+
+fn finish_jobs(call: &Call) -> anyhow::Result<()> {
     let repo = call.repo()?;
     presence::settle(repo);
     let _ = Workspace::remembered(call).and_then(|mut workspace| report_pushes(&mut workspace));
