@@ -1,5 +1,5 @@
-use crate::verbs::collisions::background;
 use crate::verbs::collisions::compare;
+use crate::verbs::collisions::look;
 use crate::verbs::news;
 use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
@@ -168,11 +168,14 @@ impl Update {
             true,
         )?;
         lease::complete_renewal(workspace, workspace.policy.trunk.hook_timeout)?;
+        if workspace.governed {
+            // News comes from the last look, which must not be one of the work as it was.
+            look::take(workspace, &look::Scope::default());
+        }
         if findings.is_empty() && self.from.is_none() {
             // What these advise has just been done.
             news::mark_shown(workspace, |news| matches!(news.next, Some((_, Action::Update { from: None }))));
         }
-        background::wish(workspace, false);
         Ok(workspace.report(updated, findings))
     }
 }
