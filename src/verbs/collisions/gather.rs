@@ -109,10 +109,14 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
             unverified(&format!("it has more than {} unlanded commits", lineage::COMMITS));
             continue;
         };
-        let (key, target) = (format!("{:?} {}", reach.forks, piece.target), &sources.targets[&piece.target]);
+        let target = &sources.targets[&piece.target];
+        // The graph ends at the trunk too, whose commits an exempt branch may lack, and come to have.
+        let is_in_target = |fork: &str| piece.target.is_empty() || graphs[&String::new()].has(fork);
+        let is_lasting = reach.forks.iter().all(|fork| is_in_target(fork));
+        let key = format!("{:?} {}", reach.forks, if is_lasting { &piece.target } else { target });
         let fork = match Vec::from_iter(&reach.forks)[..] {
             [] => None,
-            [only] => Some((*only).to_owned()),
+            [only] if is_lasting => Some((*only).to_owned()),
             _ => (*forks
                 .get(&key)
                 .unwrap_or_else(|| forks.put(&key, repo.merge_base(&piece.tip, target).ok().flatten())))
