@@ -38,7 +38,7 @@ fn it_prices_the_retry_and_shows_what_runs() {
         finish.ended().exits(0);
         assert_eq!(running(&sandbox), json!([null]));
     }
-    sandbox.sh("one", "rm -r .git/majordomus/logbook");
+    sandbox.sh("one", "settle; rm -r .git/majordomus/logbook");
     assert_eq!(once(&sandbox, "one", &["--green", "api"])["met"], true);
 }
 

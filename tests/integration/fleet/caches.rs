@@ -5,7 +5,8 @@ use super::{Fleet, PATIENT, Route};
 /// Whatever happens in the clone, the hook says the same with its caches as without.
 #[test]
 fn warm_and_cold_hooks_agree() {
-    let fleet = Fleet::new(Route::Path, 2, &format!("{PATIENT}max_behind = 0"));
+    // What is left of this lease reads "2d" however long the test takes.
+    let fleet = Fleet::new(Route::Path, 2, &format!("{PATIENT}max_behind = 0\n[board]\nlease = '60h'"));
     fleet.sandbox.sh("c1", "majordomus start theirs --path theirs");
     fleet.sandbox.sh("c0", "git switch -qc topic; git remote add spare ../seed; git config include.path ../../included; advance 2");
     let commit = "git commit -qm Step --no-verify --allow-empty";
@@ -37,7 +38,7 @@ fn warm_and_cold_hooks_agree() {
         };
         let warm = hook(":");
         assert_eq!(warm, hook("mv .git/majordomus/cache ../kept"), "after `{event}`");
-        fleet.sandbox.sh("c0", "rm -rf .git/majordomus/cache; mv ../kept .git/majordomus/cache");
+        fleet.sandbox.sh("c0", "settle; rm -rf .git/majordomus/cache; mv ../kept .git/majordomus/cache");
         verdicts.insert(warm);
     }
     assert!(verdicts.len() > 4, "{verdicts:#?}");

@@ -130,7 +130,7 @@ fn a_clock_that_is_far_ahead_closes_nobodys_session() {
 #[test]
 fn our_files_follow_the_owner_and_the_sharing_of_the_repository() {
     let fleet = Fleet::new(Route::Path, 1, PATIENT);
-    fleet.sandbox.sh("c0", "rm -rf .git/majordomus; git config core.sharedRepository group; git config --global safe.directory '*'; advance 2");
+    fleet.sandbox.sh("c0", "settle; rm -rf .git/majordomus; git config core.sharedRepository group; git config --global safe.directory '*'; advance 2");
     // Only root can be another user. Anybody else still tests the sharing.
     let script = r#"[ "$(id -u)" != 0 ] || chown -R 4321:4321 .
         umask 077; majordomus context; majordomus start work --path src; majordomus await --free a; majordomus doctor; settle

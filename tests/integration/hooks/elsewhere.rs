@@ -67,7 +67,7 @@ fn a_moved_or_copied_clone_goes_on_running_every_hook() {
     ];
     for layout in layouts {
         let checkout = checkout(&format!(
-            "{layout}; majordomus install | grep majordomus-; cd ..; cp -R one copy; mv one moved; cd moved"
+            "{layout}; majordomus install | grep majordomus-; settle; cd ..; cp -R one copy; mv one moved; cd moved"
         ));
         checkout.with_words(
             "both host; majordomus uninstall; theirs host; cd ../copy; both host; majordomus doctor",
