@@ -13,13 +13,18 @@ use crate::verbs::workspace::Workspace;
 pub fn of_checkout(workspace: &Workspace) -> anyhow::Result<Position> {
     let merge_heads = workspace.repo.merge_heads();
     let heads: Vec<&str> = workspace.head.commit.iter().chain(&merge_heads).map(String::as_str).collect();
-    let mut position = of_commits(workspace, &heads, workspace.head.branch.as_deref());
+    let mut position = of_commits(workspace, &heads, branch_in_hand(workspace).as_deref());
     if position.excess(&workspace.policy).is_some()
         && (workspace.repo.operation_in_progress()?.is_some() || has_open_conflict(workspace))
     {
         position.allowance = Allowance::Saving;
     }
     Ok(position)
+}
+
+/// The branch that is checked out, or that a rebase has detached HEAD from.
+pub fn branch_in_hand(workspace: &Workspace) -> Option<String> {
+    workspace.head.branch.clone().or_else(|| workspace.repo.rebased_branch())
 }
 
 pub fn of_commits(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> Position {
@@ -75,7 +80,15 @@ fn exempt_base(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> h
         .flatten()
         .map(|name| name.trim_start_matches("refs/heads/").to_owned());
     let source = branch.map(|branch| reflog::cut_from(repo, branch)).transpose()?.flatten();
-    if let Some(name) = upstream.into_iter().chain(source).find(|name| exempt.matches(name)) {
+    // Once the trunk has merged the exempt branch, history no longer tells, but the parent's record does.
+    let target_of = |parent: String| {
+        let board = &workspace.view.board;
+        let pushed =
+            || board.work.iter().rfind(|work| work.pushed.is_some() && *work.remote_branch() == parent);
+        let recorded = board.work_on(&workspace.remotes.clone, &parent).or_else(pushed);
+        recorded.map(|work| work.target.clone()).into_iter().chain([parent]).find(|name| exempt.matches(name))
+    };
+    if let Some(name) = upstream.into_iter().chain(source).find_map(target_of) {
         return Ok(Some(name));
     }
     let mut bases = repo.branches_and_tracking(workspace.remotes.trunk.remote())?.1;

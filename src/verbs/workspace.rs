@@ -175,7 +175,7 @@ impl<'a> Workspace<'a> {
         self.view.terms.target = super::position::target(
             self,
             self.head.commit.as_deref().as_slice(),
-            self.head.branch.as_deref(),
+            super::position::branch_in_hand(self).as_deref(),
         );
         self.view.has_state = self.state_fault.is_none();
 

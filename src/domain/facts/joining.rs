@@ -158,8 +158,9 @@ pub fn derive(evidence: &Evidence) -> Joining {
 /// The one command that brings a worker closest to having joined.
 pub fn next(evidence: &Evidence, origin: &Origin) -> Action {
     let Evidence { policy, position, view, unheld, .. } = evidence;
-    let is_behind =
-        position.behind.observed().is_some_and(|behind| *behind > 0) && position.allowance == Allowance::None;
+    let is_behind = position.behind.observed().is_some_and(|behind| *behind > 0)
+        && position.allowance == Allowance::None
+        && view.terms.target.is_empty();
     match (view.session(), unheld.first()) {
         _ if is_behind && position.excess(policy).is_some() => Action::Update { from: None },
         (None, _) if policy.board.enabled && !policy.announces_itself() => {

@@ -10,10 +10,10 @@ impl Repo {
         ["rebase-merge", "rebase-apply"].iter().any(|folder| self.git_dir.join(folder).exists())
     }
 
-    pub fn is_rebasing_branch(&self, branch: &str) -> bool {
+    pub fn rebased_branch(&self) -> Option<String> {
         let named = |folder| std::fs::read_to_string(self.git_dir.join(folder).join("head-name"));
-        let mut names = ["rebase-merge", "rebase-apply"].into_iter().flat_map(named);
-        names.any(|name| name.trim_end().strip_prefix("refs/heads/") == Some(branch))
+        let name = ["rebase-merge", "rebase-apply"].into_iter().flat_map(named).next()?;
+        name.trim_end().strip_prefix("refs/heads/").map(str::to_owned)
     }
 
     /// The newest commit of `ours` that `upstream` has ever had, as `git pull --rebase` finds it.

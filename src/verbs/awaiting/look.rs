@@ -274,7 +274,9 @@ fn recheck(repo: &Repo, branch: &str, tip: &Oid) -> anyhow::Result<Option<Gate>>
                     return Ok(Some(Gate::Dirty(dirty)));
                 }
             }
-            None if Repo::open_at_top(&worktree.path).is_ok_and(|other| other.is_rebasing_branch(branch)) => {
+            None if Repo::open_at_top(&worktree.path)
+                .is_ok_and(|other| other.rebased_branch().as_deref() == Some(branch)) =>
+            {
                 return Ok(Some(Gate::Rebasing));
             }
             _ => {}

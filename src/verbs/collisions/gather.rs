@@ -59,8 +59,8 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
     let mut pasts: Cache<Past> = Cache::open(&repo.state, "reflogs", 16 << 10);
     // The branch that a commit is the tip of: the one on which it was made, or else one of the remote's.
     let (mut owners, mut earlier): (HashMap<Oid, String>, _) = (HashMap::new(), seen.tips.clone());
-    for Candidate { piece, name, .. } in &mut candidates {
-        if piece.target.is_empty() && graphs.len() > 1 {
+    for Candidate { piece, name, has_target, .. } in &mut candidates {
+        if piece.target.is_empty() && !*has_target && graphs.len() > 1 {
             let commits =
                 |graph: &Graph| graph.reach(&piece.tip).map_or(usize::MAX, |reach| reach.commits.len());
             piece.target = graphs

@@ -29,6 +29,8 @@ pub struct Candidate {
     pub worktree: Option<Repo>,
     /// A session works on it, or it is in review.
     pub is_announced: bool,
+    /// The board records its target, so that history need not be asked.
+    pub has_target: bool,
 }
 
 impl Candidate {
@@ -64,10 +66,13 @@ pub fn own_piece(workspace: &Workspace, branch: Option<&str>, tip: &str) -> Piec
     }
 }
 
-/// The branch that `branch` is pushed as, or else pulls from.
+/// The branch that `branch` is pushed as, or else pulls from. One of a fork only shares a name with the project's.
 pub fn upstream(workspace: &Workspace, branch: &str) -> Result<Option<String>> {
     let work = workspace.view.board.work_on(&workspace.remotes.clone, branch);
-    let merge = workspace.repo.config()?.get(&format!("branch.{branch}.merge"));
+    let config = workspace.repo.config()?;
+    let remote = config.get(&format!("branch.{branch}.remote"));
+    let is_of_project = remote == Some(".") || remote == workspace.remotes.trunk.remote();
+    let merge = config.get(&format!("branch.{branch}.merge")).filter(|_| is_of_project);
     Ok(work
         .filter(|work| work.patches.is_some() && (work.pushed.is_some() || work.pushed_as.is_some()))
         .map(|work| work.remote_branch().clone())
@@ -160,7 +165,13 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
             at: commit.at,
             ..Piece::default()
         };
-        candidates.push(Candidate { piece, name: Some(name.clone()), worktree: None, is_announced: false });
+        candidates.push(Candidate {
+            piece,
+            name: Some(name.clone()),
+            worktree: None,
+            is_announced: false,
+            has_target: live.is_some(),
+        });
     }
     let mut places: Vec<(Option<String>, Oid, Option<Repo>)> = Vec::new();
     for worktree in worktrees {
@@ -216,6 +227,7 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
             name,
             worktree: worktree.filter(|worktree| !worktree.is_mid_operation()),
             is_announced,
+            has_target: live.is_some_and(Work::has_commits),
         });
     }
     let pushed = pushed.into_iter().chain(heads.into_values()).collect();
