@@ -162,7 +162,11 @@ impl Survey<'_> {
         let has_vanished =
             work.pushed.as_ref().is_some_and(|pushed| self.refs.remote.vanished.contains_key(pushed));
         let patches = work.patches.as_ref().filter(|patches| patches.patch.is_some())?;
-        (work.clone != self.worker.clone && work.target.is_empty() && !work.paths.is_empty() && !has_vanished)
+        // Whoever went on with it may have moved it to other files.
+        let has_paths = !work.paths.is_empty()
+            && work.continued.is_none()
+            && self.refs.remote.later_tips(work).is_empty();
+        (work.clone != self.worker.clone && work.target.is_empty() && has_paths && !has_vanished)
             .then_some((&work.paths, &patches.base))
     }
 
