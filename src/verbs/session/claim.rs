@@ -210,11 +210,16 @@ pub fn attempt(
 /// Only a session can hold anything, so where the policy does not refuse this, it is an error.
 pub fn unannounced(workspace: &Workspace, claim: &Claim) -> anyhow::Result<Finding> {
     let Taken { paths, ids, items, .. } = Taken::new(&claim.wanted, false);
-    let ids = ids.iter().map(Identifier::to_string).collect();
-    let mut repair = vec![match items.first() {
-        Some(item) => Action::Start { intent: workspace.origin().intent(Some(item.clone())), paths, ids },
-        None => workspace.origin().start(paths, ids),
-    }];
+    let ids: Vec<String> = ids.iter().map(Identifier::to_string).collect();
+    let subject = items.first().cloned().or(paths.first().map(RepoPath::to_string)).or(ids.first().cloned());
+    let intent = workspace.origin().intent(subject);
+    let mut repair = match claim.take_over.clone().filter(|_| !paths.is_empty() || !ids.is_empty()) {
+        None => vec![Action::Start { intent, paths, ids }],
+        take_over => vec![
+            Action::Start { intent, paths: Vec::new(), ids: Vec::new() },
+            Action::Claim { paths, ids, take_over },
+        ],
+    };
     repair.extend(items.into_iter().map(|item| Action::Take { item }));
     repair.extend(claim.next.iter().map(|next| Action::ClaimNext { series: next.first.series().to_owned() }));
     match workspace.policy.level(&not_announced::RULE) {
