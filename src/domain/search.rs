@@ -34,13 +34,18 @@ pub struct Subject<'a> {
 }
 
 impl Query {
-    /// A word that `is_id` means that task, so PAY-1 does not find PAY-12.
-    pub fn new(typed: &str, is_id: impl Fn(&str) -> bool) -> Self {
+    /// A word that names a `task` means that one, so PAY-1 does not find PAY-12. A branch may have its `remote` in
+    /// front and a file its lines behind, as collisions show them.
+    pub fn new<'t>(typed: &str, remote: Option<&str>, task: impl Fn(&str) -> Option<&'t str>) -> Self {
         let typed = text::clean(typed, MAX_CHARACTERS);
-        let word = |word: &str| Word {
-            lower: word.to_lowercase(),
-            path: RepoPath::resolve(&RepoPath::top(), word.as_bytes()),
-            is_id: is_id(word),
+        let word = |word: &str| {
+            let id = task(word);
+            let name = remote.and_then(|remote| word.strip_prefix(remote)?.strip_prefix('/'));
+            Word {
+                lower: id.or(name).unwrap_or(word).to_lowercase(),
+                path: RepoPath::resolve(&RepoPath::top(), without_lines(word).as_bytes()),
+                is_id: id.is_some(),
+            }
         };
         let words = typed.split_whitespace().map(word).collect();
         Self { words, whole: typed.contains(' ').then(|| word(&typed)), typed }
@@ -59,6 +64,13 @@ impl Query {
     pub fn touches(&self, part: &Subject) -> bool {
         self.words.iter().chain(&self.whole).any(|word| word.finds(part))
     }
+}
+
+fn without_lines(word: &str) -> &str {
+    let are_lines = |lines: &str| lines.split('-').all(|line| line.parse::<u32>().is_ok());
+    word.rsplit_once(':')
+        .filter(|(file, lines)| file.contains(['/', '.']) && are_lines(lines))
+        .map_or(word, |(file, _)| file)
 }
 
 impl Word {
@@ -98,9 +110,12 @@ mod tests {
             paths: &["src/billing".into(), "src/apps".into(), "docs/Read me.md".into()],
             except: &["src/billing/tax".into()],
         };
-        let finds = |typed: &str| Query::new(typed, |word| word.starts_with("PAY-1")).finds(&subject);
+        let task = |word: &str| ["PAY-1", "PAY-12"].into_iter().find(|id| *id == word.replace("-0", "-"));
+        let finds = |typed: &str| Query::new(typed, Some("origin"), task).finds(&subject);
         let paths = ["src/billing/invoice.rs", "./src//billing/", "src", "billing", "docs/Read me.md"];
-        for typed in paths.into_iter().chain(["ZOË tidy", "feature/inv", "PAY-12", "pay", ""]) {
+        let printed = ["origin/feature/invoices", "src/billing/invoice.rs:3", "src/apps/a:3-7", "PAY-012"];
+        for typed in paths.into_iter().chain(printed).chain(["ZOË tidy", "feature/inv", "PAY-12", "pay", ""])
+        {
             assert!(finds(typed), "{typed}");
         }
         for typed in ["src/app", "src/bill", "src/billing/tax/vat.rs", "PAY-1", "zoë other", "../src"] {

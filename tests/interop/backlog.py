@@ -95,7 +95,7 @@ def defaults() -> None:
     )
     # Archiving removes the references that it can see, but not one that arrives from a branch.
     project.write("tasks/task-8.2 - Late.md", "id: TASK-8.2", "title: Late", "status: To Do", "dependencies: [TASK-6]")
-    withheld = {"TASK-4": 'it belongs to "@ann"', "TASK-5": "its status is progress"}
+    withheld = {"TASK-4": 'it belongs to "@ann"', "TASK-5": "its status is In Progress"}
     project.compare(withheld, set(), [], set())
     for name, code in [("task-1", 0), ("task-6", 0), ("task-2", 124)]:
         project.ours(f"await --task {name} --timeout 0", code)

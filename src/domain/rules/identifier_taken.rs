@@ -3,7 +3,7 @@ use crate::domain::board::Wanted;
 use crate::domain::facts::case::Case;
 use crate::domain::facts::identifiers::NewUse;
 use crate::domain::finding::{Finding, Level, Rule, Trait};
-use crate::domain::policy::series::Identifier;
+use crate::domain::policy::series::{self, Identifier};
 use crate::domain::repair::Action;
 
 pub static RULE: Rule = Rule {
@@ -44,6 +44,10 @@ pub fn check(case: &Case) -> Vec<Finding> {
         };
         let start = case.view.session().is_none().then(|| case.start());
         let mut finding = borne(new, &by, start.clone());
+        if case.policy.series(new.id.series()).is_some_and(|series| case.policy.backlog_of(series).is_some())
+        {
+            finding = as_a_task(finding, &new.id);
+        }
         // Nothing bears it, so its file or tag may have been withdrawn.
         if new.taken_by.is_none() && reserver.is_some_and(|other| other.life.is_settled()) {
             let take_over = Some("it is no longer in use".to_owned());
@@ -54,6 +58,17 @@ pub fn check(case: &Case) -> Vec<Finding> {
         Some(finding.lenient_if(!is_certain))
     });
     findings.collect()
+}
+
+/// Backlog.md goes by the `id` in a file, and `--next` gives no subtask's number.
+fn as_a_task(finding: Finding, id: &Identifier) -> Finding {
+    let finding = finding.hint("put it in the file's name and in its `id:` line");
+    match series::above(id.series(), [id]).filter(|_| id.value().contains('.')) {
+        Some(next) => finding.hint(format!(
+            "to keep it a subtask, reserve a free number by name, as with `claim --id {next}`"
+        )),
+        None => finding,
+    }
 }
 
 /// For files that are no new commits any more. Until they are about to land, they only warn.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use super::backlog::id;
 use super::corpus::{Corpus, Target};
 use super::item::{Item, Kind, WaitKind};
 use super::status;
@@ -42,6 +43,12 @@ pub struct Link {
     pub is_terminal: bool,
     /// A decision, a peer's task and an id that names nothing have no entry.
     pub has_entry: bool,
+}
+
+/// The id of the entry that is `typed`, in any letter case, and failing that with any leading zeros.
+pub fn named<'e>(entries: &'e [Entry], typed: &str) -> Option<&'e str> {
+    let (ids, key) = (|| entries.iter().map(|entry| entry.id.as_str()), id::key(typed));
+    ids().find(|id| id.eq_ignore_ascii_case(typed)).or_else(|| ids().find(|other| id::key(other) == key))
 }
 
 impl Link {

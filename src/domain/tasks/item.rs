@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::corpus::{self, Corpus, Target};
 use super::document::Block;
+use super::status;
 use super::tracker::Source;
-use super::{fields, status};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -129,7 +129,7 @@ impl<'a> Item<'a> {
         let column = &self.block().column;
         match self.status() {
             status::CANCEL if self.source().is_archived() => "archived",
-            status::PROGRESS if !column.is_empty() && fields::word(column) != "in_progress" => column,
+            status::PROGRESS if !column.is_empty() => column,
             status => status,
         }
     }

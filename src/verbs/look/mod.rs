@@ -35,6 +35,7 @@ use crate::verbs::workspace::Workspace;
 
 pub struct Look {
     pub repository: String,
+    pub remote: Option<String>,
     pub policy: Policy,
     pub at: Timestamp,
     pub basis: Basis,
@@ -157,6 +158,7 @@ impl Look {
         let findings = policy.mistakes.iter().map(policy_invalid::finding).chain(own.findings());
         Self {
             repository: name(repo),
+            remote: workspace.view.remote.clone(),
             at: workspace.view.terms.now,
             basis,
             entries: workplans.entries(),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Look, Team};
 use crate::domain::board::view::{Kind, OpenWork, SessionView, WorkView};
 use crate::domain::search::{Query, Subject};
-use crate::domain::tasks::entry::Entry;
+use crate::domain::tasks::entry::{self, Entry};
 use crate::domain::work::collision::Collision;
 use crate::verbs::collisions::Compared;
 
@@ -25,11 +25,11 @@ pub struct Found<'a> {
 
 impl Look {
     pub fn search(&self, typed: &str) -> Found<'_> {
-        let query =
-            Query::new(typed, |word| self.entries.iter().any(|task| task.id.eq_ignore_ascii_case(word)));
+        let query = Query::new(typed, self.remote.as_deref(), |word| entry::named(&self.entries, word));
         let mut tasks: Vec<&Entry> =
             self.entries.iter().filter(|task| query.finds(&self.task(task))).collect();
-        tasks.sort_by_key(|task| !task.id.eq_ignore_ascii_case(&query.typed));
+        let named = entry::named(&self.entries, &query.typed);
+        tasks.sort_by_key(|task| Some(task.id.as_str()) != named);
         let Some(team @ Team { overview, .. }) = &self.team else {
             return Found { query, tasks, ..Found::default() };
         };
