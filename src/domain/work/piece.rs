@@ -109,8 +109,11 @@ impl Piece {
 
     /// Whether the two are separate changes that must land on one branch.
     pub fn competes_with(&self, other: &Self) -> bool {
+        // Between namesakes, a name shows nothing.
         let follows = |one: &Self, other: &Self| {
-            other.branch.is_some() && [&one.upstream, &one.lineage.cut_from].contains(&&other.branch)
+            other.branch.is_some()
+                && one.branch != other.branch
+                && [&one.upstream, &one.lineage.cut_from].contains(&&other.branch)
         };
         self.target == other.target
             && !self.is_same_work(other)

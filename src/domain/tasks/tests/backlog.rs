@@ -45,7 +45,7 @@ fn the_configuration_says_what_each_status_means() {
         files.push(task(&format!("tasks/task-{n}"), &format!("id: task-{n} | status: {status}")));
     }
     let corpus = project("b", &files);
-    let expected = ["8 Icebox", "9 todo", "10 todo", "11 Blocked", "12 progress", "13 Done", "14 done"];
+    let expected = ["8 Icebox", "9 todo", "10 todo", "11 Blocked", "12 In Progress", "13 Done", "14 done"];
     assert_eq!(states(&corpus), expected.map(|state| format!("TASK-{state}")));
     assert_eq!(ready(&corpus), ["TASK-9", "TASK-10"]);
     assert!(!corpus.standing("task-13").unwrap().terminal);
