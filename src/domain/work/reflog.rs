@@ -33,6 +33,10 @@ impl Entry {
         }
     }
 
+    fn renamed_from(&self) -> Option<&str> {
+        self.subject.strip_prefix("Branch: renamed refs/heads/")?.split(' ').next()
+    }
+
     /// `update` replays whatever was never pushed, another branch's commits too.
     fn is_replay(&self) -> bool {
         self.subject.starts_with("rebase (finish): majordomus update")
@@ -199,8 +203,7 @@ pub fn was_renamed<'a>(
 ) -> Answer<bool> {
     let branches: Vec<String> = branches.map(|name| format!("refs/heads/{name}")).collect();
     let branches: Vec<&str> = branches.iter().map(String::as_str).collect();
-    let renamed = format!("renamed refs/heads/{branch} to ");
-    Ok(history.reflog(&branches, 100_000)?.iter().any(|entry| entry.subject.contains(&renamed)))
+    Ok(history.reflog(&branches, 100_000)?.iter().any(|entry| entry.renamed_from() == Some(branch)))
 }
 
 /// Which of `names` the branch had before, if any. Each comes with a commit that it was at, if one is known.
@@ -212,8 +215,7 @@ pub fn former_name<'n>(
     let entries = history.reflog(&[&format!("refs/heads/{branch}")], 200)?;
     // A copy gets the reflog of its original.
     let own = entries.iter().take_while(|entry| !entry.subject.starts_with("Branch: copied"));
-    let mut former =
-        own.filter_map(|entry| entry.subject.strip_prefix("Branch: renamed refs/heads/")?.split(' ').next());
+    let mut former = own.filter_map(Entry::renamed_from);
     let was_at = |tip: &Oid| entries.iter().any(|entry| entry.commit == *tip);
     Ok(former.find_map(|former| {
         names.iter().find(|(name, tip)| *name == former && tip.is_none_or(was_at)).map(|(name, _)| *name)
