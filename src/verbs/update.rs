@@ -209,8 +209,16 @@ fn incoming(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<Inc
             !remote.is_empty() && commit.as_deref().is_none_or(|commit| !commit.starts_with(from))
         });
         workspace.notes.extend(doubt.map(|reason| Note::RefAsLastSeen(from.to_owned(), reason.to_owned())));
-        let commit =
-            commit.ok_or_else(|| anyhow!("`{from}` is no branch or commit, here or on the remote"))?;
+        let commit = commit.ok_or_else(|| match doubt.zip(workspace.remotes.trunk.remote()) {
+            None => anyhow!("`{from}` is no branch or commit, here or on the remote"),
+            Some((reason, remote)) => Failure::mended_by(
+                vec![
+                    Action::git(["fetch", remote]),
+                    Action::Update { from: Some(format!("{remote}/{branch}")) },
+                ],
+                format!("`{from}` is no branch or commit here, and the remote is unverified: {reason}"),
+            ),
+        })?;
         let label = if from == commit { short(from) } else { from }.to_owned();
         return Ok(Incoming {
             repo: repo.owning(&[&commit])?,

@@ -239,6 +239,7 @@ impl Board {
         }
         for (loser, (from, lost)) in losses.into_iter().filter(|(_, (_, lost))| !lost.is_empty()) {
             let (what, name) = (text::list(&lost, 5), &winner.name);
+            let has_session = self.open_session(&loser).is_some();
             self.tell(
                 &loser,
                 op.at,
@@ -248,7 +249,8 @@ impl Board {
                         from,
                         text::quoted(why, limits::INTENT)
                     ),
-                    None => format!("you lost {what} to {name} while your lease had expired"),
+                    None if has_session => format!("you lost {what} to {name} while your lease had expired"),
+                    None => format!("you lost {what} to {name} after your session had closed"),
                 },
             );
         }

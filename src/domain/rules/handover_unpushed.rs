@@ -10,8 +10,24 @@ pub static RULE: Rule = Rule {
     explanation: "The board carries no commits, so the taker could not fetch them.",
 };
 
-pub fn finding(branch: &str, remote: &str, again: Action) -> Finding {
+/// What the remote's branch has that the one here lacks.
+pub enum Lacking {
+    Nothing,
+    /// Its own commits from before a rebase or an amend.
+    Replaced,
+    OthersCommits,
+}
+
+pub fn finding(branch: &str, remote: &str, lacking: Lacking, again: Action) -> Finding {
+    let push = |flags: &[&str]| Action::git([&["push"], flags, &[remote, branch]].concat());
+    let steps = match lacking {
+        Lacking::Nothing => vec![push(&[])],
+        Lacking::Replaced => vec![push(&["--force-with-lease", "--force-if-includes"])],
+        Lacking::OthersCommits => {
+            vec![Action::Update { from: Some(format!("{remote}/{branch}")) }, push(&[])]
+        }
+    };
     Finding::new(&RULE, format!("{branch} has commits that are not on {remote}"))
         .subject(branch)
-        .repair(vec![Action::git(["push", "--force-with-lease", remote, branch]), again])
+        .repair([steps, vec![again]].concat())
 }

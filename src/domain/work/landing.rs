@@ -167,6 +167,16 @@ pub fn landing(history: &dyn History, branch: &Branch, trunk_name: &str, trunks:
     if is_bare || is_vacuous || has_retreated {
         return Ok(Landing::NoOwnWork);
     }
+    // Whoever took the work over has its record, and may have built on this tip.
+    for (later, patches) in branch.recorded.tips.iter().filter(|_| !branch.recorded.is_own) {
+        if *later != tip && history.is_ancestor(tip, later) == Ok(true) {
+            for trunk in trunks {
+                if asked.has_arrived(later, *patches, trunk)? {
+                    return landed(tip, trunk);
+                }
+            }
+        }
+    }
     fault.map_or(Ok(Landing::Unlanded), Err)
 }
 

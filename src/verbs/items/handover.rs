@@ -2,10 +2,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Posted, Posting, addressee, post};
+use crate::domain::Oid;
 use crate::domain::board::{Edit, Item, limits};
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
-use crate::domain::rules::handover_unpushed;
+use crate::domain::rules::handover_unpushed::{self, Lacking};
+use crate::domain::work::History;
+use crate::host::git::Repo;
 use crate::verbs::session::write;
 use crate::verbs::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb, arguments};
@@ -40,8 +43,9 @@ impl Verb for Handover {
                 repo.branches_and_tracking(Some(remote))?.1
             };
             if repo.count_beyond(&[tip], known.values().map(String::as_str))? > 0 {
-                let finding =
-                    handover_unpushed::finding(branch, remote, Action::Handover { note: text, to: self.to });
+                let lacking = lacking(repo, branch, tip, known.get(branch))?;
+                let again = Action::Handover { note: text, to: self.to };
+                let finding = handover_unpushed::finding(branch, remote, lacking, again);
                 return Ok(
                     workspace.report(Posted { posted: None, id: None, published: false }, vec![finding])
                 );
@@ -57,4 +61,13 @@ impl Verb for Handover {
             Edit::Handover(Box::new(Item { text, to, person, branch, ..Item::default() })),
         )
     }
+}
+
+fn lacking(repo: &Repo, branch: &str, tip: &str, on_remote: Option<&Oid>) -> anyhow::Result<Lacking> {
+    let Some(pushed) = on_remote.filter(|pushed| repo.is_ancestor(pushed, tip) != Ok(true)) else {
+        return Ok(Lacking::Nothing);
+    };
+    let was_here =
+        repo.reflog(&[&format!("refs/heads/{branch}")], 200)?.iter().any(|entry| entry.commit == *pushed);
+    Ok(if was_here { Lacking::Replaced } else { Lacking::OthersCommits })
 }

@@ -141,7 +141,14 @@ fn handed_over(workspace: &Workspace, item: &Item) -> anyhow::Result<HandedOver>
             Action::git(["fetch", remote, &format!("+{on_remote}:refs/remotes/{remote}/{on_remote}")])
         }));
         if workspace.repo.branch_tip(branch)?.is_some() {
-            steps.push(Action::git(["switch", "--ignore-other-worktrees", branch]));
+            // A worktree that stayed on the branch would show each new commit as a staged reversal.
+            let worktrees = workspace.repo.worktrees()?.into_iter();
+            let giver = worktrees
+                .filter(|other| other.branch.as_ref() == Some(branch) && other.path != workspace.repo.top);
+            steps.extend(
+                giver.map(|giver| Action::git(["-C", &giver.path.to_string_lossy(), "switch", "--detach"])),
+            );
+            steps.push(Action::git(["switch", branch]));
             steps.extend(tracking.map(|tracking| Action::git(["merge", "--ff-only", &tracking])));
         } else {
             steps.push(Action::git(["switch", "-c", branch].into_iter().chain(tracking.as_deref())));
