@@ -33,6 +33,7 @@ mod judge;
 mod news;
 mod position;
 mod report;
+mod target;
 mod workspace;
 
 pub use call::{Call, Progress, Surface};

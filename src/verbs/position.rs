@@ -3,10 +3,9 @@
 use crate::domain::facts::{Allowance, Position, Trunk};
 use crate::domain::repair::Action;
 use crate::domain::work::History;
-use crate::domain::work::reflog;
-use crate::host;
 use crate::host::git::distance::Distance;
 use crate::host::marks::Marks;
+use crate::verbs::target;
 use crate::verbs::workspace::Workspace;
 
 /// Where the checkout stands. A merge in progress counts as made.
@@ -48,7 +47,7 @@ pub fn of_commits(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -
         }
     });
     let is_late = behind.observed().is_some_and(|behind| *behind > workspace.policy.trunk.max_behind);
-    is_exempt = is_exempt || is_late && !target(workspace, heads, branch).is_empty();
+    is_exempt = is_exempt || is_late && !target::of(workspace, heads, branch).is_empty();
     let allowance = if is_exempt { Allowance::Exempt } else { Allowance::None };
     Position {
         trunk: workspace.last_trunk().map(Trunk::label),
@@ -56,51 +55,6 @@ pub fn of_commits(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -
         allowance,
         update: vec![Action::Update { from: None }],
     }
-}
-
-/// The exempt branch that work is bound for; empty for the trunk. A backport is cut from one, and bringing the trunk in would spoil it.
-pub fn target(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> String {
-    let (view, exempt) = (&workspace.view, &workspace.policy.trunk.exempt);
-    match branch.map(|branch| (branch, view.board.work_on(&view.worker.clone, branch))) {
-        _ if exempt.patterns().is_empty() => String::new(),
-        Some((branch, _)) if exempt.matches(branch) => branch.to_owned(),
-        Some((_, Some(work))) if work.state.is_live() && work.has_commits() => work.target.clone(),
-        _ => exempt_base(workspace, heads, branch).ok().flatten().unwrap_or_default(),
-    }
-}
-
-fn exempt_base(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> host::Result<Option<String>> {
-    let (repo, exempt, Some(trunk)) = (workspace.repo, &workspace.policy.trunk.exempt, workspace.trunk_tip())
-    else {
-        return Ok(None);
-    };
-    let upstream = branch
-        .map(|branch| repo.upstream(branch))
-        .transpose()?
-        .flatten()
-        .map(|name| name.trim_start_matches("refs/heads/").to_owned());
-    let source = branch.map(|branch| reflog::cut_from(repo, branch)).transpose()?.flatten();
-    // Once the trunk has merged the exempt branch, history no longer tells, but the parent's record does.
-    let target_of = |parent: String| {
-        let board = &workspace.view.board;
-        let pushed =
-            || board.work.iter().rfind(|work| work.pushed.is_some() && *work.remote_branch() == parent);
-        let recorded = board.work_on(&workspace.remotes.clone, &parent).or_else(pushed);
-        recorded.map(|work| work.target.clone()).into_iter().chain([parent]).find(|name| exempt.matches(name))
-    };
-    if let Some(name) = upstream.into_iter().chain(source).find_map(target_of) {
-        return Ok(Some(name));
-    }
-    let mut bases = repo.branches_and_tracking(workspace.remotes.trunk.remote())?.1;
-    bases.extend(workspace.remotes.refs()?.heads);
-    bases.retain(|name, _| exempt.matches(name));
-    let own = |bases: Vec<&String>| {
-        repo.count_beyond(heads, bases.into_iter().map(String::as_str).chain([trunk])).unwrap_or(usize::MAX)
-    };
-    if heads.is_empty() || own(bases.values().collect()) == own(Vec::new()) {
-        return Ok(None);
-    }
-    Ok(bases.iter().min_by_key(|(_, tip)| own(vec![tip])).map(|(name, _)| name.clone()))
 }
 
 /// Whether `update` met a conflict with a trunk commit that HEAD still lacks.

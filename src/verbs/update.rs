@@ -98,8 +98,9 @@ fn describe(settled: Settled) -> Note {
 }
 
 impl Update {
-    fn update(self, call: &Call, settled: Option<Settled>) -> anyhow::Result<Report<Updated>> {
+    fn update(mut self, call: &Call, settled: Option<Settled>) -> anyhow::Result<Report<Updated>> {
         let workspace = &mut Workspace::remembered(call)?;
+        self.from = self.from.or_else(|| bound_for(workspace));
         workspace.notes.extend(settled.map(describe));
         let repo = workspace.repo;
         if let Some(operation) = repo.operation_in_progress()? {
@@ -178,6 +179,14 @@ impl Update {
         }
         Ok(workspace.report(updated, findings))
     }
+}
+
+/// The exempt branch that stands in for the trunk, unless that is the one checked out.
+fn bound_for(workspace: &Workspace) -> Option<String> {
+    let target = &workspace.view.terms.target;
+    let remote = workspace.remotes.trunk.remote().map(|remote| format!("{remote}/")).unwrap_or_default();
+    (!target.is_empty() && workspace.head.branch.as_ref() != Some(target))
+        .then(|| format!("{remote}{target}"))
 }
 
 fn incoming(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<Incoming> {

@@ -172,7 +172,7 @@ impl<'a> Workspace<'a> {
             }
         };
         self.view = view(remotes, self.view.worker.clone(), ledger, answer);
-        self.view.terms.target = super::position::target(
+        self.view.terms.target = super::target::of(
             self,
             self.head.commit.as_deref().as_slice(),
             super::position::branch_in_hand(self).as_deref(),

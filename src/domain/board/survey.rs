@@ -85,50 +85,44 @@ impl Survey<'_> {
                 .filter(|branch| *branch != trunk_name && !exempt.matches(branch))
             {
                 let mut topic = Topic { branch: branch.clone(), ..Topic::default() };
-                let patches =
-                    match (self.board.work_on(&session.clone, branch), local.get(branch).zip(trunk.as_ref()))
+                let recorded = self.board.work_on(&session.clone, branch);
+                let patches = match (recorded, local.get(branch).zip(trunk.as_ref())) {
+                    (Some(work), _)
+                        if work.session != session.id || work.state == Stage::Landed || work.abandoned =>
                     {
-                        (Some(work), _)
-                            if work.session != session.id
-                                || work.state == Stage::Landed
-                                || work.abandoned =>
-                        {
+                        continue;
+                    }
+                    (Some(work), tips) => {
+                        let on_remote = remote.heads.get(work.remote_branch());
+                        let has_vanished =
+                            work.pushed.as_ref().is_some_and(|pushed| remote.vanished.contains_key(pushed));
+                        let is_there = |tip: &&Oid| {
+                            Some(*tip) == on_remote
+                                || work.state.is_live() && Some(*tip) == tracking.get(work.remote_branch())
+                        };
+                        let newer = tips
+                            .map(|(tip, _)| tip)
+                            .filter(|tip| work.has_commits() && Some(*tip) != work.tip());
+                        let Some(tip) = newer.filter(is_there).or(work.tip().filter(is_there)) else {
+                            continue;
+                        };
+                        if work.pushed.as_ref() == Some(tip) && (work.state.is_live() || has_vanished) {
                             continue;
                         }
-                        (Some(work), tips) => {
-                            let on_remote = remote.heads.get(work.remote_branch());
-                            let has_vanished = work
-                                .pushed
-                                .as_ref()
-                                .is_some_and(|pushed| remote.vanished.contains_key(pushed));
-                            let is_there = |tip: &&Oid| {
-                                Some(*tip) == on_remote
-                                    || work.state.is_live()
-                                        && Some(*tip) == tracking.get(work.remote_branch())
-                            };
-                            let newer = tips
-                                .map(|(tip, _)| tip)
-                                .filter(|tip| work.has_commits() && Some(*tip) != work.tip());
-                            let Some(tip) = newer.filter(is_there).or(work.tip().filter(is_there)) else {
-                                continue;
-                            };
-                            if work.pushed.as_ref() == Some(tip) && (work.state.is_live() || has_vanished) {
-                                continue;
-                            }
-                            topic.pushed = Some(tip.clone());
-                            match self.base(&work.target).filter(|_| Some(tip) != work.tip()) {
-                                Some(base) => match Patches::of(self.history, tip, base)? {
-                                    None => continue,
-                                    patches => patches,
-                                },
-                                None => None,
-                            }
+                        topic.pushed = Some(tip.clone());
+                        match self.base(&work.target).filter(|_| Some(tip) != work.tip()) {
+                            Some(base) => match Patches::of(self.history, tip, base)? {
+                                None => continue,
+                                patches => patches,
+                            },
+                            None => None,
                         }
-                        (None, Some((tip, trunk))) if !session.knows_work() && !session.life.is_settled() => {
-                            Patches::of(self.history, tip, trunk)?
-                        }
-                        (None, _) => continue,
-                    };
+                    }
+                    (None, Some((tip, trunk))) if !session.knows_work() && !session.life.is_settled() => {
+                        Patches::of(self.history, tip, trunk)?
+                    }
+                    (None, _) => continue,
+                };
                 if let Some(patches) = &patches {
                     topic.paths = self
                         .history
@@ -145,6 +139,7 @@ impl Survey<'_> {
                         session,
                         SessionUpdate {
                             mcp: session.mcp,
+                            target: recorded.map(|work| work.target.clone()).unwrap_or_default(),
                             work: patches,
                             topic: Some(topic),
                             ..SessionUpdate::default()

@@ -271,6 +271,10 @@ impl Board {
         if op.update.work.is_some() {
             (work.patches, work.ahead) = (op.update.work.clone(), false);
         }
+        if op.update.work.is_some() || op.update.adds_work {
+            // A rebase may have moved it.
+            work.target.clone_from(&op.update.target);
+        }
         work.continued.take_if(|_| op.update.work.is_some() && op.update.work != before.patches);
         work.ahead |= op.update.adds_work;
         work.pushed = topic.pushed.clone().or(work.pushed);

@@ -33,6 +33,11 @@ impl Entry {
         }
     }
 
+    /// Whether this step made `branch` as a copy of a remote's branch of that name.
+    pub fn is_copy_of(&self, branch: &str) -> bool {
+        self.subject.starts_with("branch: Created from ") && self.subject.ends_with(&format!("/{branch}"))
+    }
+
     fn renamed_from(&self) -> Option<&str> {
         self.subject.strip_prefix("Branch: renamed refs/heads/")?.split(' ').next()
     }
@@ -172,6 +177,18 @@ pub fn only_passed_through(history: &dyn History, branch: &str, trunk_name: &str
         }
     }
     Ok(has_passed)
+}
+
+/// The commit that `branch` was last rebased onto, unless it has been reset since.
+pub fn rebased_onto(history: &dyn History, branch: &str) -> Answer<Option<Oid>> {
+    let entries = history.reflog(&[&format!("refs/heads/{branch}")], 200)?;
+    let mut rebases = entries
+        .iter()
+        .take_while(|entry| !entry.is_start())
+        .filter(|entry| entry.subject.contains("(finish)"));
+    Ok(rebases
+        .find_map(|entry| Some(entry.subject.rsplit_once(" onto ")?.1.to_owned()))
+        .filter(|onto| is_oid(onto)))
 }
 
 /// The branch that `branch` was created from, without its remote's name.

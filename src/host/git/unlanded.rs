@@ -1,6 +1,7 @@
 //! What git knows of many unlanded branches at once.
 
 use std::collections::HashMap;
+use std::collections::HashSet;
 use std::ffi::OsStr;
 
 use jiff::Timestamp;
@@ -58,6 +59,16 @@ impl Repo {
             tips.iter().map(|tip| format!("{tip}\n")).chain(trunks.iter().map(|tip| format!("^{tip}\n")));
         let git = self.git_beyond_edge(["rev-list", "--parents", "--stdin"]);
         Ok(Graph::parse(&git.stdin(revisions.collect::<String>()).text()?))
+    }
+
+    /// Those of `commits` at which the branch at `tip` has stood, which its first parents tell.
+    pub fn on_line_of<'c>(&self, tip: &str, commits: &[&'c str]) -> Result<Vec<&'c str>> {
+        let revisions: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
+        let git =
+            self.git_beyond_edge(["rev-list", "--exclude-first-parent-only", &format!("^{tip}"), "--stdin"]);
+        let listed = git.stdin(revisions).text()?;
+        let beside: HashSet<&str> = listed.lines().collect();
+        Ok(commits.iter().copied().filter(|commit| !beside.contains(commit)).collect())
     }
 
     /// When the first of the commits from `base` to `tip` that changes `path` was written.

@@ -249,7 +249,7 @@ fn exempt_base(workspace: &Workspace, name: &str, tip: Option<&str>) -> anyhow::
     );
     let tip = tip.or(heads.get(name).map(String::as_str));
     let target = recorded.map_or_else(
-        || crate::verbs::position::target(workspace, tip.as_slice(), Some(name)),
+        || crate::verbs::target::of(workspace, tip.as_slice(), Some(name)),
         |work| work.target.clone(),
     );
     let label = label_of(workspace, &target);

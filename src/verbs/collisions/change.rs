@@ -16,8 +16,9 @@ use crate::domain::work::found::Found;
 use crate::domain::work::piece::Piece;
 use crate::host::git::footprints::{Content, Footprints};
 use crate::host::{Result, collisions as stored, trace};
+use crate::verbs::news;
+use crate::verbs::target;
 use crate::verbs::workspace::Workspace;
-use crate::verbs::{news, position};
 
 /// A larger commit is left to git.
 const FILES: usize = 200;
@@ -72,7 +73,7 @@ pub fn of_commit(workspace: &Workspace, files: &[FileChange]) -> Vec<Found> {
 pub fn of_push(workspace: &Workspace, branch: Option<&str>, tip: &str) -> Vec<Finding> {
     let all = || {
         let Some(mut comparison) =
-            Comparison::new(workspace, branch, tip, position::target(workspace, &[tip], branch))?
+            Comparison::new(workspace, branch, tip, target::of(workspace, &[tip], branch))?
         else {
             return Ok(Vec::new());
         };

@@ -14,6 +14,7 @@ use crate::host::cache::Cache;
 use crate::host::git::Repo;
 use crate::host::git::footprints::{Content, Footprints};
 use crate::host::{Error, Result};
+use crate::verbs::target::{self, Targets};
 use crate::verbs::workspace::Workspace;
 
 /// With more worktrees than this, a look reads only its own and those that asked for it.
@@ -36,11 +37,14 @@ impl Taken {
     }
 }
 
-/// What a local branch's reflog says: the commits that it has made, whether it still has them or not, and the branch
+/// What a local branch's reflog says: the commits that it has made or began as, whether it still has them or not, and the branch
 /// that it was cut from, with the commit, if that is one of its `unlanded` ones.
 pub fn past(repo: &Repo, branch: &str, unlanded: &[&str]) -> Result<Past> {
     let entries = repo.reflog(&[&format!("refs/heads/{branch}")], FORMER)?;
-    let made = entries.iter().filter(|entry| entry.is_work()).map(|entry| abbreviated(&entry.commit));
+    let made = entries
+        .iter()
+        .filter(|entry| entry.is_work() || entry.is_copy_of(branch))
+        .map(|entry| abbreviated(&entry.commit));
     let first =
         entries.last().map(|first| first.commit.clone()).filter(|first| unlanded.contains(&first.as_str()));
     let parent = if first.is_some() { reflog::cut_from(repo, branch)? } else { None };
@@ -59,16 +63,8 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
     let mut pasts: Cache<Past> = Cache::open(&repo.state, "reflogs", 16 << 10);
     // The branch that a commit is the tip of: the one on which it was made, or else one of the remote's.
     let (mut owners, mut earlier): (HashMap<Oid, String>, _) = (HashMap::new(), seen.tips.clone());
-    for Candidate { piece, name, has_target, .. } in &mut candidates {
-        if piece.target.is_empty() && !*has_target && graphs.len() > 1 {
-            let commits =
-                |graph: &Graph| graph.reach(&piece.tip).map_or(usize::MAX, |reach| reach.commits.len());
-            piece.target = graphs
-                .iter()
-                .min_by_key(|(_, graph)| commits(graph))
-                .map(|(name, _)| (*name).clone())
-                .unwrap_or_default();
-        }
+    find_targets(repo, &mut candidates, &sources.targets, &graphs);
+    for Candidate { piece, name, .. } in &mut candidates {
         let Some(name) = name.as_ref().filter(|_| graphs[&String::new()].has(&piece.tip)) else { continue };
         if piece.source == Source::Branch {
             piece.lineage.former = seen.commits.get(name).cloned().unwrap_or_default();
@@ -171,6 +167,34 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
             || !owned.contains(&abbreviated(&taken.candidate.piece.tip))
     });
     Ok(taken)
+}
+
+/// As `target::of` does by history, but for many branches at once.
+fn find_targets(
+    repo: &Repo,
+    candidates: &mut [Candidate],
+    targets: &Targets,
+    graphs: &BTreeMap<&String, Graph>,
+) {
+    let mut forked = Vec::new();
+    for Candidate { piece, has_target, .. } in candidates.iter_mut().filter(|_| targets.len() > 1) {
+        if *has_target || !piece.target.is_empty() {
+            continue;
+        }
+        let reaches = graphs.iter().filter_map(|(name, graph)| Some((name, graph.reach(&piece.tip)?)));
+        match reaches.min_by_key(|(_, reach)| reach.commits.len()) {
+            Some((name, _)) if !name.is_empty() => piece.target.clone_from(name),
+            Some((_, reach)) if reach.forks.len() == 1 => {
+                forked.extend(reach.forks.first().map(|fork| (*fork).to_owned()).map(|fork| (fork, piece)));
+            }
+            _ => {}
+        }
+    }
+    let forks: Vec<Oid> = forked.iter().map(|(fork, _)| fork.clone()).collect();
+    let homes = target::homes(repo, targets, "", forks.iter().map(String::as_str).collect());
+    for (fork, piece) in forked {
+        piece.target = homes.get(fork.as_str()).cloned().unwrap_or_default();
+    }
 }
 
 /// A branch that one is known to be stacked on is taken for the parent of all that share its commits.

@@ -2,7 +2,7 @@
 
 use crate::domain::work::History;
 use crate::host::cache::Cache;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::Unverified;
 use crate::domain::Oid;
@@ -13,6 +13,7 @@ use crate::domain::work::piece::{Piece, Source};
 use crate::host::git::Repo;
 use crate::host::{Result, identity};
 use crate::verbs::session::write;
+use crate::verbs::target::Targets;
 use crate::verbs::workspace::Workspace;
 
 /// A host's merge queue makes these of pull requests that are compared already.
@@ -29,7 +30,7 @@ pub struct Candidate {
     pub worktree: Option<Repo>,
     /// A session works on it, or it is in review.
     pub is_announced: bool,
-    /// The board records its target, so that history need not be asked.
+    /// Its target is known, so that history need not be asked.
     pub has_target: bool,
 }
 
@@ -42,8 +43,7 @@ impl Candidate {
 
 pub struct Sources {
     pub trunk: String,
-    /// The tip of the trunk, under the empty name, and of each exempt branch.
-    pub targets: BTreeMap<String, Oid>,
+    pub targets: Targets,
     pub candidates: Vec<Candidate>,
     /// The commits at which the remote is known to have a branch.
     pub pushed: Vec<Oid>,
@@ -219,7 +219,8 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
         piece.upstream =
             piece.branch.as_ref().map(|branch| upstream(workspace, branch)).transpose()?.flatten();
         let on_exempt = name.clone().filter(|name| policy.trunk.exempt.matches(name));
-        let here = (piece.folder == Some(folder(repo))).then(|| view.terms.target.clone());
+        let is_here = piece.folder == Some(folder(repo));
+        let here = is_here.then(|| view.terms.target.clone());
         piece.target = on_exempt.or(here).or(live.map(|work| work.target.clone())).unwrap_or_default();
         let is_announced = piece.session.is_some();
         candidates.push(Candidate {
@@ -227,7 +228,7 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
             name,
             worktree: worktree.filter(|worktree| !worktree.is_mid_operation()),
             is_announced,
-            has_target: live.is_some_and(Work::has_commits),
+            has_target: is_here || live.is_some_and(Work::has_commits),
         });
     }
     let pushed = pushed.into_iter().chain(heads.into_values()).collect();

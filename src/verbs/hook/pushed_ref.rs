@@ -18,6 +18,7 @@ use crate::verbs::judge::{self, Subject, Verdict};
 use crate::verbs::position;
 use crate::verbs::session::auto;
 use crate::verbs::session::{renamed, write};
+use crate::verbs::target;
 use crate::verbs::workspace::Workspace;
 
 #[derive(Default)]
@@ -206,7 +207,7 @@ fn record_work(workspace: &mut Workspace, subject: &Subject, tip: &str) -> anyho
     let has_branch = workspace.view.session().is_some_and(|session| session.branch.is_some());
     update.topic = Some(topic).filter(|_| !is_detached || has_branch);
     update.branch = origin.branch.clone().filter(|_| origin.branch == workspace.head.branch);
-    update.target = position::target(workspace, &[tip], origin.branch.as_deref());
+    update.target = target::of(workspace, &[tip], origin.branch.as_deref());
     write::describe(workspace, &mut update, tip);
     let op = write::op(workspace, Edit::Heartbeat { renew: true }, update);
     if workspace.view.board.is_outdated_by(&op, &workspace.view.terms) {

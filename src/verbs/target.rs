@@ -1,0 +1,105 @@
+//! The exempt branch that work is bound for; empty for the trunk. Bringing the trunk into a backport would spoil it.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::domain::Oid;
+use crate::domain::work::{History, reflog};
+use crate::host::Result;
+use crate::host::git::Repo;
+use crate::verbs::workspace::Workspace;
+
+/// The tip of the trunk, under the empty name, and of each exempt branch.
+pub type Targets = BTreeMap<String, Oid>;
+
+pub fn of(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> String {
+    let exempt = &workspace.policy.trunk.exempt;
+    match branch {
+        _ if exempt.patterns().is_empty() => String::new(),
+        Some(branch) if exempt.matches(branch) => branch.to_owned(),
+        Some(branch) if workspace.origin().is_trunk(branch) => String::new(),
+        _ => of_topic(workspace, heads, branch).unwrap_or_default(),
+    }
+}
+
+fn of_topic(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> Result<String> {
+    let Workspace { repo, remotes, view, policy, .. } = workspace;
+    let recorded = branch.and_then(|branch| view.board.work_on(&remotes.clone, branch));
+    let recorded =
+        recorded.filter(|work| work.state.is_live() && work.has_commits()).map(|work| work.target.clone());
+    let Some(trunk) = workspace.trunk_tip() else { return Ok(recorded.unwrap_or_default()) };
+    let mut targets = remotes.refs()?.heads;
+    if recorded.as_ref().is_none_or(|target| !target.is_empty() && !targets.contains_key(target)) {
+        // The user may have pushed or fetched one since the remote's last answer.
+        for (name, tip) in repo.branches_and_tracking(remotes.trunk.remote())?.1 {
+            targets.entry(name).or_insert(tip);
+        }
+    }
+    targets.retain(|name, _| policy.trunk.exempt.matches(name));
+    targets.insert(String::new(), trunk.to_owned());
+    let begun = match recorded.filter(|target| targets.contains_key(target)) {
+        Some(target) => target,
+        None => match branch.map(|branch| by_parent(workspace, branch, &targets)).transpose()?.flatten() {
+            Some(target) => target,
+            None => by_history(repo, heads, &targets)?,
+        },
+    };
+    let Some(onto) = branch.map(|branch| reflog::rebased_onto(*repo, branch)).transpose()?.flatten() else {
+        return Ok(begun);
+    };
+    Ok(homes(repo, &targets, &begun, vec![&onto]).remove(onto.as_str()).unwrap_or(begun))
+}
+
+/// By the branch that it tracks or was cut from, or else by where that one is bound.
+fn by_parent(workspace: &Workspace, branch: &str, targets: &Targets) -> Result<Option<String>> {
+    let (repo, board) = (workspace.repo, &workspace.view.board);
+    let upstream = repo.upstream(branch)?.map(|name| name.trim_start_matches("refs/heads/").to_owned());
+    let target_of = |parent: String| {
+        let pushed =
+            || board.work.iter().rfind(|work| work.pushed.is_some() && *work.remote_branch() == parent);
+        let recorded = board.work_on(&workspace.remotes.clone, &parent).or_else(pushed);
+        let mut names = recorded.map(|work| work.target.clone()).into_iter().chain([parent]);
+        names.find(|name| !name.is_empty() && targets.contains_key(name))
+    };
+    Ok(upstream.into_iter().chain(reflog::cut_from(repo, branch)?).find_map(target_of))
+}
+
+/// By a commit that only an exempt branch has, or else by the one at which it leaves the trunk.
+fn by_history(repo: &Repo, heads: &[&str], targets: &Targets) -> Result<String> {
+    let (Some(head), trunk, 2..) = (heads.first(), targets[""].as_str(), targets.len()) else {
+        return Ok(String::new());
+    };
+    let own = |tips: Vec<&Oid>| {
+        repo.count_beyond(heads, tips.into_iter().map(String::as_str).chain([trunk])).unwrap_or(usize::MAX)
+    };
+    if own(targets.values().collect()) < own(Vec::new()) {
+        return Ok(targets
+            .iter()
+            .min_by_key(|(_, tip)| own(vec![tip]))
+            .map(|(name, _)| name.clone())
+            .unwrap_or_default());
+    }
+    let fork = repo.merge_base(head, trunk)?;
+    Ok(fork.and_then(|fork| homes(repo, targets, "", vec![&fork]).remove(fork.as_str())).unwrap_or_default())
+}
+
+/// For each of `commits`, a target that has stood at it: the `preferred` one, else the trunk, else another. That
+/// still tells after they have merged each other.
+pub fn homes<'c>(
+    repo: &Repo,
+    targets: &Targets,
+    preferred: &str,
+    mut commits: Vec<&'c str>,
+) -> HashMap<&'c str, String> {
+    let (mut homes, others) = (HashMap::new(), targets.iter().filter(|(name, _)| *name != preferred));
+    for (name, tip) in targets.get_key_value(preferred).into_iter().chain(others) {
+        if commits.is_empty() {
+            break;
+        }
+        // A tip that has not been fetched tells nothing.
+        homes.extend(
+            repo.on_line_of(tip, &commits).into_iter().flatten().map(|commit| (commit, name.clone())),
+        );
+        commits.retain(|commit| !homes.contains_key(commit));
+    }
+    homes
+}
