@@ -43,10 +43,15 @@ fn of_topic(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> Resu
             None => by_history(repo, heads, &targets)?,
         },
     };
-    let Some(onto) = branch.map(|branch| reflog::rebased_onto(*repo, branch)).transpose()?.flatten() else {
+    let Some((before, onto)) = branch.map(|branch| reflog::last_rebase(*repo, branch)).transpose()?.flatten()
+    else {
         return Ok(begun);
     };
-    Ok(homes(repo, &targets, &begun, vec![&onto]).remove(onto.as_str()).unwrap_or(begun))
+    // Two targets may have stood at that commit. The rebase has left its own if it dropped commits of that.
+    let fork = (!begun.is_empty()).then(|| repo.merge_base(&before, &targets[&begun]).ok()?).flatten();
+    let has_left = fork.is_some_and(|fork| repo.is_ancestor(&fork, &onto) == Ok(false));
+    let preferred = if has_left { "" } else { &begun };
+    Ok(homes(repo, &targets, preferred, vec![&onto]).remove(onto.as_str()).unwrap_or(begun))
 }
 
 /// By the branch that it tracks or was cut from, or else by where that one is bound.

@@ -179,16 +179,14 @@ pub fn only_passed_through(history: &dyn History, branch: &str, trunk_name: &str
     Ok(has_passed)
 }
 
-/// The commit that `branch` was last rebased onto, unless it has been reset since.
-pub fn rebased_onto(history: &dyn History, branch: &str) -> Answer<Option<Oid>> {
+/// Where `branch` was before its last rebase, and the commit that it was put onto; unless it has been reset since.
+pub fn last_rebase(history: &dyn History, branch: &str) -> Answer<Option<(Oid, Oid)>> {
     let entries = history.reflog(&[&format!("refs/heads/{branch}")], 200)?;
-    let mut rebases = entries
-        .iter()
-        .take_while(|entry| !entry.is_start())
-        .filter(|entry| entry.subject.contains("(finish)"));
-    Ok(rebases
-        .find_map(|entry| Some(entry.subject.rsplit_once(" onto ")?.1.to_owned()))
-        .filter(|onto| is_oid(onto)))
+    let mut steps = entries.windows(2).take_while(|pair| !pair[0].is_start());
+    Ok(steps.find_map(|pair| {
+        let (_, onto) = pair[0].subject.split_once("(finish)")?.1.rsplit_once(" onto ")?;
+        is_oid(onto).then(|| (pair[1].commit.clone(), onto.to_owned()))
+    }))
 }
 
 /// The branch that `branch` was created from, without its remote's name.
