@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::domain::Oid;
-use crate::domain::work::{History, reflog};
+use crate::domain::work::{History, merges, reflog};
 use crate::host::Result;
-use crate::host::git::Repo;
+use crate::host::cache::Cache;
 use crate::verbs::workspace::Workspace;
 
 /// The tip of the trunk, under the empty name, and of each exempt branch.
@@ -29,8 +29,11 @@ fn of_topic(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> Resu
     let Some(trunk) = workspace.trunk_tip() else { return Ok(recorded.unwrap_or_default()) };
     let mut targets = remotes.refs()?.heads;
     if recorded.as_ref().is_none_or(|target| !target.is_empty() && !targets.contains_key(target)) {
-        // The user may have pushed or fetched one since the remote's last answer.
-        for (name, tip) in repo.branches_and_tracking(remotes.trunk.remote())?.1 {
+        let (local, tracking) = repo.branches_and_tracking(remotes.trunk.remote())?;
+        // The user may have fetched one since the remote's last answer, or made one and not pushed it.
+        let is_fresh = workspace.answer.is_some() && workspace.trunk.observed().is_some();
+        let unpushed = local.into_iter().filter(|(name, _)| repo.upstream(name) == Ok(None));
+        for (name, tip) in tracking.into_iter().filter(|_| !is_fresh).chain(unpushed) {
             targets.entry(name).or_insert(tip);
         }
     }
@@ -40,7 +43,7 @@ fn of_topic(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> Resu
         Some(target) => target,
         None => match branch.map(|branch| by_parent(workspace, branch, &targets)).transpose()?.flatten() {
             Some(target) => target,
-            None => by_history(repo, heads, &targets)?,
+            None => by_history(workspace, heads, &targets)?,
         },
     };
     let Some((before, onto)) = branch.map(|branch| reflog::last_rebase(*repo, branch)).transpose()?.flatten()
@@ -51,7 +54,7 @@ fn of_topic(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> Resu
     let fork = (!begun.is_empty()).then(|| repo.merge_base(&before, &targets[&begun]).ok()?).flatten();
     let has_left = fork.is_some_and(|fork| repo.is_ancestor(&fork, &onto) == Ok(false));
     let preferred = if has_left { "" } else { &begun };
-    Ok(homes(repo, &targets, preferred, vec![&onto]).remove(onto.as_str()).unwrap_or(begun))
+    Ok(homes(workspace, &targets, preferred, vec![&onto]).remove(onto.as_str()).unwrap_or(begun))
 }
 
 /// By the branch that it tracks or was cut from, or else by where that one is bound.
@@ -69,7 +72,8 @@ fn by_parent(workspace: &Workspace, branch: &str, targets: &Targets) -> Result<O
 }
 
 /// By a commit that only an exempt branch has, or else by the one at which it leaves the trunk.
-fn by_history(repo: &Repo, heads: &[&str], targets: &Targets) -> Result<String> {
+fn by_history(workspace: &Workspace, heads: &[&str], targets: &Targets) -> Result<String> {
+    let repo = workspace.repo;
     let (Some(head), trunk, 2..) = (heads.first(), targets[""].as_str(), targets.len()) else {
         return Ok(String::new());
     };
@@ -84,13 +88,15 @@ fn by_history(repo: &Repo, heads: &[&str], targets: &Targets) -> Result<String> 
             .unwrap_or_default());
     }
     let fork = repo.merge_base(head, trunk)?;
-    Ok(fork.and_then(|fork| homes(repo, targets, "", vec![&fork]).remove(fork.as_str())).unwrap_or_default())
+    Ok(fork
+        .and_then(|fork| homes(workspace, targets, "", vec![&fork]).remove(fork.as_str()))
+        .unwrap_or_default())
 }
 
 /// For each of `commits`, a target that has stood at it: the `preferred` one, else the trunk, else another. That
 /// still tells after they have merged each other.
 pub fn homes<'c>(
-    repo: &Repo,
+    workspace: &Workspace,
     targets: &Targets,
     preferred: &str,
     mut commits: Vec<&'c str>,
@@ -101,10 +107,23 @@ pub fn homes<'c>(
             break;
         }
         // A tip that has not been fetched tells nothing.
-        homes.extend(
-            repo.on_line_of(tip, &commits).into_iter().flatten().map(|commit| (commit, name.clone())),
-        );
+        for commit in workspace.repo.on_line_of(tip, &commits).unwrap_or_default() {
+            let is_its =
+                name == preferred || name.is_empty() || !may_be_the_trunks(workspace, commit, &targets[""]);
+            homes.insert(commit, if is_its { name.clone() } else { String::new() });
+        }
         commits.retain(|commit| !homes.contains_key(commit));
     }
     homes
+}
+
+/// Whether the trunk has the commit, and not plainly by a release.
+fn may_be_the_trunks(workspace: &Workspace, commit: &str, trunk: &str) -> bool {
+    let Workspace { repo, policy, .. } = workspace;
+    let (mut cache, key) = (Cache::open(&repo.state, "trunk-merges", 16 << 10), format!("{commit} {trunk}"));
+    let read = || Some((repo.is_ancestor(commit, trunk).ok()?, repo.own_merges(commit, trunk).ok()?));
+    let Some(known) = cache.get(&key).or_else(|| Some(cache.put(&key, read()?))) else { return true };
+    let (is_there, subjects) = &*known;
+    let name = workspace.origin().trunk_branch.unwrap_or_default();
+    *is_there && !merges::are_releases(subjects, &name, &policy.trunk.exempt)
 }

@@ -100,7 +100,6 @@ fn describe(settled: Settled) -> Note {
 impl Update {
     fn update(mut self, call: &Call, settled: Option<Settled>) -> anyhow::Result<Report<Updated>> {
         let workspace = &mut Workspace::remembered(call)?;
-        self.from = self.from.or_else(|| bound_for(workspace));
         workspace.notes.extend(settled.map(describe));
         let repo = workspace.repo;
         if let Some(operation) = repo.operation_in_progress()? {
@@ -108,6 +107,8 @@ impl Update {
                 format!("a git {operation} is in progress; conclude it, or abort it, and update then");
             return Err(Failure::mended_by(Action::git(["status"]), message));
         }
+        fetch(workspace, self.from.as_deref())?;
+        self.from = self.from.or(bound_for(workspace)?);
         let incoming = incoming(workspace, self.from.as_deref())?;
         anyhow::ensure!(!call.cancel.is_cancelled(), "interrupted; nothing was changed");
         workspace.head = repo.head()?;
@@ -181,23 +182,35 @@ impl Update {
     }
 }
 
-/// The exempt branch that stands in for the trunk, unless that is the one checked out.
-fn bound_for(workspace: &Workspace) -> Option<String> {
-    let target = &workspace.view.terms.target;
-    let remote = workspace.remotes.trunk.remote().map(|remote| format!("{remote}/")).unwrap_or_default();
-    (!target.is_empty() && workspace.head.branch.as_ref() != Some(target))
-        .then(|| format!("{remote}{target}"))
+/// What goes before a branch's name to name the remote's.
+fn remote_prefix(workspace: &Workspace) -> String {
+    workspace.remotes.trunk.remote().map(|remote| format!("{remote}/")).unwrap_or_default()
 }
 
-fn incoming(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<Incoming> {
-    let repo = workspace.repo;
-    let remote = workspace.remotes.trunk.remote().map(|remote| format!("{remote}/")).unwrap_or_default();
-    let branch = from.map(|from| from.strip_prefix(&remote).unwrap_or(from));
+fn fetch(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<()> {
+    let branch = from.map(|from| from.strip_prefix(&remote_prefix(workspace)).unwrap_or(from));
     workspace.ask(workspace.policy.trunk.fetch_timeout, branch)?;
     if workspace.answer == Some(Answer::Slow) {
         // Fetching is what was asked for, so a remote that answers is given all its time.
         workspace.ask(workspace.policy.trunk.refresh_timeout, branch)?;
     }
+    Ok(())
+}
+
+/// The exempt branch that stands in for the trunk, unless that is the one checked out.
+fn bound_for(workspace: &Workspace) -> anyhow::Result<Option<String>> {
+    let target = &workspace.view.terms.target;
+    if target.is_empty() || workspace.head.branch.as_ref() == Some(target) {
+        return Ok(None);
+    }
+    let is_local =
+        !workspace.remotes.refs()?.heads.contains_key(target) && workspace.repo.branch_tip(target)?.is_some();
+    Ok(Some(if is_local { target.clone() } else { remote_prefix(workspace) + target }))
+}
+
+fn incoming(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<Incoming> {
+    let (repo, remote) = (workspace.repo, remote_prefix(workspace));
+    let branch = from.map(|from| from.strip_prefix(&remote).unwrap_or(from));
     if let Some((from, branch)) = from.zip(branch) {
         let on_remote = workspace
             .remotes

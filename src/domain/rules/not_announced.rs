@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "not-announced",
     default: Level::Refuse,
     configurable: true,
-    traits: &[Trait::NeedsBoard, Trait::NeedsStart, Trait::RepairWrites, Trait::MayBeStale],
+    traits: &[Trait::NeedsBoard, Trait::NeedsStart, Trait::RepairWrites],
     fires: |policy| {
         let lines = text::count(policy.trivial.max_lines, "line");
         format!("A change is made without an open session. One of up to {lines} only warns.")

@@ -1,5 +1,7 @@
 //! What the subject of a merge says.
 
+use crate::domain::path::Globs;
+
 /// The one branch that a merge's subject says was merged, in git's words or a host's.
 pub(super) fn merged_name(subject: &str) -> Option<&str> {
     let rest = subject.strip_prefix("Merge ")?;
@@ -12,6 +14,16 @@ pub(super) fn merged_name(subject: &str) -> Option<&str> {
 
 pub(super) fn merges_branch(subject: &str, branch: &str) -> bool {
     merged_name(subject).is_some_and(|name| is_name_of(name.trim_start_matches("refs/remotes/"), branch))
+}
+
+/// Whether the trunk's own merges, by their `subjects`, took an exempt branch in. One that names the trunk itself, as
+/// `git pull` makes, has put the trunk's earlier commits on a side line, and then nothing is certain.
+pub fn are_releases(subjects: &[String], trunk_name: &str, exempt: &Globs) -> bool {
+    let is_exempt = |name: &str| {
+        exempt.matches(name) || name.split_once('/').is_some_and(|(_, name)| exempt.matches(name))
+    };
+    subjects.iter().filter_map(|subject| merged_name(subject)).any(is_exempt)
+        && !subjects.iter().any(|subject| merges_branch(subject, trunk_name))
 }
 
 /// `main` and `origin/main` both name `main`.

@@ -8,7 +8,7 @@ pub mod history;
 pub mod landing;
 pub mod lifecycle;
 pub mod lineage;
-mod merges;
+pub mod merges;
 pub mod patch;
 pub mod piece;
 pub mod published;

@@ -10,6 +10,10 @@ impl Repo {
         ["rebase-merge", "rebase-apply"].iter().any(|folder| self.git_dir.join(folder).exists())
     }
 
+    pub fn is_squashing(&self) -> bool {
+        self.git_dir.join("SQUASH_MSG").exists()
+    }
+
     pub fn rebased_branch(&self) -> Option<String> {
         let named = |folder| std::fs::read_to_string(self.git_dir.join(folder).join("head-name"));
         let name = ["rebase-merge", "rebase-apply"].into_iter().flat_map(named).next()?;

@@ -71,6 +71,12 @@ impl Repo {
         Ok(commits.iter().copied().filter(|commit| !beside.contains(commit)).collect())
     }
 
+    /// The subjects of the merges that the branch at `tip` has itself made since `base`.
+    pub fn own_merges(&self, base: &str, tip: &str) -> Result<Vec<String>> {
+        let git = self.git(["rev-list", "--first-parent", "--merges", "--no-commit-header", "--format=%s"]);
+        Ok(git.args([tip, &format!("^{base}"), "--"]).text()?.lines().map(str::to_owned).collect())
+    }
+
     /// When the first of the commits from `base` to `tip` that changes `path` was written.
     pub fn first_change(&self, base: &str, tip: &str, path: &RepoPath) -> Option<Timestamp> {
         let git =

@@ -61,7 +61,7 @@ pub fn of_commit(workspace: &Workspace, files: &[FileChange]) -> Vec<Found> {
     };
     let caused = caused().unwrap_or_default();
     // Landing a branch with a touch-up is no quarrel with that branch.
-    if !caused.is_empty() && workspace.repo.git_dir.join("SQUASH_MSG").exists() {
+    if !caused.is_empty() && workspace.repo.is_squashing() {
         let landed: Vec<Found> = caused.into_iter().map(|found| Found { was_first: true, ..found }).collect();
         look::mark_shown(workspace, landed.iter());
         return Vec::new();

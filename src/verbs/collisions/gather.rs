@@ -63,7 +63,7 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
     let mut pasts: Cache<Past> = Cache::open(&repo.state, "reflogs", 16 << 10);
     // The branch that a commit is the tip of: the one on which it was made, or else one of the remote's.
     let (mut owners, mut earlier): (HashMap<Oid, String>, _) = (HashMap::new(), seen.tips.clone());
-    find_targets(repo, &mut candidates, &sources.targets, &graphs);
+    find_targets(workspace, &mut candidates, &sources.targets, &graphs);
     for Candidate { piece, name, .. } in &mut candidates {
         let Some(name) = name.as_ref().filter(|_| graphs[&String::new()].has(&piece.tip)) else { continue };
         if piece.source == Source::Branch {
@@ -171,7 +171,7 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
 
 /// As `target::of` does by history, but for many branches at once.
 fn find_targets(
-    repo: &Repo,
+    workspace: &Workspace,
     candidates: &mut [Candidate],
     targets: &Targets,
     graphs: &BTreeMap<&String, Graph>,
@@ -191,7 +191,7 @@ fn find_targets(
         }
     }
     let forks: Vec<Oid> = forked.iter().map(|(fork, _)| fork.clone()).collect();
-    let homes = target::homes(repo, targets, "", forks.iter().map(String::as_str).collect());
+    let homes = target::homes(workspace, targets, "", forks.iter().map(String::as_str).collect());
     for (fork, piece) in forked {
         piece.target = homes.get(fork.as_str()).cloned().unwrap_or_default();
     }

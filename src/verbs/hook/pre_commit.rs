@@ -80,7 +80,9 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         }
     };
     // The holder may have let go since we last asked, and a false refusal costs more than a round trip.
-    let may_be_stale = |finding: &Finding| finding.refuses() && finding.is(Trait::MayBeStale);
+    // So may the board have heard of the branch that is being squashed.
+    let may_be_stale =
+        |finding: &Finding| finding.refuses() && (finding.is(Trait::MayBeStale) || repo.is_squashing());
     if verdict.findings.iter().any(may_be_stale) {
         if workspace.answer.is_none() && workspace.view.answer.observed().is_some() {
             workspace.ask(patience, None)?;
