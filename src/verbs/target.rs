@@ -50,6 +50,10 @@ fn of_topic(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> Resu
     else {
         return Ok(begun);
     };
+    // Tidying its own commits moves it nowhere.
+    if repo.count_beyond(&[&onto], targets.values().map(String::as_str))? > 0 {
+        return Ok(begun);
+    }
     // Two targets may have stood at that commit. The rebase has left its own if it dropped commits of that.
     let fork = (!begun.is_empty()).then(|| repo.merge_base(&before, &targets[&begun]).ok()?).flatten();
     let has_left = fork.is_some_and(|fork| repo.is_ancestor(&fork, &onto) == Ok(false));
@@ -107,12 +111,12 @@ pub fn homes<'c>(
             break;
         }
         // A tip that has not been fetched tells nothing.
-        for commit in workspace.repo.on_line_of(tip, &commits).unwrap_or_default() {
-            let is_its =
-                name == preferred || name.is_empty() || !may_be_the_trunks(workspace, commit, &targets[""]);
-            homes.insert(commit, if is_its { name.clone() } else { String::new() });
-        }
-        commits.retain(|commit| !homes.contains_key(commit));
+        let found = workspace.repo.on_line_of(tip, &commits).unwrap_or_default();
+        homes.extend(found.into_iter().map(|commit| (commit, name.clone())));
+        // The trunk comes before the others, so none of them is asked about what it may have made.
+        commits.retain(|commit| {
+            !(homes.contains_key(commit) || name.is_empty() && may_be_the_trunks(workspace, commit, tip))
+        });
     }
     homes
 }

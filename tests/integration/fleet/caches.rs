@@ -103,3 +103,14 @@ fn no_staged_file_is_missed_in_any_index_format() {
         }
     }
 }
+
+#[test]
+fn a_tidied_branch_starts_no_git_for_each_exempt_one() {
+    let fleet = Fleet::new(Route::Path, 1, &format!("{PATIENT}exempt = ['release/*']"));
+    let script = "git push -q --no-verify origin $(seq -f main:refs/heads/release/%g 30); git switch -qc topic
+        majordomus start work --path .; save a; save b; save c; git rebase -q --signoff HEAD~2; settle; write d; git add d
+        MAJORDOMUS_LOG=$ROOT/log majordomus hook pre-commit";
+    fleet.sandbox.sh("c0", script);
+    let log = std::fs::read_to_string(fleet.sandbox.root.join("log")).unwrap();
+    assert!((1..=10).contains(&log.matches("rev-list").count()), "{log}");
+}
