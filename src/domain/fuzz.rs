@@ -107,7 +107,7 @@ fn task_files(bytes: &[u8], files: &[(&str, tasks::Role)]) {
 }
 
 fn footprints(bytes: &[u8]) {
-    use super::work::published;
+    use super::collisions::published;
     diff::blobs(bytes);
     let Ok(pieces) = published::decode(bytes) else { return };
     let files: Vec<_> = pieces.iter().flat_map(|piece| &piece.files).take(20).collect();

@@ -4,6 +4,7 @@ pub mod agents;
 pub mod awaiting;
 pub mod board;
 pub mod change;
+pub mod collisions;
 pub mod contact;
 pub mod diff;
 pub mod facts;

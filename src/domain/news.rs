@@ -2,12 +2,12 @@
 
 use super::board::Stage;
 use super::board::{Item, limits};
+use super::collisions::collision::describe;
+use super::collisions::found::{Findings, Found, Stack};
+use super::collisions::piece::Source;
 use super::facts::BoardView;
 use super::repair::Action;
 use super::rules::collision;
-use super::work::collision::describe;
-use super::work::found::{Findings, Found, Stack};
-use super::work::piece::Source;
 use super::{digest, text, time};
 use std::collections::BTreeMap;
 

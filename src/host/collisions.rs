@@ -9,10 +9,10 @@ use super::git::Repo;
 use super::state::{Lock, Stored};
 use super::{Result, background};
 use crate::domain::board::Worker;
+use crate::domain::collisions::footprint::FilePrint;
+use crate::domain::collisions::found::{Findings, Seen};
+use crate::domain::collisions::piece::Piece;
 use crate::domain::path::RepoPath;
-use crate::domain::work::footprint::FilePrint;
-use crate::domain::work::found::{Findings, Seen};
-use crate::domain::work::piece::Piece;
 
 pub const FINDINGS: &str = "collisions/found.json";
 pub const SEEN: &str = "collisions/seen.json";

@@ -96,7 +96,9 @@ impl Hook {
             Self::Publish => return job(Job::Publish),
             Self::Delay => return job(Job::Delay),
             Self::Look => {
-                return u8::from(guarded(|| crate::verbs::collisions::background::serve(&call)).is_err());
+                return u8::from(
+                    guarded(|| crate::verbs::shared::collisions::background::serve(&call)).is_err(),
+                );
             }
             Self::Branches => return u8::from(guarded(|| background::branches(&call)).is_err()),
         };

@@ -1,15 +1,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Report, Verb};
 use crate::domain::board::loss::LossView;
 use crate::domain::board::view::{OpenWork, SessionView, WorkView};
 use crate::domain::note::Note;
 use crate::domain::tasks::Corpus;
 use crate::domain::time;
-use crate::verbs::facts;
-use crate::verbs::session::write;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::facts;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb};
 
 /// Show who works on what, and what nobody holds
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]

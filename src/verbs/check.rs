@@ -1,23 +1,23 @@
-use crate::verbs::collisions::{self, look};
+use crate::verbs::shared::collisions::{self, look};
 use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Report, Verb};
 use crate::domain::change::{self, Weight};
 use crate::domain::facts::joining::Joining;
 use crate::domain::policy;
 use crate::domain::rules::identifier_taken;
 use crate::domain::work::History;
 use crate::host::workplans::Snapshot;
-use crate::verbs::facts;
-use crate::verbs::judge::checkout;
-use crate::verbs::judge::fairly;
-use crate::verbs::judge::{self, Verdict};
-use crate::verbs::position;
-use crate::verbs::session::close;
-use crate::verbs::session::{lease, write};
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::facts;
+use crate::verbs::shared::judge::checkout;
+use crate::verbs::shared::judge::fairly;
+use crate::verbs::shared::judge::{self, Verdict};
+use crate::verbs::shared::position;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::{lease, write};
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb};
 
 /// Judge a change: by default the new commits, with staged, unstaged and untracked work
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]

@@ -4,21 +4,21 @@ use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Report, Verb};
 use crate::domain::board::{self, Edit, Wanted, limits};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series;
 use crate::host::collisions;
-use crate::verbs::arguments;
-use crate::verbs::collisions::{change, look};
-use crate::verbs::position;
-use crate::verbs::session::claim;
-use crate::verbs::session::claim::Taken;
-use crate::verbs::session::close;
-use crate::verbs::session::write;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::arguments;
+use crate::verbs::shared::collisions::{change, look};
+use crate::verbs::shared::position;
+use crate::verbs::shared::session::claim;
+use crate::verbs::shared::session::claim::Taken;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb};
 
 /// Add paths or identifiers to this session's claims
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]

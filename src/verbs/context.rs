@@ -1,9 +1,8 @@
-use crate::domain::work::collision::Collision;
-use crate::verbs::collisions::look;
+use crate::domain::collisions::collision::Collision;
+use crate::verbs::shared::collisions::look;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Report, Verb, news};
 use crate::domain::board::view::{OpenWork, Reply, SessionView};
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::news::Kind;
@@ -11,10 +10,12 @@ use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::text;
 use crate::host::{hooks, platform, presence};
-use crate::verbs::facts;
-use crate::verbs::position;
-use crate::verbs::session::write;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::facts;
+use crate::verbs::shared::news;
+use crate::verbs::shared::position;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb};
 
 /// Task warnings past this many are counted.
 const WARNINGS_SHOWN: usize = 20;

@@ -1,8 +1,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::agents::diagnosis::{self, AgentHealth};
-use super::{Call, Report, Verb};
 use crate::domain::facts::Position;
 use crate::domain::facts::joining::Joining;
 use crate::domain::facts::source::Source;
@@ -14,11 +12,13 @@ use crate::domain::rules::remote_unusable::{self, Cure};
 use crate::domain::rules::{self, policy_invalid, state_unwritable};
 use crate::domain::work::History;
 use crate::host::remote::Answer;
-use crate::verbs::facts;
+use crate::verbs::agents::diagnosis::{self, AgentHealth};
 use crate::verbs::hook::proof::{self, WorktreeHooks};
-use crate::verbs::judge::fairly;
-use crate::verbs::position;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::facts;
+use crate::verbs::shared::judge::fairly;
+use crate::verbs::shared::position;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb};
 
 /// Prove the set-up: the policy, the hooks in each worktree, the remote and the board
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -66,7 +66,7 @@ impl Verb for Doctor {
         call.progress.status("trying the hooks");
         let diagnosis = proof::diagnose(call)?;
         findings.extend(diagnosis.findings);
-        findings.extend(super::handbook::diagnose(call, &workspace.policy)?);
+        findings.extend(crate::verbs::handbook::diagnose(call, &workspace.policy)?);
         let agents = diagnosis::diagnose(call, &mut findings)?;
         let position = position::of_checkout(workspace)?;
         let board = probe_board(workspace)?;
@@ -81,7 +81,7 @@ impl Verb for Doctor {
             .notes
             .extend(workspace.remotes.lacks_clone_ref().filter(|_| board.writable).map(Note::NoCloneRefs));
         if workspace.governed {
-            workspace.notes.extend(super::tasks::backlog::advice(workspace.repo, &workspace.policy));
+            workspace.notes.extend(crate::verbs::tasks::backlog::advice(workspace.repo, &workspace.policy));
         }
         let policy = &workspace.policy;
         let levels = rules::CATALOGUE.iter().filter(|rule| policy.level(rule) != rule.default);

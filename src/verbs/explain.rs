@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Report, Verb};
 use crate::domain::finding::Level;
 use crate::domain::{rules, text};
+use crate::verbs::{Call, Report, Verb};
 
 /// Explain a rule, with this repository's bounds, or list them all
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]

@@ -1,11 +1,10 @@
-use crate::verbs::collisions::look;
+use crate::verbs::shared::collisions::look;
 use std::sync::mpsc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Report, Verb};
 use crate::domain::board::op::{SessionUpdate, Topic};
 use crate::domain::board::{Edit, limits};
 use crate::domain::change::{self, FileChange};
@@ -19,13 +18,14 @@ use crate::domain::{Oid, time};
 use crate::host::process::Exit;
 use crate::host::{self, gate};
 use crate::verbs::Surface;
-use crate::verbs::facts;
-use crate::verbs::judge::checkout;
-use crate::verbs::position;
-use crate::verbs::session::close;
-use crate::verbs::session::write;
-use crate::verbs::session::write::Written;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::facts;
+use crate::verbs::shared::judge::checkout;
+use crate::verbs::shared::position;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::session::write::Written;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb};
 
 /// Check, run the gate, record a receipt, release the claims and close the session
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]

@@ -4,7 +4,6 @@ use anyhow::anyhow;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Failure, Report, Verb};
 use crate::domain::finding::Finding;
 use crate::domain::handbook::{self, block::Holder};
 use crate::domain::note::Note;
@@ -12,7 +11,8 @@ use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
 use crate::domain::rules::{handbook_stale, policy_invalid};
 use crate::host::{self, pages, platform};
-use crate::verbs::arguments;
+use crate::verbs::shared::arguments;
+use crate::verbs::{Call, Failure, Report, Verb};
 
 /// Print how workers keep together under this policy, or keep that in a file
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]

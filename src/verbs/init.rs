@@ -1,9 +1,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::install::{self, Installed};
-use super::tasks::backlog;
-use super::{Call, Report, Verb};
 use crate::domain::facts::source::Source;
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
@@ -11,6 +8,9 @@ use crate::domain::policy::{self, Announce, Policy, keys};
 use crate::domain::repair::Action;
 use crate::host::remote::Remotes;
 use crate::host::{self, state};
+use crate::verbs::install::{self, Installed};
+use crate::verbs::tasks::backlog;
+use crate::verbs::{Call, Report, Verb};
 
 /// Write a short policy.toml if there is none, install the hooks, and say what the board will publish
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]

@@ -5,8 +5,6 @@ use anyhow::{Context, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::agents::setup::{self, InstalledSettings};
-use super::{Call, Report, Verb};
 use crate::domain::agents::Agent;
 use crate::domain::hooks::settings::Settings;
 use crate::domain::hooks::{Event, Manager, Route, block};
@@ -19,7 +17,9 @@ use crate::host::hooks::layout::{self, Layout, Zone};
 use crate::host::hooks::probe::{Outcome, Prober};
 use crate::host::hooks::site::{self, Site};
 use crate::host::hooks::{self, configured, is_executable, is_taken, managers, redirect, shown};
+use crate::verbs::agents::setup::{self, InstalledSettings};
 use crate::verbs::hook::proof::{Verdict, dead_lines_note, obstacle, overridden};
+use crate::verbs::{Call, Report, Verb};
 
 /// Install the pre-commit and pre-push hooks, beside any that are there
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]

@@ -18,7 +18,7 @@ pub mod install;
 pub mod items;
 pub mod look;
 pub mod release;
-pub mod session;
+pub mod shared;
 pub mod site;
 pub mod start;
 
@@ -26,15 +26,8 @@ pub mod tasks;
 pub mod uninstall;
 pub mod update;
 
-mod arguments;
 mod call;
-mod facts;
-mod judge;
-mod news;
-mod position;
 mod report;
-mod target;
-mod workspace;
 
 pub use call::{Call, Progress, Surface};
 pub use report::{Failure, Report};

@@ -3,16 +3,16 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Report, Verb};
 use crate::domain::board::{Edit, Wanted};
 use crate::domain::note::Note;
-use crate::verbs::arguments;
-use crate::verbs::facts;
-use crate::verbs::session::claim::Taken;
-use crate::verbs::session::close;
-use crate::verbs::session::write;
-use crate::verbs::session::write::Written;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::arguments;
+use crate::verbs::shared::facts;
+use crate::verbs::shared::session::claim::Taken;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::session::write::Written;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb};
 
 /// Give up some of this session's claims, or with no argument all of them
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]

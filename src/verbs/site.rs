@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::look::Look;
-use super::{Call, Failure, Report};
 use crate::domain::finding::Trait;
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::text;
 use crate::host::pages::{self, Author};
+use crate::verbs::look::Look;
+use crate::verbs::{Call, Failure, Report};
 
 /// Write the handbook, the tasks and their graph as static pages
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]

@@ -1,24 +1,24 @@
-use crate::verbs::collisions::look;
+use crate::verbs::shared::collisions::look;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Report, Verb, agents};
 use crate::domain::Oid;
 use crate::domain::board::{Claim, Edit, limits};
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::rules::idle;
-use crate::verbs::arguments;
-use crate::verbs::facts;
-use crate::verbs::position;
-use crate::verbs::session::claim;
-use crate::verbs::session::claim::Taken;
-use crate::verbs::session::close;
-use crate::verbs::session::write;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::arguments;
+use crate::verbs::shared::facts;
+use crate::verbs::shared::position;
+use crate::verbs::shared::session::claim;
+use crate::verbs::shared::session::claim::Taken;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb, agents};
 
 /// Announce this session and take its claims; run again, it adds to them
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]

@@ -3,9 +3,6 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::agents::setup;
-use super::install::{commit_note, exclusively, kept_notes};
-use super::{Call, Report, Verb};
 use crate::domain::agents::Agent;
 use crate::domain::hooks::settings::Invocation;
 use crate::domain::hooks::{Event, Manager};
@@ -15,6 +12,9 @@ use crate::host::hooks::folder::{self, Change};
 use crate::host::hooks::layout::{self, Layout, Zone};
 use crate::host::hooks::site::Site;
 use crate::host::hooks::{self, configured, managers, redirect, shown};
+use crate::verbs::agents::setup;
+use crate::verbs::install::{commit_note, exclusively, kept_notes};
+use crate::verbs::{Call, Report, Verb};
 
 /// Remove the hooks, and put back what they chained
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]

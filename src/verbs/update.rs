@@ -1,11 +1,10 @@
-use crate::verbs::collisions::compare;
-use crate::verbs::collisions::look;
-use crate::verbs::news;
+use crate::verbs::shared::collisions::compare;
+use crate::verbs::shared::collisions::look;
+use crate::verbs::shared::news;
 use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Failure, Report, Verb};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
@@ -18,10 +17,11 @@ use crate::host::git::distance::Distance;
 use crate::host::git::merging::Clean;
 use crate::host::marks::Marks;
 use crate::host::remote::Answer;
-use crate::verbs::position;
-use crate::verbs::session::close;
-use crate::verbs::session::{lease, write};
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::position;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::{lease, write};
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Failure, Report, Verb};
 
 /// A longer run of unpushed commits is merged.
 const REBASED_AT_MOST: usize = 200;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// Each may import only those before it.
-const ORDER: [&str; 27] = [
+const ORDER: [&str; 28] = [
     "text",
     "time",
     "known",
@@ -15,6 +15,7 @@ const ORDER: [&str; 27] = [
     "change",
     "diff",
     "work",
+    "collisions",
     "hooks",
     "agents",
     "repair",

@@ -2,15 +2,15 @@ use std::collections::BTreeMap;
 
 use super::trunk_collision;
 use crate::domain::board::Session;
+use crate::domain::collisions::collision::{Collision, describe};
+use crate::domain::collisions::found::Found;
+use crate::domain::collisions::piece::Source;
 use crate::domain::facts::BoardView;
 use crate::domain::facts::case::Origin;
 use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
 use crate::domain::text;
-use crate::domain::work::collision::{Collision, describe};
-use crate::domain::work::found::Found;
-use crate::domain::work::piece::Source;
 
 pub static RULE: Rule = Rule {
     name: "collision",

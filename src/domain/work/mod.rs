@@ -1,17 +1,11 @@
 //! Whose work a change is, where it stands and whether it has landed. git only answers `History`'s questions.
 
 pub mod authorship;
-pub mod collision;
-pub mod footprint;
-pub mod found;
 pub mod history;
 pub mod landing;
 pub mod lifecycle;
-pub mod lineage;
 pub mod merges;
 pub mod patch;
-pub mod piece;
-pub mod published;
 pub mod reflog;
 #[cfg(test)]
 mod tests;

@@ -7,9 +7,9 @@ use std::ffi::OsStr;
 use jiff::Timestamp;
 
 use super::{GitCommand, Repo};
+use crate::domain::collisions::collision::Merging;
+use crate::domain::collisions::lineage::Graph;
 use crate::domain::path::RepoPath;
-use crate::domain::work::collision::Merging;
-use crate::domain::work::lineage::Graph;
 use crate::domain::{Oid, text};
 use crate::host::{Result, platform};
 

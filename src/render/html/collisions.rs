@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::Page;
 use super::graph::{Diagram, Drawing};
 use super::lists::{Chip, Folded};
-use crate::domain::work::collision::Collision;
-use crate::domain::work::piece::Source;
+use crate::domain::collisions::collision::Collision;
+use crate::domain::collisions::piece::Source;
 use crate::verbs::collisions::{Collisions, Compared};
 
 /// Two pieces of work, and all the places where they collide.

@@ -8,7 +8,7 @@ use crate::verbs::check::Checked;
 use crate::verbs::finish::Finished;
 use crate::verbs::items::{Posted, Posting};
 use crate::verbs::release::Released;
-use crate::verbs::session::claim::Taken;
+use crate::verbs::shared::session::claim::Taken;
 use crate::verbs::start::Started;
 use crate::verbs::update::{Method, Updated};
 

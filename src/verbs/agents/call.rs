@@ -9,7 +9,7 @@ use crate::domain::{digest, text};
 use crate::host::agents;
 use crate::host::git::Repo;
 use crate::host::marks::Marks;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::workspace::Workspace;
 
 /// The top of the worktree that holds `cwd`, if the agent has moved there from another of the same clone.
 pub fn entered_worktree(cwd: &Path) -> Option<PathBuf> {

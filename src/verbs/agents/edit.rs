@@ -1,6 +1,6 @@
 //! Meets a collision before the work instead of at the commit. It answers from the last observation.
 
-use crate::verbs::session::auto;
+use crate::verbs::shared::session::auto;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
@@ -14,9 +14,9 @@ use crate::domain::path::RepoPath;
 use crate::domain::rules::claim_conflict;
 use crate::host::git::Repo;
 use crate::host::{self, platform};
-use crate::verbs::session::close;
-use crate::verbs::session::write;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Surface};
 
 /// Judges each file in the worktree that holds it. The agent stands in `cwd`.

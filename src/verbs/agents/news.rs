@@ -1,15 +1,16 @@
 //! What an agent hears between two requests to its model. It comes from what is stored, and never waits for the network.
 
-use crate::verbs::collisions::background;
+use crate::verbs::shared::collisions::background;
 use std::path::Path;
 
 use crate::domain::news::REFRESH;
 use crate::domain::note::Note;
 use crate::host;
 use crate::host::git::Repo;
-use crate::verbs::session::write;
-use crate::verbs::workspace::Workspace;
-use crate::verbs::{Call, Surface, news};
+use crate::verbs::shared::news;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Surface};
 
 /// A hook's call in the worktree that holds `cwd`, if there is one.
 pub fn call_at(cwd: &Path) -> anyhow::Result<Option<Call>> {

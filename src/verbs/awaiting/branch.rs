@@ -11,7 +11,7 @@ use crate::domain::work::History;
 use crate::domain::work::landing::{Branch, landing};
 use crate::domain::work::reflog::Past;
 use crate::domain::work::{Answer, Landing};
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::workspace::Workspace;
 
 pub(super) struct AwaitedBranch<'s> {
     pub workspace: &'s Workspace<'s>,

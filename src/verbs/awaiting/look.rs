@@ -18,8 +18,8 @@ use crate::host::git::Repo;
 use crate::host::remote::Asker;
 use crate::host::trace;
 use crate::host::workplans::{self, Snapshot};
-use crate::verbs::session::close;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::workspace::Workspace;
 
 pub struct Lookout<'l, 'a> {
     pub workspace: &'l mut Workspace<'a>,
@@ -249,7 +249,7 @@ fn exempt_base(workspace: &Workspace, name: &str, tip: Option<&str>) -> anyhow::
     );
     let tip = tip.or(heads.get(name).map(String::as_str));
     let target = recorded.map_or_else(
-        || crate::verbs::target::of(workspace, tip.as_slice(), Some(name)),
+        || crate::verbs::shared::target::of(workspace, tip.as_slice(), Some(name)),
         |work| work.target.clone(),
     );
     let label = label_of(workspace, &target);

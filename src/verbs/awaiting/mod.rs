@@ -12,12 +12,12 @@ pub use outcome::Awaited;
 pub use request::Await;
 
 use self::look::Lookout;
-use super::{Call, Report, Surface, Verb};
 use crate::domain::awaiting::{Condition, State, Verdict, Wait};
 use crate::host::cancel::Woken;
 use crate::host::remote::Asker;
 use crate::host::watch::Watch;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Surface, Verb};
 
 /// How long a local verdict is held back for the remote's first answer, which may show a newer tip.
 const GRACE: Duration = Duration::from_secs(1);

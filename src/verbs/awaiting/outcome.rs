@@ -21,7 +21,7 @@ use crate::domain::work::History;
 use crate::host::git::Repo;
 use crate::host::{self, handles, identity, logbook};
 use crate::verbs::Report;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::workspace::Workspace;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Awaited {

@@ -18,8 +18,8 @@ use crate::domain::rules::cannot_await;
 use crate::domain::{text, time};
 use crate::host::{clock, handles};
 use crate::verbs::Surface;
-use crate::verbs::arguments;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::arguments;
+use crate::verbs::shared::workspace::Workspace;
 
 /// Block until a branch is green or has landed, the trunk moves, a path is free or a task has ended
 ///

@@ -1,6 +1,6 @@
 //! The detached jobs.
 
-use crate::verbs::collisions;
+use crate::verbs::shared::collisions;
 use std::time::{Duration, Instant};
 
 use crate::domain::board::Work;
@@ -9,9 +9,9 @@ use crate::host::presence::{self, McpWatcher};
 use crate::host::remote::{Job, Remotes, refresher};
 use crate::host::{self, platform};
 use crate::verbs::Call;
-use crate::verbs::session::close;
-use crate::verbs::session::write;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::workspace::Workspace;
 
 pub fn run(call: &Call, job: Job) -> anyhow::Result<()> {
     let remotes = Remotes::new(call.repo()?, &call.policy()?)?;

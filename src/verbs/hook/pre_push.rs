@@ -6,12 +6,12 @@ use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::work::History;
 use crate::host;
-use crate::verbs::collisions::{background, look};
-use crate::verbs::judge;
-use crate::verbs::judge::duplicates;
-use crate::verbs::session::close;
-use crate::verbs::session::{lease, write};
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::collisions::{background, look};
+use crate::verbs::shared::judge;
+use crate::verbs::shared::judge::duplicates;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::{lease, write};
+use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report};
 
 /// Judges every pushed ref by its new commits taken together.

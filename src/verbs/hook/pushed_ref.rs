@@ -12,14 +12,14 @@ use crate::domain::repair::Action;
 use crate::domain::short;
 use crate::domain::work::History;
 use crate::host::workplans::Snapshot;
-use crate::verbs::collisions;
-use crate::verbs::judge::fairly;
-use crate::verbs::judge::{self, Subject, Verdict};
-use crate::verbs::position;
-use crate::verbs::session::auto;
-use crate::verbs::session::{renamed, write};
-use crate::verbs::target;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::collisions;
+use crate::verbs::shared::judge::fairly;
+use crate::verbs::shared::judge::{self, Subject, Verdict};
+use crate::verbs::shared::position;
+use crate::verbs::shared::session::auto;
+use crate::verbs::shared::session::{renamed, write};
+use crate::verbs::shared::target;
+use crate::verbs::shared::workspace::Workspace;
 
 #[derive(Default)]
 pub struct Judged {

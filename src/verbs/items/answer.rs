@@ -3,8 +3,8 @@ use serde::Deserialize;
 
 use super::{Posted, Posting, no_such_item, post};
 use crate::domain::board::{Edit, limits};
-use crate::verbs::arguments;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::arguments;
+use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// Answer an ask or a review, which closes it; the asker is told

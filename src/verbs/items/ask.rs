@@ -3,8 +3,8 @@ use serde::Deserialize;
 
 use super::{Posted, Posting, post};
 use crate::domain::board::{Edit, limits};
-use crate::verbs::arguments;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::arguments;
+use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// Put a question or a request on the board, to all or to one session or person

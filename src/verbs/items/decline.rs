@@ -3,8 +3,8 @@ use serde::Deserialize;
 
 use super::{Posted, Posting, post};
 use crate::domain::board::{Edit, limits};
-use crate::verbs::arguments;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::arguments;
+use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// Say on the board why this session takes none of the unheld work

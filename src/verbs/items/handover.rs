@@ -9,9 +9,10 @@ use crate::domain::repair::Action;
 use crate::domain::rules::handover_unpushed::{self, Lacking};
 use crate::domain::work::History;
 use crate::host::git::Repo;
-use crate::verbs::session::write;
-use crate::verbs::workspace::Workspace;
-use crate::verbs::{Call, Report, Verb, arguments};
+use crate::verbs::shared::arguments;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb};
 
 /// Offer this branch's work, with its paths, tasks and numbers, for another worker to take
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]

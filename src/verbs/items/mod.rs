@@ -16,14 +16,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 pub use take::Take;
 
-use super::{Failure, Report};
 use crate::domain::board::{Claim, Edit, Refusal};
 use crate::domain::repair::Action;
 use crate::domain::text;
-use crate::verbs::session::claim;
-use crate::verbs::session::write;
-use crate::verbs::session::write::Written;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::session::claim;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::session::write::Written;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Failure, Report};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -74,8 +74,10 @@ fn addressee(
     typed: Option<String>,
 ) -> anyhow::Result<(Option<String>, Option<String>)> {
     let Some(typed) = typed else { return Ok((None, None)) };
-    let (view, typed) =
-        (&workspace.view, super::arguments::words("the name", &typed, crate::domain::board::limits::NAME)?);
+    let (view, typed) = (
+        &workspace.view,
+        crate::verbs::shared::arguments::words("the name", &typed, crate::domain::board::limits::NAME)?,
+    );
     let authors =
         || workspace.trunk_tip().and_then(|trunk| workspace.repo.authors(trunk).ok()).unwrap_or_default();
     match view

@@ -7,7 +7,7 @@ use crate::domain::board::{Edit, Work, limits};
 use crate::domain::note::Note;
 use crate::domain::text;
 use crate::domain::work::History;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// Ask everybody for a review of a branch

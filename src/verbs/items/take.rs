@@ -12,14 +12,14 @@ use crate::domain::rules::human_gate;
 use crate::domain::rules::task_ended;
 use crate::domain::tasks::Standing;
 use crate::domain::text;
-use crate::verbs::arguments;
-use crate::verbs::facts;
-use crate::verbs::position;
-use crate::verbs::session::claim;
-use crate::verbs::session::claim::HandedOver;
-use crate::verbs::session::claim::Taken;
-use crate::verbs::session::write;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::arguments;
+use crate::verbs::shared::facts;
+use crate::verbs::shared::position;
+use crate::verbs::shared::session::claim;
+use crate::verbs::shared::session::claim::HandedOver;
+use crate::verbs::shared::session::claim::Taken;
+use crate::verbs::shared::session::write;
+use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Failure, Report, Verb};
 
 /// Take an ask, a review, a handover or a task; of several who try, one gets it

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::domain::board::Session;
 use crate::domain::work::History;
 use crate::host::cache::Cache;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::workspace::Workspace;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Distance {

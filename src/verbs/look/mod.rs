@@ -12,9 +12,6 @@ use jiff::Timestamp;
 
 use self::distances::Distance;
 use self::plans::Basis;
-use super::Call;
-use super::board::Overview;
-use super::collisions::{self, Collisions};
 use crate::domain::board::view::OpenWork;
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
@@ -28,10 +25,14 @@ use crate::domain::tasks::{Corpus, Item};
 use crate::host::git::Repo;
 use crate::host::remote::Answer;
 use crate::host::workplans::{self, Snapshot};
-use crate::verbs::facts;
-use crate::verbs::position;
-use crate::verbs::session::close;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::Call;
+use crate::verbs::board::Overview;
+use crate::verbs::collisions::Collisions;
+use crate::verbs::shared::collisions;
+use crate::verbs::shared::facts;
+use crate::verbs::shared::position;
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::workspace::Workspace;
 
 pub struct Look {
     pub repository: String,

@@ -6,7 +6,7 @@ use crate::domain::tasks::{Corpus, roots};
 use crate::domain::work::History;
 use crate::domain::{Oid, policy};
 use crate::host::workplans::Library;
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::workspace::Workspace;
 
 /// What the plans and the policy were read from.
 pub struct Basis {

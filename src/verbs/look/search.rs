@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::{Look, Team};
 use crate::domain::board::view::{Kind, OpenWork, SessionView, WorkView};
+use crate::domain::collisions::collision::Collision;
 use crate::domain::search::{Query, Subject};
 use crate::domain::tasks::entry::{self, Entry};
-use crate::domain::work::collision::Collision;
 use crate::verbs::collisions::Compared;
 
 #[derive(Default)]

@@ -7,7 +7,7 @@ use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
 use crate::domain::tasks::Corpus;
 use crate::domain::tasks::{BlockedKind, Item, Target, WaitKind};
-use crate::verbs::workspace::Workspace;
+use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
 /// List the tasks of the workplans and of Backlog.md, and what each waits for
@@ -190,7 +190,7 @@ fn given(text: &str) -> Option<String> {
 /// For each task that is not free, by what the board knows it: its holder if it has one, and why not.
 fn unavailable(call: &Call, here: &Corpus) -> HashMap<String, (Option<String>, String)> {
     let Ok(workspace) = Workspace::asked(call) else { return HashMap::new() };
-    let trunk = crate::verbs::facts::trunk_workplans(&workspace, here).unwrap_or_default();
+    let trunk = crate::verbs::shared::facts::trunk_workplans(&workspace, here).unwrap_or_default();
     let on_trunk = trunk
         .tasks()
         .filter_map(|task| Some((task.claim(), (None, format!("on the trunk {}", task.not_ready()?)))));

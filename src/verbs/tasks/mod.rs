@@ -5,13 +5,13 @@ pub mod check;
 pub mod graph;
 pub mod list;
 
-use super::Call;
 use crate::domain::note::Note;
 use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
 use crate::domain::rules::task_unreadable;
 use crate::domain::tasks::Corpus;
 use crate::host::workplans::{self, Snapshot};
+use crate::verbs::Call;
 
 /// Workplans, and what their tasks wait for
 #[derive(Debug, clap::Subcommand)]

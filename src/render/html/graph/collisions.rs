@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Diagram, Label, Line, Shape, shortened, tail};
+use crate::domain::collisions::piece::Source;
 use crate::domain::text;
-use crate::domain::work::piece::Source;
 use crate::render::html::collisions::{Pair, Side};
 
 impl Diagram {

@@ -1,0 +1,153 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::board::view::WorkView;
+use crate::domain::collisions::collision::Collision;
+use crate::domain::collisions::piece::{Piece, Source};
+use crate::domain::path::RepoPath;
+use crate::domain::repair::Repair;
+use crate::domain::rules::collision;
+use crate::host::git::mirror::Mirror;
+use crate::host::remote::Answer;
+use crate::verbs::shared::collisions::Unverified;
+use crate::verbs::shared::collisions::look::{self, Scope};
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::{Call, Report, Verb};
+
+/// List the changes of others that git will not be able to merge with this checkout's
+#[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ListCollisions {
+    /// Compare every piece of unlanded work with every other, and say which can land in any order
+    #[arg(long)]
+    pub all: bool,
+    /// Exit with 1 if there are any
+    #[arg(long)]
+    pub exit_status: bool,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Collisions {
+    pub collisions: Vec<Collision>,
+    /// What was not compared.
+    pub unverified: Vec<Unverified>,
+    /// With `--all`: the branches that collide with nothing and are in no stack, and so can land in any order.
+    pub independent: Vec<String>,
+    /// How many pieces of unlanded work there are, besides this checkout's unless `--all` is given.
+    pub compared: usize,
+    #[serde(skip)]
+    pub is_all: bool,
+    /// Whether this checkout has anything to compare.
+    #[serde(skip)]
+    pub has_work: bool,
+    /// What to do about each other piece of work, by its name.
+    #[serde(skip)]
+    pub advice: Vec<(String, &'static str, Repair)>,
+    /// What `between_all` compared.
+    #[serde(skip)]
+    pub pieces: Vec<Compared>,
+}
+
+#[derive(Debug)]
+pub struct Compared {
+    pub name: String,
+    pub session: Option<String>,
+    pub user: String,
+    pub source: Source,
+    pub is_dirty: bool,
+    pub paths: Vec<RepoPath>,
+}
+
+impl Compared {
+    fn of(piece: &Piece) -> Self {
+        Self {
+            name: piece.name().to_owned(),
+            session: piece.session.clone(),
+            user: piece.user.clone(),
+            source: piece.source,
+            is_dirty: piece.is_dirty,
+            paths: piece.files.iter().flat_map(|file| file.paths()).cloned().collect(),
+        }
+    }
+
+    /// Whether this record on the board is of the same work.
+    pub fn is(&self, work: &WorkView) -> bool {
+        self.name == work.branch && (self.user == work.user || self.session.as_ref() == Some(&work.by))
+    }
+}
+
+impl Collisions {
+    /// From the stored answers, without the network. It records nothing.
+    pub fn between_all(workspace: &Workspace) -> Self {
+        let look = look::observe(workspace, &Scope { is_all: true, is_thorough: true, ..Scope::default() });
+        let pieces = look.record.iter().flat_map(|record| &record.pieces).map(Compared::of).collect();
+        Self { pieces, ..Self::of(workspace, look, true) }
+    }
+
+    fn of(workspace: &Workspace, look: look::Look, is_all: bool) -> Self {
+        let remote = workspace.trunk.reason().map(|reason| Unverified::new("the remote's branches", reason));
+        let board = workspace
+            .view
+            .answer
+            .reason()
+            .filter(|_| workspace.policy.board.enabled && workspace.remotes.board_remote().is_some());
+        let own: Vec<Collision> = look.own().map(|found| found.collision.clone()).collect();
+        let advice = own.chunk_by(|a, b| a.other() == b.other()).flat_map(|same| {
+            let placed =
+                |(purpose, action)| (same[0].other().to_owned(), purpose, workspace.call.repair(action));
+            collision::advice(&same[0], &workspace.view).into_iter().map(placed)
+        });
+        Self {
+            advice: advice.collect(),
+            compared: look.pieces - usize::from(look.has_work && !is_all),
+            has_work: look.has_work,
+            collisions: if is_all { look.all } else { own },
+            unverified: remote
+                .into_iter()
+                .chain(board.map(|reason| Unverified::new("unpushed work elsewhere", reason)))
+                .chain(look.unverified)
+                .collect(),
+            independent: look.independent,
+            is_all,
+            pieces: Vec::new(),
+        }
+    }
+}
+
+impl Verb for ListCollisions {
+    const NAME: &'static str = "collisions";
+    type Data = Collisions;
+
+    fn run(self, call: &Call) -> anyhow::Result<Report<Collisions>> {
+        let workspace = &mut Workspace::remembered(call)?;
+        let scope = Scope { is_all: self.all, is_thorough: true, is_read_only: true, ..Scope::default() };
+        let mut look = self.look(workspace, &scope)?;
+        if look.has_failed && !call.offline && Mirror::discard_if_broken(workspace.repo) {
+            look = self.look(workspace, &scope)?;
+        }
+        look::mark_shown(workspace, look.own());
+        let collisions = Collisions::of(workspace, look, self.all);
+        let is_negative = self.exit_status && !collisions.collisions.is_empty();
+        Ok(Report { is_negative, ..workspace.report(collisions, Vec::new()) })
+    }
+}
+
+impl ListCollisions {
+    fn look(&self, workspace: &mut Workspace, scope: &Scope) -> anyhow::Result<look::Look> {
+        let (first, whole) = (workspace.policy.trunk.fetch_timeout, workspace.policy.trunk.refresh_timeout);
+        workspace.ask(first, None)?;
+        // Comparing is what was asked for, so a remote that answers is given all its time.
+        let patience = if workspace.call.surface == crate::verbs::Surface::Mcp {
+            whole.min(workspace.policy.awaiting.mcp_timeout / 3)
+        } else {
+            whole
+        };
+        if workspace.answer == Some(Answer::Slow) {
+            workspace.ask(patience, None)?;
+        }
+        look::await_branches(workspace, patience);
+        close::in_view(workspace);
+        Ok(look::take_whole(workspace, scope, patience))
+    }
+}

@@ -1,0 +1,56 @@
+//! The change that a checkout holds: its new commits, and its staged, unstaged and untracked work.
+
+use crate::domain::change::{self, FileChange};
+use crate::domain::facts::case::Origin;
+use crate::domain::facts::{Allowance, Position};
+use crate::domain::finding::Finding;
+use crate::domain::work::History;
+use crate::host::workplans::Snapshot;
+use crate::verbs::shared::judge::duplicates;
+use crate::verbs::shared::judge::fairly;
+use crate::verbs::shared::judge::{self, Subject, Verdict};
+use crate::verbs::shared::session::close;
+use crate::verbs::shared::workspace::Workspace;
+
+/// `is_final` says that a receipt would follow.
+pub fn working(
+    workspace: &mut Workspace,
+    position: &Position,
+    is_final: bool,
+) -> anyhow::Result<(Verdict, Vec<FileChange>)> {
+    let (repo, checked_out) = (workspace.repo, workspace.head.clone());
+    let (staged, head) = (repo.staged(&checked_out)?, checked_out.commit.as_deref());
+    let new =
+        head.map(|head| repo.new_commits(head, &[], workspace.trunk_tip())).transpose()?.unwrap_or_default();
+    let mut uncommitted = staged.read()?;
+    // In a shared checkout, what lies under another's claim is that worker's.
+    let is_own = |file: &FileChange| {
+        workspace.view.session().is_none() || workspace.view.roommate_holding(&file.path).is_none()
+    };
+    uncommitted.extend(repo.unstaged()?.into_iter().filter(is_own));
+    let origin = Origin { is_committed: uncommitted.is_empty(), ..workspace.origin() };
+    let files = change::fold(repo.changes_in(&new.commits)?.into_iter().chain(uncommitted));
+    let base = if new.commits.is_empty() { head } else { new.base.as_deref() };
+    let subject = Subject { origin, files: &files, base, after: Snapshot::WorkTree, position, tags: &[] };
+    let patience = workspace.policy.trunk.fetch_timeout;
+    let mut verdict = fairly::judge(workspace, patience, |workspace| judge::judge(workspace, &subject))?;
+    if verdict.findings.iter().any(Finding::refuses) && close::holders(workspace, &verdict.findings)? {
+        verdict = judge::judge(workspace, &subject)?;
+    }
+    if let Some(head) = head.filter(|_| subject.origin.is_committed) {
+        duplicates::add(
+            workspace,
+            head,
+            is_final && position.allowance != Allowance::Exempt,
+            &mut verdict.findings,
+        );
+    }
+    Ok((verdict, files))
+}
+
+pub fn staged(workspace: &Workspace, files: &[FileChange], position: &Position) -> anyhow::Result<Verdict> {
+    let base = workspace.head.commit.as_deref();
+    // A rebase makes again the commits that a session, perhaps a finished one, has made already.
+    let origin = Origin { is_committed: workspace.repo.is_rebasing(), ..workspace.origin() };
+    judge::judge(workspace, &Subject { origin, files, base, after: Snapshot::Staged, position, tags: &[] })
+}

@@ -1,0 +1,11 @@
+//! The steps that verbs share. Nothing here imports a verb.
+
+pub mod arguments;
+pub mod collisions;
+pub mod facts;
+pub mod judge;
+pub mod news;
+pub mod position;
+pub mod session;
+pub mod target;
+pub mod workspace;

@@ -1,0 +1,349 @@
+//! What `start`, `claim` and `take` share: the checks before a claim, and the wording of its outcome.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::domain::board::op::{Next, SessionUpdate};
+use crate::domain::board::view::Kind;
+use crate::domain::board::{Board, Claim, Conflict, Edit, Refusal, Session, Wanted};
+use crate::domain::facts::Position;
+use crate::domain::finding::{Finding, Level};
+use crate::domain::note::Note;
+use crate::domain::path::RepoPath;
+use crate::domain::policy::series::{self, Identifier, Series};
+use crate::domain::repair::Action;
+use crate::domain::rules::{behind_trunk, claim_conflict, identifier_taken, not_announced};
+use crate::host::git::Repo;
+use crate::host::workplans;
+use crate::verbs::shared::facts;
+use crate::verbs::shared::judge;
+use crate::verbs::shared::session::write::Written;
+use crate::verbs::shared::session::{close, write};
+use crate::verbs::shared::workspace::Workspace;
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Taken {
+    /// What this call took.
+    pub paths: Vec<RepoPath>,
+    pub ids: Vec<Identifier>,
+    /// Asks, reviews and tasks.
+    pub items: Vec<String>,
+    /// Whether the other clones can see it yet.
+    pub published: bool,
+    /// For a handover.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handover: Option<HandedOver>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct HandedOver {
+    pub from: String,
+    pub note: String,
+    pub branch: Option<String>,
+    /// The command that checks the branch out.
+    pub next: Option<String>,
+}
+
+impl Taken {
+    pub fn new(granted: &[Wanted], published: bool) -> Self {
+        Self {
+            paths: granted.iter().filter_map(Wanted::path).cloned().collect(),
+            ids: granted.iter().filter_map(Wanted::id).cloned().collect(),
+            items: granted.iter().filter_map(Wanted::item).cloned().collect(),
+            published,
+            handover: None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Attempt {
+    pub taken: Taken,
+    pub findings: Vec<Finding>,
+    pub is_contested: bool,
+}
+
+/// The rules that stand before any claim, at the levels in force. `intent` is that of a `start`, which each repair repeats.
+pub fn obstacles(
+    workspace: &Workspace,
+    position: &Position,
+    wanted: &[Wanted],
+    intent: Option<&str>,
+) -> anyhow::Result<Vec<Finding>> {
+    let Taken { paths, ids, .. } = Taken::new(wanted, false);
+    let start = |ids: &[Identifier]| {
+        intent.map(|intent| Action::Start {
+            intent: intent.to_owned(),
+            paths: paths.clone(),
+            ids: ids.iter().map(ToString::to_string).collect(),
+        })
+    };
+    let mut findings = Vec::from_iter(behind_trunk::before_claim(
+        position,
+        &workspace.policy,
+        start(&ids).filter(|_| !wanted.is_empty()),
+    ));
+    for id in &ids {
+        let Some(series) = workspace.policy.series(id.series()) else { continue };
+        if let Some((_, bearer)) = published_ids(workspace, series)?.into_iter().find(|(used, _)| used == id)
+        {
+            findings.push(identifier_taken::finding(
+                id,
+                &bearer,
+                start(&[]).or_else(|| start_if_needed(workspace)),
+            ));
+        }
+    }
+    Ok(workspace.policy.enforce(findings))
+}
+
+fn start_if_needed(workspace: &Workspace) -> Option<Action> {
+    workspace.view.session().is_none().then(|| workspace.origin().start(Vec::new(), Vec::new()))
+}
+
+/// The identifiers on the trunk or among the remote's tags, with what bears each.
+fn published_ids(workspace: &Workspace, series: &Series) -> anyhow::Result<Vec<(Identifier, String)>> {
+    let Some(trunk) = workspace.last_trunk() else { return Ok(Vec::new()) };
+    let names: Vec<(String, String)> = match (&trunk.tip, &trunk.remote) {
+        (_, Some(remote)) if series.is_tags() => workspace
+            .remotes
+            .refs()?
+            .tags
+            .into_keys()
+            .map(|tag| (format!("refs/tags/{tag}"), format!("the tag {tag} on {remote}")))
+            .collect(),
+        (Some(tip), _) if !series.is_tags() => {
+            let files = judge::bearers(workspace.repo, series, tip, None)?.into_iter();
+            files.map(|file| (file.path.to_string(), format!("{} on {}", file.path, trunk.label()))).collect()
+        }
+        _ => Vec::new(),
+    };
+    Ok(names.into_iter().filter_map(|(name, bearer)| Some((series.identify(&name)?, bearer))).collect())
+}
+
+/// Above all that is on the trunk and in any worktree. The board's own are added when the claim is decided.
+pub fn next_in(workspace: &Workspace, series: &Series) -> anyhow::Result<Next> {
+    let backlog = workspace.policy.backlog_of(series);
+    let series = &if backlog.is_some() { series.by_whole_number() } else { series.clone() };
+    let mut used: Vec<Identifier> = published_ids(workspace, series)?.into_iter().map(|(id, _)| id).collect();
+    let mut names: Vec<String> = Vec::new();
+    if series.is_tags() {
+        names.extend(workspace.repo.refs(&["refs/tags"])?.into_iter().map(|(name, _)| name));
+    } else {
+        for worktree in workspace.repo.worktrees()? {
+            // A worktree that git cannot open has no files that could ever be committed.
+            let other = if worktree.path == workspace.repo.top {
+                Ok(workspace.repo.clone())
+            } else {
+                Repo::open_other(&worktree.path)
+            };
+            names.extend(
+                other
+                    .and_then(|other| other.files_here(&series.folder().into()))
+                    .into_iter()
+                    .flatten()
+                    .map(|path| path.to_string()),
+            );
+        }
+    }
+    used.extend(names.iter().filter_map(|name| series.identify(name)));
+    let first = backlog.map_or_else(
+        || series.first(),
+        |folder| {
+            let width =
+                workplans::backlog::at(workspace.repo, folder).map_or(0, |project| project.config.padding);
+            Identifier::new(&series.name, &format!("{:0width$}", 1))
+        },
+    );
+    Ok(Next { first, highest: series::highest(&series.name, &used), whole: backlog.is_some() })
+}
+
+/// Writes the edit that `make` builds around the claim. Where the policy does not refuse a conflict, the
+/// rest of the claim is granted.
+pub fn attempt(
+    workspace: &mut Workspace,
+    mut claim: Claim,
+    update: &SessionUpdate,
+    make: impl Fn(Claim) -> Edit,
+) -> anyhow::Result<Attempt> {
+    let mut attempt = Attempt::default();
+    let (view, wanted) = (&workspace.view, claim.wanted.iter());
+    let conflicts = wanted.flat_map(|one| view.board.conflicts(&view.worker.id, one, &view.terms));
+    let holders: Vec<String> = conflicts.map(|conflict| conflict.holder.name).collect();
+    if !holders.is_empty() {
+        close::ended(workspace, |session| holders.contains(&session.name))?;
+    }
+    let before = workspace.view.board.clone();
+    loop {
+        match write::submit(workspace, make(claim.clone()), update.clone())? {
+            Written::Done { granted, published } => {
+                attempt.findings.extend(remark_on(workspace, &granted));
+                // What is handed over is not lost.
+                if !granted
+                    .iter()
+                    .filter_map(Wanted::item)
+                    .any(|id| before.item(id).is_some_and(|item| item.is_handover()))
+                {
+                    note_losers(workspace, &before, &granted);
+                }
+                attempt.taken = Taken::new(&granted, published);
+            }
+            Written::Refused(Refusal::Held(conflicts)) => {
+                attempt.findings.extend(word_conflicts(workspace, &conflicts));
+                let before = claim.wanted.len();
+                claim.wanted.retain(|one| conflicts.iter().all(|conflict| conflict.wanted != *one));
+                if claim.wanted.len() < before && !attempt.findings.iter().any(Finding::refuses) {
+                    continue;
+                }
+            }
+            Written::Refused(Refusal::NoSession) => attempt.findings.push(unannounced(workspace, &claim)?),
+            Written::Refused(Refusal::Impossible(cause)) => anyhow::bail!(cause),
+            Written::Contested => attempt.is_contested = true,
+            Written::Nowhere => {}
+        }
+        return Ok(attempt);
+    }
+}
+
+/// Only a session can hold anything, so where the policy does not refuse this, it is an error.
+pub fn unannounced(workspace: &Workspace, claim: &Claim) -> anyhow::Result<Finding> {
+    let Taken { paths, ids, items, .. } = Taken::new(&claim.wanted, false);
+    let ids: Vec<String> = ids.iter().map(Identifier::to_string).collect();
+    let subject = items.first().cloned().or(paths.first().map(RepoPath::to_string)).or(ids.first().cloned());
+    let intent = workspace.origin().intent(subject);
+    let mut repair = match claim.take_over.clone().filter(|_| !paths.is_empty() || !ids.is_empty()) {
+        None => vec![Action::Start { intent, paths, ids }],
+        take_over => vec![
+            Action::Start { intent, paths: Vec::new(), ids: Vec::new() },
+            Action::Claim { paths, ids, take_over },
+        ],
+    };
+    repair.extend(items.into_iter().map(|item| Action::Take { item }));
+    repair.extend(claim.next.iter().map(|next| Action::ClaimNext { series: next.first.series().to_owned() }));
+    match workspace.policy.level(&not_announced::RULE) {
+        Level::Refuse => Ok(not_announced::finding(&workspace.view, repair)),
+        _ => {
+            Err(crate::verbs::Failure::mended_by(repair, "that needs a session, and this checkout has none"))
+        }
+    }
+}
+
+fn word_conflicts(workspace: &mut Workspace, conflicts: &[Conflict]) -> Vec<Finding> {
+    let workplans = facts::workplans(workspace);
+    let unheld = facts::unheld(workspace, &workplans);
+    // In place of a task, only another task will do; and nothing does for an ask or a review.
+    let instead = |wanted: &Wanted| match wanted.item() {
+        Some(item) if workspace.view.board.item(item).is_some() => None,
+        Some(_) => unheld.iter().find(|work| work.kind == Kind::Task),
+        None => unheld.first(),
+    };
+    let mut findings = Vec::new();
+    let mut by_holder: BTreeMap<&str, Vec<&Conflict>> = BTreeMap::new();
+    for conflict in conflicts {
+        match &conflict.wanted {
+            Wanted::Id(id) => {
+                let by = claim_conflict::describe(&workspace.view, &conflict.holder);
+                findings.push(identifier_taken::finding(id, &by, start_if_needed(workspace)));
+            }
+            _ => by_holder.entry(&conflict.holder.name).or_default().push(conflict),
+        }
+    }
+    for theirs in by_holder.values() {
+        // The narrower of the two is what both want.
+        let narrower = |conflict: &&Conflict| match (conflict.wanted.path(), conflict.held.path()) {
+            (Some(wanted), Some(held)) if wanted.contains(held) => conflict.held.clone(),
+            _ => conflict.wanted.clone(),
+        };
+        let mut wanted: Vec<Wanted> = theirs.iter().map(narrower).collect();
+        wanted.dedup();
+        findings.push(claim_conflict::finding(
+            &workspace.view,
+            &theirs[0].holder,
+            &wanted,
+            instead(&theirs[0].wanted).map(|work| work.id.as_str()),
+        ));
+    }
+    workspace.policy.enforce(findings)
+}
+
+/// A claim that is met goes whole, which may be more than the taker asked for.
+fn note_losers(workspace: &mut Workspace, before: &Board, granted: &[Wanted]) {
+    let terms = &workspace.view.terms;
+    for other in
+        before.sessions.iter().filter(|other| other.id != workspace.view.worker.id && terms.is_certain(other))
+    {
+        let lost: Vec<Wanted> = granted
+            .iter()
+            .flat_map(|one| {
+                other.in_the_way(one, terms).into_iter().map(move |held| {
+                    if other.knows_work()
+                        && one.path().zip(held.path()).is_some_and(|(one, held)| held.contains(one))
+                    {
+                        one.clone()
+                    } else {
+                        held
+                    }
+                })
+            })
+            .collect();
+        let was_told = |now: &Session| {
+            (&now.id, now.started) == (&other.id, other.started) && now.notices != other.notices
+        };
+        if !lost.is_empty() && workspace.view.board.sessions.iter().any(was_told) {
+            workspace.notes.push(Note::Loses {
+                name: other.name.clone(),
+                had_expired: other.is_open() && !terms.is_live(other),
+                lost,
+            });
+        }
+    }
+}
+
+/// What a new holder should know: unlanded work on the same paths, and holders that could not be verified.
+fn remark_on(workspace: &mut Workspace, granted: &[Wanted]) -> Vec<Finding> {
+    let (view, mut findings) = (&workspace.view, Vec::new());
+    for other in view.board.sessions.iter().filter(|other| other.id != view.worker.id) {
+        let has_record = other.knows_work()
+            && other.branch.as_ref().is_some_and(|branch| view.board.work_on(&other.clone, branch).is_some());
+        let theirs = || other.paths.iter().chain(other.life.touched());
+        let met: Vec<Wanted> = granted
+            .iter()
+            .filter(|one| one.path().is_some_and(|path| theirs().any(|their| their.meets(path))))
+            .cloned()
+            .collect();
+        if !met.is_empty() && other.awaits_landing() && !has_record {
+            workspace.notes.push(Note::Unlanded {
+                name: other.name.clone(),
+                branch: other.branch.clone(),
+                met,
+            });
+        } else if !met.is_empty() && view.terms.is_live(other) && !view.terms.is_certain(other) {
+            let mut finding =
+                claim_conflict::finding(view, &view.terms.holder(other), &met, None).lenient_if(true);
+            finding.message.push_str(", as last known");
+            findings.push(finding);
+        }
+    }
+    for work in view
+        .board
+        .work
+        .iter()
+        .filter(|work| work.session != view.worker.id && work.target == view.terms.target)
+    {
+        let met: Vec<Wanted> = granted
+            .iter()
+            .filter(|one| one.path().is_some_and(|path| work.has_changed(path)))
+            .cloned()
+            .collect();
+        if !met.is_empty() && view.board.stage(work, &view.terms) == crate::domain::board::Stage::InReview {
+            workspace.notes.push(Note::Unlanded {
+                name: work.by.clone(),
+                branch: Some(work.branch.clone()),
+                met,
+            });
+        }
+    }
+    findings
+}

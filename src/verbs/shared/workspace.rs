@@ -1,0 +1,251 @@
+//! Observes a checkout: its policy, its trunk and its board.
+
+use std::time::Duration;
+
+use crate::domain::board::ledger::Ledger;
+use crate::domain::board::{State, Terms, Worker};
+use crate::domain::contact::{Asking, Contact};
+use crate::domain::facts::case::Origin;
+use crate::domain::facts::source::Source;
+use crate::domain::facts::{BoardView, Trunk};
+use crate::domain::finding::Finding;
+use crate::domain::finding::Trait;
+use crate::domain::known::Known;
+use crate::domain::note::Note;
+use crate::domain::policy::Policy;
+use crate::domain::rules::policy_invalid;
+use crate::domain::time;
+use crate::host::git::{Head, Repo};
+use crate::host::remote::{Answer, Remotes};
+use crate::host::{self, identity};
+use crate::verbs::shared::news;
+use crate::verbs::shared::session::close;
+use crate::verbs::{Call, Report, Surface};
+
+pub struct Workspace<'a> {
+    pub call: &'a Call,
+    pub repo: &'a Repo,
+    pub policy: Policy,
+    /// Whether there is a policy, and not just the defaults.
+    pub governed: bool,
+    pub head: Head,
+    pub remotes: Remotes<'a>,
+    pub trunk: Known<Trunk>,
+    pub view: BoardView,
+    /// What pre-commit would do about the age of the answers.
+    pub asking: Asking,
+    /// How this call's own question to the remote went.
+    pub answer: Option<Answer>,
+    /// Whether background jobs seem to end with their command, as in a sandbox.
+    pub jobs_may_die: bool,
+    pub notes: Vec<Note>,
+    /// Why our own state cannot be written.
+    state_fault: Option<String>,
+    /// Whether a look has found unlanded changes in this checkout.
+    has_footprint: bool,
+}
+
+impl<'a> Workspace<'a> {
+    /// From the last answers, without the network.
+    pub fn remembered(call: &'a Call) -> anyhow::Result<Self> {
+        let repo = call.repo()?;
+        Self::new(call, host::policy::load(repo)?, repo.head()?)
+    }
+
+    /// After asking the remote, and closing the sessions whose work has landed.
+    pub fn asked(call: &'a Call) -> anyhow::Result<Self> {
+        let mut workspace = Self::remembered(call)?;
+        close::catch_up(&mut workspace)?;
+        Ok(workspace)
+    }
+
+    pub fn new(call: &'a Call, policy: Option<Policy>, head: Head) -> anyhow::Result<Self> {
+        let (repo, governed, policy) = (call.repo()?, policy.is_some(), policy.unwrap_or_default());
+        let remotes = Remotes::new(repo, &policy)?;
+        let view = view(
+            &remotes,
+            identity::worker(repo, remotes.clone.clone())?,
+            Ledger::default(),
+            Known::unverified(""),
+        );
+        let ledger = remotes.ledger();
+        let jobs_may_die = remotes.jobs_may_die(ledger.as_ref().unwrap_or(&Ledger::default()));
+        let (trunk, asking, notes) = (Known::unverified(""), Asking::No, Vec::new());
+        let mut workspace = Self {
+            call,
+            repo,
+            policy,
+            governed,
+            head,
+            remotes,
+            trunk,
+            view,
+            asking,
+            answer: None,
+            jobs_may_die,
+            notes,
+            state_fault: None,
+            has_footprint: false,
+        };
+        workspace.read_answers(ledger)?;
+        Ok(workspace)
+    }
+
+    /// `branch` is one on the remote whose commits are wanted too.
+    pub fn ask(&mut self, patience: Duration, branch: Option<&str>) -> anyhow::Result<()> {
+        if self.remotes.uses_network() && !self.call.offline {
+            let remote = self.remotes.trunk.remote().or(self.remotes.board_remote()).unwrap_or_default();
+            self.call.progress.status(&format!("asking {remote}"));
+            match self.remotes.ask(patience, branch, &self.call.cancel) {
+                Ok(answer) => (self.answer, self.state_fault) = (Some(answer), None),
+                // Time ran out, and so did the time to record that.
+                Err(host::Error::Busy) => {
+                    (self.answer, self.state_fault) =
+                        (Some(Answer::Slow), Some(host::Error::Busy.to_string()))
+                }
+                Err(fault) => self.state_fault = Some(fault.to_string()),
+            }
+        }
+        self.reload()
+    }
+
+    /// Our own files could not be written, so nothing that they say can be kept true.
+    pub fn distrust_state(&mut self, fault: &host::Error) -> anyhow::Result<()> {
+        self.state_fault = Some(fault.to_string());
+        self.reload()
+    }
+
+    /// Reads the stored answers again.
+    pub fn reload(&mut self) -> anyhow::Result<()> {
+        self.remotes = self.remotes.refreshed()?;
+        self.read_answers(self.remotes.ledger())
+    }
+
+    fn read_answers(&mut self, ledger: host::Result<Ledger>) -> anyhow::Result<()> {
+        self.policy.board = self.remotes.board_policy.clone();
+        let (remotes, now) = (&self.remotes, host::clock::now());
+        let observation = remotes.observation();
+        let is_rerouted = remotes.was_rerouted(&observation) && observation.contact != Contact::default();
+        let max_age = self.policy.trunk.max_fetch_age;
+        let doubt = |contact: &Contact| match &self.state_fault {
+            _ if self.call.offline => Some("--offline was given".to_owned()),
+            Some(fault) => Some(fault.clone()),
+            None if is_rerouted => Some("the remote's address has changed since it last answered".to_owned()),
+            None if self.answer.is_some()
+                || contact.failure().is_some()
+                || !contact.is_older_than(max_age, now) =>
+            {
+                None
+            }
+            None => {
+                contact.answered.map(|_| format!("the last answer is older than {}", time::exact(max_age)))
+            }
+        };
+        let asking =
+            |contact: &Contact| if is_rerouted { Asking::AndWait } else { contact.asking(max_age, now) };
+        self.asking = Asking::No;
+        self.trunk = match &remotes.trunk {
+            Source::Local => remotes
+                .local_trunk()?
+                .map_or_else(Known::unverified, |value| Known::Observed { value, at: now }),
+            Source::Unknown(reason) => Known::unverified(reason),
+            Source::Remote(_) => {
+                self.asking = asking(&observation.contact);
+                observation.contact.vouch(observation.trunk.clone(), doubt(&observation.contact))
+            }
+        };
+        let (ledger, ledger_fault) =
+            ledger.map_or_else(|fault| (Ledger::default(), Some(fault)), |ledger| (ledger, None));
+        let answer = match (&remotes.board, ledger_fault) {
+            (None, _) => Known::unverified("the policy has closed the board"),
+            (_, Some(fault)) => Known::unverified(fault.to_string()),
+            (Some(Source::Unknown(reason)), _) => Known::unverified(reason),
+            (Some(Source::Local), _) => match &self.state_fault {
+                Some(fault) => Known::unverified(fault),
+                None if ledger.contact.answered.is_none() && remotes.ledger_is_damaged() => {
+                    Known::unverified("this clone's board was damaged; the next `start` begins a new one")
+                }
+                None => Known::Observed { value: (), at: now },
+            },
+            (Some(Source::Remote(_)), _) => {
+                self.asking = self.asking.max(asking(&ledger.contact));
+                ledger.contact.vouch(Some(()), doubt(&ledger.contact))
+            }
+        };
+        self.view = view(remotes, self.view.worker.clone(), ledger, answer);
+        self.view.terms.target = crate::verbs::shared::target::of(
+            self,
+            self.head.commit.as_deref().as_slice(),
+            crate::verbs::shared::position::branch_in_hand(self).as_deref(),
+        );
+        self.view.has_state = self.state_fault.is_none();
+
+        // After a lapse, only the remote knows what the session still holds.
+        let has_lapsed =
+            self.view.session().is_some_and(|session| self.view.terms.state(session) == State::Expired);
+        if has_lapsed && remotes.board_remote().is_some() && self.view.answer.observed().is_some() {
+            self.asking = Asking::AndWait;
+        }
+        self.note_footprint(self.has_footprint);
+        Ok(())
+    }
+
+    pub fn note_footprint(&mut self, has_footprint: bool) {
+        let has_commits = self.view.board.live_work(&self.view.worker.id).any(|work| work.has_commits());
+        self.has_footprint = has_footprint;
+        self.view.holds_by_footprint = self.policy.announces_itself() && (has_footprint || has_commits);
+    }
+
+    /// The trunk as last seen, verified or not.
+    pub fn last_trunk(&self) -> Option<&Trunk> {
+        self.trunk.latest().map(|(trunk, _)| trunk)
+    }
+
+    pub fn trunk_tip(&self) -> Option<&str> {
+        self.last_trunk()?.tip.as_deref()
+    }
+
+    pub fn origin(&self) -> Origin {
+        let trunk_branch = self.last_trunk().map(|trunk| trunk.branch.clone());
+        Origin { branch: self.head.branch.clone(), trunk_branch, ..Origin::default() }
+    }
+
+    /// Wraps up: levels the findings, and adds the policy's mistakes and the session's news.
+    pub fn report<D>(&mut self, data: D, mut findings: Vec<Finding>) -> Report<D> {
+        if findings.iter().all(|finding| !finding.is(Trait::OfPolicy)) {
+            let mut mistakes: Vec<Finding> =
+                self.policy.mistakes.iter().map(policy_invalid::finding).collect();
+            // A colleague's older binary meets a newer key at every commit, so a hook gives it one line.
+            if self.call.surface == Surface::Hook {
+                mistakes.truncate(1);
+                mistakes.iter_mut().for_each(|mistake| mistake.hints.clear());
+            }
+            findings.extend(mistakes.into_iter().map(|mistake| mistake.lenient_if(true)));
+        }
+        self.notes.extend(news::for_command(self));
+        self.notes.dedup();
+        Report::new(data).findings(self.policy.enforce(findings)).notes(std::mem::take(&mut self.notes))
+    }
+}
+
+fn view(remotes: &Remotes, worker: Worker, ledger: Ledger, answer: Known<()>) -> BoardView {
+    let only_clone = answer.observed().is_none().then(|| remotes.clone.clone());
+    let terms = Terms { only_clone, ..remotes.terms(&ledger) };
+    let is_waiting = |op: &crate::domain::board::Op| op.worker.id == worker.id && op.edit.is_exclusive();
+    BoardView {
+        remote: remotes.trunk.remote().map(str::to_owned),
+        published: ledger.known.open_session(&worker.id).is_some() && !ledger.queue.iter().any(is_waiting),
+        published_seen: ledger.known.open_session(&worker.id).map(|session| session.seen),
+        has_queue: !ledger.queue.is_empty(),
+        lost: ledger.loss.as_ref().and_then(|loss| loss.view(terms.now)),
+        contact: ledger.contact.clone(),
+        has_state: true,
+        holds_by_footprint: false,
+        has_written: ledger.has_written(),
+        unwritable: ledger.unwritable.clone(),
+        board: if remotes.board.is_some() { ledger.into_view(&terms) } else { Default::default() },
+        answer,
+        terms,
+        worker,
+    }
+}
