@@ -24,6 +24,8 @@ pub enum Note {
     NotChecked(String),
     #[display("{_0}")]
     NoTrunk(String),
+    #[display("there is no remote, so this holds for this clone only")]
+    ThisCloneOnly,
     #[display("the policy has closed the board, so nothing was recorded")]
     BoardClosed,
     #[display("nothing was recorded: {_0}")]
@@ -141,6 +143,10 @@ pub enum Note {
     PassedOver(Vec<RepoPath>),
 
     // Set-up.
+    #[display(
+        "set has_remote = true under [trunk] in {FILE}, so that a checkout without a remote is unverified"
+    )]
+    RemoteUnrecorded,
     #[display("the policy that is there stays as it is; set announce = \"{_0}\" under [board] in {FILE}")]
     AnnounceKept(&'static str),
     #[display("there is no {FILE}, so the hooks enforce nothing; `{_0}` sets one up")]

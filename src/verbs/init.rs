@@ -51,8 +51,10 @@ impl Verb for Init {
         let wrote_policy = existing.is_none();
         let advice = existing.as_ref().and_then(|policy| backlog::advice(repo, policy));
         let project = wrote_policy.then(|| host::workplans::backlog::find(repo)).flatten();
+        let has_remote = !repo.config()?.remotes().is_empty();
         if wrote_policy {
-            let text = starter(self.announce) + &project.as_ref().map(backlog::tables).unwrap_or_default();
+            let text = starter(self.announce, has_remote)
+                + &project.as_ref().map(backlog::tables).unwrap_or_default();
             state::replace(&repo.top.join(policy::FILE), text.as_bytes())?;
         }
         let policy = existing.or_else(|| host::policy::in_folder(&repo.top)).unwrap_or_default();
@@ -69,6 +71,9 @@ impl Verb for Init {
             .extend(unmet.map(|wanted| {
                 Note::AnnounceKept(if wanted == Announce::Auto { "auto" } else { "explicit" })
             }));
+        if has_remote && !policy.trunk.has_remote && policy.trunk.remote.is_none() {
+            notes.push(Note::RemoteUnrecorded);
+        }
         let remotes = Remotes::new(repo, &policy)?;
         if let Source::Unknown(reason) = &remotes.trunk {
             notes.push(Note::NoTrunk(reason.clone()));
@@ -108,18 +113,28 @@ fn next_steps(wrote_policy: bool, hook_files: &[String], policy: &Policy) -> Vec
     start.into_iter().chain([git(&["add"]), git(&["commit", "-m", "Adopt majordomus"])]).collect()
 }
 
-/// The keys that a team is most likely to change, at their defaults.
-fn starter(announce: Option<Announce>) -> String {
-    let defaults = Policy::default();
-    let chosen = ["trunk.max_behind", "board.lease", "trivial.max_lines", "gate.commands"];
-    let tables = keys::KEYS.iter().filter(|key| chosen.contains(&key.dotted().as_str())).map(|key| {
-        let gist = key.doc.split_inclusive(". ").next().unwrap_or(key.doc).trim_end();
-        let announce = announce.filter(|_| key.table == "board").map(|how| format!("# How a session opens: \"explicit\", by `majordomus start`, or \"auto\", by the first commit.\nannounce = {}\n", serde_json::json!(how)));
-format!("\n[{}]\n# {gist}\n{} = {}\n{}", key.table, key.name, key.value(&defaults), announce.unwrap_or_default())
-    });
-    tables.fold(
+/// A policy with what `init` has been told or has seen, and the keys that a team is most likely to change.
+fn starter(announce: Option<Announce>, has_remote: bool) -> String {
+    let mut policy = Policy::default();
+    let mut shown = vec!["trunk.max_behind", "board.lease", "trivial.max_lines", "gate.commands"];
+    if has_remote {
+        policy.trunk.has_remote = true;
+        shown.push("trunk.has_remote");
+    }
+    let mut text =
         "# Read by majordomus. Every key is optional; `majordomus doctor` shows the bounds in force.\n"
-            .to_owned(),
-        |all, table| all + &table,
-    )
+            .to_owned();
+    let keys: Vec<_> = keys::KEYS.iter().filter(|key| shown.contains(&key.dotted().as_str())).collect();
+    for table in keys.chunk_by(|a, b| a.table == b.table) {
+        text += &format!("\n[{}]\n", table[0].table);
+        for key in table {
+            let gist = key.doc.split_inclusive(". ").next().unwrap_or(key.doc).trim_end();
+            text += &format!("# {gist}\n{} = {}\n", key.name, key.value(&policy));
+        }
+        if let Some(how) = announce.filter(|_| table[0].table == "board") {
+            text += "# How a session opens: \"explicit\", by `majordomus start`, or \"auto\", by the first commit.\n";
+            text += &format!("announce = {}\n", serde_json::json!(how));
+        }
+    }
+    text
 }

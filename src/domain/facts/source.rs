@@ -1,10 +1,10 @@
 //! Which remote holds the trunk or the board.
 
-use crate::domain::text;
+use crate::domain::{policy, text};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Source {
-    /// The clone has no remote, so it is its own authority.
+    /// The clone has no remote and the policy knows of none, so it is its own authority.
     Local,
     Remote(String),
     /// With the reason.
@@ -37,6 +37,19 @@ impl Source {
         }
     }
 
+    /// The source of the trunk. `chosen` is the value of `git config majordomus.remote`.
+    pub fn of_trunk(remotes: &[&str], chosen: Option<&str>, policy: &policy::Trunk) -> Self {
+        let by_user = chosen.map(|name| (name, "majordomus.remote"));
+        let by_policy = policy.remote.as_deref().map(|name| (name, "trunk.remote"));
+        match Self::choose(remotes, by_user.or(by_policy)) {
+            Self::Local if policy.has_remote => Self::Unknown(
+                "the project has a remote, and this clone has none; add it with `git remote add origin URL`"
+                    .to_owned(),
+            ),
+            source => source,
+        }
+    }
+
     pub fn remote(&self) -> Option<&str> {
         if let Self::Remote(name) = self { Some(name) } else { None }
     }
@@ -53,5 +66,14 @@ mod tests {
         assert_eq!(Source::choose(&[], None), Source::Local);
         assert!(matches!(Source::choose(&["a", "b"], None), Source::Unknown(_)));
         assert!(matches!(Source::choose(&["origin"], Some(("gone", "the policy"))), Source::Unknown(_)));
+    }
+
+    #[test]
+    fn a_clone_without_the_projects_remote_is_no_authority() {
+        let alone = policy::Policy::default().trunk;
+        let shared = policy::Trunk { has_remote: true, ..alone.clone() };
+        assert_eq!(Source::of_trunk(&[], None, &alone), Source::Local);
+        assert!(matches!(Source::of_trunk(&[], None, &shared), Source::Unknown(_)));
+        assert_eq!(Source::of_trunk(&["origin", "upstream"], None, &shared).remote(), Some("upstream"));
     }
 }

@@ -46,6 +46,8 @@ macro_rules! keys {
 }
 
 pub static KEYS: &[Key] = keys! {
+    "trunk" "has_remote" Switch(trunk.has_remote)
+        "Whether the project has a remote, so that a checkout without one is `unverified`. `init` sets it."
     "trunk" "remote" Remote(trunk.remote)
         "The configured remote that holds the trunk. Unset: `upstream`, else `origin`, else the only remote."
     "trunk" "branch" Branch(trunk.branch)

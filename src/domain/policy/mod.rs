@@ -35,6 +35,8 @@ pub struct Policy {
 
 #[derive(Debug, Clone)]
 pub struct Trunk {
+    /// Whether a clone without a remote is cut off from the project, and so is no authority on it.
+    pub has_remote: bool,
     pub remote: Option<String>,
     pub branch: Option<String>,
     pub max_behind: usize,
@@ -113,6 +115,7 @@ impl Default for Policy {
         let seconds = Duration::from_secs;
         Self {
             trunk: Trunk {
+                has_remote: false,
                 remote: None,
                 branch: None,
                 max_behind: 50,

@@ -89,11 +89,7 @@ impl<'a> Remotes<'a> {
     pub fn new(repo: &'a Repo, policy: &Policy) -> Result<Self> {
         let cached_config = repo.cached_config()?;
         let remotes: Vec<&str> = cached_config.remotes.iter().map(|(name, _)| name.as_str()).collect();
-        let overriding = cached_config.chosen_remote.as_deref().map(|name| (name, "majordomus.remote"));
-        let trunk = Source::choose(
-            &remotes,
-            overriding.or(policy.trunk.remote.as_deref().map(|name| (name, "trunk.remote"))),
-        );
+        let trunk = Source::of_trunk(&remotes, cached_config.chosen_remote.as_deref(), &policy.trunk);
         let key = digest(
             [trunk.remote().unwrap_or_default(), policy.trunk.branch.as_deref().unwrap_or_default()],
             8,

@@ -130,6 +130,7 @@ impl Look {
             joining: joining::derive(&evidence),
             next: call.command(&joining::next(&evidence, &workspace.origin())),
         });
+        workspace.notes.extend(workspace.scope_note());
         Ok(Self { team: Some(team), checkout, comparison, ..Self::of(workspace, basis, workplans, &own) })
     }
 

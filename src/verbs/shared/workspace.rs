@@ -210,6 +210,11 @@ impl<'a> Workspace<'a> {
         Origin { branch: self.head.branch.clone(), trunk_branch, ..Origin::default() }
     }
 
+    /// The note for every answer of a clone that is its own authority.
+    pub fn scope_note(&self) -> Option<Note> {
+        (self.remotes.trunk == Source::Local).then_some(Note::ThisCloneOnly)
+    }
+
     /// Wraps up: levels the findings, and adds the policy's mistakes and the session's news.
     pub fn report<D>(&mut self, data: D, mut findings: Vec<Finding>) -> Report<D> {
         if findings.iter().all(|finding| !finding.is(Trait::OfPolicy)) {
@@ -221,6 +226,10 @@ impl<'a> Workspace<'a> {
                 mistakes.iter_mut().for_each(|mistake| mistake.hints.clear());
             }
             findings.extend(mistakes.into_iter().map(|mistake| mistake.lenient_if(true)));
+        }
+        // A hook that has nothing else to say stays silent.
+        if self.call.surface != Surface::Hook {
+            self.notes.splice(0..0, self.scope_note());
         }
         self.notes.extend(news::for_command(self));
         self.notes.dedup();
