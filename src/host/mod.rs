@@ -40,6 +40,9 @@ pub enum Error {
     File { action: &'static str, path: String, cause: std::io::Error },
     #[error("other majordomus processes kept this clone's state locked")]
     Busy,
+    /// The board was found, and is damaged, too large or of a newer format. Waiting will not mend that.
+    #[error("{0}")]
+    UnreadableBoard(String),
     #[error("{0}")]
     Other(String),
     #[error(transparent)]

@@ -42,6 +42,8 @@ pub struct Finished {
     pub joining: Joining,
     /// Whether this call closed a session.
     pub closed: bool,
+    /// Whether the other clones can see that yet.
+    pub published: bool,
     /// The commit on which the gate passed.
     pub receipt: Option<Oid>,
 }
@@ -72,6 +74,7 @@ impl Verb for Finish {
         }
         anyhow::ensure!(!call.cancel.is_cancelled(), "interrupted; the session is still open");
         let (mut closed, mut not_yet) = (false, false);
+        let mut published = false;
         if findings.iter().any(Finding::refuses) {
             write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), true)?;
         } else {
@@ -97,7 +100,10 @@ impl Verb for Finish {
             );
             let edit = Edit::Finish { receipt: receipt.clone(), touched, abandon: self.abandon };
             match write::submit(workspace, edit, update)? {
-                Written::Done { .. } => closed = had_session,
+                Written::Done { published: has_arrived, .. } => {
+                    closed = had_session;
+                    published = has_arrived;
+                }
                 other => {
                     not_yet = matches!(other, Written::Contested);
                     workspace.notes.extend(receipt.take().map(|_| Note::NoReceipt));
@@ -108,7 +114,7 @@ impl Verb for Finish {
             look::at_command(workspace, &look::Scope::default(), true);
         }
         let joining = facts::joining(workspace, &position)?;
-        Ok(Report { not_yet, ..workspace.report(Finished { joining, closed, receipt }, findings) })
+        Ok(Report { not_yet, ..workspace.report(Finished { joining, closed, published, receipt }, findings) })
     }
 }
 

@@ -42,6 +42,9 @@ pub struct Ledger {
     pub contact: Contact,
     /// Why the last push was turned away, if the board can be read but not written.
     pub unwritable: Option<String>,
+    /// Why the document that was last found on the remote cannot be read. `known` is then an earlier one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unreadable: Option<String>,
     /// Rises each time the publisher gives up, which ends its callers' wait.
     pub setbacks: u64,
     /// The host refuses forced updates, so each commit needs the last as its parent.
@@ -158,6 +161,18 @@ impl Ledger {
         self.rename(id, &format!("{id}{ABANDONED}"));
     }
 
+    /// Takes a queued operation back. Returns false, and abandons it, if it has left the clone and may yet be decided.
+    pub fn take_back(&mut self, id: &str) -> bool {
+        let is_listed = self.waiting_ids.iter().any(|listed| listed == id);
+        let mut pushed = self.attempts.iter().flat_map(|attempt| &attempt.decisions);
+        if is_listed || pushed.any(|(decided, ..)| decided == id) {
+            self.abandon(id);
+            return false;
+        }
+        self.queue.retain(|op| op.id != id);
+        true
+    }
+
     fn rename(&mut self, old: &str, new: &str) {
         let ops =
             self.queue.iter_mut().chain(self.outcomes.iter_mut().map(|(op, _)| op)).map(|op| &mut op.id);
@@ -251,6 +266,12 @@ impl Ledger {
         let (old, new) = (self.commit.as_ref().map(|_| &self.known), commit.as_ref().map(|_| &board));
         self.loss = Loss::after(self.loss.take(), old, new, clone, &terms);
         (self.known, self.commit) = (board, commit);
+        self.confirm_known(now);
+    }
+
+    /// Records that the remote holds the known document.
+    pub fn confirm_known(&mut self, now: Timestamp) {
+        self.unreadable = None;
         self.contact.succeed(now);
     }
 

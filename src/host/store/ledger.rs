@@ -31,7 +31,7 @@ impl Remotes<'_> {
         let mut ledger: Ledger = match state.read(&file) {
             Some(ledger) => ledger,
             None if state.is_newer::<Ledger>(&file) => {
-                return Err(Error::Other(format!(
+                return Err(Error::UnreadableBoard(format!(
                     "a newer majordomus wrote {}; upgrade this one",
                     state.path(file).display()
                 )));

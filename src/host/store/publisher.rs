@@ -248,14 +248,18 @@ impl<'a> Publisher<'a> {
 
     fn unreadable(&self, cause: &Unreadable) -> Error {
         let reference = &self.remotes.board_policy.reference;
-        Error::Other(match cause {
-            Unreadable::Newer(_) | Unreadable::Moved(_) => cause.to_string(),
-            _ if reference.starts_with("refs/heads/") => format!("{cause}; check board.ref in policy.toml"),
-            _ => format!(
+        match cause {
+            // The queue follows the board as soon as the trunk's policy has been fetched.
+            Unreadable::Moved(_) => Error::Other(cause.to_string()),
+            Unreadable::Newer(_) => Error::UnreadableBoard(cause.to_string()),
+            _ if reference.starts_with("refs/heads/") => {
+                Error::UnreadableBoard(format!("{cause}; check board.ref in policy.toml"))
+            }
+            _ => Error::UnreadableBoard(format!(
                 "{cause}; after `git push {} :{reference}` each clone publishes its entries again",
                 self.remote
-            ),
-        })
+            )),
+        }
     }
 }
 

@@ -25,12 +25,16 @@ pub enum Submitted {
 }
 
 impl Remotes<'_> {
-    /// With no `patience`, the remote is known to be absent and is not waited for.
+    /// With no `patience`, the remote is known to be absent and is not waited for. Nothing is queued for a board that
+    /// cannot be read.
     pub fn submit(&self, op: Op, patience: Option<Duration>, cancel: &Cancel) -> Result<Submitted> {
         let _span = trace::span(|| "writing the board".to_owned());
         let lost = || {
             Error::Other("the operation was lost from this clone's queue; run the command again".to_owned())
         };
+        if let Some(cause) = self.ledger()?.unreadable {
+            return Err(Error::UnreadableBoard(cause));
+        }
         let is_exclusive = op.edit.is_exclusive();
         if self.board == Some(Source::Local) {
             let outcome = self.update_ledger(|ledger, terms| {
@@ -45,7 +49,7 @@ impl Remotes<'_> {
                 let id = ledger.enqueue(op, terms);
                 self.conclude(ledger, &id, terms, false)
             });
-            return Ok(decided?.unwrap_or(Submitted::Contested));
+            return decided?;
         };
         let (id, mut delivery) = (op.id.clone(), None);
         self.hand_in(&op)?;
@@ -57,10 +61,10 @@ impl Remotes<'_> {
             return Ok(Submitted::Settled(outcome));
         }
         let decided = self.refreshed()?.update_ledger(|ledger, terms| match self.pick_up(&id) {
-            Some(Delivery(Some(outcome))) => Some(Submitted::Settled(outcome)),
+            Some(Delivery(Some(outcome))) => Ok(Submitted::Settled(outcome)),
             _ if !was_answered && is_exclusive => {
                 ledger.abandon(&id);
-                Some(Submitted::Contested)
+                Ok(Submitted::Contested)
             }
             _ => self.conclude(ledger, &id, terms, ledger.contact.failure().is_none()),
         });
@@ -68,15 +72,23 @@ impl Remotes<'_> {
             // The caller is told that nothing was recorded.
             self.clear_handed_in(&[id]);
         }
-        Ok(decided?.unwrap_or(Submitted::Contested))
+        decided?
     }
 
-    fn conclude(&self, ledger: &mut Ledger, id: &str, terms: &Terms, is_verified: bool) -> Option<Submitted> {
+    /// Ends the wait for the operation `id`, with the board's outcome or else with this clone's own.
+    fn conclude(&self, ledger: &mut Ledger, id: &str, terms: &Terms, is_verified: bool) -> Result<Submitted> {
+        if let Some(outcome) = ledger.collect(id) {
+            return Ok(Submitted::Settled(outcome));
+        }
+        if let Some(cause) = ledger.unreadable.clone() {
+            return if ledger.take_back(id) {
+                Err(Error::UnreadableBoard(cause))
+            } else {
+                Ok(Submitted::Contested)
+            };
+        }
         let terms = Terms { only_clone: (!is_verified).then(|| self.clone.clone()), ..terms.clone() };
-        ledger
-            .collect(id)
-            .map(Submitted::Settled)
-            .or_else(|| ledger.decide_provisionally(id, &terms).map(Submitted::Provisional))
+        Ok(ledger.decide_provisionally(id, &terms).map_or(Submitted::Contested, Submitted::Provisional))
     }
 
     /// Queues operations that nobody waits for. With `publish` they leave when they are due; else with the next write.

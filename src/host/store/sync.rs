@@ -7,7 +7,7 @@ use super::publisher::Publisher;
 use crate::domain::facts::listing::CloneRefs;
 use crate::domain::{Oid, time};
 use crate::host::remote::{Job, Remotes};
-use crate::host::{Result, clock};
+use crate::host::{Error, Result, clock};
 
 /// What a listing showed of the board's ref, and of the clones' unless those have been read since.
 pub enum Sight {
@@ -31,7 +31,7 @@ impl Remotes<'_> {
             let is_fresh = matches!(&sight, Sight::At(commit, _) if *commit == ledger.commit)
                 && self.unadopted(ledger).is_none();
             if is_fresh {
-                ledger.contact.succeed(terms.now);
+                ledger.confirm_known(terms.now);
             }
             (is_fresh, self.push_due_in(ledger).filter(|_| may_write), ledger.contact.answers)
         })?;
@@ -118,6 +118,9 @@ impl Remotes<'_> {
             Err(error) => self.update_ledger(|ledger, terms| {
                 ledger.contact.fail(error.to_string(), terms.now);
                 ledger.setbacks += 1;
+                if let Error::UnreadableBoard(cause) = error {
+                    ledger.unreadable = Some(cause);
+                }
             }),
         }
     }

@@ -14,25 +14,42 @@ use crate::verbs::update::{Method, Updated};
 
 impl Text for Started {
     fn write(&self, page: &mut Page) {
+        if !self.taken.published {
+            write_claims(page, &self.taken, QUEUED_CLAIMS);
+        }
         page.facts(&self.joining.facts);
     }
 }
 
-fn say(page: &mut Page, taken: &Taken, [paths, ids, items]: [&str; 3]) {
-    for (verb, what) in [
+/// Starts the line for a write that the board has not accepted yet.
+const ONLY_QUEUED: &str = "only queued:";
+const QUEUED_CLAIMS: [&str; 3] = ["a claim on", "the reservation of", "taking"];
+
+/// Writes a line each for the paths, identifiers and items, after the words that are given for each kind.
+fn write_claims(page: &mut Page, taken: &Taken, [paths, ids, items]: [&str; 3]) {
+    for (words, what) in [
         (paths, text::list(&taken.paths, 20)),
         (ids, text::list(&taken.ids, 20)),
         (items, text::list(&taken.items, 20)),
     ] {
-        if !what.is_empty() {
-            page.put(Tone::Good, verb).line(format!(" {what}"));
+        if what.is_empty() {
+            continue;
+        }
+        if taken.published {
+            page.put(Tone::Good, words).line(format!(" {what}"));
+        } else {
+            page.put(Tone::Caution, ONLY_QUEUED).line(format!(" {words} {what}"));
         }
     }
 }
 
 impl Text for Taken {
     fn write(&self, page: &mut Page) {
-        say(page, self, ["claimed", "reserved", "took"]);
+        write_claims(
+            page,
+            self,
+            if self.published { ["claimed", "reserved", "took"] } else { QUEUED_CLAIMS },
+        );
         if let Some(handover) = &self.handover {
             page.line(format!("{} says: {}", handover.from, text::quoted(&handover.note, 1000)));
             if let Some(next) = &handover.next {
@@ -44,7 +61,8 @@ impl Text for Taken {
 
 impl Text for Released {
     fn write(&self, page: &mut Page) {
-        say(page, &self.0, ["released"; 3]);
+        let words = if self.0.published { "released" } else { "the release of" };
+        write_claims(page, &self.0, [words; 3]);
         if page.len() == 0 {
             page.line("nothing was released");
         }
@@ -74,10 +92,14 @@ impl Text for Checked {
 
 impl Text for Finished {
     fn write(&self, page: &mut Page) {
+        if self.closed && !self.published {
+            page.put(Tone::Caution, ONLY_QUEUED)
+                .line(" the end of the session and the release of its claims");
+        }
         if let Some(commit) = &self.receipt {
             page.put(Tone::Good, "green").line(format!(": receipt for {}", short(commit)));
         }
-        if self.closed {
+        if self.closed && self.published {
             page.line("the session is closed and its claims are released");
         }
     }
@@ -111,6 +133,12 @@ impl Text for Posted {
     fn write(&self, page: &mut Page) {
         let id = self.id.as_deref().unwrap_or_default();
         match self.posted {
+            Some(posting) if !self.published => page.put(Tone::Caution, ONLY_QUEUED).line(match posting {
+                Posting::Asked => format!(" posting {id}"),
+                Posting::Offered => format!(" offering {id}"),
+                Posting::Answered => format!(" the answer to {id}"),
+                Posting::Declined => " declining the unheld work".to_owned(),
+            }),
             Some(Posting::Asked) => {
                 page.put(Tone::Good, "posted").line(format!(" {id}; the answer will appear in your briefing"))
             }

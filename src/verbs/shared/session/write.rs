@@ -95,6 +95,7 @@ pub fn submit_within(
     // A session without a claim, and its end, promise nothing, so absence does not block them.
     let is_needed =
         edit.is_exclusive() || !matches!(edit, Edit::Start { .. } | Edit::Finish { .. } | Edit::Probe);
+    let is_probe = edit == Edit::Probe;
     if !workspace.policy.board.enabled {
         if is_needed {
             let cause = "nothing was recorded: the policy has closed the board, so go on without it";
@@ -114,6 +115,10 @@ pub fn submit_within(
         match workspace.remotes.submit(op(workspace, edit, update), patience, &workspace.call.cancel) {
             Ok(submitted) => submitted,
             Err(host::Error::Busy) => Submitted::Contested,
+            Err(host::Error::UnreadableBoard(_)) if is_probe => {
+                return workspace.reload().map(|()| Written::Nowhere);
+            }
+            Err(host::Error::UnreadableBoard(cause)) => anyhow::bail!("nothing was recorded: {cause}"),
             Err(fault) if is_needed => {
                 return Err(match workspace.repo.state.obstacle() {
                     Some(obstacle) => {
