@@ -98,10 +98,8 @@ pub enum Note {
     DroppedKept(String, Oid),
     #[display("a submodule is left at an older commit, which `commit -a` would record; run `{_0}`")]
     StaleSubmodule(Repair),
-    #[display("this is {_0} as last seen, since the remote is unverified: {_1}")]
-    RefAsLastSeen(String, String),
-    #[display("this is {_0} as last seen, since it is unverified now: {_1}")]
-    TrunkAsLastSeen(String, String),
+    #[display("this is {_0} as last fetched, since the remote is unverified: {_1}")]
+    AsLastFetched(String, String),
     #[display("which files both sides changed is not known: {_0}")]
     OverlapUnknown(String),
     #[display("there is no handle to resume with, so the next call begins anew: {_0}")]

@@ -21,12 +21,10 @@ pub fn finding(source: &str, files: &[RepoPath], with: &str, by_hand: Action) ->
     finding.hint("git will stop at the conflict, for you to resolve it")
 }
 
-pub fn untracked(source: &str, files: &[RepoPath], from: Option<String>) -> Finding {
+pub fn untracked(source: &str, files: &[RepoPath], again: Action) -> Finding {
     let message =
         format!("{source} would overwrite the untracked {}; nothing was changed", text::list(files, 10));
     let stash = ["--literal-pathspecs", "stash", "push", "--include-untracked", "--"];
     let stash = Action::git(stash.into_iter().chain(files.iter().map(RepoPath::as_str)));
-    Finding::new(&RULE, message)
-        .hint("the repair keeps yours in git's stash")
-        .repair(vec![stash, Action::Update { from }])
+    Finding::new(&RULE, message).hint("the repair keeps yours in git's stash").repair(vec![stash, again])
 }

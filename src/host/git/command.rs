@@ -6,6 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use crate::domain::text;
+use crate::host::cancel::Cancel;
 use crate::host::process::{Exit, Output, Running, Spec};
 use crate::host::{Error, Result};
 
@@ -90,6 +91,12 @@ impl GitCommand {
     pub fn isolated(mut self, timeout: Duration) -> Self {
         self.spec.isolated = true;
         self.spec.timeout = timeout;
+        self
+    }
+
+    /// Ends git early if `cancel` is set.
+    pub fn cancelled_by(mut self, cancel: &Cancel) -> Self {
+        self.spec.cancel = Some(cancel.clone());
         self
     }
 

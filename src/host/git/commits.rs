@@ -79,18 +79,6 @@ impl Repo {
         Ok((own.len() <= limit && private == own.len().to_string()).then_some(own))
     }
 
-    /// Moves the tracking ref as a pull would. False if this clone keeps none for the branch.
-    pub fn move_tracking_ref(&self, remote: &str, branch: &str, commit: &str) -> Result<bool> {
-        let name = format!("refs/remotes/{remote}/{branch}");
-        let tracks = |refspec: &str| {
-            refspec.ends_with(&format!(":refs/remotes/{remote}/*")) || refspec.ends_with(&format!(":{name}"))
-        };
-        if !self.config()?.all(&format!("remote.{remote}.fetch")).any(tracks) {
-            return Ok(false);
-        }
-        self.git(["update-ref", "-m", "majordomus update", &name, commit]).bytes().map(|_| true)
-    }
-
     /// The merge, rebase, cherry-pick or revert that waits to be concluded, as git's command for it.
     pub fn operation_in_progress(&self) -> Result<Option<&'static str>> {
         let files = [

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::{GitCommand, Repo, cause};
 use crate::domain::Oid;
 use crate::domain::path::RepoPath;
-use crate::domain::work::History;
 use crate::host::process::Exit;
 use crate::host::{Error, Result, env, file_error, platform};
 
@@ -79,6 +78,14 @@ impl<'a> Scratch<'a> {
 }
 
 impl Repo {
+    /// The tree of `commit`. A treeless clone fetches it, if need be.
+    pub fn obtain_tree(&self, commit: &str) -> Result<Oid> {
+        if let Some(Some(tree)) = self.root_entry(commit, RepoPath::top().as_str()) {
+            return Ok(tree);
+        }
+        self.git([""; 0]).may_fetch().args(["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).text()
+    }
+
     /// A commit that only carries a tree, and needs no identity of the user's.
     pub(super) fn carrier(&self, tree: &str, parents: &[&str], subject: &str) -> Result<Oid> {
         let identity = ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"];
@@ -112,7 +119,7 @@ impl Repo {
     /// `landed` are commits of `ours` whose changes `theirs` has in another form.
     pub fn merge_commit(&self, ours: &str, theirs: &str, landed: &[&str], message: &str) -> Result<Clean> {
         let knowing = (!landed.is_empty())
-            .then(|| self.carrier(&self.tree_of(theirs)?, &[&[theirs], landed].concat(), "theirs"))
+            .then(|| self.carrier(&self.obtain_tree(theirs)?, &[&[theirs], landed].concat(), "theirs"))
             .transpose()?;
         match merge_tree(self.git([""; 0]).may_fetch(), ours, knowing.as_deref().unwrap_or(theirs))?.clean() {
             Ok(tree) => {
@@ -124,9 +131,9 @@ impl Repo {
 
     /// Replays `commits`, oldest first and none a merge, onto `onto`. One whose change is already there is dropped.
     pub fn rebased(&self, commits: &[Oid], onto: &str) -> Result<Clean> {
-        let (mut tip, mut tip_tree) = (onto.to_owned(), self.tree_of(onto)?);
+        let (mut tip, mut tip_tree) = (onto.to_owned(), self.obtain_tree(onto)?);
         for (commit, raw) in commits.iter().zip(self.contents(commits)?) {
-            let (before, after) = (self.tree_of(&format!("{commit}^"))?, self.tree_of(commit)?);
+            let (before, after) = (self.obtain_tree(&format!("{commit}^"))?, self.obtain_tree(commit)?);
             let tree = match self.transplant(&before, &after, &tip_tree)? {
                 Ok(tree) if tree == tip_tree && before != after => continue,
                 Ok(tree) => tree,

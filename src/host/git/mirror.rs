@@ -39,36 +39,13 @@ impl Repo {
         })
     }
 
-    /// The user's repository alone, with a copy of whatever it lacked of `commits`. Only this may be written to,
-    /// since git does not store an object that it can borrow.
-    pub fn owning(&self, commits: &[&str]) -> Result<Self> {
-        if self.mirror_objects().is_some() {
-            let known = self.refs(&["refs/heads", "refs/remotes"])?;
-            let revisions = commits
-                .iter()
-                .map(|commit| format!("{commit}\n"))
-                .chain(known.iter().map(|(_, tip)| format!("^{tip}\n")));
-            let (mirror, packs) = (Mirror::open(self)?, self.common_dir.join("objects/pack"));
-            // Of the two, only rev-list can pass over the folders that a partial clone lacks.
-            let objects = mirror
-                .git(["rev-list", "--objects", "--missing=allow-any", "--stdin"])
-                .stdin(revisions.collect::<String>())
-                .bytes()?;
-            let names = mirror
-                .git(["pack-objects", "-q", "--local", "--non-empty"])
-                .arg(packs.join("pack"))
-                .stdin(objects)
-                .text()?;
-            let config = self.config()?;
-            if config.remotes().iter().any(|remote| config.is_on(&format!("remote.{remote}.promisor"))) {
-                for name in names.lines() {
-                    files::replace(&packs.join(format!("pack-{name}.promisor")), b"")?;
-                }
-            }
-        }
+    /// The user's repository alone. Whatever writes to that repository must use this, because git does not store an
+    /// object that it can borrow.
+    pub fn without_mirror(&self) -> Self {
         let mut alone = self.clone();
-        (alone.sees_mirror, alone.objects) = (false, Default::default());
-        Ok(alone)
+        alone.sees_mirror = false;
+        alone.objects = Default::default();
+        alone
     }
 }
 

@@ -8,6 +8,7 @@ mod config;
 mod config_cache;
 pub mod distance;
 mod entries;
+mod fetching;
 pub mod footprints;
 mod history;
 pub mod merging;

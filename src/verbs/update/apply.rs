@@ -1,0 +1,71 @@
+//! Moves the checkout. The new commit and both layers of uncommitted work are worked out before anything is touched.
+
+use super::Method;
+use super::combine::combine;
+use super::incoming::Incoming;
+use crate::domain::Oid;
+use crate::domain::finding::Finding;
+use crate::domain::path::RepoPath;
+use crate::domain::repair::Action;
+use crate::domain::rules::update_conflict;
+use crate::host::git::checkout::{Layers, Move};
+use crate::verbs::shared::workspace::Workspace;
+
+pub enum Applied {
+    Moved {
+        method: Method,
+        head: Oid,
+    },
+    /// Nothing was changed.
+    Refused(Box<Finding>),
+}
+
+/// Brings `incoming` into the checkout. `again` is the `update` to run once something in the way has been cleared.
+pub fn apply(workspace: &Workspace, incoming: &Incoming, again: Action) -> anyhow::Result<Applied> {
+    let repo = &workspace.repo.without_mirror();
+    let (method, combined) = combine(workspace, repo, incoming)?;
+    let refuse = |finding| Ok(Applied::Refused(Box::new(finding)));
+    let conflict = |files: &[RepoPath], with: &str| {
+        refuse(update_conflict::finding(&incoming.label, files, with, by_hand(method, incoming)))
+    };
+    let new = match combined {
+        Ok(new) => new,
+        Err(files) => return conflict(&files, "your commits"),
+    };
+
+    let moving = Move::prepare(repo, &workspace.call.cancel)?;
+    let old_tree = match &workspace.head.commit {
+        Some(old) => repo.obtain_tree(old)?,
+        None => repo.empty_tree()?,
+    };
+    let staged = match repo.transplant(&old_tree, &moving.from.staged, &repo.obtain_tree(&new)?)? {
+        Ok(staged) => staged,
+        Err(files) => return conflict(&files, "your staged work"),
+    };
+    let to = match repo.transplant(&moving.from.staged, &moving.from.working, &staged)? {
+        Ok(working) => Layers { staged, working },
+        Err(files) => return conflict(&files, "your unstaged work"),
+    };
+    let in_the_way = moving.obstacles(&to)?;
+    if !in_the_way.is_empty() {
+        return refuse(update_conflict::untracked(&incoming.label, &in_the_way, again));
+    }
+
+    // These are git's own words, from which a later landing is recognised.
+    let reflog = match method {
+        Method::Rebase => format!("rebase (finish): majordomus update onto {}", incoming.commit),
+        _ => format!("merge {}: majordomus update", incoming.label),
+    };
+    moving.complete(to, &workspace.head, &new, &reflog)?;
+    Ok(Applied::Moved { method, head: new })
+}
+
+/// The git command that does the same, and stops at the conflict.
+fn by_hand(method: Method, incoming: &Incoming) -> Action {
+    let command: &[&str] = match method {
+        Method::Rebase if incoming.dropped.is_some() => &["rebase", "--fork-point"],
+        Method::Rebase => &["rebase"],
+        _ => &["merge", "--no-edit"],
+    };
+    Action::git(command.iter().copied().chain(["--autostash", &incoming.revision]))
+}

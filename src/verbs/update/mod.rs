@@ -1,0 +1,222 @@
+//! `update` asks the remote, fetches what is to come in (`incoming`), works out the new commit (`combine`), moves the
+//! checkout (`apply`), and tells the board.
+
+mod apply;
+mod combine;
+mod incoming;
+
+use anyhow::bail;
+use apply::{Applied, apply};
+use incoming::{Incoming, remote_prefix};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::Oid;
+use crate::domain::finding::Finding;
+use crate::domain::note::Note;
+use crate::domain::repair::Action;
+use crate::domain::work::History;
+use crate::host::git::checkout::{self, Settled};
+use crate::host::git::distance::Distance;
+use crate::host::marks::Marks;
+use crate::host::remote::Answer;
+use crate::verbs::shared::collisions::look;
+use crate::verbs::shared::session::{close, lease, write};
+use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::shared::{news, position};
+use crate::verbs::{Call, Failure, Report, Verb};
+
+/// Bring the trunk into the checkout, keeping staged and unstaged work as it is
+#[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Update {
+    /// Bring in this branch or commit instead
+    #[arg(long, value_name = "REF")]
+    pub from: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// It was all here already.
+    None,
+    FastForward,
+    Rebase,
+    Merge,
+    /// It conflicts, and nothing was changed.
+    Conflict,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Updated {
+    pub from: String,
+    pub method: Method,
+    /// How many commits came in.
+    pub commits: usize,
+    pub head: Option<Oid>,
+}
+
+impl Verb for Update {
+    const NAME: &'static str = "update";
+    // So that an interrupt rolls back.
+    const INTERRUPTIBLE: bool = true;
+    // It does so under its own lock.
+    const SETTLES_UPDATE: bool = false;
+    type Data = Updated;
+
+    fn run(self, call: &Call) -> anyhow::Result<Report<Updated>> {
+        checkout::exclusively(call.repo()?, |settled| self.update(call, settled))?
+    }
+}
+
+/// Settles an update that was killed, and says how. One that is still running is left to do that itself.
+pub fn recover(call: &Call) -> Option<Note> {
+    let repo = call.repo().ok().filter(|repo| checkout::is_unsettled(repo))?;
+    checkout::exclusively(repo, |settled| settled.map(describe))
+        .unwrap_or_else(|fault| Some(Note::UpdateUnsettled(fault.to_string())))
+}
+
+fn describe(settled: Settled) -> Note {
+    match settled {
+        Settled::Completed => Note::UpdateCompleted,
+        Settled::Undone { edited, .. } if edited.is_empty() => Note::UpdateUndone,
+        Settled::Undone { edited, is_stashed } => Note::UpdateUndoneExcept(edited, is_stashed),
+        Settled::Overtaken { is_stashed } => Note::UpdateOvertaken(is_stashed),
+    }
+}
+
+impl Update {
+    fn update(self, call: &Call, settled: Option<Settled>) -> anyhow::Result<Report<Updated>> {
+        let workspace = &mut Workspace::remembered(call)?;
+        workspace.notes.extend(settled.map(describe));
+        if let Some(operation) = workspace.repo.operation_in_progress()? {
+            let message =
+                format!("a git {operation} is in progress; conclude it, or abort it, and update then");
+            return Err(Failure::mended_by(Action::git(["status"]), message));
+        }
+        ask_remote(workspace)?;
+        let from = self.from.or(bound_for(workspace)?);
+
+        let outcome = bring_in(workspace, from.as_deref());
+        let has_succeeded = matches!(outcome, Ok((_, None)));
+        if from.is_none() {
+            // Whatever stood in the way, being behind must not now keep the work from being committed.
+            let unreached = if has_succeeded { None } else { workspace.trunk_tip() };
+            Marks::conflicted(workspace.repo).set(unreached.into_iter().map(str::to_owned).collect());
+        }
+        let (updated, refusal) = outcome?;
+
+        let stale = workspace.repo.stale_submodules()?;
+        if !stale.is_empty() {
+            workspace.notes.push(Note::StaleSubmodule(call.repair(Action::update_submodules(&stale))));
+        }
+        record(workspace)?;
+        if has_succeeded && from.is_none() {
+            // News that advises an update is out of date now.
+            news::mark_shown(workspace, |news| matches!(news.next, Some((_, Action::Update { from: None }))));
+        }
+        Ok(workspace.report(updated, refusal.into_iter().collect()))
+    }
+}
+
+/// Learns the remote's trunk and branches. The user asked for a fetch, so a remote that is slow gets all its time.
+fn ask_remote(workspace: &mut Workspace) -> anyhow::Result<()> {
+    workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
+    if workspace.answer == Some(Answer::Slow) {
+        workspace.ask(workspace.policy.trunk.refresh_timeout, None)?;
+    }
+    Ok(())
+}
+
+/// The exempt branch that stands in for the trunk, unless that is the one checked out.
+fn bound_for(workspace: &Workspace) -> anyhow::Result<Option<String>> {
+    let target = &workspace.view.terms.target;
+    if target.is_empty() || workspace.head.branch.as_ref() == Some(target) {
+        return Ok(None);
+    }
+    let is_local =
+        !workspace.remotes.refs()?.heads.contains_key(target) && workspace.repo.branch_tip(target)?.is_some();
+    Ok(Some(if is_local { target.clone() } else { remote_prefix(workspace) + target }))
+}
+
+/// Brings in `from`, or else the trunk. Returns what happened, and the refusal if there was a conflict.
+fn bring_in(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<(Updated, Option<Finding>)> {
+    let incoming = match from {
+        Some(from) => incoming::named(workspace, from),
+        None => incoming::trunk(workspace),
+    };
+    if workspace.call.cancel.is_cancelled() {
+        bail!("interrupted; nothing was changed");
+    }
+    let incoming = incoming?;
+    let again = Action::Update { from: from.map(str::to_owned) };
+    // The user may have committed while we waited for the remote.
+    workspace.head = workspace.repo.head()?;
+    let commits = count_incoming(workspace, &incoming, &again)?;
+    let unchanged = Updated {
+        from: incoming.label.clone(),
+        method: Method::None,
+        commits: 0,
+        head: workspace.head.commit.clone(),
+    };
+    if commits == 0 {
+        return Ok((unchanged, None));
+    }
+
+    workspace.call.progress.status(&format!("bringing in {}", incoming.label));
+    match apply(workspace, &incoming, again.clone()).map_err(|fault| explain(workspace, &fault, again))? {
+        Applied::Refused(finding) => Ok((Updated { method: Method::Conflict, ..unchanged }, Some(*finding))),
+        Applied::Moved { method, head } => {
+            if let Some(dropped) = incoming.dropped {
+                workspace.notes.push(match method {
+                    Method::Rebase => Note::DroppedLeftOut(incoming.label, dropped),
+                    _ => Note::DroppedKept(incoming.label, dropped),
+                });
+            }
+            Ok((Updated { method, commits, head: Some(head), ..unchanged }, None))
+        }
+    }
+}
+
+/// How many commits HEAD's history gains. Fails if the two have no commit in common.
+fn count_incoming(workspace: &Workspace, incoming: &Incoming, again: &Action) -> anyhow::Result<usize> {
+    let repo = workspace.repo.without_mirror();
+    let head = workspace.head.commit.as_deref();
+    match repo.distance(head.as_slice(), &incoming.commit, 0)? {
+        Distance::Behind(commits) => Ok(commits),
+        Distance::Unrelated(_) => bail!("{} has no history in common with this checkout", incoming.label),
+        // A merged branch may have forked before a shallow clone's first commit, and git then fetches the older
+        // history with it. As for `git pull`, one commit in common is enough to go on.
+        Distance::Unknowable => match head {
+            Some(head) if repo.merge_base(head, &incoming.commit)?.is_none() => Err(Failure::mended_by(
+                vec![Action::git(["fetch", "--unshallow"]), again.clone()],
+                "this shallow clone lacks the history that is needed",
+            )),
+            _ => Ok(repo.count_beyond(&[&incoming.commit], head.into_iter())?),
+        },
+    }
+}
+
+/// Words a fault that stopped the move. git's own merge would meet the same fault, with no way back.
+fn explain(workspace: &Workspace, fault: &anyhow::Error, again: Action) -> anyhow::Error {
+    if checkout::is_unsettled(workspace.repo) {
+        Failure::mended_by(again, format!("{fault:#}"))
+    } else {
+        Failure::mended_by(again, format!("{fault:#}; your work can be committed meanwhile"))
+    }
+}
+
+/// Brings the session, its lease and the collisions up to date with the checkout.
+fn record(workspace: &mut Workspace) -> anyhow::Result<()> {
+    workspace.head = workspace.repo.head()?;
+    workspace.reload()?;
+    close::some(workspace, |_| true)?;
+    let position = position::of_checkout(workspace)?;
+    write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), true)?;
+    lease::complete_renewal(workspace, workspace.policy.trunk.hook_timeout)?;
+    if workspace.governed {
+        // News comes from the last look, which must not describe the work as it was before the update.
+        look::take(workspace, &look::Scope::default());
+    }
+    Ok(())
+}
