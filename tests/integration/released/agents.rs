@@ -1,8 +1,8 @@
-//! The entries that 0.1.0 put into each coding agent's settings.
+//! The entries that a release put into each coding agent's settings.
 
 use serde_json::{Value, json};
 
-use super::fixture::Fixture;
+use super::fixture::{Fixture, Release, V0_1_0};
 
 const ALL: &str = "--agent claude,codex,gemini,cursor";
 /// The file with each agent's hooks, its names for the start and the edit, and a tool that edits.
@@ -44,20 +44,19 @@ fn assert_hooks_work(fixture: &Fixture) {
     }
 }
 
-#[test]
-fn the_hooks_brief_and_deny_and_are_not_added_twice() {
-    let fixture = Fixture::open("agents");
+fn the_hooks_brief_and_deny_and_are_not_added_twice(release: Release) {
+    let fixture = Fixture::open(release, "agents");
     assert_hooks_work(&fixture);
     let before = fixture.sh("one", "majordomus doctor");
-    assert_eq!(before.matches("may miss news").count(), 3, "{before}");
+    let without_news = if release == V0_1_0 { 3 } else { 0 };
+    assert_eq!(before.matches("may miss news").count(), without_news, "{before}");
     let after = fixture.sh("one", &format!("majordomus install {ALL} && majordomus doctor"));
     assert!(!after.contains("may miss news"), "{after}");
     assert_hooks_work(&fixture);
 }
 
-#[test]
-fn each_entry_for_the_mcp_server_starts_it() {
-    let fixture = Fixture::open("agents");
+fn each_entry_for_the_mcp_server_starts_it(release: Release) {
+    let fixture = Fixture::open(release, "agents");
     let codex =
         toml::from_str::<Value>(&fixture.read("one/.codex/config.toml")).unwrap()["mcp_servers"].take();
     let others = [".mcp.json", ".gemini/settings.json", ".cursor/mcp.json"];
@@ -74,12 +73,17 @@ fn each_entry_for_the_mcp_server_starts_it() {
     }
 }
 
-#[test]
-fn uninstall_gives_back_every_byte() {
+fn uninstall_gives_back_every_byte(release: Release) {
     for verbs in ["uninstall", "install uninstall"] {
-        let fixture = Fixture::open("agents");
+        let fixture = Fixture::open(release, "agents");
         assert_ne!(fixture.sh("one", "git status --short"), "");
         fixture.sh("one", &format!("for verb in {verbs}; do majordomus $verb {ALL}; done"));
         assert_eq!(fixture.sh("one", "git status --short && git diff"), "");
     }
 }
+
+test_each_release!(
+    the_hooks_brief_and_deny_and_are_not_added_twice,
+    each_entry_for_the_mcp_server_starts_it,
+    uninstall_gives_back_every_byte,
+);

@@ -1,39 +1,31 @@
-//! A board that 0.1.0 wrote, with every field filled.
+//! A board that a release wrote, with every field filled.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::fixture::Fixture;
-use super::{assert_has, find};
+use super::fixture::{Fixture, Release};
+use super::{REBASE, SQUASH, assert_board_is_shown_as_then, assert_has, find};
 
-fn joined() -> Fixture {
-    let fixture = Fixture::open("board");
+fn joined(release: Release) -> Fixture {
+    let fixture = Fixture::open(release, "board");
     fixture.clone_as("new");
     fixture
 }
 
-#[test]
-fn it_is_shown_as_the_release_showed_it() {
-    let fixture = joined();
-    let mut shown = serde_json::from_str::<Value>(&fixture.read("said/board.json")).unwrap()["data"].take();
-    for session in shown["sessions"].as_array_mut().unwrap() {
-        session.as_object_mut().unwrap().remove("quiet_s");
-    }
-    assert_has(&fixture.data("new", "board"), &shown);
+fn it_is_shown_as_the_release_showed_it(release: Release) {
+    assert_board_is_shown_as_then(&Fixture::open(release, "board"));
 }
 
-#[test]
-fn a_rewrite_keeps_every_field() {
-    let fixture = joined();
-    let before = fixture.board();
-    fixture.sh("new", "majordomus start 'New work' --path new && settle");
-    let after = fixture.board();
-    assert_has(find(&after["sessions"], "name", "new"), &json!({ "paths": ["new"] }));
-    assert_has(&after, &before);
+fn a_rewrite_keeps_every_field(release: Release) {
+    let fixture = Fixture::open(release, "board");
+    fixture.rewrite_board();
+    assert_board_is_shown_as_then(&fixture);
+    assert_eq!(fixture.seen_by_a_newcomer("await --green search --timeout 0")["state"], "green");
+    let briefing = fixture.data("asker", "context");
+    assert_has(&briefing["answers"], &json!([{ "from": "maker", "text": "Port 8080" }]));
 }
 
-#[test]
-fn its_claims_refuse_and_its_numbers_stay_reserved() {
-    let fixture = joined();
+fn its_claims_refuse_and_its_numbers_stay_reserved(release: Release) {
+    let fixture = joined(release);
     fixture.sh("new", "majordomus install && majordomus start 'New work'");
     for refused in ["majordomus claim src", r"majordomus claim 'odd name\.txt'", "majordomus take T1"] {
         assert!(fixture.refused("new", refused, "claim-conflict").contains("maker"));
@@ -45,17 +37,18 @@ fn its_claims_refuse_and_its_numbers_stay_reserved() {
     assert!(fixture.refused("new", "save src/upload/c", "claim-conflict").contains("maker"));
 }
 
-#[test]
-fn its_receipt_makes_a_branch_green() {
-    let fixture = joined();
+fn its_receipt_makes_a_branch_green(release: Release) {
+    let fixture = joined(release);
     assert_eq!(fixture.data("new", "await --green search --timeout 0")["state"], "green");
     fixture.try_sh("new", "majordomus await --green upload --timeout 0").exits(124);
 }
 
-#[test]
-fn its_work_is_recognised_when_it_lands_in_another_form() {
-    for landing in ["git merge -q --squash $1 && git commit -qm Squash", "git cherry-pick main..$1"] {
-        let fixture = joined();
+fn its_work_is_recognised_when_it_lands_in_another_form(release: Release) {
+    for (landing, is_rewritten) in [(SQUASH, false), (REBASE, false), (SQUASH, true), (REBASE, true)] {
+        let fixture = joined(release);
+        if is_rewritten {
+            fixture.rewrite_board();
+        }
         let land = format!("land() {{ {landing}; }}; save first && land origin/upload && land origin/search");
         fixture.sh("new", &format!("{land} && git push -q origin main :upload :search"));
         // This clone has never had the branches, so only the board tells it what they were.
@@ -72,9 +65,8 @@ fn its_work_is_recognised_when_it_lands_in_another_form() {
     }
 }
 
-#[test]
-fn its_asks_can_be_answered_and_the_asker_hears_each_thing_once() {
-    let fixture = joined();
+fn its_asks_can_be_answered_and_the_asker_hears_each_thing_once(release: Release) {
+    let fixture = joined(release);
     let open = find(&fixture.data("new", "board")["unheld"], "text", "Who knows the parser?")["id"].clone();
     fixture.sh(
         "new",
@@ -90,9 +82,18 @@ fn its_asks_can_be_answered_and_the_asker_hears_each_thing_once() {
     assert!(!fixture.sh("asker", "majordomus context --json").contains("The second reason"));
 }
 
-#[test]
-fn the_end_of_an_mcp_server_is_said_once() {
-    let fixture = Fixture::open("board");
+fn the_end_of_an_mcp_server_is_said_once(release: Release) {
+    let fixture = Fixture::open(release, "board");
     let fell_back = || fixture.data("fallen", "context")["facts"]["attached"]["fell_back"].take();
     assert_eq!([fell_back(), fell_back()], [true, false]);
 }
+
+test_each_release!(
+    it_is_shown_as_the_release_showed_it,
+    a_rewrite_keeps_every_field,
+    its_claims_refuse_and_its_numbers_stay_reserved,
+    its_receipt_makes_a_branch_green,
+    its_work_is_recognised_when_it_lands_in_another_form,
+    its_asks_can_be_answered_and_the_asker_hears_each_thing_once,
+    the_end_of_an_mcp_server_is_said_once,
+);

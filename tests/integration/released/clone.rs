@@ -1,8 +1,8 @@
-//! A clone's own state, as 0.1.0 left it.
+//! A clone's own state, as a release left it.
 
 use serde_json::{Value, json};
 
-use super::fixture::Fixture;
+use super::fixture::{Fixture, Release};
 use super::{assert_has, find};
 
 /// After one contact, a clone that has never met `one` sees the effect of every operation that was queued there.
@@ -25,91 +25,90 @@ fn assert_published(fixture: &Fixture) {
     let unheld =
         json!([{ "kind": "ask", "text": "Who knows the parser?" }, { "kind": "review", "from": "one" }]);
     assert_has(&fixture.data("new", "board"), &json!({ "sessions": sessions, "unheld": unheld }));
-    let answered = json!({ "text": "Which port?", "answers": [{ "from": "one", "text": "Port 8080" }] });
-    let receipt = json!({ "commit": fixture.sh("one", "git rev-parse side").trim(), "by": "side" });
-    let board = fixture.board();
-    assert_has(&board, &json!({ "items": [answered], "receipts": [receipt] }));
-    assert_eq!(board["items"].as_array().unwrap().len(), 3, "{board:#}");
+    let board = fixture.data("new", "board");
+    let items = board["unheld"].as_array().unwrap().iter().filter(|item| item["kind"] != "task");
+    assert_eq!(items.count(), 2, "{board:#}");
+
+    fixture.sh("side", "git push -q --no-verify origin side");
+    assert_eq!(fixture.data("new", "await --green side --timeout 0")["state"], "green");
+    // The asker's clone is not in the fixture, so no command shows this answer.
+    fixture.sh("origin.git", "git grep -q 'Port 8080' refs/majordomus/board");
 }
 
-#[test]
-fn unpublished_operations_of_every_kind_are_published_at_the_next_contact() {
-    assert_published(&Fixture::open("unpublished"));
+fn unpublished_operations_of_every_kind_are_published_at_the_next_contact(release: Release) {
+    assert_published(&Fixture::open(release, "unpublished"));
 }
 
-#[test]
-fn the_copy_of_the_ledger_serves_when_the_first_is_cut_short() {
-    let fixture = Fixture::open("unpublished");
+fn the_copy_of_the_ledger_serves_when_the_first_is_cut_short(release: Release) {
+    let fixture = Fixture::open(release, "unpublished");
     fixture.sh("one", r#"edit .git/majordomus/board-*.json 's/"queue".*//'"#);
     assert_published(&fixture);
 }
 
-#[test]
-fn unpublished_claims_bind_the_clone_before_any_contact() {
-    let fixture = Fixture::open("unpublished");
+fn unpublished_claims_bind_the_clone_before_any_contact(release: Release) {
+    let fixture = Fixture::open(release, "unpublished");
     fixture.sh("", "mv origin.git away.git");
     fixture.refused("side", "majordomus start 'More work' --path claimed", "claim-conflict");
     assert_eq!(fixture.data("one", "claim --next adr")["ids"], json!(["adr:0009"]));
 }
 
-#[test]
-fn an_unpublished_claim_yields_to_one_that_was_published_first() {
-    let fixture = Fixture::open("unpublished");
+fn an_unpublished_claim_yields_to_one_that_was_published_first(release: Release) {
+    let fixture = Fixture::open(release, "unpublished");
     fixture.clone_as("rival");
     fixture.sh("rival", "majordomus start 'Rival work' --path contested");
     let said = fixture.sh("one", "majordomus context 2>&1 && settle");
     assert!(said.contains("you do not hold contested"), "{said}");
     let kept = json!({ "name": "one", "paths": ["restored", "started", "claimed"] });
-    assert_has(&fixture.board()["sessions"], &json!([kept, { "name": "rival", "paths": ["contested"] }]));
+    assert_has(
+        &fixture.seen_by_a_newcomer("board")["sessions"],
+        &json!([kept, { "name": "rival", "paths": ["contested"] }]),
+    );
 }
 
-#[test]
-fn a_clock_that_was_seen_to_be_fast_still_holds_nothing_past_its_lease() {
-    let mut fixture = Fixture::open("unpublished");
+fn a_clock_that_was_seen_to_be_fast_still_holds_nothing_past_its_lease(release: Release) {
+    let mut fixture = Fixture::open(release, "unpublished");
     fixture.pass_minutes(150);
     assert_eq!(find(&fixture.data("one", "board")["sessions"], "name", "two")["state"], "expired");
 }
 
-#[test]
-fn an_unconfirmed_push_counts_once_whether_or_not_it_landed() {
+fn an_unconfirmed_push_counts_once_whether_or_not_it_landed(release: Release) {
     for landed in ["refs/majordomus/board", "refs/before-the-push"] {
-        let fixture = Fixture::open("interrupted");
+        let fixture = Fixture::open(release, "interrupted");
         fixture.sh("origin.git", &format!("git update-ref refs/majordomus/board {landed}"));
         fixture.sh("one", "majordomus context && settle");
         let sessions = json!([
             { "name": "one", "paths": ["delivered", "attempted", "handed-in"], "ids": ["adr:0002"] },
             { "name": "two", "paths": ["theirs/all"] },
         ]);
-        assert_has(&fixture.board()["sessions"], &sessions);
+        assert_has(&fixture.seen_by_a_newcomer("board")["sessions"], &sessions);
     }
 }
 
-#[test]
-fn a_command_that_ran_out_of_time_gets_the_same_number_when_it_is_run_again() {
-    let fixture = Fixture::open("interrupted");
+fn a_command_that_ran_out_of_time_gets_the_same_number_when_it_is_run_again(release: Release) {
+    let fixture = Fixture::open(release, "interrupted");
     let again = fixture.try_sh("one", "MAJORDOMUS_SESSION=impatient majordomus claim --next adr --json");
     assert_eq!(again.exits(0).json()["data"]["ids"], json!(["adr:0001"]));
-    assert_eq!(find(&fixture.board()["sessions"], "name", "impatient")["ids"], json!(["adr:0001"]));
+    assert_eq!(
+        find(&fixture.seen_by_a_newcomer("board")["sessions"], "name", "impatient")["ids"],
+        json!(["adr:0001"])
+    );
 }
 
-#[test]
-fn the_last_answer_of_the_remote_is_remembered() {
-    let current = &Fixture::open("behind").data("one", "context --offline")["facts"]["current"];
+fn the_last_answer_of_the_remote_is_remembered(release: Release) {
+    let current = &Fixture::open(release, "behind").data("one", "context --offline")["facts"]["current"];
     assert_has(
         current,
         &json!({ "state": "unverified", "last_known_behind": 7, "newest_release": "v1.2.0" }),
     );
 }
 
-#[test]
-fn work_can_be_saved_after_an_update_met_a_conflict() {
-    let said = Fixture::open("behind").sh("one", "save notes 2>&1");
+fn work_can_be_saved_after_an_update_met_a_conflict(release: Release) {
+    let said = Fixture::open(release, "behind").sh("one", "save notes 2>&1");
     assert!(said.contains("warning[behind-trunk]"), "{said}");
 }
 
-#[test]
-fn a_clone_without_a_remote_keeps_its_board_and_each_worktree_its_session() {
-    let fixture = Fixture::open("alone");
+fn a_clone_without_a_remote_keeps_its_board_and_each_worktree_its_session(release: Release) {
+    let fixture = Fixture::open(release, "alone");
     let board = |you: &str| -> Value {
         let one = json!({ "name": "one", "paths": ["held"], "ids": ["adr:0001"], "you": you == "one" });
         let side = json!({ "name": "side", "state": "active", "paths": ["beside"], "you": you == "side" });
@@ -123,3 +122,16 @@ fn a_clone_without_a_remote_keeps_its_board_and_each_worktree_its_session() {
     fixture.refused("side", "save held", "claim-conflict");
     fixture.sh("one", "save held");
 }
+
+test_each_release!(
+    unpublished_operations_of_every_kind_are_published_at_the_next_contact,
+    the_copy_of_the_ledger_serves_when_the_first_is_cut_short,
+    unpublished_claims_bind_the_clone_before_any_contact,
+    an_unpublished_claim_yields_to_one_that_was_published_first,
+    a_clock_that_was_seen_to_be_fast_still_holds_nothing_past_its_lease,
+    an_unconfirmed_push_counts_once_whether_or_not_it_landed,
+    a_command_that_ran_out_of_time_gets_the_same_number_when_it_is_run_again,
+    the_last_answer_of_the_remote_is_remembered,
+    work_can_be_saved_after_an_update_met_a_conflict,
+    a_clone_without_a_remote_keeps_its_board_and_each_worktree_its_session,
+);

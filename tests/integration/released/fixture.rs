@@ -16,12 +16,19 @@ use crate::harness::{Ran, Sandbox};
 /// The host name under which the fixtures were made.
 const HOST: &str = "example";
 
+/// A released version, whose fixtures are in the folder of that name.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Release(&'static str);
+
+pub const V0_1_0: Release = Release("0.1.0");
+pub const V0_2_0: Release = Release("0.2.0");
+
 pub struct Fixture {
     pub sandbox: Sandbox,
     skew: SignedDuration,
 }
 
-/// How 0.1.0 names what belongs to one machine or one server.
+/// How the releases name what belongs to one machine or one server.
 pub fn digest(parts: &[&str], digits: usize) -> String {
     let hash = Sha256::digest(parts.iter().flat_map(|part| [part, "\0"]).collect::<String>());
     hash.iter().map(|byte| format!("{byte:02x}")).collect::<String>()[..digits].to_owned()
@@ -33,10 +40,11 @@ fn real_time() -> Timestamp {
 }
 
 impl Fixture {
-    pub fn open(name: &str) -> Self {
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/released/{name}.txt"));
+    pub fn open(Release(version): Release, name: &str) -> Self {
+        let source =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/released/{version}/{name}.txt"));
         let (archive, sandbox) = (fs::read_to_string(source).unwrap(), Sandbox::new());
-        // The clone is to have been on this machine all along. 0.1.0 tells Macs apart by no name.
+        // The clone is to have been on this machine all along. A Mac's host name is no part of a clone's identity.
         let here = if cfg!(target_os = "macos") { String::new() } else { sandbox.sh("", "uname -n") };
         let identity = |host: &str| format!("clone-{}.json", digest(&[host.trim_end()], 8));
         let archive = archive.replace(&identity(HOST), &identity(&here));
@@ -50,6 +58,8 @@ impl Fixture {
             match kind {
                 "clock" => made = Some(date()),
                 "history" => import(&sandbox, &path, content),
+                "objects" => unpack(&sandbox, &path, &from_hex(content)),
+                "bytes" => fs::write(path, from_hex(content)).unwrap(),
                 "file" => fs::write(path, content).unwrap(),
                 "script" => {
                     fs::write(&path, content).unwrap();
@@ -63,7 +73,7 @@ impl Fixture {
                 _ => panic!("{name} has an entry of the unknown kind {kind}"),
             }
         }
-        sandbox.sh("", "for top in */.git; do git -C ${top%/*} reset -q; done");
+        sandbox.sh("", "for top in */.git; do [ -e $top/index ] || git -C ${top%/*} reset -q; done");
         Self { sandbox, skew: made.unwrap().duration_since(real_time()) }
     }
 
@@ -71,11 +81,12 @@ impl Fixture {
         self.skew += SignedDuration::from_mins(minutes);
     }
 
-    /// Commits are dated by the same clock.
+    /// git goes by the same clock, when it dates a commit and when it reads an option such as `--since=1.month`.
     pub fn try_sh(&self, dir: &str, script: &str) -> Ran {
-        let date = format!("'{} +0000'", (real_time() + self.skew).as_second());
-        let clock =
-            format!("MAJORDOMUS_CLOCK_SKEW={} GIT_AUTHOR_DATE={date} GIT_COMMITTER_DATE={date}", self.skew);
+        let now = (real_time() + self.skew).as_second();
+        let git_clock =
+            format!("GIT_AUTHOR_DATE='{now} +0000' GIT_COMMITTER_DATE='{now} +0000' GIT_TEST_DATE_NOW={now}");
+        let clock = format!("MAJORDOMUS_CLOCK_SKEW={} {git_clock}", self.skew);
         self.sandbox.try_sh(dir, &format!("export {clock}\n{script}"))
     }
 
@@ -99,14 +110,27 @@ impl Fixture {
         said
     }
 
-    /// Makes a clone that 0.1.0 has never touched. It has no hooks.
+    /// Makes a clone that no release has touched. It has no hooks.
     pub fn clone_as(&self, name: &str) {
         self.sh("", &format!("git clone -q origin.git {name}"));
     }
 
-    /// The document as the remote holds it.
-    pub fn board(&self) -> Value {
-        self.try_sh("origin.git", "git show refs/majordomus/board:board.json").exits(0).json()
+    /// The `data` of a command in a new clone, which knows only what has reached the remote.
+    #[track_caller]
+    pub fn seen_by_a_newcomer(&self, arguments: &str) -> Value {
+        let clone = self.sh(
+            "",
+            "clone=$(mktemp -d newcomer-XXXXXX) && git clone -q --no-local origin.git $clone && echo $clone",
+        );
+        let data = self.data(clone.trim(), arguments);
+        self.sh(clone.trim(), "settle");
+        data
+    }
+
+    /// Has today's program write the board, so that what is read afterwards has been through its format.
+    pub fn rewrite_board(&self) {
+        self.clone_as("rewriter");
+        self.sh("rewriter", "majordomus start 'Rewrite the board' --path rewritten && settle");
     }
 
     pub fn read(&self, file: &str) -> String {
@@ -120,4 +144,14 @@ fn import(sandbox: &Sandbox, repository: &Path, stream: &str) {
     fs::create_dir_all(repository).unwrap();
     let script = r#"git init -q --bare --template= . && git --git-dir . fast-import --quiet <"$HOME/stream""#;
     sandbox.sh(repository.to_str().unwrap(), script);
+}
+
+fn unpack(sandbox: &Sandbox, repository: &Path, pack: &[u8]) {
+    fs::write(sandbox.root.join(".home/pack"), pack).unwrap();
+    sandbox.sh(repository.to_str().unwrap(), r#"git --git-dir . unpack-objects -q <"$HOME/pack""#);
+}
+
+fn from_hex(lines: &str) -> Vec<u8> {
+    let digits = lines.replace('\n', "");
+    (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap()).collect()
 }

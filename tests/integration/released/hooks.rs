@@ -1,8 +1,8 @@
-//! Hooks that 0.1.0 installed go on working, are taken for ours by `install`, and come out without a trace.
+//! Hooks that a release installed go on working, are taken for ours by `install`, and come out without a trace.
 
 use serde_json::Value;
 
-use super::fixture::Fixture;
+use super::fixture::{Fixture, Release};
 
 /// The other hooks that have run since the last call.
 fn others(fixture: &Fixture) -> String {
@@ -23,9 +23,9 @@ fn assert_guarded(fixture: &Fixture, clone: &str, chained: &str) {
 }
 
 /// Runs `check` once `clone` has been uninstalled: straight away, and after today's `install` has been over it.
-fn through_uninstall(name: &str, clone: &str, chained: &str, check: impl Fn(&Fixture)) {
+fn through_uninstall(release: Release, name: &str, clone: &str, chained: &str, check: impl Fn(&Fixture)) {
     for installs_again in [false, true] {
-        let fixture = Fixture::open(name);
+        let fixture = Fixture::open(release, name);
         if installs_again {
             fixture.sh(clone, "majordomus install");
         }
@@ -39,25 +39,22 @@ fn through_uninstall(name: &str, clone: &str, chained: &str, check: impl Fn(&Fix
     }
 }
 
-#[test]
-fn a_plain_shim() {
-    through_uninstall("shims", "plain", "", |fixture| {
+fn a_plain_shim(release: Release) {
+    through_uninstall(release, "shims", "plain", "", |fixture| {
         assert_eq!(fixture.sh("plain", "find .git -path '.git/hooks*' ! -type d"), "");
     });
 }
 
-#[test]
-fn a_shim_that_chains_a_hook() {
-    through_uninstall("shims", "chaining", "pre-commit pre-push", |fixture| {
+fn a_shim_that_chains_a_hook(release: Release) {
+    through_uninstall(release, "shims", "chaining", "pre-commit pre-push", |fixture| {
         let script = "diff -r .git/hooks ../said/hooks && ls -d .git/hooks*";
         assert_eq!(fixture.sh("chaining", script), ".git/hooks\n");
     });
 }
 
-#[test]
-fn shims_that_forward_to_another_folder() {
+fn shims_that_forward_to_another_folder(release: Release) {
     for (clone, scope, folder) in [("global", "global", "hooks"), ("local", "local", "other-hooks")] {
-        through_uninstall("forwarding", clone, "pre-commit commit-msg pre-push", |fixture| {
+        through_uninstall(release, "forwarding", clone, "pre-commit commit-msg pre-push", |fixture| {
             let setting = format!("{scope}\t{}/.home/{folder}\n", fixture.sandbox.root.display());
             assert_eq!(fixture.sh(clone, "git config --show-scope core.hooksPath"), setting);
             assert_eq!(fixture.sh(clone, "diff -r ~/hooks ~/other-hooks && find .git -name '*-hooks'"), "");
@@ -65,16 +62,14 @@ fn shims_that_forward_to_another_folder() {
     }
 }
 
-#[test]
-fn a_shim_finds_the_program_where_it_was_when_it_is_not_on_the_path() {
+fn a_shim_finds_the_program_where_it_was_when_it_is_not_on_the_path(release: Release) {
     let script =
         r#"mkdir ../bin && ln -s "$(command -v git)" ../bin && PATH=$ROOT/bin:/usr/bin:/bin && save big"#;
-    Fixture::open("shims").refused("plain", script, "not-announced");
+    Fixture::open(release, "shims").refused("plain", script, "not-announced");
 }
 
-#[test]
-fn the_command_in_each_managers_entry_judges_a_commit() {
-    let fixture = Fixture::open("managers");
+fn the_command_in_each_managers_entry_judges_a_commit(release: Release) {
+    let fixture = Fixture::open(release, "managers");
     let yaml = |file| serde_saphyr::from_str::<Value>(&fixture.read(file)).unwrap();
     let toml = |file| toml::from_str::<Value>(&fixture.read(file)).unwrap();
     let configured = fixture.sh("git-config", "git config hook.majordomus-pre-commit.command");
@@ -94,10 +89,9 @@ fn the_command_in_each_managers_entry_judges_a_commit() {
     assert_eq!(others(&fixture), "pre-commit");
 }
 
-#[test]
-fn each_managers_entries_are_not_added_twice_and_come_out_whole() {
+fn each_managers_entries_are_not_added_twice_and_come_out_whole(release: Release) {
     for installs_again in [false, true] {
-        let fixture = Fixture::open("managers");
+        let fixture = Fixture::open(release, "managers");
         for clone in ["pre-commit", "prek", "lefthook", "husky", "git-config"] {
             let calls = || fixture.sh(clone, r#"git grep --untracked -c '"$m" hook' || true"#);
             if installs_again {
@@ -111,3 +105,12 @@ fn each_managers_entries_are_not_added_twice_and_come_out_whole() {
         }
     }
 }
+
+test_each_release!(
+    a_plain_shim,
+    a_shim_that_chains_a_hook,
+    shims_that_forward_to_another_folder,
+    a_shim_finds_the_program_where_it_was_when_it_is_not_on_the_path,
+    the_command_in_each_managers_entry_judges_a_commit,
+    each_managers_entries_are_not_added_twice_and_come_out_whole,
+);

@@ -1,16 +1,44 @@
-//! What release 0.1.0 stored opens whole. The fixtures in `tests/released` are its own output.
+//! What each release stored opens whole. The fixtures in `tests/released` are the releases' own output.
 //!
-//! A test may name the files that 0.1.0 wrote. Of today's program it knows only the command line, the JSON fields
-//! and the board on the remote, so it outlives any change to how state is kept.
+//! A test may name the files that a release wrote. Of today's program it knows only the command line and the JSON
+//! fields, so it outlives any change to how state is kept.
+
+/// Makes one test for each release from each of these functions, which take the release.
+macro_rules! test_each_release {
+    ($($test:ident,)*) => {$(
+        mod $test {
+            #[test]
+            fn v0_1_0() {
+                super::$test(crate::released::fixture::V0_1_0);
+            }
+
+            #[test]
+            fn v0_2_0() {
+                super::$test(crate::released::fixture::V0_2_0);
+            }
+        }
+    )*};
+}
 
 mod agents;
 mod board;
 mod clone;
 mod fixture;
+mod footprints;
 mod hooks;
+mod moving;
+mod queues;
+mod update;
 mod waits;
+mod work;
 
 use serde_json::{Value, json};
+
+use fixture::{Fixture, Release};
+
+/// Two ways to land the branch `$1` in other commits than its own.
+const SQUASH: &str = "git merge -q --squash $1 && git commit -qm Squash";
+const REBASE: &str = "git cherry-pick HEAD..$1";
 
 /// The entry of a list that has this text in this field.
 #[track_caller]
@@ -36,9 +64,20 @@ fn assert_has(whole: &Value, part: &Value) {
     assert!(has(whole, part), "{whole:#}\nlacks some of\n{part:#}");
 }
 
-#[test]
-fn generated_pages_and_the_first_policy_are_still_known_as_ours() {
-    let fixture = fixture::Fixture::open("pages");
+/// A new clone sees all that the release printed for `board --json`, except for ages and the writers' host names.
+#[track_caller]
+fn assert_board_is_shown_as_then(fixture: &Fixture) {
+    let mut then = serde_json::from_str::<Value>(&fixture.read("said/board.json")).unwrap()["data"].take();
+    then.as_object_mut().unwrap().remove("age_s");
+    let lists = then.as_object_mut().unwrap().values_mut().filter_map(Value::as_array_mut);
+    for entry in lists.flatten().filter_map(Value::as_object_mut) {
+        entry.retain(|field, _| !["quiet_s", "age_s", "host"].contains(&field.as_str()));
+    }
+    assert_has(&fixture.seen_by_a_newcomer("board"), &then);
+}
+
+fn generated_pages_and_the_first_policy_are_still_known_as_ours(release: Release) {
+    let fixture = Fixture::open(release, "pages");
     assert_has(&fixture.data("one", "doctor || true"), &json!({ "has_policy": true, "policy_mistakes": 0 }));
 
     fixture.sh("one", "printf '[trunk]\\nmax_behind = 4321\\n' >policy.toml");
@@ -52,3 +91,5 @@ fn generated_pages_and_the_first_policy_are_still_known_as_ours() {
     let site = fixture.data("one", "site --out site");
     assert!(site["files"].as_array().unwrap().contains(&json!("tasks.html")), "{site}");
 }
+
+test_each_release!(generated_pages_and_the_first_policy_are_still_known_as_ours,);

@@ -7,8 +7,7 @@ serve() {
     echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"client","version":"1"}}}' >&4
     eventually shows "\"name\":\"${PWD##*/}\",[^}]*\"mcp\":true"
 }
-document() { git -C "$ROOT/origin.git" show refs/majordomus/board:board.json; }
-shows() { document | grep -q "$1"; }
+shows() { settle && document | grep -q "$1"; }
 
 at -3
 origin
@@ -72,6 +71,7 @@ document >"$HOME/board.json"
 holds "$HOME/board.json" branch earlier_branches spent mcp fell_back behind late paths ids taken declined notices \
     work patch commits landed touched finished ended_because settled to answers commit writes
 pack origin.git asker fallen said
+cd ../served || exit
 exec 4>&-
 eventually shows '"name":"served",[^}]*"fell_back"'
 settle

@@ -10,7 +10,7 @@ echo "${0##*/}" >>"$ROOT/ran"
 .
     chmod +x "$HOME/hooks/$hook"
 done
-cp -r "$HOME/hooks" "$HOME/other-hooks"
+cp -R "$HOME/hooks" "$HOME/other-hooks"
 git config --file "$HOME/.config/git/config" core.hooksPath "$HOME/hooks"
 member global
 

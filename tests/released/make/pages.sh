@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What 0.1.0 generates among the user's files: a policy, a handbook block, and one stamped file of each kind of a site.
+# What a release generates among the user's files: a policy, a handbook block, and one stamped file of each kind of a site.
 
 git init -q one && cd one || exit
 majordomus init

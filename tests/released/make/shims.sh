@@ -16,6 +16,6 @@ for hook in pre-commit pre-push; do
 HOOK
     chmod +x .git/hooks/$hook
 done
-cp -r .git/hooks ../said/hooks
+cp -R .git/hooks ../said/hooks
 majordomus install
 pack origin.git plain chaining said

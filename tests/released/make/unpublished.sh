@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # A clone that could not push for a while, and so has queued every kind of operation.
 
 # topic SESSION BRANCH: that session claims and commits a file on a new branch.
@@ -59,5 +59,6 @@ majordomus context && settle
 
 rm -r ../origin.git/hooks
 holds .git/majordomus/board-*.json start claim release heartbeat finish ask take answer decline close restore probe \
-    landed landed_in_part aside branch_deleted worktree_removed
+    landed landed_in_part branch_deleted worktree_removed
+[ "$release" != 0.1.0 ] || holds .git/majordomus/board-*.json aside
 pack origin.git one side
