@@ -88,7 +88,7 @@ pub enum Note {
     UpdateUndone,
     #[display("undid the update that was stopped, except in {}, edited since{}", list(_0, 5), stash(*_1))]
     UpdateUndoneExcept(Vec<RepoPath>, bool),
-    #[display("an update was stopped and HEAD has moved since, so the checkout is left as it is{}", stash(*_0))]
+    #[display("an update was stopped, and what you have done since is kept{}", stash(*_0))]
     UpdateOvertaken(bool),
     #[display("an update has not ended: {_0}")]
     UpdateUnsettled(String),

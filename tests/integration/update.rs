@@ -1,6 +1,6 @@
 //! However `update` is stopped, the checkout ends up as it was or as it should be.
 
-use crate::harness::Sandbox;
+use crate::harness::{Sandbox, eventually};
 
 /// Runs the real git, and stops the update at the step that `STOP_AT` counts to.
 const STOPPING_GIT: &str = r#"#!/bin/sh
@@ -17,7 +17,7 @@ esac
 
 /// Everything that the user can see of the checkout. A replayed commit has a new id each time.
 const SNAPSHOT: &str = "git log --format='%s %T'; git status --porcelain; git ls-files --stage; git diff; git stash list
-    find . -name .git -prune -o -type f -exec cksum {} + -o -print | sort; git for-each-ref 'refs/majordomus/update-*'; ls .git | grep -e lock -e update || :";
+    find . -name .git -prune -o -type f -exec cksum {} + -o -print | sort; git for-each-ref refs/majordomus; ls .git | grep -e lock -e update || :";
 
 /// A checkout with work in every layer, and a trunk that changes, adds and removes files and swaps a file for a folder.
 fn behind(mode: &str) -> Sandbox {
@@ -68,13 +68,13 @@ fn stopped_at_every_step(mode: &str) {
             );
             sandbox.run("one", &["--offline", "context"]).exits(0);
         }
-        // The last step only removes the ref of the saved work.
+        // The last step only removes the journal's refs.
         let left = sandbox.sh(
             "one",
             &format!(
                 "{}{SNAPSHOT}",
                 if (step, how) == (steps, "fail") {
-                    "git update-ref -d $(git for-each-ref --format='%(refname)' 'refs/majordomus/update-*'); "
+                    "git for-each-ref --format='delete %(refname)' refs/majordomus | git update-ref --stdin; "
                 } else {
                     ""
                 }
@@ -173,4 +173,139 @@ fn what_is_staged_after_head_has_moved_stays_staged() {
             && said.ends_with(" A intended\n M kept\nMM list\nA  untracked\n"),
         "{said}"
     );
+}
+
+#[test]
+fn a_hook_that_refuses_to_move_head_costs_nothing() {
+    let sandbox = behind("rebase");
+    let before = sandbox.sh("one", SNAPSHOT);
+    std::fs::write(sandbox.root.join("one/.git/hooks/reference-transaction"), "#!/bin/sh\nexit 1\n").unwrap();
+    sandbox.try_sh("one", &format!("chmod +x .git/hooks/*; {UPDATE}")).exits(2);
+    assert_eq!(sandbox.sh("one", SNAPSHOT), before);
+}
+
+/// The moments at which a kill leaves the checkout in different states.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Killed {
+    WhileWritingFiles,
+    BeforeHeadMoved,
+    AfterHeadMoved,
+    /// 0.2.0 moved HEAD before the index, and had no ref for the result.
+    AfterHeadMovedInOldOrder,
+}
+
+/// Leaves a checkout whose update was killed in the folder `killed`.
+fn kill_update(mode: &str, moment: Killed) -> Sandbox {
+    let sandbox = behind(mode);
+    if moment == Killed::WhileWritingFiles {
+        with_smudge(&sandbox, "kill -KILL $(cat ../pid); exit 1");
+    } else {
+        let state = if moment == Killed::BeforeHeadMoved { "prepared" } else { "committed" };
+        let hook = format!("#!/bin/sh\n[ $1 = {state} ] || exit 0\nkill -KILL $(cat ../pid); exit 1\n");
+        std::fs::write(sandbox.root.join("one/.git/hooks/reference-transaction"), hook).unwrap();
+    }
+    sandbox.try_sh("one", &format!("chmod +x .git/hooks/*; {UPDATE}")).exits(-1);
+    eventually("git has removed its locks", || {
+        sandbox.sh("one", "find .git -name '*.lock' ! -path '.git/majordomus/*'").is_empty()
+    });
+    sandbox.sh("one", "rm -f .git/hooks/reference-transaction; git config filter.slow.smudge cat");
+    if moment == Killed::AfterHeadMovedInOldOrder {
+        sandbox.sh(
+            "one",
+            "cp ../pristine/.git/index .git/index
+            git for-each-ref --format='delete %(refname)' 'refs/majordomus/result-*' | git update-ref --stdin",
+        );
+    }
+    sandbox.sh("", "mv one killed");
+    sandbox
+}
+
+/// What a user may do between the kill and the next command of ours.
+const MEANWHILE: [&str; 11] = [
+    "git switch -qc other",
+    "git switch -q --detach",
+    "git reflog expire --expire=now --all; git gc -q --prune=now",
+    "git switch -qc other; git gc -q --prune=now",
+    "git reset -q",
+    "git add -A",
+    "git rm -q --cached intended; git stash -qu",
+    "write note; git add note; git commit -qnm Note note",
+    "git switch -qc other $(git commit-tree -p HEAD -m Other HEAD^{tree})",
+    "git checkout -q HEAD -- list",
+    "git commit -qnm Staged",
+];
+
+fn recovers_whatever_the_user_did(moment: Killed) {
+    for mode in ["fast-forward", "rebase"] {
+        let sandbox = kill_update(mode, moment);
+        for meanwhile in MEANWHILE {
+            // git cannot stash that state, and no recovery can take back a commit of it that was made past the hook.
+            let is_beyond_help = meanwhile.contains("git stash") || meanwhile.ends_with("Staged");
+            if moment == Killed::AfterHeadMovedInOldOrder && is_beyond_help {
+                continue;
+            }
+            sandbox.sh("", "rm -rf one; cp -a killed one");
+            sandbox.sh("one", meanwhile);
+            let updated = sandbox.run("one", &["--offline", "update"]);
+            let context = format!("{mode}, then `{meanwhile}`: {updated:?}");
+            assert_eq!(updated.code, 0, "{context}");
+
+            let checked = sandbox.try_sh(
+                "one",
+                "git fsck --no-dangling --no-progress; git for-each-ref refs/majordomus
+                git commit -q --allow-empty -m Next
+                git diff --name-status origin/main HEAD -- old new swapped; git status --short -- old new swapped
+                git show HEAD:list | head -n 1; head -n 1 list",
+            );
+            assert_eq!(
+                (checked.code, checked.stdout.as_str()),
+                (0, "trunk\ntrunk\n"),
+                "{context}\n{checked:?}"
+            );
+
+            let everywhere =
+                "cat list; for stash in $(git stash list --format=%H); do git show $stash:list || :; done";
+            let kept = sandbox.sh("one", everywhere);
+            assert!(kept.contains("\nstaged\n") && kept.contains("\nunstaged\n"), "{context}\n{kept}");
+        }
+    }
+}
+
+#[test]
+fn a_kill_while_files_are_written_is_survived_whatever_follows() {
+    recovers_whatever_the_user_did(Killed::WhileWritingFiles);
+}
+
+#[test]
+fn a_kill_before_head_moves_is_survived_whatever_follows() {
+    recovers_whatever_the_user_did(Killed::BeforeHeadMoved);
+}
+
+#[test]
+fn a_kill_after_head_has_moved_is_survived_whatever_follows() {
+    recovers_whatever_the_user_did(Killed::AfterHeadMoved);
+}
+
+#[test]
+fn a_kill_that_left_the_index_behind_head_is_survived_whatever_follows() {
+    recovers_whatever_the_user_did(Killed::AfterHeadMovedInOldOrder);
+}
+
+#[test]
+fn work_is_kept_when_the_user_reaches_the_new_commit_by_hand() {
+    let sandbox = kill_update("fast-forward", Killed::WhileWritingFiles);
+    let said = sandbox
+        .sh("", "mv killed one; cd one; git reset -q --hard origin/main; majordomus --offline context");
+    assert!(said.contains("your uncommitted work from before it is in git's stash"), "{said}");
+    assert_eq!(sandbox.sh("one", "git status --short -uno; git show stash:list | grep -c staged"), "2\n");
+}
+
+#[test]
+fn a_merge_that_the_user_has_begun_since_is_left_alone() {
+    let sandbox = kill_update("merge", Killed::BeforeHeadMoved);
+    sandbox.sh("", "mv killed one; cd one; git reset -q --hard; git merge -q --no-commit origin/main");
+    let before = sandbox.sh("one", "git status --short");
+    sandbox.run("one", &["--offline", "context"]).exits(0);
+    assert_eq!(sandbox.sh("one", "git status --short"), before);
+    assert_eq!(sandbox.sh("one", "git show stash:list | grep -c staged"), "2\n");
 }

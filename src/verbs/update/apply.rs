@@ -8,7 +8,7 @@ use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
 use crate::domain::rules::update_conflict;
-use crate::host::git::checkout::{Layers, Move};
+use crate::host::git::checkout::{Layers, Move, tree_or_empty};
 use crate::verbs::shared::workspace::Workspace;
 
 pub enum Applied {
@@ -34,10 +34,7 @@ pub fn apply(workspace: &Workspace, incoming: &Incoming, again: Action) -> anyho
     };
 
     let moving = Move::prepare(repo, &workspace.call.cancel)?;
-    let old_tree = match &workspace.head.commit {
-        Some(old) => repo.obtain_tree(old)?,
-        None => repo.empty_tree()?,
-    };
+    let old_tree = tree_or_empty(repo, workspace.head.commit.as_deref())?;
     let staged = match repo.transplant(&old_tree, &moving.from.staged, &repo.obtain_tree(&new)?)? {
         Ok(staged) => staged,
         Err(files) => return conflict(&files, "your staged work"),

@@ -1,21 +1,17 @@
-//! A move that is under way. HEAD decides it: at the new commit the move is completed, and at the old one undone.
+//! The record of a move that is under way: a file that says what it does, and refs that keep its objects from `gc`.
 
-use std::collections::HashSet;
+use std::fs;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
-use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::Layers;
-use super::originals::{self, Originals};
-use crate::domain::path::RepoPath;
-use crate::domain::time::MINUTE;
+use super::originals::Originals;
+use super::{Layers, git, tree_or_empty};
+use crate::domain::Oid;
 use crate::domain::work::History;
-use crate::domain::{Oid, text};
-use crate::host::git::{GitCommand, Head, Repo};
+use crate::host::git::Repo;
 use crate::host::state::Stored;
-use crate::host::{Error, Result, file_error, identity, platform};
+use crate::host::{Result, file_error, identity};
 
 const SUBJECT: &str = "uncommitted work before majordomus update";
 
@@ -24,17 +20,18 @@ pub fn folder(repo: &Repo) -> PathBuf {
     repo.git_dir.join("majordomus-update")
 }
 
-pub fn draft_index(repo: &Repo) -> PathBuf {
-    folder(repo).join("index")
-}
-
 fn file(repo: &Repo) -> PathBuf {
     folder(repo).join("journal.json")
 }
 
-/// Holds the uncommitted work, in the form of a stash, while the move is under way.
-fn saved_ref(repo: &Repo) -> String {
+/// Holds the uncommitted work from before the move, in the form of a stash.
+pub fn saved_ref(repo: &Repo) -> String {
     format!("refs/majordomus/update-{}", identity::worktree_key(repo))
+}
+
+/// Holds both commits, and the uncommitted work as it will be after the move.
+fn result_ref(repo: &Repo) -> String {
+    format!("refs/majordomus/result-{}", identity::worktree_key(repo))
 }
 
 /// Whether the files, HEAD and the index may disagree because of an update that is running or was killed.
@@ -42,211 +39,79 @@ pub fn is_unsettled(repo: &Repo) -> bool {
     file(repo).exists()
 }
 
-/// What became of a move that was killed.
-#[derive(Debug)]
-pub enum Settled {
-    Completed,
-    /// With the files that were edited since, which stay as they are.
-    Undone {
-        edited: Vec<RepoPath>,
-        is_stashed: bool,
-    },
-    /// The user has moved HEAD since, so the checkout is theirs.
-    Overtaken {
-        is_stashed: bool,
-    },
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Journal {
-    branch: Option<String>,
-    old: Option<Oid>,
-    new: Oid,
-    from: Layers,
+    /// HEAD before the move; `None` before the first commit.
+    pub old: Option<Oid>,
+    pub new: Oid,
+    pub from: Layers,
     pub to: Layers,
-    originals: Originals,
+    pub originals: Originals,
 }
 
 impl Stored for Journal {
     const VERSION: u32 = 1;
 }
 
-/// Out of reach of a second Ctrl-C, and of the user's hooks.
-fn git<const N: usize>(repo: &Repo, args: [&str; N]) -> GitCommand {
-    repo.git(["-c", crate::host::platform::NO_HOOKS]).args(args).isolated(2 * MINUTE)
-}
-
 impl Journal {
-    pub fn begin(
-        repo: &Repo,
-        old: &Head,
-        new: &str,
-        (from, to): (Layers, Layers),
-        touched: Vec<RepoPath>,
-    ) -> Result<Self> {
-        let originals = Originals::keep(repo, touched)?;
-        let journal = Self {
-            branch: old.branch.clone(),
-            old: old.commit.clone(),
-            new: new.to_owned(),
-            from,
-            to,
-            originals,
+    /// `None` if there is no journal that this release can read.
+    pub fn read(repo: &Repo) -> Option<Self> {
+        repo.state.read(file(repo))
+    }
+
+    pub fn write(&self, repo: &Repo) -> Result<()> {
+        repo.state.write(file(repo), self)
+    }
+
+    /// Makes the two refs. Call it before anything in the checkout is touched.
+    pub fn keep_objects(&self, repo: &Repo) -> Result<()> {
+        let staged = repo.carrier(&self.to.staged, &[&self.new], "staged work after majordomus update")?;
+        let mut parents = vec![staged.as_str()];
+        parents.extend(self.old.as_deref());
+        let result = repo.carrier(&self.to.working, &parents, "uncommitted work after majordomus update")?;
+        let mut updates = format!("update {} {result}\n", result_ref(repo));
+        updates += &match self.as_stash(repo)? {
+            Some(stash) => format!("update {} {stash}\n", saved_ref(repo)),
+            None => format!("delete {}\n", saved_ref(repo)),
         };
-        repo.state.write(file(repo), &journal).map(|()| journal)
+        git(repo, ["update-ref", "--stdin"]).stdin(updates).bytes().map(drop)
     }
 
-    pub fn save_work(&self, repo: &Repo) -> Result<()> {
-        let Layers { staged, working } = &self.from;
-        let committed = self.old.as_ref().map_or_else(|| repo.empty_tree(), |old| Ok(repo.tree_of(old)?))?;
-        if [staged, working] == [&committed; 2] {
-            return Ok(());
-        }
-        let base = self.old.clone().map_or_else(|| repo.carrier(&committed, &[], SUBJECT), Ok)?;
-        let index = repo.carrier(staged, &[&base], SUBJECT)?;
-        let stash = repo.carrier(working, &[&base, &index], SUBJECT)?;
-        git(repo, ["update-ref", &saved_ref(repo), &stash]).bytes().map(drop)
-    }
-
-    /// Ends a move that this process began, and that `fault` may have stopped.
-    pub fn conclude(self, repo: &Repo, fault: Option<Error>) -> Result<()> {
-        let mut cause = fault.map_or("HEAD moved meanwhile".to_owned(), |fault| fault.to_string());
-        let mut settle = || -> Result<Option<Vec<RepoPath>>> {
-            if repo.head()?.commit.as_ref() == Some(&self.new) {
-                let Err(fault) = self.install_index(repo) else { return Ok(None) };
-                cause = fault.to_string();
-                match &self.old {
-                    Some(old) => git(
-                        repo,
-                        ["update-ref", "-m", "reset: majordomus update failed", "HEAD", old, &self.new],
-                    ),
-                    None => git(repo, ["update-ref", "-d", "HEAD", &self.new]),
-                }
-                .bytes()?;
-            }
-            self.originals
-                .restore(repo, &self.to.working, Some(&repo.git_dir.join("majordomus-kept")))
-                .map(Some)
-        };
-        let set_aside = settle().map_err(|second| {
-            Error::Other(format!(
-                "{cause}; putting the checkout back failed too ({second}), so the next update does that; uncommitted work is saved as {}",
-                saved_ref(repo)
-            ))
-        })?;
-        close(repo, false)?;
-        Err(Error::Other(match set_aside {
-            None => return Ok(()),
-            Some(none) if none.is_empty() => format!("{cause}; the checkout is as it was"),
-            Some(paths) => format!(
-                "{cause}; the checkout is as it was, and what was written to {} meanwhile is in {}",
-                text::list(paths, 3),
-                repo.git_dir.join("majordomus-kept").display()
-            ),
-        }))
-    }
-
-    /// Ends a move whose process is gone. The user may have gone on working since.
-    pub fn recover(repo: &Repo) -> Result<Option<Settled>> {
-        if !is_unsettled(repo) {
-            let _ = fs::remove_dir_all(folder(repo));
+    /// A commit that `git stash apply` takes, with the work from before the move. `None` if there was no such work.
+    fn as_stash(&self, repo: &Repo) -> Result<Option<Oid>> {
+        let committed = tree_or_empty(repo, self.old.as_deref())?;
+        if self.from.staged == committed && self.from.working == committed {
             return Ok(None);
         }
-        // Only the holder of our lock has git write these.
-        let _ = fs::remove_file(draft_index(repo).with_extension("lock"));
-        let _ = fs::remove_file(repo.common_dir.join(format!("{}.lock", saved_ref(repo))));
-        let (head, is_busy) = (repo.head()?, repo.operation_in_progress()?.is_some());
-        let journal =
-            repo.state.read::<Self>(file(repo)).filter(|journal| journal.branch == head.branch && !is_busy);
-        Ok(Some(match journal {
-            Some(journal) if head.commit.as_ref() == Some(&journal.new) => {
-                journal.install_index(repo)?;
-                close(repo, false).map(|_| Settled::Completed)?
-            }
-            Some(journal) if head.commit == journal.old => {
-                let edited = journal.originals.restore(repo, &journal.to.working, None)?;
-                Settled::Undone { is_stashed: close(repo, !edited.is_empty())?, edited }
-            }
-            _ => Settled::Overtaken { is_stashed: close(repo, true)? },
-        }))
-    }
-
-    /// git's own way: take `index.lock`, and rename it. A link needs no space on the disk.
-    fn install_index(&self, repo: &Repo) -> Result<()> {
-        let (draft, index, lock) =
-            (draft_index(repo), repo.git_dir.join("index"), repo.git_dir.join("index.lock"));
-        let is_draft =
-            |path: &PathBuf| fs::read(path).is_ok_and(|bytes| fs::read(&draft).is_ok_and(|own| own == bytes));
-        if is_draft(&lock) {
-            fs::remove_file(&lock).map_err(file_error("remove", &lock))?;
-        }
-        if let Some(old) = &self.old {
-            git(repo, ["update-ref", "ORIG_HEAD", old]).bytes()?;
-        }
-        let stamp = || index.metadata().ok().map(|metadata| platform::stamp(&metadata));
-        let deadline = Instant::now() + Duration::from_secs(3);
-        while !is_draft(&index) {
-            let before = stamp();
-            self.carry_over_staging(repo)?;
-            match originals::link(&draft, &lock) {
-                Ok(()) if stamp() == before => {
-                    return fs::rename(&lock, &index).map_err(file_error("write", &index));
-                }
-                Ok(()) => fs::remove_file(&lock).map_err(file_error("remove", &lock))?,
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                Err(error) => return Err(file_error("write", &index)(error)),
-            }
-            if Instant::now() > deadline {
-                return Err(Error::Other(format!(
-                    "another git command is running: {} exists",
-                    lock.display()
-                )));
-            }
-            std::thread::sleep(Duration::from_millis(100));
-        }
-        Ok(())
-    }
-
-    /// What the user has staged since the move began goes into the draft.
-    fn carry_over_staging(&self, repo: &Repo) -> Result<()> {
-        let against = |tree: &str| {
-            let diff = git(
-                repo,
-                ["diff-index", "--cached", "--ita-invisible-in-index", "--raw", "-z", "--no-abbrev", tree],
-            )
-            .bytes()?;
-            let fields: Vec<&[u8]> = diff.split(|&byte| byte == 0).collect();
-            let entries = fields.as_chunks().0.iter().filter_map(|[record, path]| {
-                let [_, mode, _, blob, _] = record.split(|&byte| byte == b' ').collect::<Vec<_>>()[..] else {
-                    return None;
-                };
-                Some([mode, b" ", blob, b"\t", path, b"\0"].concat())
-            });
-            Ok::<HashSet<Vec<u8>>, Error>(entries.collect())
+        let base = match &self.old {
+            Some(old) => old.clone(),
+            None => repo.carrier(&committed, &[], SUBJECT)?,
         };
-        let changed = against(&self.from.staged)?;
-        if !changed.is_empty() {
-            let entries: Vec<u8> =
-                changed.intersection(&against(&self.to.staged)?).flatten().copied().collect();
-            git(repo, ["update-index", "-z", "--index-info"])
-                .env("GIT_INDEX_FILE", draft_index(repo))
-                .stdin(entries)
-                .bytes()?;
-        }
-        Ok(())
+        let index = repo.carrier(&self.from.staged, &[&base], SUBJECT)?;
+        repo.carrier(&self.from.working, &[&base, &index], SUBJECT).map(Some)
     }
 }
 
-/// Forgets the move. With `stash`, saved work goes to the user's stash; returns whether there was any.
-fn close(repo: &Repo, stash: bool) -> Result<bool> {
-    let name = saved_ref(repo);
-    let saved = if stash { repo.commit(&name)? } else { None };
-    if let Some(saved) = &saved {
-        git(repo, ["stash", "store", "-m", SUBJECT, saved]).bytes()?;
+/// Removes locks that a killed git has left on the two refs. Only the holder of our own lock writes them.
+pub fn unlock_refs(repo: &Repo) {
+    for name in [saved_ref(repo), result_ref(repo)] {
+        let _ = fs::remove_file(repo.common_dir.join(format!("{name}.lock")));
     }
-    // A ref that stays behind does no harm.
-    let _ = git(repo, ["update-ref", "-d", &name]).output();
+}
+
+/// Adds the work from before the move to the user's stash. Returns whether there was any.
+pub fn stash_saved_work(repo: &Repo) -> Result<bool> {
+    let Some(saved) = repo.commit(&saved_ref(repo))? else { return Ok(false) };
+    git(repo, ["stash", "store", "-m", SUBJECT, &saved]).bytes()?;
+    Ok(true)
+}
+
+/// Forgets the move.
+pub fn close(repo: &Repo) -> Result<()> {
+    // A ref that stays behind does no harm, and the next move replaces it.
+    let deletions = format!("delete {}\ndelete {}\n", saved_ref(repo), result_ref(repo));
+    let _ = git(repo, ["update-ref", "--stdin"]).stdin(deletions).output();
     fs::remove_file(file(repo)).map_err(file_error("remove", &file(repo)))?;
     let _ = fs::remove_dir_all(folder(repo));
-    Ok(saved.is_some())
+    Ok(())
 }

@@ -2,17 +2,22 @@
 //!
 //! No porcelain will do: `merge` and `rebase` flatten the two layers with `--autostash`, and they delete a file
 //! before its smudge filter has run, with no way back if that fails. So the move is planned on a copy of the index,
-//! written down in a journal, and decided by the one step that is atomic, the update of HEAD.
+//! and written down in a journal. Then the files change, then the index, and last HEAD. In that order, no kill leaves
+//! an index whose commit would revert what came in.
 
+mod index;
 mod journal;
 mod originals;
+mod recovery;
 
 use std::collections::HashSet;
 use std::fs;
 use std::time::Duration;
 
 use journal::Journal;
-pub use journal::{Settled, is_unsettled};
+pub use journal::is_unsettled;
+use originals::Originals;
+pub use recovery::Settled;
 use serde::{Deserialize, Serialize};
 
 use super::{GitCommand, Head, Repo};
@@ -20,9 +25,9 @@ use crate::domain::Oid;
 use crate::domain::change::Kind;
 use crate::domain::diff::parse;
 use crate::domain::path::{PathSet, RepoPath};
-use crate::domain::time::HOUR;
+use crate::domain::time::{HOUR, MINUTE};
 use crate::host::cancel::Cancel;
-use crate::host::{Error, Result, file_error, files, identity};
+use crate::host::{Error, Result, file_error, files, identity, platform};
 
 /// The trees of the index and of the work tree's tracked files.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,7 +39,7 @@ pub struct Layers {
 /// Runs `work` as the only one who moves this checkout, after settling a move that was killed.
 pub fn exclusively<R>(repo: &Repo, work: impl FnOnce(Option<Settled>) -> R) -> Result<R> {
     let mut lock = repo.state.lock(&format!("update-{}.lock", identity::worktree_key(repo)))?;
-    let held = lock.hold(Duration::from_millis(500), || Journal::recover(repo).map(work));
+    let held = lock.hold(Duration::from_millis(500), || recovery::recover(repo).map(work));
     held.unwrap_or_else(|| Err(Error::Other("another update is running in this checkout".to_owned())))
 }
 
@@ -49,7 +54,7 @@ pub struct Move<'a> {
 impl<'a> Move<'a> {
     /// Call within `exclusively`.
     pub fn prepare(repo: &'a Repo, cancel: &'a Cancel) -> Result<Self> {
-        let (index, draft) = (repo.git_dir.join("index"), journal::draft_index(repo));
+        let (index, draft) = (repo.git_dir.join("index"), index::draft(repo));
         let from = Layers { staged: Oid::new(), working: Oid::new() };
         let mut this = Self { repo, cancel, intended: Vec::new(), from };
         files::create_folder(&journal::folder(repo)).map_err(file_error("write in", &repo.git_dir))?;
@@ -69,9 +74,8 @@ impl<'a> Move<'a> {
     /// Isolated, so that git ends when we are killed and cannot write on behind the next command's back. A filter
     /// may have large files to download.
     fn git<const N: usize>(&self, args: [&str; N]) -> GitCommand {
-        let mut git = self.repo.git(args).may_fetch().isolated(HOUR);
-        git.spec.cancel = Some(self.cancel.clone());
-        git.env("GIT_INDEX_FILE", journal::draft_index(self.repo))
+        let git = self.repo.git([""; 0]).may_fetch().args(args).isolated(HOUR).cancelled_by(self.cancel);
+        git.env("GIT_INDEX_FILE", index::draft(self.repo))
     }
 
     fn differing(&self, to: &Layers, filter: &str) -> Result<Vec<RepoPath>> {
@@ -89,16 +93,32 @@ impl<'a> Move<'a> {
         Ok(untracked)
     }
 
-    /// Rewrites the files, moves HEAD from `old` to `new`, and installs the index. The error says what became of
+    /// Rewrites the files, installs the index, and moves HEAD from `old` to `new`. The error says what became of
     /// the checkout.
     pub fn complete(self, to: Layers, old: &Head, new: &str, reflog: &str) -> Result<()> {
-        let touched = self.differing(&to, "--diff-filter=ADMT")?;
-        let journal = Journal::begin(self.repo, old, new, (self.from.clone(), to), touched)?;
-        let moved = journal.save_work(self.repo).and_then(|()| self.rewrite(&journal.to)).and_then(|()| {
-            let old = old.commit.as_deref().unwrap_or_default();
-            self.git(["update-ref", "-m", reflog, "HEAD", new, old]).bytes()
-        });
-        journal.conclude(self.repo, moved.err())
+        let originals = Originals::keep(self.repo, self.differing(&to, "--diff-filter=ADMT")?)?;
+        let journal =
+            Journal { old: old.commit.clone(), new: new.to_owned(), from: self.from.clone(), to, originals };
+        journal.write(self.repo)?;
+        match self.carry_out(&journal, reflog) {
+            // An interrupt may end git just after it has moved HEAD.
+            Err(fault) if self.repo.head()?.commit.as_deref() != Some(new) => {
+                Err(recovery::roll_back(self.repo, &journal, &fault))
+            }
+            _ => journal::close(self.repo),
+        }
+    }
+
+    fn carry_out(&self, journal: &Journal, reflog: &str) -> Result<()> {
+        journal.keep_objects(self.repo)?;
+        self.rewrite(&journal.to)?;
+        index::install(self.repo, journal)?;
+        if let Some(old) = &journal.old {
+            git(self.repo, ["update-ref", "ORIG_HEAD", old]).bytes()?;
+        }
+        // To git, an empty old value means that the branch must not exist yet.
+        let old = journal.old.as_deref().unwrap_or("");
+        self.git(["update-ref", "-m", reflog, "HEAD", &journal.new, old]).bytes().map(drop)
     }
 
     /// Leaves the draft as the index should be after the move.
@@ -109,7 +129,7 @@ impl<'a> Move<'a> {
             .bytes()?;
         self.git(["read-tree", "-m", "-i", &to.working, &to.staged]).bytes()?;
         let still_there = self.intended.iter().filter(|path| self.repo.file(path).symlink_metadata().is_ok());
-        let intended: Vec<u8> = still_there.flat_map(|path| [path.to_bytes(), vec![0]]).flatten().collect();
+        let intended = nul_separated(still_there);
         if !intended.is_empty() {
             let add = [
                 "add",
@@ -131,4 +151,26 @@ impl Drop for Move<'_> {
             let _ = fs::remove_dir_all(journal::folder(self.repo));
         }
     }
+}
+
+/// git for a step that must be finished: out of reach of a second Ctrl-C, and of the user's hooks.
+fn git<const N: usize>(repo: &Repo, args: [&str; N]) -> GitCommand {
+    repo.git(["-c", platform::NO_HOOKS]).args(args).isolated(2 * MINUTE)
+}
+
+/// The tree of `commit`, or the empty tree before the first commit.
+pub fn tree_or_empty(repo: &Repo, commit: Option<&str>) -> Result<Oid> {
+    match commit {
+        Some(commit) => repo.obtain_tree(commit),
+        None => repo.empty_tree(),
+    }
+}
+
+fn nul_separated<'p>(paths: impl IntoIterator<Item = &'p RepoPath>) -> Vec<u8> {
+    paths.into_iter().flat_map(|path| path.to_bytes().into_iter().chain([0])).collect()
+}
+
+/// Reads what git prints with `-z`.
+fn paths_in(listing: &[u8]) -> impl Iterator<Item = RepoPath> {
+    listing.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(RepoPath::from_bytes)
 }

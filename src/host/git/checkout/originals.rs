@@ -1,6 +1,7 @@
 //! The files that a move rewrites, byte for byte. git unlinks a file before it writes the new one, so a second link
 //! keeps the old, and putting it back needs no filter and no space on the disk.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -59,9 +60,22 @@ impl Originals {
         originals.collect::<Result<_>>().map(Self)
     }
 
-    /// Undoes a checkout of `tree`, however far it came. Returns the files whose content is neither the original nor
-    /// git's. Those are moved to `aside`, or without that are left in place.
-    pub fn restore(&self, repo: &Repo, tree: &str, aside: Option<&Path>) -> Result<Vec<RepoPath>> {
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.0.iter().map(|(path, _)| path)
+    }
+
+    /// Undoes the checkout of tree `written` at the `chosen` paths, however far it came. `committed` is HEAD's tree
+    /// before the move. Returns the files that hold neither the original nor what git was writing. Those are moved to
+    /// `aside`, or without that are left in place.
+    pub fn restore(
+        &self,
+        repo: &Repo,
+        chosen: &HashSet<RepoPath>,
+        written: &str,
+        committed: &str,
+        aside: Option<&Path>,
+    ) -> Result<Vec<RepoPath>> {
+        let entries = || self.0.iter().enumerate().filter(|(_, (path, _))| chosen.contains(path));
         let is_rewritten = |(number, (path, kind)): &(usize, &(RepoPath, Kind))| {
             let original = kept(repo, *number);
             // An original that is gone has been put back already.
@@ -70,8 +84,8 @@ impl Originals {
                     || content(&original).is_some_and(|bytes| Some(bytes) != content(&repo.file(path))))
         };
         let rewritten: Vec<RepoPath> =
-            self.0.iter().enumerate().filter(is_rewritten).map(|(_, (path, _))| path.clone()).collect();
-        let unknown = not_from(repo, tree, &rewritten)?;
+            entries().filter(is_rewritten).map(|(_, (path, _))| path.clone()).collect();
+        let unknown = not_from(repo, written, committed, &rewritten)?;
         for path in &rewritten {
             let file = repo.file(path);
             match aside.map(|folder| folder.join(platform::os_string(path.to_bytes()))) {
@@ -81,13 +95,13 @@ impl Originals {
             }
             .map_err(file_error("remove", &file))?;
         }
-        for (path, _) in self.0.iter().filter(|(_, kind)| *kind == Kind::Nothing) {
+        for (_, (path, _)) in entries().filter(|(_, (_, kind))| *kind == Kind::Nothing) {
             // Only empty folders go, which git does not keep either.
             for folder in std::iter::successors(Some(path.clone()), RepoPath::parent) {
                 let _ = fs::remove_dir(repo.file(&folder));
             }
         }
-        for (number, (path, kind)) in self.0.iter().enumerate() {
+        for (number, (path, kind)) in entries() {
             let (file, original) = (repo.file(path), kept(repo, number));
             match kind {
                 Kind::File
@@ -106,17 +120,23 @@ impl Originals {
     }
 }
 
-/// Those of `paths` that hold neither what `tree` has, nor the start of that.
-fn not_from(repo: &Repo, tree: &str, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
+/// Those of `paths` that hold neither what tree `written` has, nor the start of that.
+fn not_from(repo: &Repo, written: &str, committed: &str, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
     // A clean filter that fails leaves only the plain comparison.
     let hashed = repo.hash_files(paths).unwrap_or_else(|_| vec![None; paths.len()]);
+    let blobs = repo.entry_ids(written, paths)?.into_iter().zip(repo.entry_ids(committed, paths)?);
     let mut unknown = Vec::new();
-    for ((path, expected), found) in paths.iter().zip(repo.entry_ids(tree, paths)?).zip(hashed) {
-        if expected.is_none() || expected != found {
-            let whole = expected.map(|blob| repo.content(&blob)).transpose()?.flatten();
-            if !whole.zip(content(&repo.file(path))).is_some_and(|(whole, part)| whole.starts_with(&part)) {
-                unknown.push(path.clone());
-            }
+    for ((path, found), (written, committed)) in paths.iter().zip(hashed).zip(blobs) {
+        if found.is_some() && found == written {
+            continue;
+        }
+        // The committed file may be the start of the written one, but it is the user who has checked it out.
+        let is_checked_out = found.is_some() && found == committed;
+        let whole = written.map(|blob| repo.content(&blob)).transpose()?.flatten();
+        let is_start =
+            whole.zip(content(&repo.file(path))).is_some_and(|(whole, part)| whole.starts_with(&part));
+        if is_checked_out || !is_start {
+            unknown.push(path.clone());
         }
     }
     Ok(unknown)
