@@ -5,6 +5,7 @@ pub mod handle;
 pub mod retry;
 pub mod sight;
 mod step;
+mod task;
 #[cfg(test)]
 mod tests;
 
@@ -103,6 +104,18 @@ pub struct Memory {
     pub lacking: BTreeSet<String>,
     /// The task was found once, so its absence now is no typing mistake.
     pub task_found: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub meant_task: Option<MeantTask>,
+}
+
+/// Which task a wait is for, since an archived Backlog.md task and a new one may have the same number.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MeantTask {
+    /// One that was on the trunk and not archived. If it is archived there later, it has ended.
+    OnTrunk,
+    /// A new one that has yet to reach the trunk.
+    NotYetOnTrunk,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

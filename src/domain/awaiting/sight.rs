@@ -45,7 +45,17 @@ pub enum Subject {
     /// The claims in the way.
     Claims(Vec<Conflict>),
     /// The task on each trunk that has it.
-    Task(Vec<(Trunk, Standing)>),
+    Task(Vec<(Trunk, Standing)>, Reuse),
+}
+
+/// Whether a new task has taken the number of one that is archived on a trunk.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reuse {
+    NotSeen,
+    /// With a clause that says where.
+    Seen(String),
+    /// With the reason why the board's reservations are not known.
+    Unverified(String),
 }
 
 #[derive(Debug, Clone)]

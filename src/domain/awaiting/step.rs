@@ -3,8 +3,6 @@
 use super::sight::{Sight, Subject, Trunk};
 use super::{Condition, Memory, State, Verdict, Wait};
 use crate::domain::board::op::Conflict;
-
-use crate::domain::tasks::Standing;
 use crate::domain::{short, text};
 
 impl Wait {
@@ -25,10 +23,7 @@ impl Wait {
             Subject::Refused(finding) => Verdict::refused((**finding).clone()),
             Subject::Branch(branch) => self.judge_branch(&subject, branch, &sight.trunks),
             Subject::Claims(conflicts) => return free(&subject, conflicts),
-            Subject::Task(standings) => {
-                self.memory.task_found = true;
-                task(&subject, standings)
-            }
+            Subject::Task(standings, reuse) => self.judge_task(&subject, standings, reuse),
         };
         match &sight.doubt {
             Some(doubt) if !verdict.is_final() && verdict.state != State::Unverified => {
@@ -68,19 +63,4 @@ fn free(path: &str, conflicts: &[Conflict]) -> Verdict {
         format!("{held} is held by {} ({})", holder.name, text::quoted(&holder.intent, 80))
     });
     Verdict::new(State::Held, text::list(holders, 3))
-}
-
-fn task(id: &str, standings: &[(Trunk, Standing)]) -> Verdict {
-    match standings.iter().find(|(_, task)| task.terminal).or(standings.first()) {
-        Some((trunk, task)) => {
-            let status = if task.status.is_empty() { "without a status" } else { &task.status };
-            let observed = format!("{} is {} on {}", task.id, text::clean(status, 40), trunk.label);
-            match task.terminal {
-                true => Verdict::new(State::Terminal, observed).on(trunk),
-                false if task.needs_human => Verdict::new(State::Open, observed + ", and needs a person"),
-                false => Verdict::new(State::Open, observed),
-            }
-        }
-        None => Verdict::new(State::Open, format!("{id} is not on the trunk, or is there more than once")),
-    }
 }

@@ -1,5 +1,6 @@
-use super::sight::{BranchSight, Gate, Progress, Sight, Subject, Trunk};
+use super::sight::{BranchSight, Gate, Progress, Reuse, Sight, Subject, Trunk};
 use super::*;
+use crate::domain::tasks::Standing;
 
 const REMOTE: &str = "origin/main";
 const LOCAL: &str = "main";
@@ -66,4 +67,51 @@ fn a_trunk_moves_only_from_a_verified_baseline() {
     assert_eq!(step(&[(LOCAL, "a")]), State::Unverified);
     assert_eq!(step(&[(REMOTE, "c"), (LOCAL, "a")]), State::Moved);
     assert_eq!(step(&[(LOCAL, "d")]), State::Moved);
+}
+
+fn task(status: &str) -> Standing {
+    Standing {
+        id: "TASK-2".to_owned(),
+        claim: None,
+        title: String::new(),
+        is_plan: false,
+        status: status.to_owned(),
+        terminal: status != "todo",
+        is_archived: status == "archived",
+        needs_human: false,
+        not_ready: None,
+        path: "task-2.md".into(),
+        line: 1,
+    }
+}
+
+/// The states of a `--task` wait: at each look, the task's status on each trunk and what is known of a new task.
+fn task_states(looks: &[(&[(&str, &str)], Reuse)]) -> Vec<State> {
+    let mut wait = Wait::new(Condition::Task("task-2".to_owned()));
+    let states = looks.iter().map(|(statuses, reuse)| {
+        let standings = statuses.iter().map(|(label, status)| (trunk(label, "t"), task(status))).collect();
+        wait.step(&sight(&[(REMOTE, "t")], Subject::Task(standings, reuse.clone()))).state
+    });
+    states.collect()
+}
+
+#[test]
+fn an_archived_task_does_not_stand_for_a_new_one_with_its_number() {
+    use State::{Open, Terminal, Unverified};
+    let seen = || Reuse::Seen(String::new());
+    let (archived, todo) = (&[(REMOTE, "archived")][..], &[(REMOTE, "todo")][..]);
+    assert_eq!(task_states(&[(archived, Reuse::NotSeen)]), [Terminal]);
+    assert_eq!(task_states(&[(archived, Reuse::Unverified(String::new()))]), [Unverified]);
+    // The new task goes out of sight, lands, and is archived in its turn.
+    assert_eq!(
+        task_states(&[
+            (archived, seen()),
+            (archived, Reuse::NotSeen),
+            (todo, Reuse::NotSeen),
+            (archived, seen())
+        ]),
+        [Open, Open, Open, Terminal]
+    );
+    assert_eq!(task_states(&[(&[(REMOTE, "todo"), (LOCAL, "archived")], seen())]), [Open]);
+    assert_eq!(task_states(&[(&[(REMOTE, "archived"), (LOCAL, "done")], seen())]), [Terminal]);
 }

@@ -26,11 +26,29 @@ pub struct Standing {
     pub is_plan: bool,
     pub status: String,
     pub terminal: bool,
+    /// It is in Backlog.md's archive, so a new task may take its number.
+    pub is_archived: bool,
     pub needs_human: bool,
     /// Why it is not unheld, as a clause such as "it needs a person".
     pub not_ready: Option<String>,
     pub path: RepoPath,
     pub line: usize,
+}
+
+impl Standing {
+    pub fn file_name(&self) -> &str {
+        self.path.as_str().rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Whether this task is a new one that has taken the number of `archived`, and not that task from before it was
+    /// archived. The two are from different commits, and `at_fork` bore the number where their histories part.
+    pub fn succeeds(&self, archived: &Self, at_fork: Option<&Self>) -> bool {
+        match at_fork {
+            Some(earlier) => earlier.path != self.path,
+            // A squash or a rebase brought the task to the other side, and archiving keeps a file's name.
+            None => self.file_name() != archived.file_name(),
+        }
+    }
 }
 
 impl Corpus {
@@ -78,6 +96,7 @@ impl Item<'_> {
             is_plan: self.kind() == Kind::Plan,
             status: self.state().to_owned(),
             terminal: self.is_terminal(),
+            is_archived: self.source().is_archived(),
             needs_human: self.is_gate(),
             not_ready: self.not_ready(),
             path: self.source().path.clone(),

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::branch::AwaitedBranch;
 use crate::domain::Oid;
-use crate::domain::awaiting::sight::{Gate, Progress, Role, Sight, Subject, Trunk};
+use crate::domain::awaiting::sight::{Gate, Progress, Reuse, Role, Sight, Subject, Trunk};
 use crate::domain::awaiting::{Branch, Condition, Memory, Wait};
 use crate::domain::board::Wanted;
 use crate::domain::facts::source::Source;
@@ -18,6 +18,7 @@ use crate::host::git::Repo;
 use crate::host::remote::Asker;
 use crate::host::trace;
 use crate::host::workplans::{self, Snapshot};
+use crate::verbs::shared::number_reuse;
 use crate::verbs::shared::session::close;
 use crate::verbs::shared::workspace::Workspace;
 
@@ -87,7 +88,13 @@ impl<'l, 'a> Lookout<'l, 'a> {
             Condition::Free { path, waiter } => self.claims(path, waiter),
             Condition::Task(id) => {
                 let grounds = format!("{:?}", (&refs, self.workspace.trunk_tip(), wait.memory.task_found));
-                self.derived.get(grounds, || task(self.workspace, id, &refs, &wait.memory))?
+                let mut subject =
+                    self.derived.get(grounds, || task(self.workspace, id, &refs, &wait.memory))?;
+                // The checkout and the board change without any ref moving.
+                if let Subject::Task(standings, reuse) = &mut subject {
+                    *reuse = number_reuse::find(self.workspace, id, standings)?;
+                }
+                subject
             }
             Condition::Landed(branch) if branch.name == refs.trunk_name => {
                 Subject::Refused(Box::new(cannot_await::trunk_itself(&branch.name)))
@@ -304,11 +311,11 @@ fn task(workspace: &Workspace, id: &str, refs: &Refs, memory: &Memory) -> anyhow
         searched.push(corpus);
     }
     if !standings.is_empty() || memory.task_found {
-        return Ok(Subject::Task(standings));
+        return Ok(Subject::Task(standings, Reuse::NotSeen));
     }
     let here = load(Snapshot::WorkTree)?;
     if here.find(id).found().is_some() {
-        return Ok(Subject::Task(standings));
+        return Ok(Subject::Task(standings, Reuse::NotSeen));
     }
     if let Some(doubt) = &refs.doubt {
         return Ok(Subject::Unverified(format!(

@@ -14,6 +14,7 @@ use crate::domain::tasks::Standing;
 use crate::domain::text;
 use crate::verbs::shared::arguments;
 use crate::verbs::shared::facts;
+use crate::verbs::shared::number_reuse;
 use crate::verbs::shared::position;
 use crate::verbs::shared::session::claim;
 use crate::verbs::shared::session::claim::HandedOver;
@@ -92,7 +93,12 @@ fn task(
     let workplans = facts::workplans(workspace);
     let here = workplans.standing(typed);
     let name = here.as_ref().map_or(Some(typed), |task| task.claim.as_deref());
-    let on_trunk = name.and_then(|name| facts::trunk_workplans(workspace, &workplans)?.standing(name));
+    let mut on_trunk = name.and_then(|name| facts::trunk_workplans(workspace, &workplans)?.standing(name));
+    if let (Some(here), Some(there), Some(trunk)) = (&here, &on_trunk, workspace.trunk_tip())
+        && number_reuse::is_successor(workspace, here, workspace.head.commit.as_deref(), there, trunk)?
+    {
+        on_trunk = None;
+    }
     let label = workspace.last_trunk().map(|trunk| trunk.label()).unwrap_or_default();
     let task = match (here, on_trunk) {
         (Some(here), _) if here.terminal => here,

@@ -5,6 +5,7 @@ pub mod collisions;
 pub mod facts;
 pub mod judge;
 pub mod news;
+pub mod number_reuse;
 pub mod position;
 pub mod session;
 pub mod target;
