@@ -22,11 +22,10 @@ fn the_token_is_found_as_gh_finds_it() {
     let sent = |flags, variables: &[_]| token_sent(&scene, flags, variables).unwrap_or_default();
     let all = [("GITHUB_TOKEN", "second"), ("GH_TOKEN", "first\r\n"), ("GH_ENTERPRISE_TOKEN", "enterprise")];
     assert_eq!(sent("", &all), "first");
-    assert_eq!(sent("--repo corp.ghe.com/acme/app", &all), "first");
+    assert_eq!(sent("", &[all[1], all[2], ("GH_HOST", "corp.ghe.com")]), "first");
     assert_eq!(sent("", &[all[0], ("GH_TOKEN", "")]), "second");
-    assert_eq!(sent(SERVER, &all), "enterprise");
     assert_eq!(sent("", &[all[1], all[2], ("GH_HOST", "git.test")]), "enterprise");
-    assert_eq!(sent(SERVER, &all[..2]), "");
+    assert_eq!(sent("", &[all[0], all[1], ("GH_HOST", "git.test")]), "");
     assert_eq!(sent("", &all[2..]), "");
 
     scene.write(".home/.config/gh/hosts.yml", "git.test:\n    oauth_token: stored\n    user: one\n");
@@ -39,6 +38,32 @@ fn the_token_is_found_as_gh_finds_it() {
     );
     scene.sandbox.sh("", "cp .home/bin/gh gh && chmod +x gh && mv gh .home/bin/gh");
     assert_eq!(sent("--repo github.com/acme/app", &[]), "keyring-of-github.com");
+}
+
+#[test]
+fn a_token_goes_only_to_a_host_that_the_user_has_configured() {
+    let scene = Scene::new(MERGED);
+    // Like the real one, this gh gives a token for whichever host it is asked about.
+    scene.write("gh.sh", "#!/bin/sh\necho from-gh\n");
+    scene.sandbox.sh("", "mkdir -p .home/bin && cp gh.sh gh && chmod +x gh && mv gh .home/bin/gh");
+    let tokens =
+        [("GH_TOKEN", "cloud"), ("GH_ENTERPRISE_TOKEN", "server"), ("GITHUB_ENTERPRISE_TOKEN", "older")];
+    let sent = |flags, more: &[_]| token_sent(&scene, flags, &[&tokens[..], more].concat());
+    assert_eq!(sent(SERVER, &[]), None);
+    assert_eq!(sent("--repo corp.ghe.com/acme/app", &[]), None);
+    assert_eq!(sent(SERVER, &[("GH_HOST", "other.test")]), None);
+    assert_eq!(sent("--repo git.test:8443/acme/app", &[("GH_HOST", "git.test")]), None);
+    assert!(scene.github.log().iter().all(|request| request.authorization.is_none()));
+
+    let mut hidden = scene.command(&format!("inspect {MERGE} --repo git.test/acme/private"));
+    Envelope::of(hidden.envs(tokens))
+        .is("operational-error", "git.test is not a host that you have configured");
+
+    assert_eq!(sent(SERVER, &[("GH_HOST", "Git.test")]).unwrap(), "server");
+    assert_eq!(sent(SERVER, &[("GH_REPO", "git.test/acme/other")]).unwrap(), "server");
+    scene.write(".home/.config/gh/hosts.yml", "git.test:\n    user: one\ncorp.ghe.com:\n    user: one\n");
+    assert_eq!(sent(SERVER, &[]).unwrap(), "server");
+    assert_eq!(sent("--repo corp.ghe.com/acme/app", &[]).unwrap(), "cloud");
 }
 
 #[test]
@@ -76,6 +101,7 @@ fn a_proxy_is_used_for_https_and_never_for_loopback() {
     Envelope::of(&mut command).is("satisfied", "");
 
     command.env_remove("GITHUB_API_URL").env_remove("GITHUB_GRAPHQL_URL").env("GH_ENTERPRISE_TOKEN", "hush");
+    command.env("GH_HOST", "git.test");
     let waiter = scene.spawn(&mut command);
     let (mut connection, _) = proxy.accept().unwrap();
     let lines = BufReader::new(&connection).lines().map(Result::unwrap);

@@ -30,7 +30,7 @@ const proxy = http.createServer().on("connect", (_, client) => {
   client.pipe(tunnel).pipe(client);
 });
 
-const tokens = { GH_TOKEN: "for-github", GH_ENTERPRISE_TOKEN: "for-enterprise" };
+const tokens = { GH_TOKEN: "for-github", GH_ENTERPRISE_TOKEN: "for-enterprise", GH_HOST: host };
 const trusting = { ...tokens, SSL_CERT_FILE: join(work, "authority.pem") };
 const proxied = { ...trusting, HTTPS_PROXY: `http://${await listen(proxy)}` };
 const merged = (on) => ["wait", "pr-merged", `--repo=${on}/acme/app`, "--pr=1", `--head=${head}`, "--timeout=60"];
@@ -38,8 +38,15 @@ const merged = (on) => ["wait", "pr-merged", `--repo=${on}/acme/app`, "--pr=1", 
 await expect(work, tokens, merged(host), "operational-error", /certificate .* is not trusted/);
 await expect(work, proxied, merged("other.test"), "operational-error", /certificate .* is not trusted/);
 await expect(work, trusting, merged(host), "satisfied", /merged/);
-await expect(work, proxied, merged("git.test"), "satisfied", /merged/);
+await expect(work, { ...proxied, GH_HOST: "git.test" }, merged("git.test"), "satisfied", /merged/);
 assert.deepEqual(requests, [host, "git.test"].map((name) => `${name}/api/graphql Bearer for-enterprise`));
+
+// A host that only --repo names is asked without a token. This server knows no REST.
+await expect(work, proxied, merged("git.test"), "operational-error", /not of the expected shape/);
+assert.equal(requests.at(-1), "git.test/api/v3/repos/acme/app/pulls/1 undefined");
+const viaOverride = { ...proxied, GITHUB_API_URL: "https://git.test/api/v3" };
+await expect(work, viaOverride, merged("git.test"), "satisfied", /merged/);
+assert.equal(requests.at(-1), "git.test/api/graphql Bearer for-enterprise");
 
 const trustingOnly = (file) => ({ ...tokens, SSL_CERT_FILE: join(work, file) });
 await expect(work, trustingOnly("missing.pem"), merged(host), "operational-error", /no PEM certificate can be read/);

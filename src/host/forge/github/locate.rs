@@ -1,8 +1,8 @@
-//! Finds the repository, the host and the token as gh does.
+//! Finds the repository, the host and the token. Unlike gh, this sends a token only to a host that the user has configured.
 
 use super::gh;
 use crate::domain::forge::ForgeKind;
-use crate::domain::forge::addresses::{Addresses, GRAPHQL_VARIABLE, REST_VARIABLE};
+use crate::domain::forge::addresses::{Addresses, GRAPHQL_VARIABLE, REST_VARIABLE, authority};
 use crate::domain::forge::repository::{GITHUB, Repository, canonical_host, is_cloud, is_loopback};
 use crate::host::cancel::Cancel;
 use crate::host::forge::access::{Access, Token};
@@ -37,21 +37,46 @@ pub fn locate(repository: Repository, cancel: &Cancel) -> Result<Located> {
     let addresses =
         Addresses::new(host, env::text(REST_VARIABLE), env::text(GRAPHQL_VARIABLE)).map_err(Error::Other)?;
     addresses.serve(&repository).map_err(Error::Other)?;
-    let host = &addresses.host;
-    let variables = if is_cloud(host) {
-        ["GH_TOKEN", "GITHUB_TOKEN"]
-    } else {
-        ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
-    };
-    let token = (variables.into_iter().find_map(|name| Token::new(name, env::text(name))))
-        .or_else(|| Token::new("gh's login", gh::token(host, cancel)));
-    let token = token.map(Token::checked).transpose()?;
-    let remedy = format!("there is no token: set {}, or run `gh auth login --hostname {host}`", variables[0]);
+    let (token, remedy) = token(&addresses.host, cancel)?;
     Ok(Located {
         access: Access { forge: ForgeKind::GitHub, addresses, token, remedy },
         repository,
         argument,
     })
+}
+
+/// The token that `host` may be sent, and what to tell the user if there is none.
+fn token(host: &str, cancel: &Cancel) -> Result<(Option<Token>, String)> {
+    let variables = if is_cloud(host) {
+        ["GH_TOKEN", "GITHUB_TOKEN"]
+    } else {
+        ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
+    };
+    if !configured_hosts()?.iter().any(|configured| configured == host) {
+        // gh is not asked either, since it answers with those variables for any host.
+        let remedy = format!(
+            "no token was sent, since {host} is not a host that you have configured; if it is yours, name it in GH_HOST \
+             and set {}, or log in to it with gh",
+            variables[0]
+        );
+        return Ok((None, remedy));
+    }
+    let from_variable = variables.into_iter().find_map(|name| Token::new(name, env::text(name)));
+    let token = from_variable.or_else(|| Token::new("gh's login", gh::token(host, cancel)));
+    let remedy = format!("there is no token: set {}, or run `gh auth login --hostname {host}`", variables[0]);
+    Ok((token.map(Token::checked).transpose()?, remedy))
+}
+
+/// github.com, and the hosts that the user's environment or gh's logins name. A flag or a remote adds none, since an
+/// agent passes what it has read, and a clone can come from anywhere.
+fn configured_hosts() -> Result<Vec<String>> {
+    let mut hosts = gh::hosts();
+    hosts.extend([GITHUB.to_owned(), default_host()?]);
+    hosts.extend(env::text("GH_REPO").and_then(|text| Repository::parse(&text)?.host));
+    for variable in [REST_VARIABLE, GRAPHQL_VARIABLE] {
+        hosts.extend(env::text(variable).and_then(|url| canonical_host(&authority(url.trim())?)));
+    }
+    Ok(hosts)
 }
 
 /// `GH_HOST`, else the only host that gh knows, else github.com.
@@ -75,8 +100,7 @@ fn chosen_in_gh(config: &Config) -> Option<(&str, &str)> {
     })
 }
 
-/// The repository behind a remote. As in gh, its host must be known to be a GitHub, since a token meant for
-/// an Enterprise Server would otherwise go to whichever host the clone came from.
+/// The repository behind a remote. As in gh, its host must be known to be a GitHub.
 fn of_remote(config: &Config, remote: &str) -> Result<Repository> {
     let mut known = gh::hosts();
     known.push(default_host()?);
