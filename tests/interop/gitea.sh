@@ -146,6 +146,28 @@ begin pr-merged --pr 2
 api PATCH $repo/pulls/2 '{"state": "closed"}' >/dev/null
 ends changed "closed without merging"
 
+echo "-- a push to the branch of a pull request that has ended"
+# follows NUMBER: Gitea shows the branch's new tip as the head of that pull request.
+follows() { eventually shows "/pulls/$1" ".head.sha == \"$(git rev-parse HEAD)\""; }
+commit two "after the closing"
+push two
+follows 2
+look pr-merged --pr 2 && is invalidated "is at $(git rev-parse --short=10 HEAD~)"
+ask inspect pr-merged --pr 2 --head HEAD~ && is changed "closed without merging"
+git switch -qc kept main
+commit kept merged
+push kept
+status gate success
+open_pull kept Kept
+eventually api POST $repo/pulls/3/merge '{"Do": "merge"}'
+commit kept "after the merge"
+push kept
+follows 3
+look pr-merged --pr 3 && is invalidated "is at $(git rev-parse --short=10 HEAD~)"
+ask inspect pr-merged --pr 3 --head HEAD~ && is satisfied "was merged"
+ask inspect checks-terminal --pr 3 --head HEAD~ --check gate && is satisfied passed
+git switch -q two
+
 echo "-- tags and releases"
 git tag -am one 'v/1#'
 git tag -am two v2 'v/1#'
@@ -188,7 +210,7 @@ commit one conflict
 push three
 open_pull three "WIP: Three"
 eventually shows /actions/runs '.total_count == 2'
-all=(checks-terminal --pr 3 --all-workflows)
+all=(checks-terminal --pr 4 --all-workflows)
 look "${all[@]}" --rest-page-size 1 && is waiting '2 running, 0 failed; waiting for "ci.yml" and "gate.yml"'
 runner_register owner/app
 ci=$(runner_take) gate=$(runner_take)
@@ -211,8 +233,8 @@ ends changed 'job "ci" of "ci.yml" failed'
 reader=$(gitea_user reader)
 api PUT $repo/collaborators/reader '{"permission": "read"}' >/dev/null
 GITEA_TOKEN=$reader look "${all[@]}" && is operational-error "an administrator of the repository"
-GITEA_TOKEN=$reader look checks-terminal --pr 3 --check 'CI / ci (pull_request)' && is changed failed
+GITEA_TOKEN=$reader look checks-terminal --pr 4 --check 'CI / ci (pull_request)' && is changed failed
 
 echo "-- a renamed repository"
 api PATCH $repo '{"name": "renamed"}' >/dev/null
-look checks-terminal --pr 3 --check 'CI / ci (pull_request)' --rest-page-size 2 && is changed failed
+look checks-terminal --pr 4 --check 'CI / ci (pull_request)' --rest-page-size 2 && is changed failed

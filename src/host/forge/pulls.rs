@@ -31,13 +31,21 @@ struct Head {
     sha: Sha,
 }
 
+#[derive(Serialize, Deserialize)]
+struct RefReply {
+    #[serde(rename = "ref")]
+    name: String,
+    object: Head,
+}
+
 /// Without its checks.
 pub fn pull(client: &mut Client, number: u64) -> Answer<Pull> {
     let pull: PullReply = client.one(&format!("/pulls/{number}"))?.ok_or_else(|| client.no_pull(number))?;
     let merged = pull.merged || pull.merged_at.is_some();
     let state = if merged { "MERGED".to_owned() } else { pull.state.to_ascii_uppercase() };
+    let has_ended_on_gitea = client.access.forge == ForgeKind::Gitea && state != "OPEN";
     Ok(Pull {
-        head: pull.head.sha.0,
+        head: if has_ended_on_gitea { final_head(client, number)? } else { pull.head.sha.0 },
         // Gitea runs workflows on the head whatever the conflicts, and calls every draft unmergeable.
         merge_conflict: Conflict::of(&state, pull.mergeable)
             .filter(|_| client.access.forge == ForgeKind::GitHub),
@@ -47,6 +55,18 @@ pub fn pull(client: &mut Client, number: u64) -> Answer<Pull> {
         // Until the merge, this is a test merge.
         merge_commit: pull.merge_commit_sha.filter(|sha| merged && crate::domain::is_oid(sha)),
         checks: Vec::new(),
+    })
+}
+
+/// The commit at which a pull request was merged or closed. Gitea's `head.sha` goes on following the branch after that,
+/// while the pull request's own ref stays.
+fn final_head(client: &mut Client, number: u64) -> Answer<String> {
+    let name = format!("refs/pull/{number}/head");
+    // This lists every ref that starts so.
+    let listed: Option<Vec<RefReply>> = client.one(&format!("/git/{name}"))?;
+    let own = listed.into_iter().flatten().find(|found| found.name == name);
+    own.map(|found| found.object.sha.0).ok_or_else(|| {
+        client.not_found(&format!("{name}, which says at which commit pull request {number} ended,"))
     })
 }
 

@@ -1,5 +1,5 @@
 //! Which server is taken for a Gitea, and which token it gets. Its verdicts are checked against a real one, in
-//! `tests/interop/gitea.sh`. Here a pull request is all that is served, and that is alike on both forges.
+//! `tests/interop/gitea.sh`. Here only a pull request and its ref are served.
 
 use super::fake::{GitHub, Reply};
 use super::{Envelope, HEAD, MERGE, Scene};
@@ -46,6 +46,30 @@ fn the_token_goes_only_to_the_configured_server() {
         .is("operational-error", &format!("GITEA_TOKEN is sent only to {}", host(&own)));
     assert_eq!(tokens(&other), [None, None, None]);
     assert!(scene.github.log().is_empty());
+}
+
+#[test]
+fn a_merged_pull_request_keeps_its_head_when_its_branch_moves_on() {
+    let (scene, server) = (Scene::new(""), GitHub::new(""));
+    let later = "b".repeat(40);
+    let pull = serde_json::json!({ "head": { "sha": later }, "state": "closed", "merged": true });
+    let refs = serde_json::json!([
+        { "ref": "refs/pull/7/head-of-another", "object": { "sha": later } },
+        { "ref": "refs/pull/7/head", "object": { "sha": HEAD } },
+    ]);
+    server.script(move |_, request| match request.url.strip_prefix("/api/v1/repos/acme/app")? {
+        "/pulls/7" | "/pulls/8" => Some(Reply::new(200, pull.clone())),
+        "/git/refs/pull/7/head" => Some(Reply::new(200, refs.clone())),
+        _ => Some(Reply::new(404, serde_json::json!({}))),
+    });
+    let at = |pr: u8, head: &str| {
+        let mut command = scene
+            .command(&format!("inspect pr-merged --forge gitea --repo acme/app --pr {pr} --head {head}"));
+        Envelope::of(command.env("GITEA_URL", &server.url))
+    };
+    at(7, HEAD).is("satisfied", "was merged");
+    at(7, &later).is("invalidated", "is at aaaa");
+    at(8, &later).is("operational-error", "refs/pull/8/head");
 }
 
 #[test]
