@@ -10,6 +10,7 @@ use crate::harness::{Sandbox, eventually};
 struct Cockpit {
     child: Child,
     port: u16,
+    token: String,
 }
 
 impl Cockpit {
@@ -22,11 +23,13 @@ impl Cockpit {
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let data = &serde_json::from_str::<serde_json::Value>(&line).unwrap()["data"];
         let port = u16::try_from(data["port"].as_u64().unwrap()).unwrap();
-        assert_eq!(data["url"], format!("http://127.0.0.1:{port}/"));
-        Self { child, port }
+        let path = data["url"].as_str().unwrap().strip_prefix(&format!("http://127.0.0.1:{port}/")).unwrap();
+        Self { child, port, token: path.strip_suffix('/').unwrap().to_owned() }
     }
 
+    /// `TOKEN` in the request stands for this cockpit's.
     fn send(&self, request: &str, headers: &str) -> String {
+        let request = request.replace("TOKEN", &self.token);
         let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(90))).unwrap();
         stream
@@ -38,7 +41,7 @@ impl Cockpit {
     }
 
     fn get(&self, path: &str) -> String {
-        self.send(&format!("GET {path}"), &format!("Host: 127.0.0.1:{}\r\n", self.port))
+        self.send(&format!("GET /TOKEN{path}"), &format!("Host: 127.0.0.1:{}\r\n", self.port))
     }
 
     #[track_caller]
@@ -68,20 +71,20 @@ fn it_answers_only_reads_for_its_own_host() {
     let cockpit = Cockpit::start(&sandbox, "one");
     let host = |name: &str| format!("Host: {name}:{}\r\n", cockpit.port);
     let requests = [
-        ("GET /", host("127.0.0.1"), 200),
-        ("GET /live.js", host("LocalHost"), 200),
-        ("HEAD /", host("localhost"), 200),
-        ("GET /policy.toml", host("localhost"), 404),
-        ("GET /../policy.toml", host("localhost"), 404),
-        ("POST /", host("localhost"), 405),
-        ("DELETE /nothing", host("localhost"), 405),
-        ("OPTIONS /", host("localhost"), 405),
-        ("GET /", host("other.test"), 403),
-        ("GET /", host("localhost.other.test"), 403),
-        ("GET /", "Host: localhost:1\r\n".to_owned(), 403),
-        ("GET /", String::new(), 403),
-        ("GET /", host("localhost") + &host("other.test"), 403),
-        ("GET http://other.test/", host("localhost"), 403),
+        ("GET /TOKEN/", host("127.0.0.1"), 200),
+        ("GET /TOKEN/live.js", host("LocalHost"), 200),
+        ("HEAD /TOKEN/", host("localhost"), 200),
+        ("GET /TOKEN/policy.toml", host("localhost"), 404),
+        ("GET /TOKEN/../policy.toml", host("localhost"), 404),
+        ("POST /TOKEN/", host("localhost"), 405),
+        ("DELETE /TOKEN/nothing", host("localhost"), 405),
+        ("OPTIONS /TOKEN/", host("localhost"), 405),
+        ("GET /TOKEN/", host("other.test"), 403),
+        ("GET /TOKEN/", host("localhost.other.test"), 403),
+        ("GET /TOKEN/", "Host: localhost:1\r\n".to_owned(), 403),
+        ("GET /TOKEN/", String::new(), 403),
+        ("GET /TOKEN/", host("localhost") + &host("other.test"), 403),
+        ("GET http://other.test/TOKEN/", host("localhost"), 403),
     ];
     for (request, headers, status) in requests {
         let response = cockpit.send(request, &headers);
@@ -94,6 +97,31 @@ fn it_answers_only_reads_for_its_own_host() {
         let loopback = u32::from_ne_bytes(Ipv4Addr::LOCALHOST.octets());
         assert!(sockets.contains(&format!("{loopback:08X}:{:04X} 00000000:0000 0A", cockpit.port)));
     }
+}
+
+#[test]
+fn every_route_needs_the_token_of_this_run() {
+    let sandbox = team("");
+    let (cockpit, other) = (Cockpit::start(&sandbox, "one"), Cockpit::start(&sandbox, "one"));
+    assert_eq!(cockpit.token.len(), 32);
+    let host = format!("Host: 127.0.0.1:{}\r\n", cockpit.port);
+    let pages = ["", "collisions", "tasks", "needs-human", "handbook", "?q=a"];
+    let wrong =
+        ["", "/", &format!("/{}", other.token), &format!("/{}", &cockpit.token[..31]), "/TOKEN0", "/x/TOKEN"];
+    for route in pages.into_iter().chain(["live.js", "majordomus.css", "majordomus.svg"]) {
+        assert!(cockpit.get(&format!("/{route}")).starts_with("HTTP/1.1 200"), "{route}");
+        for prefix in wrong {
+            let response = cockpit.send(&format!("GET {prefix}/{route}"), &host);
+            assert!(response.starts_with("HTTP/1.1 403"), "{prefix}/{route}: {response}");
+            assert!(
+                response.ends_with("new at each start.\n") && !response.contains(&cockpit.token),
+                "{response}"
+            );
+        }
+    }
+    // This route's answer holds the token.
+    assert!(cockpit.get("").contains(&format!("location: /{}/\r\n", cockpit.token)));
+    assert!(!cockpit.send("GET /guess", &host).contains(&cockpit.token));
 }
 
 #[test]

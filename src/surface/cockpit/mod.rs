@@ -2,6 +2,7 @@
 
 mod lookout;
 mod routes;
+mod token;
 
 use std::io::{ErrorKind, stdout};
 use std::net::{Ipv4Addr, TcpListener};
@@ -12,6 +13,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::lookout::Lookout;
+use self::token::Token;
 use super::cli::Global;
 use super::{guarded, terminal};
 use crate::domain::repair::Action;
@@ -32,6 +34,7 @@ pub struct Cockpit {
 /// Printed once, as soon as the server listens.
 #[derive(Serialize, JsonSchema)]
 pub struct Listening {
+    /// With the token, which is new at each start. Whoever has it can read the pages.
     url: String,
     port: u16,
 }
@@ -50,13 +53,17 @@ impl Cockpit {
         call.repo()?;
         let listener = listen(self.port)?;
         let port = listener.local_addr()?.port();
+        let token = Token::new()?;
         let lookout = Arc::new(Lookout::start(global.dir.clone(), global.offline)?);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         runtime.context("cannot start the server")?.block_on(async {
             listener.set_nonblocking(true)?;
             let listener = tokio::net::TcpListener::from_std(listener)?;
-            announce(global, Listening { url: format!("http://{}:{port}/", Ipv4Addr::LOCALHOST), port });
-            Ok(axum::serve(listener, routes::router(lookout, port)).await?)
+            announce(
+                global,
+                Listening { url: format!("http://{}:{port}/{token}/", Ipv4Addr::LOCALHOST), port },
+            );
+            Ok(axum::serve(listener, routes::router(lookout, port, token)).await?)
         })
     }
 }

@@ -8,10 +8,11 @@ use axum::Router;
 use axum::extract::{Query, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{self, Next};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 
 use super::lookout::Lookout;
+use super::token::Token;
 use crate::render::html::{self, View};
 use crate::surface::guarded;
 
@@ -24,23 +25,27 @@ const HEADERS: [(&str, &str); 6] = [
     ("allow", "GET, HEAD"),
 ];
 
-pub fn router(lookout: Arc<Lookout>, port: u16) -> Router {
-    let mut router = Router::new();
+/// Each route matches any token, and `guard` alone compares it.
+pub fn router(lookout: Arc<Lookout>, port: u16, token: Token) -> Router {
+    let mut router = Router::new().route("/{token}", get(Redirect::temporary(&format!("/{token}/"))));
     for (view, link) in View::LIVE {
-        let path = format!("/{}", link.trim_start_matches("./"));
+        let path = format!("/{{token}}/{}", link.trim_start_matches("./"));
         router = router.route(&path, get(move |State(lookout), Query(asked)| page(lookout, view, asked)));
     }
     for asset in html::ASSETS {
         let body = ([(header::CONTENT_TYPE, asset.media_type)], asset.content);
-        router = router.route(&format!("/{}", asset.name), get(body));
+        router = router.route(&format!("/{{token}}/{}", asset.name), get(body));
     }
-    let unknown = (StatusCode::NOT_FOUND, "There is no such page. The cockpit is at /\n");
-    router.fallback(unknown).layer(middleware::from_fn_with_state(port, guard)).with_state(lookout)
+    let unknown = (StatusCode::NOT_FOUND, "There is no such page.\n");
+    router.fallback(unknown).layer(middleware::from_fn_with_state((port, token), guard)).with_state(lookout)
 }
 
-async fn guard(State(port): State<u16>, request: Request, next: Next) -> Response {
+async fn guard(State((port, token)): State<(u16, Token)>, request: Request, next: Next) -> Response {
     let mut response = if !names_us(&request, port) {
         let words = format!("The cockpit answers only as 127.0.0.1:{port} or localhost:{port}.\n");
+        (StatusCode::FORBIDDEN, words).into_response()
+    } else if !token.starts(request.uri().path()) {
+        let words = "Open the address that `majordomus cockpit` printed. It has a token, which is new at each start.\n";
         (StatusCode::FORBIDDEN, words).into_response()
     } else if ![Method::GET, Method::HEAD].contains(request.method()) {
         (StatusCode::METHOD_NOT_ALLOWED, "The cockpit is read-only.\n").into_response()

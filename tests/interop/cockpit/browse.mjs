@@ -207,7 +207,28 @@ async function saysWhenItIsCutOff(page, cockpit) {
   cockpit.child.kill();
   await page.locator("#lost", { hasText: "does not answer" }).waitFor();
   await picture(page, "lost", false);
-  await startCockpit(String(cockpit.port));
+  const restarted = await startCockpit(String(cockpit.port));
+  await page.locator("#lost", { hasText: "started again" }).waitFor();
+  await page.goto(restarted.url);
+  await page.locator("#roster").waitFor();
+}
+
+// A browser that has had the token keeps nothing that would open the cockpit without it.
+async function needsItsToken(url) {
+  const page = await browser.newPage();
+  await page.goto(url.slice(0, -1));
+  assert.equal(page.url(), url);
+  assert.deepEqual(await page.context().cookies(), []);
+  const response = await page.goto(new URL("/", url).href);
+  assert.equal(response.status(), 403);
+  assert.match(await page.locator("body").innerText(), /Open the address that/);
+  await page.close();
+}
+
+async function recoversFromAFailedRequest(page) {
+  await page.route("**/*", (route) => route.abort());
+  await page.locator("#lost", { hasText: "does not answer" }).waitFor();
+  await page.unrouteAll();
   await page.locator("#lost").waitFor({ state: "hidden" });
 }
 
@@ -226,6 +247,8 @@ try {
   await showsMarkupAsText(page);
   await publishesUnderASubPath();
   assert.deepEqual(complaints, []);
+  await needsItsToken(cockpit.url);
+  await recoversFromAFailedRequest(page);
   await saysWhenItIsCutOff(page, cockpit);
   console.log("the cockpit and the site work in Chromium");
 } finally {

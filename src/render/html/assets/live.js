@@ -86,9 +86,11 @@ function show(html) {
   if (focused !== document.activeElement) focused?.focus({ preventScroll: true });
 }
 
-function markLost(isLost) {
+// `cause` says why the page is no longer current, and is null while it is.
+function markLost(cause) {
   const banner = document.getElementById("lost");
-  const words = `The cockpit does not answer. This page is as of ${updatedAt.toLocaleString()}, and keeps trying.`;
+  const isLost = cause !== null;
+  const words = `${cause} This page is as of ${updatedAt.toLocaleString()}.`;
   if (isLost && banner.textContent !== words) banner.textContent = words;
   banner.hidden = !isLost;
   document.body.classList.toggle("is-lost", isLost);
@@ -101,13 +103,17 @@ async function update() {
   const { signal } = (request = new AbortController());
   try {
     const response = await fetch(location.href, { signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]) });
+    if (response.status === 403) {
+      markLost("The cockpit was started again. Open the new address that it printed.");
+      return;
+    }
     const html = await response.text();
     if (html !== lastPage) show(html);
     [lastPage, updatedAt] = [html, new Date()];
-    markLost(false);
+    markLost(null);
   } catch {
     if (signal.aborted) return;
-    markLost(true);
+    markLost("The cockpit does not answer. Trying again.");
   }
   timer = setTimeout(update, PAUSE_MS);
 }
