@@ -152,7 +152,7 @@ fn names(bytes: &[u8]) {
     let path = RepoPath::from_bytes(bytes);
     assert!(bytes.is_empty() || path.to_bytes() == bytes);
     drop((RepoPath::resolve(&path, bytes), path.argument(&"a/b".into())));
-    let text = text::decode(bytes);
+    let text = text::decode(bytes).text;
     let (pattern, name) = text.split_once('\n').unwrap_or((&text, ""));
     drop(super::path::Globs::new([pattern]).map(|globs| facts::newest_release([name], &globs).is_some()));
     if let Ok(series) = Series::new("s", pattern) {

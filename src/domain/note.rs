@@ -122,8 +122,6 @@ pub enum Note {
     NoWorkplans(Vec<RepoPath>),
     #[display("{} in the workplans cannot be read; see `{_1}`", count(*_0, "place"))]
     UnreadablePlaces(usize, Repair),
-    #[display("read {}, which is a guess; if letters look wrong, save as UTF-8", list(_0, 5))]
-    GuessedEncodings(Vec<String>),
     #[display("not waiting, but also for a person only: {}", list(_0, 10))]
     ComingGates(Vec<String>),
     #[display("not found here or in a peer, so not judged: {}", list(_0, 5))]

@@ -2,72 +2,49 @@
 
 use std::borrow::Cow;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
-
-/// With fewer bytes outside ASCII, the detector takes `£5` for Polish and `µm` for Chinese.
-const MIN_EVIDENCE: usize = 8;
-const MAX_SAMPLE: usize = 64 << 10;
-
-/// Decodes UTF-8, UTF-16 or UTF-32 (with or without a byte order mark), else the likeliest older encoding.
-/// Every line ending becomes `\n`, so line numbers are those an editor shows.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    decode_and_guess(bytes).0
+/// A file's content as text.
+pub struct Decoded {
+    /// Every line ending is `\n`, so line numbers are those an editor shows.
+    pub text: String,
+    /// The first place that is not text. The rest of the file is still in `text`.
+    pub fault: Option<Undecodable>,
 }
 
-/// Also names the encoding, if it had to be guessed.
-pub fn decode_and_guess(bytes: &[u8]) -> (Cow<'_, str>, Option<&'static str>) {
-    let mut guess = None;
-    let text = match bytes {
-        [0xff, 0xfe, 0, 0, rest @ ..] => utf32(rest, u32::from_le_bytes),
-        [0, 0, 0xfe, 0xff, rest @ ..] => utf32(rest, u32::from_be_bytes),
-        [1..=255, 0, 0, 0, ..] => utf32(bytes, u32::from_le_bytes),
-        [0, 0, 0, 1..=255, ..] => utf32(bytes, u32::from_be_bytes),
-        [0xff, 0xfe, ..] | [1..=255, 0, _, 0, ..] => encoding_rs::UTF_16LE.decode(bytes).0,
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, _, ..] => encoding_rs::UTF_16BE.decode(bytes).0,
-        _ => {
-            let mut bytes = bytes;
-            while let Some(rest) = bytes.strip_prefix(b"\xef\xbb\xbf") {
-                bytes = rest;
-            }
-            match std::str::from_utf8(bytes) {
-                Ok(text) => Cow::Borrowed(text),
-                Err(_) => mixed(bytes, guess.insert(older_encoding(bytes))),
-            }
-        }
-    };
-    let text = if text.contains('\r') {
-        Cow::Owned(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
-    } else {
-        text
-    };
-    (text, guess.map(Encoding::name))
+#[derive(Debug, Clone, PartialEq)]
+pub struct Undecodable {
+    pub line: usize,
+    pub cause: String,
 }
 
-fn older_encoding(bytes: &[u8]) -> &'static Encoding {
-    let lines =
-        bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| std::str::from_utf8(line).is_err());
-    let sample: Vec<u8> = lines.flatten().copied().take(MAX_SAMPLE).collect();
-    if sample.iter().filter(|byte| !byte.is_ascii()).count() < MIN_EVIDENCE {
-        return encoding_rs::WINDOWS_1252;
+impl Undecodable {
+    pub const REMEDY: &str = "save the file as UTF-8";
+}
+
+impl Decoded {
+    /// Whether `part`, which is taken from the text, has a character that stands for bytes that could not be decoded.
+    pub fn is_damaged(&self, part: &str) -> bool {
+        self.fault.is_some() && part.contains([char::REPLACEMENT_CHARACTER, '\0'])
     }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&sample, sample.len() < MAX_SAMPLE);
-    detector.guess(None, Utf8Detection::Deny)
 }
 
-/// A line that was added in an older editor must not garble the UTF-8 around it, so each is judged alone.
-fn mixed(bytes: &[u8], older: &'static Encoding) -> Cow<'static, str> {
-    let lines = bytes.split_inclusive(|&byte| byte == b'\n').map(|line| match std::str::from_utf8(line) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => older.decode_without_bom_handling(line).0,
-    });
-    Cow::Owned(lines.collect())
-}
-
-fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Cow<'static, str> {
-    let (units, _) = bytes.as_chunks::<4>();
-    units.iter().map(|&four| char::from_u32(unit(four)).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+/// Decodes UTF-8, or UTF-16 if a byte order mark says so. No other encoding is guessed.
+pub fn decode(bytes: &[u8]) -> Decoded {
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    let fault_at =
+        |offset: usize, cause| Undecodable { line: text[..offset].matches('\n').count() + 1, cause };
+    let fault = if let Some(offset) = text.find('\0') {
+        let cause =
+            "this line has a zero byte, as in a binary file, UTF-32, or UTF-16 without a byte order mark";
+        Some(fault_at(offset, cause.to_owned()))
+    } else if is_malformed {
+        let cause = format!("this line is not valid {}", encoding.name());
+        text.find(char::REPLACEMENT_CHARACTER).map(|offset| fault_at(offset, cause))
+    } else {
+        None
+    };
+    Decoded { text, fault }
 }
 
 /// Characters that move the cursor, start an escape sequence, reorder what is shown or hide text.
@@ -146,48 +123,38 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
 mod tests {
     use super::*;
 
+    fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(unit).collect()
+    }
+
     #[test]
-    fn every_common_encoding_reads_the_same() {
-        let text = "id: é\r\nnext\r\n";
-        let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        let wide: Vec<u8> = text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+    fn a_byte_order_mark_and_any_line_ending_read_the_same() {
+        let marked = "\u{feff}id: é\r\nnext\r\n";
         let saved = [
-            text.as_bytes().to_vec(),
-            [b"\xef\xbb\xbf", text.as_bytes()].concat(),
-            [&[0xff, 0xfe], &little[..]].concat(),
-            [&[0xfe, 0xff], &big[..]].concat(),
-            [&[0xff, 0xfe, 0, 0], &wide[..]].concat(),
-            wide,
-            little,
-            big,
-            b"id: \xe9\rnext\r".to_vec(),
+            "id: é\rnext\r".into(),
+            marked.into(),
+            utf16(marked, u16::to_le_bytes),
+            utf16(marked, u16::to_be_bytes),
         ];
         for bytes in saved {
-            assert_eq!(decode(&bytes), "id: é\nnext\n", "{bytes:?}");
+            let Decoded { text, fault } = decode(&bytes);
+            assert_eq!((text.as_str(), fault), ("id: é\nnext\n", None), "{bytes:?}");
         }
     }
 
     #[test]
-    fn one_line_in_an_older_encoding_leaves_the_others_alone() {
-        assert_eq!(decode(b"caf\xc3\xa9\ncaf\xe9\n"), "café\ncafé\n");
-    }
-
-    #[test]
-    fn an_older_encoding_is_read_and_named() {
-        let saved = [
-            (encoding_rs::WINDOWS_1252, "costs £5"),
-            (encoding_rs::WINDOWS_1252, "Größe prüfen — “später” für Müller"),
-            (encoding_rs::WINDOWS_1250, "Zażółć gęślą jaźń"),
-            (encoding_rs::WINDOWS_1251, "Ждём ключи от банка"),
-            (encoding_rs::GBK, "等待银行密钥"),
-            // The last letter's second byte is a backslash.
-            (encoding_rs::SHIFT_JIS, "承認待ちの一覧表"),
+    fn what_does_not_decode_is_named_with_its_line() {
+        let wide: Vec<u8> = "\u{feff}id".chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+        let cut = &utf16("\u{feff}a\nb", u16::to_le_bytes)[..7];
+        let saved: [(&[u8], usize, &str); 4] = [
+            (b"caf\xc3\xa9\r\rcaf\xe9\n", 3, "not valid UTF-8"),
+            (cut, 2, "not valid UTF-16LE"),
+            (&utf16("id: é", u16::to_le_bytes), 1, "zero byte"),
+            (&wide, 1, "zero byte"),
         ];
-        for (encoding, words) in saved {
-            let line = format!("title: \"{words}\"\n");
-            assert_eq!(decode_and_guess(&encoding.encode(&line).0), ((&line).into(), Some(encoding.name())));
-            assert_eq!(decode_and_guess(line.as_bytes()).1, None);
+        for (bytes, line, cause) in saved {
+            let fault = decode(bytes).fault.unwrap();
+            assert!(fault.line == line && fault.cause.contains(cause), "{fault:?}");
         }
     }
 

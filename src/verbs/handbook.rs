@@ -129,7 +129,7 @@ fn check_all(call: &Call, markdown: &str) -> anyhow::Result<Vec<(HandbookCopy, O
     for holder in pages::holders(repo)? {
         // Nobody named this file, so one that shows no sign of a block is none of our business.
         let bytes = pages::read_holder(&repo.file(&holder)).ok().flatten().unwrap_or_default();
-        if crate::domain::text::decode(&bytes).contains("majordomus handbook -->") {
+        if crate::domain::text::decode(&bytes).text.contains("majordomus handbook -->") {
             let file = PathBuf::from(platform::os_string([to_top.as_bytes(), &holder.to_bytes()].concat()));
             copies.extend(
                 Some(check(call, &file, markdown)?).filter(|(copy, _)| copy.state != CopyState::Missing),

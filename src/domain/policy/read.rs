@@ -11,7 +11,8 @@ use super::Policy;
 use super::keys::{self, Field, KEYS};
 use super::series::Series;
 use crate::domain::path::{Globs, RepoPath};
-use crate::domain::{text, time};
+use crate::domain::text::{self, Decoded, Undecodable};
+use crate::domain::time;
 
 pub const MAX_BYTES: usize = 256 * 1024;
 const MAX_MISTAKES: usize = 20;
@@ -34,9 +35,21 @@ pub fn read(bytes: &[u8], rules: &[(&'static str, bool)]) -> Policy {
     if bytes.len() > MAX_BYTES {
         return Policy::unreadable(&format!("the file is larger than the limit of {} KiB", MAX_BYTES / 1024));
     }
-    let source = text::decode(bytes);
-    let (document, errors) = DeTable::parse_recoverable(&source);
-    let mut reader = Reader { source: &source, rules, policy: Policy::default(), broken_lines: Vec::new() };
+    let decoded = text::decode(bytes);
+    let (document, errors) = DeTable::parse_recoverable(&decoded.text);
+    let mut reader = Reader {
+        source: &decoded.text,
+        decoded: &decoded,
+        rules,
+        policy: Policy::default(),
+        broken_lines: Vec::new(),
+    };
+    if let Some(Undecodable { line, cause }) = &decoded.fault {
+        let message = format!("{cause}; {}", Undecodable::REMEDY);
+        let mistake =
+            Mistake { line: *line, column: 1, key: None, message, excerpt: String::new(), hides_gate: true };
+        reader.policy.mistakes.push(mistake);
+    }
     for error in errors.iter().take(MAX_MISTAKES) {
         reader.syntax_error(error);
     }
@@ -60,6 +73,7 @@ type Name<'a> = Spanned<std::borrow::Cow<'a, str>>;
 
 struct Reader<'a> {
     source: &'a str,
+    decoded: &'a Decoded,
     rules: &'a [(&'static str, bool)],
     policy: Policy,
     /// Where the parser had to guess, nothing that it recovered is trusted.
@@ -72,6 +86,10 @@ impl Reader<'_> {
         let line = self.line_around(span.start);
         if self.broken_lines.contains(&line) {
             return;
+        }
+        // The file's encoding has been named as the cause already.
+        if self.decoded.is_damaged(&self.source[line.clone()]) {
+            return self.broken_lines.push(line);
         }
         let is_repeated = error.message().starts_with("duplicate key");
         let advice = match self.source[line.clone()].trim_start() {
@@ -170,6 +188,7 @@ impl Reader<'_> {
 
     fn is_broken(&self, span: &Range<usize>) -> bool {
         self.broken_lines.iter().any(|line| line.start <= span.end && span.start <= line.end)
+            || self.source.get(span.clone()).is_some_and(|part| self.decoded.is_damaged(part))
     }
 
     fn mistake(&mut self, span: Range<usize>, key: &str, message: String, hides_gate: bool) {
@@ -338,6 +357,20 @@ mod tests {
         assert_eq!((policy.trunk.branch, policy.trunk.max_behind), (None, 7));
         assert_eq!(policy.mistakes.len(), 1);
         assert!(policy.mistakes[0].message.contains("curly"));
+    }
+
+    #[test]
+    fn bytes_that_do_not_decode_cost_only_the_value_that_has_them() {
+        let policy = read(
+            b"[collisions]\npublish = false # f\xfcr alle\n[trunk]\nbranch = 'gr\xfcn'\nmax_behind = 7\n",
+        );
+        assert_eq!(
+            (policy.collisions.publish, policy.trunk.branch, policy.trunk.max_behind),
+            (false, None, 7)
+        );
+        let mistakes: Vec<_> =
+            policy.mistakes.iter().map(|mistake| (mistake.line, mistake.message.as_str())).collect();
+        assert_eq!(mistakes, [(2, "this line is not valid UTF-8; save the file as UTF-8")]);
     }
 
     #[test]

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::backlog;
 use crate::domain::path::RepoPath;
+use crate::domain::text::Undecodable;
 
 #[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(default)]
@@ -12,9 +13,6 @@ pub struct Document {
     pub head: Block,
     pub tasks: Vec<Block>,
     pub problems: Vec<Problem>,
-    /// What it was read as, if it is not Unicode.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub guessed_encoding: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backlog_config: Option<Box<backlog::Config>>,
     /// For a plan that is a folder, the files in it that look like tasks but are not named as its tasks are.
@@ -87,6 +85,12 @@ pub struct Problem {
 impl Problem {
     pub fn new(line: usize, cause: impl Into<String>, edit: impl Into<String>) -> Self {
         Self { line, cause: cause.into(), edit: edit.into(), ..Self::default() }
+    }
+}
+
+impl From<&Undecodable> for Problem {
+    fn from(fault: &Undecodable) -> Self {
+        Self::new(fault.line, &fault.cause, Undecodable::REMEDY)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Reads one workplan or decision. A block that cannot be read costs only itself, and keeps its id so that nothing else is
 //! taken for it.
 
+use std::borrow::Cow;
+
 use super::document::{Block, Document, Problem};
 use super::markdown::{self, Yaml};
 use super::yaml::{self, Entry, Value};
@@ -17,24 +19,23 @@ impl Document {
 }
 
 pub fn read(bytes: &[u8]) -> Document {
-    let (mut text, guess) = text::decode_and_guess(bytes);
+    let decoded = text::decode(bytes);
+    let mut text = Cow::Borrowed(decoded.text.as_str());
     // Pasted text brings spaces that look like any other, but that Markdown and YAML take for letters.
     let odd_spaces = ['\u{a0}', '\u{2007}', '\u{2009}', '\u{202f}', '\u{3000}'];
     if !text.is_ascii() {
         text = text.replace(odd_spaces, " ").replace(['\u{200b}', '\u{feff}'], "").into();
     }
     let outline = markdown::outline(&text);
-    let mut document = Document {
-        problems: outline.problems,
-        guessed_encoding: guess.map(str::to_owned),
-        ..Document::default()
-    };
+    let problems = decoded.fault.iter().map(Problem::from).chain(outline.problems).collect();
+    let mut document = Document { problems, ..Document::default() };
     for yaml in &outline.blocks {
         let (mut task, mut problems) = block(yaml);
         if problems.is_empty() {
             problems.extend(incomplete(&task));
         }
         document.record(&mut task, problems, true);
+        task.flawed |= decoded.is_damaged(&yaml.source);
         if !task.id.is_empty() {
             document.tasks.push(task);
         }
@@ -42,6 +43,7 @@ pub fn read(bytes: &[u8]) -> Document {
     if let Some(yaml) = &outline.front_matter {
         let (mut head, problems) = block(yaml);
         document.record(&mut head, problems, false);
+        head.flawed |= decoded.is_damaged(&yaml.source);
         // Pages that are no workplans have front matter too, and it is not ours to judge.
         if head.id.is_empty() && outline.blocks.is_empty() && head.declared_type != "workplan" {
             return Document::default();

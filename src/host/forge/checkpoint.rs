@@ -15,7 +15,7 @@ use crate::domain::forge::envelope::State;
 use crate::domain::forge::identity::{Identity, Kind};
 use crate::domain::forge::limits::Holds;
 use crate::domain::forge::step::Memory;
-use crate::domain::text::{self, clean, shell_word};
+use crate::domain::text::{self, Decoded, Undecodable, clean, shell_word};
 use crate::host::git::Repo;
 use crate::host::{Error, Result, clock, file_error, platform, state};
 
@@ -115,11 +115,14 @@ impl Checkpoint {
             }
             Ok(_) => {}
         }
-        let text = text::decode(&bytes);
+        let Decoded { text, fault } = text::decode(&bytes);
         if text.trim().is_empty() {
             return Ok(None);
         }
         let is_ours = !named || text.contains("\"schemaVersion\"");
+        if let Some(Undecodable { line, cause }) = fault {
+            return Err(self.unusable(&format!("is damaged at line {line} ({cause})"), is_ours));
+        }
         let damaged = |error: serde_json::Error| {
             self.unusable(&format!("is damaged ({})", clean(&error.to_string(), 120)), is_ours)
         };

@@ -17,8 +17,7 @@ pub fn settings(repo: &Repo, manager: Manager, invocation: &Invocation) -> Vec<S
     let names = invocation.candidates(manager);
     let read = |name: String| {
         let bytes = read_bytes(&repo.top.join(&name))?;
-        let text =
-            String::from_utf8(bytes).unwrap_or_else(|other| text::decode(other.as_bytes()).into_owned());
+        let text = String::from_utf8(bytes).unwrap_or_else(|other| text::decode(other.as_bytes()).text);
         Some(Settings { manager, name, text })
     };
     names.into_iter().filter_map(read).take(if manager == Manager::Lefthook { 2 } else { 1 }).collect()

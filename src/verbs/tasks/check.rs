@@ -3,9 +3,8 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
-use crate::domain::tasks::{Corpus, Target};
+use crate::domain::tasks::Target;
 use crate::verbs::{Call, Report, Verb};
 
 /// Show every task warning at its line, with the edit that clears it
@@ -45,8 +44,7 @@ impl Verb for TasksCheck {
     type Data = TasksChecked;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<TasksChecked>> {
-        let super::Reading { policy, corpus, mut notes } = super::read(call)?;
-        notes.extend(guessed_encodings(&corpus));
+        let super::Reading { policy, corpus, notes } = super::read(call)?;
         let open = corpus.items().filter(|item| item.source().is_judged() && !item.is_terminal());
         let targets = open.flat_map(|item| item.dependencies().chain(item.decision()));
         let unresolved =
@@ -62,12 +60,4 @@ impl Verb for TasksCheck {
         };
         Ok(Report::new(checked).findings(policy.enforce(corpus.findings())).notes(notes))
     }
-}
-
-fn guessed_encodings(corpus: &Corpus) -> Option<Note> {
-    let own = corpus.sources().iter().filter(|source| source.is_judged());
-    let guesses = own.filter_map(|source| {
-        Some(format!("{} as {}", source.path, source.document.guessed_encoding.as_ref()?))
-    });
-    Some(guesses.collect::<Vec<_>>()).filter(|guesses| !guesses.is_empty()).map(Note::GuessedEncodings)
 }

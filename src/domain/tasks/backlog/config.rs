@@ -74,8 +74,13 @@ impl Config {
 }
 
 pub fn read(bytes: &[u8]) -> Document {
-    let source = text::decode(bytes);
-    let lines: Vec<&str> = source.lines().collect();
+    let decoded = text::decode(bytes);
+    let mut problems = Vec::from_iter(decoded.fault.iter().map(Problem::from));
+    // No key would be found between the zero bytes, and the defaults may be wrong for this project.
+    if decoded.text.contains('\0') {
+        return Document { problems, ..Document::default() };
+    }
+    let lines: Vec<&str> = decoded.text.lines().collect();
     let place = |key: &str| {
         lines.iter().rposition(|line| line.split_once(':').is_some_and(|(typed, _)| typed.trim_end() == key))
     };
@@ -95,7 +100,6 @@ pub fn read(bytes: &[u8]) -> Document {
             .min(MAX_PADDING),
         ..Config::default()
     };
-    let mut problems = Vec::new();
     if let Some(at) = place("statuses") {
         match statuses(&lines[at..]) {
             Ok(statuses) if statuses.is_empty() => {}

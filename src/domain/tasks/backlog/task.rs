@@ -10,19 +10,17 @@ use crate::domain::tasks::{fields, read};
 use crate::domain::text;
 
 pub fn read(bytes: &[u8]) -> Document {
-    let (text, guess) = text::decode_and_guess(bytes);
+    let decoded = text::decode(bytes);
     let mut outline = Outline::default();
-    markdown::front_matter(&text, &mut outline);
-    let mut document = Document {
-        problems: outline.problems,
-        guessed_encoding: guess.map(str::to_owned),
-        ..Document::default()
-    };
+    markdown::front_matter(&decoded.text, &mut outline);
+    let problems = decoded.fault.iter().map(Problem::from).chain(outline.problems).collect();
+    let mut document = Document { problems, ..Document::default() };
     match &outline.front_matter {
         Some(yaml) => {
             let task = task(yaml, &mut document.problems);
             document.tasks.push(task);
         }
+        None if decoded.fault.is_some() => {}
         None => document.problems.push(Problem::new(
             1,
             "the task has no front matter",

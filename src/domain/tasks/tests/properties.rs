@@ -90,7 +90,7 @@ proptest! {
         let framed = format!("---\nid: P\n{head}\n---\n```task\n{block}\n```\n{rest}");
         for content in [framed.as_bytes(), rest.as_bytes(), &bytes] {
             let corpus = corpus(&[("a.md", content)]);
-            let lines = text::decode(content).lines().count().max(1);
+            let lines = text::decode(content).text.lines().count().max(1);
             for finding in corpus.findings() {
                 prop_assert!((1..=lines).contains(&finding.line.unwrap()), "{finding:?}");
                 prop_assert!(!(finding.message + &finding.hints.concat()).contains(text::is_unsafe));

@@ -28,7 +28,7 @@ fn logins() -> BTreeMap<String, Login> {
         let path = config_folder()?.join("hosts.yml");
         std::fs::metadata(&path).ok().filter(|file| file.is_file() && file.len() <= MAX_BYTES)?;
         let bytes = std::fs::read(path).ok()?;
-        serde_saphyr::from_str::<BTreeMap<String, Option<Login>>>(&text::decode(&bytes)).ok()
+        serde_saphyr::from_str::<BTreeMap<String, Option<Login>>>(&text::decode(&bytes).text).ok()
     };
     let entries = read().unwrap_or_default().into_iter();
     entries.filter_map(|(host, login)| Some((canonical_host(&host)?, login.unwrap_or_default()))).collect()
