@@ -236,7 +236,7 @@ fn github_settings(bytes: &[u8]) {
     let Ok(addresses) = Addresses::new("git.test", set(rest), set(graphql)) else { return };
     // The token leaves the machine only over TLS, and only for its own host.
     for url in [&addresses.rest, &addresses.graphql] {
-        let server = authority(url).unwrap_or_default();
+        let server = &authority(url).unwrap_or_default();
         let is_own = canonical_host(server).as_ref() == Some(&addresses.host);
         assert!(is_loopback(server) || (is_own && url.to_lowercase().starts_with("https://")), "{url}");
     }

@@ -1,5 +1,7 @@
 //! The addresses of a host's APIs, and which links stay on them.
 
+use http::Uri;
+
 use super::repository::{Repository, canonical_host, is_cloud, is_loopback, without_port};
 
 pub const REST_VARIABLE: &str = "GITHUB_API_URL";
@@ -28,7 +30,8 @@ impl Addresses {
                 None => format!("https://{host}/api/v3"),
             });
         let graphql = graphql.unwrap_or_else(|| format!("{}/graphql", rest.trim_end_matches("/v3")));
-        let real_host = |url| authority(url).filter(|host| !is_loopback(host)).and_then(canonical_host);
+        let real_host =
+            |url| authority(url).filter(|host| !is_loopback(host)).as_deref().and_then(canonical_host);
         if real_host(&rest) != real_host(&graphql) {
             return Err(format!("{REST_VARIABLE} and {GRAPHQL_VARIABLE} name different hosts"));
         }
@@ -38,7 +41,7 @@ impl Addresses {
     /// The Gitea at `url`, which `setting` gave. It may be under a path.
     pub fn gitea(setting: &str, url: &str) -> Result<Self, String> {
         let url = checked(setting, url)?;
-        let host = authority(&url).and_then(canonical_host).unwrap_or_default();
+        let host = authority(&url).as_deref().and_then(canonical_host).unwrap_or_default();
         if is_cloud(&host) {
             return Err(format!("{host} is GitHub, not a Gitea; pass --forge github"));
         }
@@ -64,29 +67,31 @@ impl Addresses {
 
     /// The whole address, if a link or a redirect stays on the REST API's scheme, host and port.
     pub fn on_rest_server(&self, link: &str) -> Option<String> {
-        let origin = self.rest.split('/').take(3).collect::<Vec<_>>().join("/");
-        let path = match link.get(..origin.len()) {
-            Some(start) if start.eq_ignore_ascii_case(&origin) => link.get(origin.len()..)?,
-            _ => link,
-        };
-        (path.starts_with('/') && !path.starts_with("//")).then(|| format!("{origin}{path}"))
+        let (rest, link): (Uri, Uri) = (self.rest.parse().ok()?, link.parse().ok()?);
+        let (scheme, server) = (rest.scheme()?, rest.authority()?);
+        let is_relative = link.authority().is_none() && !link.path().starts_with("//");
+        let is_same_server = link.scheme() == Some(scheme) && link.authority() == Some(server);
+        let path = link.path_and_query().filter(|path| path.as_str().starts_with('/'))?;
+        (is_relative || is_same_server).then(|| format!("{scheme}://{server}{path}"))
     }
 }
 
-/// The host and port of a URL, without any user or password.
-pub fn authority(url: &str) -> Option<&str> {
-    url.split_once("://")?.1.split(['/', '?', '#']).next()?.rsplit('@').next()
+/// The host and port of a URL, without any user or password. It is read by the parser that ureq connects by.
+pub fn authority(url: &str) -> Option<String> {
+    let url: Uri = url.parse().ok()?;
+    url.scheme()?;
+    Some(url.authority()?.as_str().rsplit('@').next()?.to_owned())
 }
 
 /// The value is never repeated in an error, since it may hold a password.
 fn checked(variable: &str, url: &str) -> Result<String, String> {
     let url = url.trim().trim_end_matches('/');
-    let plain = url.chars().all(|c| c.is_ascii_alphanumeric() || "-_.~:/[]%+=,".contains(c));
-    let scheme = url.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase()).filter(|_| plain);
+    // Paths are appended to it, and it is shown in messages, so it may have no query, fragment or user.
+    let parsed = url.parse::<Uri>().ok().filter(|_| !url.contains(['?', '#', '@']));
     let host = authority(url).filter(|host| canonical_host(host).is_some());
-    let fault = match (scheme.as_deref(), host) {
+    let fault = match (parsed.as_ref().and_then(Uri::scheme_str), host) {
         (Some("https"), Some(_)) => return Ok(url.to_owned()),
-        (Some("http"), Some(host)) if is_loopback(host) => return Ok(url.to_owned()),
+        (Some("http"), Some(host)) if is_loopback(&host) => return Ok(url.to_owned()),
         (Some("http"), Some(_)) => "uses plain http, which is for loopback addresses only",
         _ => "is not an address like https://HOST/PATH",
     };

@@ -1,4 +1,5 @@
-//! Reads `NO_PROXY` as gh does.
+//! Reads `NO_PROXY` as gh does. With ureq's own reader, `github.com` would not cover `api.github.com`, and neither
+//! ports nor address ranges would work.
 
 use std::net::IpAddr;
 

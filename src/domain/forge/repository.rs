@@ -3,6 +3,8 @@
 use std::fmt;
 use std::net::IpAddr;
 
+use gix_url::Scheme;
+
 pub const GITHUB: &str = "github.com";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -23,13 +25,11 @@ impl Repository {
     /// Reads `[HOST/]OWNER/REPO`, or the repository's URL.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().trim_end_matches('/');
-        match (split_url(text), text.split('/').collect::<Vec<_>>().as_slice()) {
-            (Some((_, path)), _) if path.matches('/').count() == 1 => Self::from_url(text),
-            (Some((host, _)), [whole, owner, name]) if whole.starts_with(host) && !text.contains("://") => {
-                Self::new(Some(whole), owner, name)
-            }
-            (None, [owner, name]) => Self::new(None, owner, name),
-            (None, [host, owner, name]) => Self::new(Some(host), owner, name),
+        match text.split('/').collect::<Vec<_>>()[..] {
+            [owner, name] if !owner.contains(':') => Self::new(None, owner, name),
+            [host, owner, name] if canonical_host(host).is_some() => Self::new(Some(host), owner, name),
+            // The address of a page, such as a pull request's, does not end in the repository.
+            _ if split_url(text)?.1.matches('/').count() == 1 => Self::from_url(text),
             _ => None,
         }
     }
@@ -37,9 +37,9 @@ impl Repository {
     /// Reads the URL of a git remote. A proxy may put folders before the owner.
     pub fn from_url(url: &str) -> Option<Self> {
         let (host, path) = split_url(url)?;
-        let mut parts = path.trim_end_matches('/').rsplit('/');
+        let mut parts = path.rsplit('/');
         let (name, owner) = (parts.next()?, parts.next()?);
-        Self::new(Some(host), owner, name)
+        Self::new(Some(&host), owner, name)
     }
 
     fn new(host: Option<&str>, owner: &str, name: &str) -> Option<Self> {
@@ -55,14 +55,14 @@ impl Repository {
 }
 
 /// The host and the path. Only the web's ports are kept, since the API is not behind ssh's.
-fn split_url(url: &str) -> Option<(&str, &str)> {
-    let (scheme, (authority, path)) = match url.split_once("://") {
-        Some((scheme, rest)) => (scheme, rest.split_once('/')?),
-        None => ("ssh", url.split_once(':').filter(|(host, _)| !host.contains('/'))?),
+fn split_url(url: &str) -> Option<(String, String)> {
+    let url = gix_url::parse(url).ok()?;
+    let host = match (&url.scheme, url.port) {
+        (Scheme::File, _) => return None,
+        (Scheme::Http | Scheme::Https, Some(port)) => format!("{}:{port}", url.host()?),
+        _ => url.host()?.to_owned(),
     };
-    let host = authority.rsplit('@').next()?;
-    let host = if scheme.starts_with("http") { host } else { without_port(host) };
-    Some((host, path.trim_start_matches('/')))
+    Some((host, url.path.to_string().trim_matches('/').to_owned()))
 }
 
 pub fn without_port(host: &str) -> &str {
@@ -113,6 +113,9 @@ mod tests {
             ("git@github.com:acme/app.git", Some("github.com")),
             ("ssh://git@ssh.github.com:443/acme/app", Some("github.com")),
             ("ssh://git@git.test:2222/acme/app", Some("git.test")),
+            ("git.test:/acme/app", Some("git.test")),
+            ("https://git.test:8443/acme/app/", Some("git.test:8443")),
+            ("http://[::1]:3000/acme/app", Some("[::1]:3000")),
             ("git.test:8443/acme/app", Some("git.test:8443")),
             ("api.corp.ghe.com/acme/app", Some("corp.ghe.com")),
         ];

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use jiff::Timestamp;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -108,7 +109,7 @@ impl Client {
     fn follow(&mut self, url: String, reply: &Reply) -> Answer<String> {
         let location = reply.header("location").unwrap_or_default();
         let Some(target) = self.access.addresses.on_rest_server(location) else {
-            let server = quoted(&self.http.redacted(authority(location).unwrap_or_default().to_owned()), 80);
+            let server = quoted(&self.http.redacted(authority(location).unwrap_or_default()), 80);
             return Err(Trouble::Fatal(format!("a redirect to another server, {server}, was not followed")));
         };
         if matches!(reply.status, 301 | 308) {
@@ -172,10 +173,6 @@ impl Client {
 
 /// As one segment of a path.
 pub fn encoded(text: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'-' | b'_' | b'.' | b'~' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    text.bytes().map(encode).collect()
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    utf8_percent_encode(text, RESERVED).to_string()
 }

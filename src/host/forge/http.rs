@@ -40,7 +40,7 @@ pub enum Ask<'a> {
 impl Http {
     pub fn new(access: &Access, cancel: Cancel) -> crate::host::Result<Self> {
         let addresses = &access.addresses;
-        let proxy = proxy::for_server(authority(&addresses.rest).unwrap_or_default())?;
+        let proxy = proxy::for_server(&authority(&addresses.rest).unwrap_or_default())?;
         let plain = [&addresses.rest, &addresses.graphql]
             .iter()
             .all(|url| url.is_empty() || url.starts_with("http:"));
@@ -77,7 +77,7 @@ impl Http {
     }
 
     pub fn send(&mut self, url: &str, ask: Ask) -> Answer<Reply> {
-        let server = authority(url).unwrap_or_default().to_owned();
+        let server = authority(url).unwrap_or_default();
         self.may_go_on(&server)?;
         let _span = trace::span(|| self.redacted(format!("request {url}")));
         let mut request = Request::builder().uri(url);
