@@ -110,7 +110,19 @@ impl Verb for TasksList {
         let super::Reading { corpus, mut notes, .. } = reading;
         let mut listing =
             TaskListing { tasks: Vec::new(), workplans: Vec::new(), total: corpus.tasks().count() };
-        let holders = if listing.total == 0 { Default::default() } else { unavailable(call, &corpus) };
+        let mut holders = HashMap::new();
+        if listing.total > 0 {
+            let doubt = match Workspace::asked(call) {
+                Ok(workspace) => {
+                    holders = unavailable(&workspace, &corpus);
+                    doubt_about_holders(&workspace)
+                }
+                Err(fault) => Some(Note::BoardUnverified(format!("{fault:#}"))),
+            };
+            if self.ready {
+                notes.extend(doubt);
+            }
+        }
         for plan in corpus.plans() {
             let before = listing.tasks.len();
             let tasks = plan.tasks().map(|task| listed_task(task, holders.get(&task.claim()).cloned()));
@@ -187,10 +199,17 @@ fn given(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }
 
+/// Why a task that seems ready may have a holder all the same.
+fn doubt_about_holders(workspace: &Workspace) -> Option<Note> {
+    match workspace.view.answer.reason() {
+        Some(reason) if workspace.policy.board.enabled => Some(Note::BoardUnverified(reason.to_owned())),
+        _ => workspace.scope_note(),
+    }
+}
+
 /// For each task that is not free, by what the board knows it: its holder if it has one, and why not.
-fn unavailable(call: &Call, here: &Corpus) -> HashMap<String, (Option<String>, String)> {
-    let Ok(workspace) = Workspace::asked(call) else { return HashMap::new() };
-    let trunk = crate::verbs::shared::facts::trunk_workplans(&workspace, here).unwrap_or_default();
+fn unavailable(workspace: &Workspace, here: &Corpus) -> HashMap<String, (Option<String>, String)> {
+    let trunk = crate::verbs::shared::facts::trunk_workplans(workspace, here).unwrap_or_default();
     let on_trunk = trunk
         .tasks()
         .filter_map(|task| Some((task.claim(), (None, format!("on the trunk {}", task.not_ready()?)))));
