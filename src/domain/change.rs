@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::Oid;
+use super::ObjectId;
 use super::path::RepoPath;
 use super::policy::{self, Trivial};
 
@@ -21,7 +21,7 @@ pub struct FileChange {
     /// Added plus removed; `None` for a binary file.
     pub lines: Option<usize>,
     /// The new content; all zeros for a deletion, or for what is only in the work tree.
-    pub blob: Oid,
+    pub blob: ObjectId,
 }
 
 impl FileChange {

@@ -1,6 +1,6 @@
 //! Reads git's account of a change.
 
-use super::Oid;
+use super::ObjectId;
 use std::collections::HashMap;
 
 use super::change::{FileChange, Kind};
@@ -54,9 +54,9 @@ pub struct Blobs {
     /// Where it was; for a new file, where it is.
     pub path: RepoPath,
     pub renamed_to: Option<RepoPath>,
-    pub old: Option<Oid>,
+    pub old: Option<ObjectId>,
     /// All zeros for what is only in the work tree.
-    pub new: Option<Oid>,
+    pub new: Option<ObjectId>,
     /// The modes, in octal, before and after.
     pub modes: [String; 2],
 }

@@ -15,6 +15,7 @@ pub mod fuzz;
 pub mod git_formats;
 pub mod handbook;
 pub mod hooks;
+pub mod ids;
 pub mod known;
 pub mod news;
 pub mod note;
@@ -28,8 +29,12 @@ pub mod text;
 pub mod time;
 pub mod work;
 
-/// A full git object id in hex, of either hash format.
-pub type Oid = String;
+#[allow(unused_imports)]
+pub use ids::WorkId;
+pub use ids::{BranchName, CloneId, CommitId};
+
+/// The full id of a blob, a tree or a tag, in hex of either hash format.
+pub type ObjectId = String;
 
 /// The fields of a stored value that this release does not know. They survive a rewrite.
 pub type Unknown = std::collections::BTreeMap<String, serde_json::Value>;

@@ -8,7 +8,7 @@ use super::collisions::piece::Source;
 use super::facts::BoardView;
 use super::repair::Action;
 use super::rules::collision;
-use super::{digest, text, time};
+use super::{CommitId, digest, text, time};
 use std::collections::BTreeMap;
 
 /// How often an agent at work has the remote asked.
@@ -112,7 +112,7 @@ fn landings(view: &BoardView) -> impl Iterator<Item = News> {
     let own =
         view.board.work.iter().filter(|work| work.session == view.worker.id && work.state == Stage::Landed);
     own.filter(|work| time::since(view.terms.now, work.at) < time::DAY).map(|work| {
-        let identity = ["landed", &work.branch, work.tip().map_or("", String::as_str)];
+        let identity = ["landed", &work.branch, work.tip().map_or("", CommitId::as_str)];
         News::new(Kind::Landed, view, &identity, format!("your work on {} has landed", work.branch))
     })
 }

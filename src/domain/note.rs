@@ -9,7 +9,7 @@ use super::path::RepoPath;
 use super::policy::FILE;
 use super::repair::Repair;
 use super::text::{clean, count, list, quoted};
-use super::{Oid, short, time};
+use super::{BranchName, CommitId, short, time};
 
 #[derive(Debug, Clone, PartialEq, derive_more::Display)]
 pub enum Note {
@@ -61,7 +61,7 @@ pub enum Note {
     #[display("{name}{} loses {} and is told so", if *had_expired { ", whose lease had expired," } else { "" }, list(lost, 3))]
     Loses { name: String, had_expired: bool, lost: Vec<Wanted> },
     #[display("{name} has finished work{} that touches {} and has not landed", branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default(), list(met, 3))]
-    Unlanded { name: String, branch: Option<String>, met: Vec<Wanted> },
+    Unlanded { name: String, branch: Option<BranchName>, met: Vec<Wanted> },
     #[display("{_0} stays claimed as part of {_1}, which can only be released whole")]
     PartOfClaim(Wanted, RepoPath),
     #[display("the collision in {} no longer refuses your work; nothing is claimed for it", list(_0, 3))]
@@ -77,7 +77,7 @@ pub enum Note {
     #[display("{_0} is the trunk; for another branch, run `majordomus review BRANCH`")]
     ReviewOfTrunk(String),
     #[display("{branch} is not on {remote}, so others may not be able to read it until you push it there")]
-    NotPushed { branch: String, remote: String },
+    NotPushed { branch: BranchName, remote: String },
     #[display("{task} is not on offer: {why}")]
     NotOnOffer { task: String, why: String },
 
@@ -93,9 +93,9 @@ pub enum Note {
     #[display("an update has not ended: {_0}")]
     UpdateUnsettled(String),
     #[display("{_0} was rewritten; the commits that it dropped, up to {}, were left out", short(_1))]
-    DroppedLeftOut(String, Oid),
+    DroppedLeftOut(String, CommitId),
     #[display("{_0} was rewritten, and this branch still has commits that it dropped, up to {}", short(_1))]
-    DroppedKept(String, Oid),
+    DroppedKept(String, CommitId),
     #[display("a submodule is left at an older commit, which `commit -a` would record; run `{_0}`")]
     StaleSubmodule(Repair),
     #[display("this is {_0} as last fetched, since the remote is unverified: {_1}")]

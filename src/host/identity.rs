@@ -13,12 +13,12 @@ use super::git::Repo;
 use super::state::Stored;
 use super::{Result, env, platform};
 use crate::domain::board::{Worker, limits};
-use crate::domain::{digest, text};
+use crate::domain::{CloneId, digest, text};
 
 /// Lets a clone keep its id when it is moved or remounted. A copy matches neither field, and so is another clone.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Birthplace {
-    id: String,
+    id: CloneId,
     path: String,
     inode: u64,
 }
@@ -27,7 +27,7 @@ impl Stored for Birthplace {
     const VERSION: u32 = 1;
 }
 
-pub fn clone_id(repo: &Repo) -> String {
+pub fn clone_id(repo: &Repo) -> CloneId {
     // Containers started from one image share path and inode, so the machine is part of the identity.
     let machine = if platform::HOSTNAME_IS_STABLE { platform::hostname() } else { String::new() };
     let file = format!("clone-{}.json", digest([&machine], 8));
@@ -41,7 +41,8 @@ pub fn clone_id(repo: &Repo) -> String {
         _ => digest(
             [&machine, &path, &format!("{inode} {:?}", metadata.and_then(|found| found.created().ok()))],
             12,
-        ),
+        )
+        .into(),
     };
     let birthplace = Birthplace { id, path, inode };
     if recorded.as_ref() != Some(&birthplace) {
@@ -62,12 +63,12 @@ pub fn worktree_key(repo: &Repo) -> String {
 }
 
 /// Unlike the key, it is not passed on to a later worktree of the same name. `worktree_ids` has it while it exists.
-pub fn own_worktree_id(repo: &Repo, clone: &str) -> String {
+pub fn own_worktree_id(repo: &Repo, clone: &CloneId) -> String {
     worktree_id(repo, clone, admin_name(repo))
 }
 
 /// git gives a removed worktree's name to the next one, so the date of a file that it writes only once tells them apart.
-fn worktree_id(repo: &Repo, clone: &str, admin_name: &OsStr) -> String {
+fn worktree_id(repo: &Repo, clone: &CloneId, admin_name: &OsStr) -> String {
     let link = repo.common_dir.join("worktrees").join(admin_name).join("commondir");
     let made = link
         .metadata()
@@ -84,7 +85,7 @@ fn worktree_id(repo: &Repo, clone: &str, admin_name: &OsStr) -> String {
     )
 }
 
-pub fn worker(repo: &Repo, clone: String) -> Result<Worker> {
+pub fn worker(repo: &Repo, clone: CloneId) -> Result<Worker> {
     let worktree = own_worktree_id(repo, &clone);
     let chosen = env::text("MAJORDOMUS_SESSION").filter(|name| !name.trim().is_empty());
     let folder = repo.top.file_name().map(|name| name.to_string_lossy().into_owned());
@@ -102,7 +103,7 @@ pub fn worker(repo: &Repo, clone: String) -> Result<Worker> {
 }
 
 /// The ids of the worktrees that still exist. A locked one may be on a disk that is not mounted, so it counts.
-pub fn worktree_ids(repo: &Repo, clone: &str) -> HashSet<String> {
+pub fn worktree_ids(repo: &Repo, clone: &CloneId) -> HashSet<String> {
     let linked =
         fs::read_dir(repo.common_dir.join("worktrees")).into_iter().flatten().flatten().filter(|entry| {
             let Ok(pointer) = fs::read(entry.path().join("gitdir")) else { return true };

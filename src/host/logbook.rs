@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::git::Repo;
 use super::state::{Lock, StateDir};
 use super::{clock, files, identity};
+use crate::domain::BranchName;
 use crate::domain::awaiting::retry::{Activity, Run};
 use crate::domain::time;
 
@@ -30,7 +31,7 @@ struct Line {
     run: String,
     verb: String,
     session: String,
-    branch: Option<String>,
+    branch: Option<BranchName>,
     began: Timestamp,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ended: Option<End>,

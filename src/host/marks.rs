@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::git::Repo;
 use super::state::Stored;
 use super::{Result, identity};
-use crate::domain::Oid;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Keys(Vec<String>);
@@ -47,7 +46,7 @@ impl<'a> Marks<'a> {
         Self::open(repo, format!("conflict-{}.json", identity::worktree_key(repo)))
     }
 
-    pub fn keys(&self) -> &[Oid] {
+    pub fn keys(&self) -> &[String] {
         &self.keys
     }
 

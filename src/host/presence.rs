@@ -22,7 +22,7 @@ const WATCHER_PATIENCE: Duration = Duration::from_secs(10);
 const ANY_CLONE: &str = "";
 
 fn worktree(repo: &Repo) -> String {
-    identity::own_worktree_id(repo, ANY_CLONE)
+    identity::own_worktree_id(repo, &ANY_CLONE.into())
 }
 
 fn folder(repo: &Repo) -> String {
@@ -57,7 +57,7 @@ impl Attachments {
 
 fn forget_removed_worktrees(repo: &Repo) {
     // Listed first, so that a worktree that is added meanwhile is not taken for removed.
-    let (names, worktrees) = (repo.state.list("mcp"), identity::worktree_ids(repo, ANY_CLONE));
+    let (names, worktrees) = (repo.state.list("mcp"), identity::worktree_ids(repo, &ANY_CLONE.into()));
     for name in names.iter().filter(|name| is_id(name) && !worktrees.contains(*name)) {
         let _ = fs::remove_dir_all(repo.state.path("mcp").join(name));
     }

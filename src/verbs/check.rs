@@ -123,15 +123,18 @@ fn judge_range(workspace: &mut Workspace, range: &str) -> anyhow::Result<(Verdic
         workspace.policy = crate::domain::rules::read_policy(&bytes);
     }
     let policy = &workspace.policy;
-    let files = repo.changes_between(&base.clone().map_or_else(|| repo.empty_tree(), Ok)?, &end)?;
+    let files = repo.changes_between(
+        &base.as_ref().map_or_else(|| repo.empty_tree(), |base| Ok(base.to_string()))?,
+        &end,
+    )?;
     let (mut findings, older) =
-        judge::judge_content(repo, policy, &files, base.as_deref(), Snapshot::Commit(&end))?;
+        judge::judge_content(repo, policy, &files, base.as_ref(), Snapshot::Commit(&end))?;
     let uses = judge::new_uses(
         repo,
         policy,
         &files,
         Some(&end),
-        start.as_deref().map(|start| (start, from.to_owned())),
+        start.as_ref().map(|start| (start, from.to_owned())),
     )?;
     let start = workspace.origin().start(Vec::new(), Vec::new());
     let start = || workspace.view.session().is_none().then(|| start.clone());

@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::BranchName;
 use crate::domain::board::view::WorkView;
 use crate::domain::collisions::collision::Collision;
 use crate::domain::collisions::piece::{Piece, Source};
@@ -33,7 +34,7 @@ pub struct Collisions {
     /// What was not compared.
     pub unverified: Vec<Unverified>,
     /// With `--all`: the branches that collide with nothing and are in no stack, and so can land in any order.
-    pub independent: Vec<String>,
+    pub independent: Vec<BranchName>,
     /// How many pieces of unlanded work there are, besides this checkout's unless `--all` is given.
     pub compared: usize,
     #[serde(skip)]
@@ -73,7 +74,8 @@ impl Compared {
 
     /// Whether this record on the board is of the same work.
     pub fn is(&self, work: &WorkView) -> bool {
-        self.name == work.branch && (self.user == work.user || self.session.as_ref() == Some(&work.by))
+        self.name == work.branch.as_str()
+            && (self.user == work.user || self.session.as_ref() == Some(&work.by))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::domain::finding::Trait;
 use crate::domain::note::Note;
 use crate::domain::rules::gate_failed;
 use crate::domain::work::Patches;
-use crate::domain::{Oid, time};
+use crate::domain::{CommitId, time};
 use crate::host::process::Exit;
 use crate::host::{self, gate};
 use crate::verbs::Surface;
@@ -45,7 +45,7 @@ pub struct Finished {
     /// Whether the other clones can see that yet.
     pub published: bool,
     /// The commit on which the gate passed.
-    pub receipt: Option<Oid>,
+    pub receipt: Option<CommitId>,
 }
 
 impl Verb for Finish {
@@ -87,7 +87,9 @@ impl Verb for Finish {
                 .and_then(|session| session.branch.as_ref())
                 .filter(|branch| workspace.head.branch.as_ref() != Some(branch));
             workspace.notes.extend(
-                elsewhere.filter(|_| receipt.is_some()).map(|branch| Note::ReceiptForHead(branch.clone())),
+                elsewhere
+                    .filter(|_| receipt.is_some())
+                    .map(|branch| Note::ReceiptForHead(branch.to_string())),
             );
             let mut update = write::session_update(workspace, Some(&position), true);
             update.topic =
@@ -124,11 +126,11 @@ fn describe(
     update: &mut SessionUpdate,
     mut files: Vec<FileChange>,
 ) -> Vec<FileChange> {
-    let Some(tip) = workspace.head.commit.as_deref() else { return files };
+    let Some(tip) = workspace.head.commit.as_ref() else { return files };
     files.extend(write::describe(workspace, update, tip));
     // With no trunk to compare with, the record must still cover the push.
     if update.work.is_none() && !files.is_empty() {
-        update.work = Some(Patches { tip: tip.to_owned(), base: tip.to_owned(), ..Patches::default() });
+        update.work = Some(Patches { tip: tip.clone(), base: tip.clone(), ..Patches::default() });
     }
     files
 }

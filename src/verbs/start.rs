@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::board::{Claim, Edit, limits};
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
@@ -94,7 +94,7 @@ impl Verb for Start {
 }
 
 /// Work of this branch that has landed already, here or on the remote, and must not close the new session.
-fn spent_work(workspace: &Workspace) -> Option<Oid> {
+fn spent_work(workspace: &Workspace) -> Option<CommitId> {
     let branch = workspace
         .head
         .branch

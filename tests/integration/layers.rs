@@ -3,7 +3,8 @@
 use std::path::Path;
 
 /// Each may import only those before it.
-const ORDER: [&str; 28] = [
+const ORDER: [&str; 29] = [
+    "ids",
     "text",
     "time",
     "known",

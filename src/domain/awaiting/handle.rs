@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::domain::CloneId;
 use crate::domain::digest;
 use crate::domain::time::DAY;
 
@@ -29,7 +30,7 @@ pub enum Flaw {
 }
 
 impl Handle {
-    pub fn new(clone: &str, chance: &str) -> Self {
+    pub fn new(clone: &CloneId, chance: &str) -> Self {
         let mut digits = [0; LENGTH];
         let drawn = spread(clone).take(CLONE_PART).chain(spread(chance));
         digits[..LENGTH - 1].iter_mut().zip(drawn).for_each(|(digit, value)| *digit = value);
@@ -46,7 +47,7 @@ impl Handle {
         digits.filter(|digits| weighted(digits) == digits[LENGTH - 1]).map(Self).ok_or(Flaw::Mistyped)
     }
 
-    pub fn is_of(&self, clone: &str) -> bool {
+    pub fn is_of(&self, clone: &CloneId) -> bool {
         spread(clone).take(CLONE_PART).eq(self.0.into_iter().take(CLONE_PART))
     }
 }
@@ -74,10 +75,10 @@ mod tests {
     #[test]
     fn every_slip_of_one_character_and_every_swap_is_caught() {
         for chance in 0..40 {
-            let handle = Handle::new("clone", &chance.to_string());
+            let handle = Handle::new(&"clone".into(), &chance.to_string());
             let right = handle.to_string().into_bytes();
             assert_eq!(Handle::parse(&format!(" {} ", handle.to_string().to_uppercase())), Ok(handle));
-            assert!(handle.is_of("clone") && !handle.is_of("another"));
+            assert!(handle.is_of(&"clone".into()) && !handle.is_of(&"another".into()));
             for at in 0..LENGTH {
                 let slips =
                     SYMBOLS.iter().map(|&symbol| [&right[..at], &[symbol], &right[at + 1..]].concat());

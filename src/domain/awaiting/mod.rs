@@ -14,11 +14,11 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Oid;
 use super::finding::Finding;
 use super::path::RepoPath;
 use super::repair::Action;
 use super::work::landing::Watched;
+use super::{BranchName, CommitId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -36,7 +36,7 @@ pub enum Condition {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Branch {
-    pub name: String,
+    pub name: BranchName,
     /// Given as in `origin/NAME`. A local branch of that name is then not meant.
     pub remote: Option<String>,
 }
@@ -120,7 +120,7 @@ pub enum MeantTask {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Tip {
-    pub commit: Oid,
+    pub commit: CommitId,
     /// Of the local branch, and not the remote's.
     pub is_local: bool,
 }
@@ -158,7 +158,7 @@ pub struct Verdict {
     pub state: State,
     pub observed: String,
     /// The branch's tip, or the trunk's.
-    pub commit: Option<Oid>,
+    pub commit: Option<CommitId>,
     /// The trunk on which the condition was met.
     pub trunk: Option<sight::Trunk>,
     pub refusal: Option<Box<Finding>>,
@@ -177,7 +177,7 @@ impl Verdict {
         self.state.is_met() || self.state == State::Refused
     }
 
-    fn at(self, commit: &str) -> Self {
+    fn at(self, commit: &CommitId) -> Self {
         Self { commit: Some(commit.to_owned()), ..self }
     }
 

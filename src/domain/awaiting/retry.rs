@@ -5,6 +5,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::domain::BranchName;
+
 const AT_LEAST: Duration = Duration::from_secs(30);
 const WITHOUT_PRIOR: Duration = Duration::from_secs(60);
 const WHEN_QUIET: Duration = Duration::from_secs(300);
@@ -21,7 +23,7 @@ pub const RECORDED: [&str; 11] =
 pub struct Run {
     pub verb: String,
     pub session: String,
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
     pub elapsed: Duration,
 }
 
@@ -55,11 +57,11 @@ impl Activity {
 }
 
 /// `activity` is `None` with the logbook off. Runs on `branch`, if there are any, are the ones that count.
-pub fn price(activity: Option<&Activity>, branch: Option<&str>) -> (Duration, Basis) {
+pub fn price(activity: Option<&Activity>, branch: Option<&BranchName>) -> (Duration, Basis) {
     let Some(activity) = activity else { return (FLAT, Basis::LogbookOff) };
     // Another waiter brings nothing about.
     let mut work: Vec<&Run> = activity.running.iter().filter(|run| run.verb != "await").collect();
-    let is_awaited = |run: &&Run| branch.is_some() && run.branch.as_deref() == branch;
+    let is_awaited = |run: &&Run| branch.is_some() && run.branch.as_ref() == branch;
     if work.iter().any(is_awaited) {
         work.retain(is_awaited);
     }
@@ -79,9 +81,11 @@ mod tests {
         let run = |verb: &str, branch: &str, elapsed| Run {
             verb: verb.to_owned(),
             session: String::new(),
-            branch: Some(branch.to_owned()),
+            branch: Some(branch.into()),
             elapsed: Duration::from_secs(elapsed),
         };
+        let api = BranchName::from("api");
+        let docs = BranchName::from("docs");
         let advice = |running: &[Run], branch| {
             let past = [200, 9000, 190].map(|took| ("finish".to_owned(), Duration::from_secs(took))).to_vec();
             let (after, basis) = price(Some(&Activity { running: running.to_vec(), past }), branch);
@@ -90,9 +94,9 @@ mod tests {
         assert_eq!(advice(&[run("finish", "api", 50)], None), (150, Basis::TypicalRun));
         assert_eq!(advice(&[run("finish", "api", 500)], None), (30, Basis::TypicalRun));
         assert_eq!(advice(&[run("update", "api", 1)], None), (60, Basis::NoPrior));
-        assert_eq!(advice(&[run("await", "api", 1)], Some("api")), (300, Basis::Quiet));
+        assert_eq!(advice(&[run("await", "api", 1)], Some(&api)), (300, Basis::Quiet));
         let both = [run("finish", "api", 10), run("finish", "web", 160)];
-        assert_eq!([Some("api"), Some("docs")].map(|branch| advice(&both, branch).0), [190, 40]);
+        assert_eq!([&api, &docs].map(|branch| advice(&both, Some(branch)).0), [190, 40]);
         assert_eq!(price(None, None), (FLAT, Basis::LogbookOff));
     }
 }

@@ -1,6 +1,6 @@
 //! What one look saw. Only what is verified gets here as a value; the rest is a reason.
 
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::board::op::Conflict;
 use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
@@ -21,7 +21,7 @@ pub struct Sight {
 pub struct Trunk {
     /// `origin/main`, or `main`.
     pub label: String,
-    pub tip: Option<Oid>,
+    pub tip: Option<CommitId>,
     pub role: Role,
 }
 
@@ -88,7 +88,7 @@ pub enum Gate {
     /// It passed, but the branch is being rewritten. Its ref stays where it was until that ends.
     Rebasing,
     /// The branch's receipt is for this other commit.
-    Outdated(Oid),
+    Outdated(CommitId),
     NoReceipt,
     Unverified(String),
 }

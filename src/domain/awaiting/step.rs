@@ -3,7 +3,7 @@
 use super::sight::{Sight, Subject, Trunk};
 use super::{Condition, Memory, State, Verdict, Wait};
 use crate::domain::board::op::Conflict;
-use crate::domain::{short, text};
+use crate::domain::{CommitId, short, text};
 
 impl Wait {
     pub fn new(condition: Condition) -> Self {
@@ -39,7 +39,7 @@ impl Wait {
     }
 
     fn trunk_moved(&self, trunks: &[Trunk]) -> Verdict {
-        let at = |tip: &Option<String>| tip.as_deref().map_or("no commit", short).to_owned();
+        let at = |tip: &Option<CommitId>| tip.as_deref().map_or("no commit", short).to_owned();
         for trunk in trunks {
             if let Some(before) =
                 self.memory.watched.baseline.get(&trunk.label).filter(|tip| **tip != trunk.tip)

@@ -8,7 +8,7 @@ const LOCAL: &str = "main";
 fn trunk(label: &str, tip: &str) -> Trunk {
     Trunk {
         label: label.to_owned(),
-        tip: Some(tip.to_owned()),
+        tip: Some(tip.into()),
         role: if label == REMOTE { sight::Role::Authority } else { sight::Role::LocalCopy },
     }
 }
@@ -21,11 +21,11 @@ fn sight(trunks: &[(&str, &str)], subject: Subject) -> Sight {
 /// The states of a `--green` wait on a branch without a receipt: at each look, the trunks that are verified
 /// and the one that has the work.
 fn green(looks: &[(&[&str], Option<&str>)]) -> Vec<State> {
-    let mut wait = Wait::new(Condition::Green(Branch { name: "api".to_owned(), remote: None }));
+    let mut wait = Wait::new(Condition::Green(Branch { name: "api".into(), remote: None }));
     let states = looks.iter().map(|(verified, landed)| {
         let progress =
             landed.map_or(Progress::Unlanded { is_own: true }, |label| Progress::Landed(trunk(label, "t")));
-        let tip = Tip { commit: "c".to_owned(), is_local: true };
+        let tip = Tip { commit: "c".into(), is_local: true };
         let branch = BranchSight { tip, is_deleted: false, progress, gate: Gate::NoReceipt };
         let trunks: Vec<_> = verified.iter().map(|label| (*label, "t")).collect();
         wait.step(&sight(&trunks, Subject::Branch(branch))).state
@@ -48,10 +48,10 @@ fn only_a_landing_that_the_wait_saw_is_green() {
 
 #[test]
 fn a_comparison_that_failed_did_not_see_the_trunk_without_the_work() {
-    let mut wait = Wait::new(Condition::Green(Branch { name: "api".to_owned(), remote: None }));
+    let mut wait = Wait::new(Condition::Green(Branch { name: "api".into(), remote: None }));
     let states =
         [Progress::Unverified("no blobs".to_owned()), Progress::Landed(trunk(REMOTE, "t"))].map(|progress| {
-            let tip = Tip { commit: "c".to_owned(), is_local: true };
+            let tip = Tip { commit: "c".into(), is_local: true };
             let branch = BranchSight { tip, is_deleted: false, progress, gate: Gate::NoReceipt };
             wait.step(&sight(&[(REMOTE, "t")], Subject::Branch(branch))).state
         });

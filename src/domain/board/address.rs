@@ -8,7 +8,7 @@ use super::Terms;
 use super::document::Board;
 use super::op::Op;
 use crate::domain::path::Globs;
-use crate::domain::{Oid, policy, text};
+use crate::domain::{CommitId, policy, text};
 
 /// As the policy gives it, so that it means the same in every clone.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -62,7 +62,7 @@ impl Agreed {
 pub struct Seal {
     pub moved_to: Address,
     /// A trunk commit that names the new address. A later one that names this address again has moved the board back.
-    pub trunk: Oid,
+    pub trunk: CommitId,
     /// As it was last, for whoever completes the move.
     pub board: Board,
 }

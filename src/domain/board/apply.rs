@@ -21,7 +21,7 @@ impl Board {
                 };
                 let Some(place) = self.sessions.iter().position(is_unchanged) else { return Ok(Vec::new()) };
                 let clone = self.sessions[place].clone.clone();
-                self.leave(place, branch.as_deref(), ending, op);
+                self.leave(place, branch.as_ref(), ending, op);
                 let work = self
                     .work
                     .iter_mut()

@@ -14,7 +14,7 @@ use crate::domain::path::RepoPath;
 use crate::domain::policy::is_ref_name;
 use crate::domain::policy::series::Identifier;
 use crate::domain::work::Lifecycle;
-use crate::domain::{Oid, Unknown, is_default, is_oid, text};
+use crate::domain::{BranchName, CloneId, CommitId, Unknown, is_default, is_oid, text};
 
 pub const VERSION: u64 = 1;
 /// The format of a seal, which 0.1.0 takes for a newer board and so leaves alone.
@@ -26,7 +26,7 @@ pub struct Board {
     pub sessions: Vec<Session>,
     pub items: Vec<Item>,
     pub receipts: Vec<Receipt>,
-    pub clones: BTreeMap<String, Mark>,
+    pub clones: BTreeMap<CloneId, Mark>,
     #[serde(skip_serializing_if = "is_default")]
     pub work: Vec<Work>,
     /// The addresses whose entries have been taken in.
@@ -37,7 +37,7 @@ pub struct Board {
     pub generation: String,
     /// By clone. Not in its mark, which 0.1.0 prunes.
     #[serde(skip_serializing_if = "is_default")]
-    pub decided: BTreeMap<String, Decided>,
+    pub decided: BTreeMap<CloneId, Decided>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -47,7 +47,7 @@ pub struct Board {
 #[serde(default)]
 pub struct Session {
     pub id: String,
-    pub clone: String,
+    pub clone: CloneId,
     pub worktree: String,
     pub name: String,
     pub user: String,
@@ -58,9 +58,9 @@ pub struct Session {
     pub started: Timestamp,
     pub seen: Timestamp,
     #[serde(skip_serializing_if = "is_default")]
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
     #[serde(skip_serializing_if = "is_default")]
-    pub earlier_branches: Vec<String>,
+    pub earlier_branches: Vec<BranchName>,
     #[serde(skip_serializing_if = "is_default")]
     pub mcp: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -69,7 +69,7 @@ pub struct Session {
     pub behind: Option<usize>,
     /// The commit of the trunk that `behind` was counted from.
     #[serde(skip_serializing_if = "is_default")]
-    pub trunk: Option<Oid>,
+    pub trunk: Option<CommitId>,
     #[serde(skip_serializing_if = "is_default")]
     pub late: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -114,14 +114,14 @@ pub struct Notice {
 pub struct Item {
     pub id: String,
     pub session: String,
-    pub clone: String,
+    pub clone: CloneId,
     pub from: String,
     pub text: String,
     pub at: Timestamp,
     #[serde(skip_serializing_if = "is_default")]
     pub to: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
     #[serde(skip_serializing_if = "is_default")]
     pub answers: Vec<Answer>,
     /// The person who asks, and the one who is asked in whichever session.
@@ -131,7 +131,7 @@ pub struct Item {
     pub person: Option<String>,
     /// The commit to be reviewed.
     #[serde(skip_serializing_if = "is_default")]
-    pub tip: Option<Oid>,
+    pub tip: Option<CommitId>,
     /// What a handover moves.
     #[serde(skip_serializing_if = "is_default")]
     pub offered: Option<Vec<Wanted>>,
@@ -142,7 +142,7 @@ pub struct Item {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Answer {
-    pub clone: String,
+    pub clone: CloneId,
     pub from: String,
     pub text: String,
     pub at: Timestamp,
@@ -154,9 +154,9 @@ pub struct Answer {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Receipt {
-    pub commit: Oid,
-    pub branch: Option<String>,
-    pub clone: String,
+    pub commit: CommitId,
+    pub branch: Option<BranchName>,
+    pub clone: CloneId,
     pub by: String,
     pub at: Timestamp,
     #[serde(flatten)]
@@ -276,7 +276,7 @@ impl Session {
         matches!(&self.life, Lifecycle::Finished { patches, .. } if self.branch.is_some() || patches.is_some())
     }
 
-    pub fn has_worked_on(&self, branch: &str) -> bool {
+    pub fn has_worked_on(&self, branch: &BranchName) -> bool {
         self.branch.iter().chain(&self.earlier_branches).any(|own| own == branch)
     }
 

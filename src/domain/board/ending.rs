@@ -6,14 +6,14 @@ use super::op::{Ending, Op};
 use super::work::{Stage, Work};
 use crate::domain::path::RepoPath;
 use crate::domain::work::lifecycle::End;
-use crate::domain::{Oid, text};
+use crate::domain::{BranchName, CloneId, CommitId, text};
 
 impl Board {
     /// `session` is off the board for the moment.
     pub(super) fn finish(
         &mut self,
         session: &mut Session,
-        receipt: &Option<Oid>,
+        receipt: &Option<CommitId>,
         touched: &[RepoPath],
         abandon: bool,
         op: &Op,
@@ -50,10 +50,10 @@ impl Board {
     }
 
     /// The work of `branch` in `clone` is over. So are its reviews, and what its sessions held for it.
-    pub(super) fn end_work(&mut self, clone: &str, branch: &str, ending: &Ending, op: &Op) {
+    pub(super) fn end_work(&mut self, clone: &CloneId, branch: &BranchName, ending: &Ending, op: &Op) {
         let has_landed = *ending == Ending::Landed;
         self.close_reviews(clone, branch);
-        let Some(work) = self.work.iter_mut().find(|work| work.clone == clone && work.branch == branch)
+        let Some(work) = self.work.iter_mut().find(|work| work.clone == *clone && work.branch == *branch)
         else {
             return;
         };
@@ -62,7 +62,7 @@ impl Board {
         self.close_reviews(clone, ended.remote_branch());
         for place in (0..self.sessions.len()).filter(|_| *ending != Ending::BranchDeleted) {
             let session = &mut self.sessions[place];
-            if session.clone != clone || !session.has_worked_on(branch) || session.is_open() && !was_live {
+            if session.clone != *clone || !session.has_worked_on(branch) || session.is_open() && !was_live {
                 continue;
             }
             session.taken.retain(|task| !ended.tasks.contains(task));
@@ -71,31 +71,32 @@ impl Board {
     }
 
     /// In another clone the same name may be another branch.
-    pub(super) fn close_reviews(&mut self, clone: &str, branch: &str) {
-        let has_own = |asker: &str| {
-            self.work.iter().any(|work| work.clone == asker && work.branch == branch && work.state.is_live())
+    pub(super) fn close_reviews(&mut self, clone: &CloneId, branch: &BranchName) {
+        let has_own = |asker: &CloneId| {
+            self.work
+                .iter()
+                .any(|work| work.clone == *asker && work.branch == *branch && work.state.is_live())
                 || self.sessions.iter().any(|other| {
-                    other.clone == asker
+                    other.clone == *asker
                         && !other.knows_work()
                         && other.has_worked_on(branch)
                         && !other.life.is_settled()
                 })
         };
         let is_of_it = |item: &Item| {
-            item.branch.as_deref() == Some(branch) && (item.clone == clone || !has_own(&item.clone))
+            item.branch.as_ref() == Some(branch) && (item.clone == *clone || !has_own(&item.clone))
         };
         self.items.retain(|item| !item.answers.is_empty() || !is_of_it(item));
     }
 
     /// The session at `place` is done with `branch`. It goes on, with the claims that it needs, if it has other work.
-    pub(super) fn leave(&mut self, place: usize, branch: Option<&str>, ending: &Ending, op: &Op) {
+    pub(super) fn leave(&mut self, place: usize, branch: Option<&BranchName>, ending: &Ending, op: &Op) {
         let session = &mut self.sessions[place];
         let own = self
             .work
             .iter()
             .filter(|work| work.clone == session.clone && session.has_worked_on(&work.branch));
-        let (left, mut others): (Vec<&Work>, Vec<&Work>) =
-            own.partition(|work| Some(work.branch.as_str()) == branch);
+        let (left, mut others): (Vec<&Work>, Vec<&Work>) = own.partition(|work| Some(&work.branch) == branch);
         others.retain(|work| work.state.is_live());
         others
             .sort_by_key(|work| session.earlier_branches.iter().position(|earlier| *earlier == work.branch));
@@ -112,7 +113,7 @@ impl Board {
                     || work.state == Stage::Open && !left.iter().any(|left| left.has_changed(held))
             })
         };
-        let is_current = session.branch.as_deref() == branch;
+        let is_current = session.branch.as_ref() == branch;
         let back_to = others.iter().rfind(|work| work.has_commits() || session.paths.iter().any(is_needed));
         let goes_on_for = match (is_current, back_to) {
             _ if !session.is_open() || *ending == Ending::WorktreeRemoved => None,

@@ -6,6 +6,7 @@ use super::Terms;
 use super::document::{Board, Item, Session};
 use super::op::{Claim, Op, Outcome, Refusal, Wanted};
 use super::work::{Stage, Work};
+use crate::domain::BranchName;
 use crate::domain::text;
 
 impl Board {
@@ -81,7 +82,10 @@ impl Board {
             &Op { provisional: true, ..op.clone() },
             &Terms { target, ..terms.clone() },
         )?;
-        let what = text::list(offer.branch.iter().cloned().chain(granted.iter().map(Wanted::to_string)), 5);
+        let what = text::list(
+            offer.branch.iter().map(BranchName::to_string).chain(granted.iter().map(Wanted::to_string)),
+            5,
+        );
         board.answer(taker, &offer.id, &format!("took over {what}"), op)?;
         for id in
             BTreeSet::from_iter(author.into_iter().chain([&offer.session]).filter(|id| **id != taker.id))

@@ -20,7 +20,7 @@ use super::op::{Edit, Op, Outcome, SessionUpdate, Worker};
 use super::terms::{Corrections, Terms};
 use super::waiting::{CloneLists, Waiting};
 use crate::domain::contact::Contact;
-use crate::domain::{Oid, time};
+use crate::domain::{CloneId, CommitId, time};
 
 /// Past this, operations that nobody waits for are folded into one.
 const LONG_QUEUE: usize = 100;
@@ -38,7 +38,7 @@ pub struct Ledger {
     /// Which board this is: its remote and ref, or empty for one that lives in the clone.
     pub target: String,
     pub known: Board,
-    pub commit: Option<Oid>,
+    pub commit: Option<CommitId>,
     pub contact: Contact,
     /// Why the last push was turned away, if the board can be read but not written.
     pub unwritable: Option<String>,
@@ -71,7 +71,7 @@ pub struct Ledger {
 #[serde(default)]
 struct Attempt {
     batch: String,
-    base: Option<Oid>,
+    base: Option<CommitId>,
     /// Each operation's id, whether it was provisional when it was decided, and the decision.
     decisions: Vec<(String, bool, Outcome)>,
 }
@@ -101,7 +101,7 @@ impl Ledger {
     }
 
     /// Aims at another board. Our entries follow; nothing else that we knew holds there.
-    pub fn retarget(&mut self, target: &str, clone: &str, terms: &Terms) {
+    pub fn retarget(&mut self, target: &str, clone: &CloneId, terms: &Terms) {
         if self.target == target {
             return;
         }
@@ -119,7 +119,7 @@ impl Ledger {
     }
 
     /// They were there first, so they go before all that is queued.
-    pub fn adopt(&mut self, address: Address, old: Board, clone: &str, now: Timestamp) {
+    pub fn adopt(&mut self, address: Address, old: Board, clone: &CloneId, now: Timestamp) {
         let place = self.queue.iter().take_while(|op| matches!(op.edit, Edit::Adopt(..))).count();
         self.queue.insert(place, unattended(Edit::Adopt(address, Box::new(old)), clone, now));
     }
@@ -227,7 +227,7 @@ impl Ledger {
     }
 
     /// Takes in the document that the remote holds at `commit`.
-    pub fn receive(&mut self, board: Board, commit: Option<Oid>, clone: &str, terms: &Terms) {
+    pub fn receive(&mut self, board: Board, commit: Option<CommitId>, clone: &CloneId, terms: &Terms) {
         let now = terms.now;
         let writes = |board: &Board| board.clones.get(clone).map_or(0, |mark| mark.writes);
         let batch = board.clones.get(clone).map(|mark| &mark.batch);
@@ -276,10 +276,10 @@ impl Ledger {
     }
 
     /// A heartbeat that appeared between two of our reads happened between them, whatever date it bears.
-    fn correct_clocks(&mut self, board: &Board, clone: &str, now: Timestamp) {
+    fn correct_clocks(&mut self, board: &Board, clone: &CloneId, now: Timestamp) {
         let earliest =
             self.contact.answered.filter(|_| self.commit.is_some()).unwrap_or(Timestamp::MIN).min(now);
-        let open = board.sessions.iter().filter(|session| session.is_open() && session.clone != clone);
+        let open = board.sessions.iter().filter(|session| session.is_open() && session.clone != *clone);
         let corrections = open.filter_map(|session| {
             let is_news = self.known.open_session(&session.id).is_none_or(|known| known.seen != session.seen);
             let earlier = self.corrections.get(&session.id).filter(|(stated, _)| *stated == session.seen);
@@ -298,7 +298,7 @@ impl Ledger {
     /// the document was read after the operations were queued.
     pub fn draft(
         &mut self,
-        clone: &str,
+        clone: &CloneId,
         batch: &str,
         fresh: bool,
         lists: &CloneLists,
@@ -329,7 +329,7 @@ impl Ledger {
         *mark = Mark { writes, batch: batch.to_owned(), at: terms.now, ..mark.clone() };
         let is_watched =
             |key| self.overdue.get(&key).is_some_and(|since| time::since(terms.now, *since) >= terms.lease);
-        board.tidy(terms, |owner, key| owner == clone || is_watched(key));
+        board.tidy(terms, |owner, key| owner == clone.as_str() || is_watched(key));
         board.forget_decided(|clone| lists.contains_key(clone), terms, is_watched);
         if board.encode().is_err() {
             board.drop_expired(usize::MAX, terms);
@@ -340,7 +340,7 @@ impl Ledger {
     }
 
     /// Adds as much of the queue to the clone's list as may travel. Returns the ids of what is new there.
-    pub fn publish(&mut self, clone: &str, now: Timestamp) -> Vec<String> {
+    pub fn publish(&mut self, clone: &CloneId, now: Timestamp) -> Vec<String> {
         let (listed, list) =
             (self.waiting_ids.len(), self.waiting.take().or_else(|| Waiting::on(&self.known, clone, now)));
         let Some(mut list) = list else { return Vec::new() };
@@ -367,7 +367,7 @@ impl Ledger {
 
     /// All that have lost a race see the same lists, so the first of them can write for the rest. This is how many come
     /// before `clone`; none if it has no list there.
-    pub fn place_in_line(&self, clone: &str, lists: &CloneLists, terms: &Terms) -> usize {
+    pub fn place_in_line(&self, clone: &CloneId, lists: &CloneLists, terms: &Terms) -> usize {
         self.known.undecided(lists, terms).iter().position(|(owner, ..)| *owner == clone).unwrap_or(0)
     }
 
@@ -380,7 +380,7 @@ impl Ledger {
         (self.waiting, self.waiting_ids) = (None, Vec::new());
     }
 
-    fn settle_waiting(&mut self, board: &Board, clone: &str, now: Timestamp) {
+    fn settle_waiting(&mut self, board: &Board, clone: &CloneId, now: Timestamp) {
         let Some(list) = &mut self.waiting else { return };
         let Some(outcomes) = board.outcomes_of(clone, list) else { return self.forget_waiting() };
         let decided = list.advance(outcomes.len()).into_iter().zip(self.waiting_ids.drain(..outcomes.len()));
@@ -393,12 +393,12 @@ impl Ledger {
     }
 
     /// Queues a write that says nothing.
-    pub fn probe(&mut self, clone: &str, now: Timestamp) {
+    pub fn probe(&mut self, clone: &CloneId, now: Timestamp) {
         self.queue.push(unattended(Edit::Probe, clone, now));
     }
 
     /// The push of a draft succeeded.
-    pub fn confirm(&mut self, board: Board, commit: Option<Oid>, clone: &str, terms: &Terms) {
+    pub fn confirm(&mut self, board: Board, commit: Option<CommitId>, clone: &CloneId, terms: &Terms) {
         self.receive(board, commit, clone, terms);
         self.attempts.clear();
         self.unwritable = None;
@@ -423,11 +423,11 @@ impl Ledger {
     }
 }
 
-fn restoration(entries: Board, clone: &str, at: Timestamp) -> Option<Op> {
+fn restoration(entries: Board, clone: &CloneId, at: Timestamp) -> Option<Op> {
     (entries != Board::default()).then(|| unattended(Edit::Restore(Box::new(entries)), clone, at))
 }
 
-fn unattended(edit: Edit, clone: &str, at: Timestamp) -> Op {
+fn unattended(edit: Edit, clone: &CloneId, at: Timestamp) -> Op {
     Op {
         id: crate::domain::digest([format!("{at} {edit:?}")], 16),
         at,

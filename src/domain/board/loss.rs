@@ -65,7 +65,7 @@ impl Loss {
                 sessions.chain(work).chain(asks).filter(|(clone, _)| *clone != own && went_back(clone))
             {
                 let (_, names) =
-                    loss.absent.entry(clone.clone()).or_insert((writes(old, clone), BTreeSet::new()));
+                    loss.absent.entry(clone.to_string()).or_insert((writes(old, clone), BTreeSet::new()));
                 names.insert(name.clone());
             }
         }

@@ -7,18 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use super::address::Address;
 use super::document::{Board, Item};
-use crate::domain::Oid;
 use crate::domain::change::{self, FileChange};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
 use crate::domain::work::Patches;
+use crate::domain::{BranchName, CloneId, CommitId};
 
 /// Who acts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Worker {
     pub id: String,
-    pub clone: String,
+    pub clone: CloneId,
     pub worktree: String,
     pub name: String,
     /// `MAJORDOMUS_SESSION` chose the name.
@@ -32,12 +32,12 @@ pub struct Worker {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SessionUpdate {
-    pub branch: Option<String>,
-    pub spent: Option<Oid>,
+    pub branch: Option<BranchName>,
+    pub spent: Option<CommitId>,
     /// Commits behind, and whether that is past the bound.
     pub behind: Option<(usize, bool)>,
     /// The commit that they were counted from.
-    pub trunk: Option<Oid>,
+    pub trunk: Option<CommitId>,
     pub mcp: bool,
     pub work: Option<Patches>,
     /// The branch is getting a commit, so a landing of the work as it was recorded is no longer the whole of it.
@@ -51,15 +51,15 @@ pub struct SessionUpdate {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Topic {
-    pub branch: String,
+    pub branch: BranchName,
     /// Files that it has changed.
     pub paths: Vec<RepoPath>,
-    pub pushed_as: Option<String>,
+    pub pushed_as: Option<BranchName>,
     /// This tip has been seen on the trunk's remote.
-    pub pushed: Option<Oid>,
+    pub pushed: Option<CommitId>,
     /// Other clones' pushes of the branch that this one builds on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub continues: Vec<Oid>,
+    pub continues: Vec<CommitId>,
     pub is_finished: bool,
 }
 
@@ -89,16 +89,16 @@ pub enum Edit {
         renew: bool,
     },
     Finish {
-        receipt: Option<Oid>,
+        receipt: Option<CommitId>,
         touched: Vec<RepoPath>,
         abandon: bool,
     },
     Ask {
         text: String,
         to: Option<String>,
-        review: Option<String>,
+        review: Option<BranchName>,
         person: Option<String>,
-        tip: Option<Oid>,
+        tip: Option<CommitId>,
     },
     Handover(Box<Item>),
     Take {
@@ -119,21 +119,21 @@ pub enum Edit {
     Close {
         session: String,
         started: Timestamp,
-        branch: Option<String>,
-        tip: Option<Oid>,
+        branch: Option<BranchName>,
+        tip: Option<CommitId>,
         ending: Ending,
     },
     /// Ends a branch's work and its reviews, unless its record has changed since it was looked at.
     EndWork {
-        clone: String,
-        branch: String,
+        clone: CloneId,
+        branch: BranchName,
         as_of: Option<Timestamp>,
         ending: Ending,
     },
     /// One of this clone's branches has a new name.
     Rename {
-        from: String,
-        to: String,
+        from: BranchName,
+        to: BranchName,
     },
     /// Puts this clone's entries back.
     Restore(Box<Board>),
@@ -152,7 +152,7 @@ pub enum Ending {
     /// What 0.1.0 queued when a session went back to an earlier branch.
     Aside {
         has_landed: bool,
-        back_to: String,
+        back_to: BranchName,
         kept: Vec<RepoPath>,
     },
     /// The pushed branch is no longer on the remote.
@@ -221,7 +221,7 @@ pub struct Holder {
     #[serde(default)]
     pub user: String,
     /// The branch whose work in review holds it.
-    pub in_review: Option<String>,
+    pub in_review: Option<BranchName>,
 }
 
 impl Topic {

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::ledger::Ledger;
 use super::{Edit, Op, State, Terms};
+use crate::domain::CloneId;
 use crate::domain::time::{self, MINUTE};
 
 /// A commit is often followed by a push, and that by `finish`. Held back this long, they make one write.
@@ -15,7 +16,7 @@ const HOLD: Duration = Duration::from_secs(30);
 pub struct Pace<'a> {
     pub ledger: &'a Ledger,
     pub terms: &'a Terms,
-    pub clone: &'a str,
+    pub clone: &'a CloneId,
     pub pushes_per_minute: usize,
     /// When each clone last wrote its own ref.
     pub written: Vec<(&'a str, Timestamp)>,
@@ -43,7 +44,7 @@ impl Pace<'_> {
 
     /// A session that claims nothing says what its work is by its first footprints, so they follow it without a pause.
     fn has_just_begun(&self) -> bool {
-        let mut own = self.ledger.known.sessions.iter().filter(|session| session.clone == self.clone);
+        let mut own = self.ledger.known.sessions.iter().filter(|session| session.clone == *self.clone);
         !self.shows_footprints
             && own.any(|session| session.paths.is_empty() && !self.left(MINUTE, session.started).is_zero())
     }
@@ -64,7 +65,7 @@ impl Pace<'_> {
         let clones: HashSet<&str> = at_work
             .map(|session| session.clone.as_str())
             .chain(writing.map(|(clone, _)| *clone))
-            .chain([self.clone])
+            .chain([self.clone.as_str()])
             .collect();
         let count = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
         (MINUTE * count(clones.len())).checked_div(count(self.pushes_per_minute))

@@ -5,23 +5,23 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Board, Session, Stage, Terms, Work};
-use crate::domain::Oid;
 use crate::domain::work::landing::Recorded;
+use crate::domain::{BranchName, CommitId, ObjectId};
 
 /// The remote's branches and tags at its last answer.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Remote {
-    pub heads: BTreeMap<String, Oid>,
+    pub heads: BTreeMap<BranchName, CommitId>,
     /// The value of each tag's ref, not peeled.
-    pub tags: BTreeMap<String, Oid>,
+    pub tags: BTreeMap<String, ObjectId>,
     /// By the tip that was pushed: work whose branch a later listing lacked, with the tips that continued it.
-    pub vanished: BTreeMap<Oid, Vec<Oid>>,
+    pub vanished: BTreeMap<CommitId, Vec<CommitId>>,
 }
 
 impl Remote {
     /// Where a reviewer or the host has taken the work's branch.
-    pub fn later_tips(&self, work: &Work) -> Vec<&Oid> {
+    pub fn later_tips(&self, work: &Work) -> Vec<&CommitId> {
         let Some(pushed) = &work.pushed else { return Vec::new() };
         let tips = self
             .heads
@@ -44,7 +44,13 @@ impl Remote {
 
 impl Board {
     /// What the verified entries say of the branch `name` at `tip`. `remote` holds the remote's branches.
-    pub fn recorded<'a>(&'a self, name: &str, tip: &str, remote: &'a Remote, terms: &Terms) -> Recorded<'a> {
+    pub fn recorded<'a>(
+        &'a self,
+        name: &BranchName,
+        tip: &CommitId,
+        remote: &'a Remote,
+        terms: &Terms,
+    ) -> Recorded<'a> {
         let sessions = || {
             self.sessions.iter().filter(|session| session.has_worked_on(name) && terms.is_certain(session))
         };
@@ -65,7 +71,7 @@ impl Board {
         let work = self
             .work
             .iter()
-            .filter(|work| work.remote_branch() == name || work.branch == name)
+            .filter(|work| work.remote_branch() == name || work.branch == *name)
             .filter(|work| terms.vouches_for(&work.clone));
         let described = work.clone().filter_map(|work| work.patches.as_ref());
         let at_tip = work.clone().find(|work| work.tip().is_some_and(|own| own == tip));

@@ -3,25 +3,27 @@
 use super::document::{Board, Item, Session};
 use super::op::{Claim, Op, Wanted};
 use super::{Terms, limits};
+use crate::domain::CloneId;
 
 impl Board {
     /// What `clone` wrote: its sessions, work, receipts and asks, and the asks that it answered.
-    pub fn entries_of(&self, clone: &str) -> Self {
+    pub fn entries_of(&self, clone: &CloneId) -> Self {
         let has_a_part =
-            |item: &&Item| item.clone == clone || item.answers.iter().any(|answer| answer.clone == clone);
+            |item: &&Item| item.clone == *clone || item.answers.iter().any(|answer| answer.clone == *clone);
         Self {
-            sessions: self.sessions.iter().filter(|session| session.clone == clone).cloned().collect(),
+            sessions: self.sessions.iter().filter(|session| session.clone == *clone).cloned().collect(),
             items: self.items.iter().filter(has_a_part).cloned().collect(),
-            receipts: self.receipts.iter().filter(|receipt| receipt.clone == clone).cloned().collect(),
-            work: self.work.iter().filter(|work| work.clone == clone).cloned().collect(),
+            receipts: self.receipts.iter().filter(|receipt| receipt.clone == *clone).cloned().collect(),
+            work: self.work.iter().filter(|work| work.clone == *clone).cloned().collect(),
             ..Self::default()
         }
     }
 
     /// Claims are taken afresh, since somebody may have claimed them in between.
-    pub(super) fn restore(&mut self, clone: &str, entries: &Self, op: &Op, terms: &Terms) {
-        let replaced: Vec<Session> = self.sessions.extract_if(.., |session| session.clone == clone).collect();
-        self.work.retain(|work| work.clone != clone);
+    pub(super) fn restore(&mut self, clone: &CloneId, entries: &Self, op: &Op, terms: &Terms) {
+        let replaced: Vec<Session> =
+            self.sessions.extract_if(.., |session| session.clone == *clone).collect();
+        self.work.retain(|work| work.clone != *clone);
         for entry in &entries.sessions {
             let mut session = Session { name: self.name_for(&entry.id, &entry.name), ..entry.clone() };
             let unread = replaced.iter().filter(|old| (&old.id, old.started) == (&entry.id, entry.started));

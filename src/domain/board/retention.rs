@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::document::{Board, Session};
 use super::{Terms, limits};
+use crate::domain::CloneId;
 use crate::domain::time::{self, DAY};
 use crate::domain::work::Lifecycle;
 
@@ -74,7 +75,7 @@ impl Board {
         self.receipts.retain(|receipt| !is_over(&receipt.clone, &receipt.commit, receipt.at, MONTH));
         keep_newest(&mut self.receipts, limits::RECEIPTS, |_| Some(String::new()));
 
-        let has_entries = |clone: &String| {
+        let has_entries = |clone: &CloneId| {
             self.sessions.iter().any(|session| session.clone == *clone)
                 || self.work.iter().any(|work| work.clone == *clone)
                 || self.items.iter().any(|item| item.clone == *clone)

@@ -10,17 +10,17 @@ use crate::domain::path::RepoPath;
 use crate::domain::work::landing::{Branch, landing};
 use crate::domain::work::reflog::{self, Past};
 use crate::domain::work::{Answer, History, Landing, Lifecycle, Patches};
-use crate::domain::{Oid, fingerprint};
+use crate::domain::{BranchName, CloneId, CommitId, fingerprint};
 
 /// Where a clone's refs and worktrees stand.
 #[derive(Debug, Default)]
 pub struct Refs {
-    pub trunk_name: String,
-    pub trunk: Option<Oid>,
-    pub local: BTreeMap<String, Oid>,
+    pub trunk_name: BranchName,
+    pub trunk: Option<CommitId>,
+    pub local: BTreeMap<BranchName, CommitId>,
     pub remote: Remote,
     /// The user's own copy of the remote's branches, which a push moves.
-    pub tracking: BTreeMap<String, Oid>,
+    pub tracking: BTreeMap<BranchName, CommitId>,
     pub exempt: crate::domain::path::Globs,
     /// This checkout's branch, or its commit if it is detached.
     pub head: String,
@@ -39,9 +39,9 @@ pub struct Survey<'a> {
 
 impl Survey<'_> {
     /// Changes with all that a verdict on an entry of `clone` depends on, besides the trunk and history.
-    pub fn key(&self, clone: &str, branch: Option<&String>, entry: &dyn std::fmt::Debug) -> u64 {
+    pub fn key(&self, clone: &CloneId, branch: Option<&BranchName>, entry: &dyn std::fmt::Debug) -> u64 {
         let Refs { local, remote, head, worktrees, exempt, .. } = &self.refs;
-        let here = (clone == self.worker.clone).then(|| {
+        let here = (*clone == self.worker.clone).then(|| {
             let sessions: Vec<_> = self
                 .board
                 .sessions
@@ -68,7 +68,7 @@ impl Survey<'_> {
     }
 
     /// The tip of the branch that work for `target` lands on.
-    pub fn base(&self, target: &str) -> Option<&Oid> {
+    pub fn base(&self, target: &str) -> Option<&CommitId> {
         if target.is_empty() { self.refs.trunk.as_ref() } else { self.refs.remote.heads.get(target) }
     }
 
@@ -96,7 +96,7 @@ impl Survey<'_> {
                         let on_remote = remote.heads.get(work.remote_branch());
                         let has_vanished =
                             work.pushed.as_ref().is_some_and(|pushed| remote.vanished.contains_key(pushed));
-                        let is_there = |tip: &&Oid| {
+                        let is_there = |tip: &&CommitId| {
                             Some(*tip) == on_remote
                                 || work.state.is_live() && Some(*tip) == tracking.get(work.remote_branch())
                         };
@@ -153,7 +153,7 @@ impl Survey<'_> {
 
     /// Another clone's work that is still on the remote can end only by landing, and that changes some of its files on
     /// the trunk. These are the files, and a trunk commit that lacks the work.
-    pub fn needs_change<'w>(&self, work: &'w Work) -> Option<(&'w [RepoPath], &'w Oid)> {
+    pub fn needs_change<'w>(&self, work: &'w Work) -> Option<(&'w [RepoPath], &'w CommitId)> {
         let has_vanished =
             work.pushed.as_ref().is_some_and(|pushed| self.refs.remote.vanished.contains_key(pushed));
         let patches = work.patches.as_ref().filter(|patches| patches.patch.is_some())?;
@@ -193,7 +193,6 @@ impl Survey<'_> {
                                     .into_iter()
                                     .chain(remote.later_tips(work))
                                     .chain([base])
-                                    .map(String::as_str)
                                     .collect::<Vec<_>>(),
                                 1,
                             )?
@@ -220,16 +219,16 @@ impl Survey<'_> {
     }
 
     /// Whether a branch of the remote that has yet to land is at `tip`, as one is that was renamed there.
-    fn is_on_a_topic(&self, tip: &Oid) -> bool {
+    fn is_on_a_topic(&self, tip: &CommitId) -> bool {
         let Refs { trunk_name, remote, exempt, .. } = &self.refs;
         remote.heads.iter().any(|(name, at)| at == tip && name != trunk_name && !exempt.matches(name))
     }
 
     /// For the review of a branch that has no record.
-    pub fn end_of_review(&self, item: &Item, branch: &str) -> Answer<Option<Ending>> {
+    pub fn end_of_review(&self, item: &Item, branch: &BranchName) -> Answer<Option<Ending>> {
         let Refs { trunk_name, trunk, local, remote, .. } = &self.refs;
         if let Some((tip, trunk)) =
-            item.tip.as_ref().map(|tip| remote.heads.get(branch).unwrap_or(tip)).zip(trunk.as_deref())
+            item.tip.as_ref().map(|tip| remote.heads.get(branch).unwrap_or(tip)).zip(trunk.as_ref())
         {
             let patches = Patches { tip: tip.clone(), ..Patches::default() };
             if landing(self.history, &Branch::described(&patches), trunk_name, &[trunk])?.work().is_some() {
@@ -244,10 +243,11 @@ impl Survey<'_> {
     }
 
     /// Whether a local branch, or a detached HEAD, still has the commit.
-    fn is_held(&self, commit: Option<&Oid>) -> Answer<bool> {
+    fn is_held(&self, commit: Option<&CommitId>) -> Answer<bool> {
         let Refs { local, head, .. } = &self.refs;
-        let holders: Vec<&str> =
-            local.values().chain([local.get(head).unwrap_or(head)]).map(String::as_str).collect();
+        let detached = CommitId::from(head.as_str());
+        let holders: Vec<&CommitId> =
+            local.values().chain([local.get(head.as_str()).unwrap_or(&detached)]).collect();
         commit.map_or(Ok(false), |commit| Ok(self.history.commits_beyond(&[commit], &holders, 1)?.is_empty()))
     }
 
@@ -275,10 +275,10 @@ impl Survey<'_> {
     }
 
     /// Of a local branch, on the trunk or on one of `also`. `None` if there is no such branch.
-    pub fn landing(&self, name: &str, also: Option<&Oid>) -> Answer<Option<Landing>> {
+    pub fn landing(&self, name: &BranchName, also: Option<&CommitId>) -> Answer<Option<Landing>> {
         let Refs { trunk_name, local, remote, .. } = &self.refs;
         let base = self.base(self.board.work_on(&self.worker.clone, name).map_or("", |work| &work.target));
-        let trunks: Vec<&str> = base.into_iter().chain(also).map(String::as_str).collect();
+        let trunks: Vec<&CommitId> = base.into_iter().chain(also).collect();
         let Some(tip) = local.get(name).filter(|_| !trunks.is_empty()) else { return Ok(None) };
         let (past, recorded) =
             (Past::of(self.history, name, trunk_name)?, self.board.recorded(name, tip, remote, self.terms));
@@ -287,12 +287,12 @@ impl Survey<'_> {
     }
 
     /// The local trunk, where that is not the authority's tip.
-    pub fn local_trunk(&self) -> Option<&Oid> {
+    pub fn local_trunk(&self) -> Option<&CommitId> {
         self.refs.local.get(&self.refs.trunk_name).filter(|local| Some(*local) != self.refs.trunk.as_ref())
     }
 
     fn has_arrived(&self, session: &Session) -> Answer<bool> {
-        let Some((patches, trunk)) = session.life.patches().zip(self.refs.trunk.as_deref()) else {
+        let Some((patches, trunk)) = session.life.patches().zip(self.refs.trunk.as_ref()) else {
             return Ok(false);
         };
         Ok(landing(self.history, &Branch::described(patches), &self.refs.trunk_name, &[trunk])?
@@ -304,7 +304,7 @@ impl Survey<'_> {
         session.branch.as_ref().is_some_and(|branch| !self.refs.local.contains_key(branch))
     }
 
-    fn any_unlanded<'n>(&self, branches: impl IntoIterator<Item = &'n String>) -> Answer<bool> {
+    fn any_unlanded<'n>(&self, branches: impl IntoIterator<Item = &'n BranchName>) -> Answer<bool> {
         for branch in branches {
             if self.landing(branch, None)? == Some(Landing::Unlanded) {
                 return Ok(true);
@@ -313,7 +313,7 @@ impl Survey<'_> {
         Ok(false)
     }
 
-    fn of_open(&self, session: &Session, spent: &Option<Oid>) -> Answer<Option<Ending>> {
+    fn of_open(&self, session: &Session, spent: &Option<CommitId>) -> Answer<Option<Ending>> {
         let (history, Refs { trunk_name, trunk, local, .. }) = (self.history, &self.refs);
         let Some(branch) = &session.branch else {
             // On a detached HEAD, only what it pushed can be followed.
@@ -344,7 +344,7 @@ impl Survey<'_> {
     /// A finished session is settled once none of its work is left to land.
     fn of_finished(&self, session: &Session) -> Answer<Option<Ending>> {
         let Refs { trunk_name, remote, .. } = &self.refs;
-        let mut branches: Vec<&String> = session.earlier_branches.iter().collect();
+        let mut branches: Vec<&BranchName> = session.earlier_branches.iter().collect();
         if !self.has_arrived(session)? {
             // It may have been amended, merged into the local trunk, or thrown away.
             branches.extend(session.branch.iter().chain([trunk_name]));

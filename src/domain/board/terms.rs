@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::document::Session;
 use super::op::Holder;
 use crate::domain::path::Globs;
-use crate::domain::{policy, time};
+use crate::domain::{CloneId, policy, time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -49,7 +49,7 @@ pub struct Terms {
     pub shared_paths: Globs,
     pub corrections: Corrections,
     /// While the board is unverified, only this clone's sessions are known to hold anything.
-    pub only_clone: Option<String>,
+    pub only_clone: Option<CloneId>,
     pub max_branch_age: Duration,
     /// The exempt branch for which claims are asked about; empty for the trunk.
     pub target: String,
@@ -100,7 +100,7 @@ impl Terms {
     }
 
     /// Whether what this clone wrote is verified.
-    pub fn vouches_for(&self, clone: &str) -> bool {
+    pub fn vouches_for(&self, clone: &CloneId) -> bool {
         self.only_clone.as_ref().is_none_or(|own| own == clone)
     }
 

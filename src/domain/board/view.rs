@@ -11,6 +11,7 @@ use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
 use crate::domain::tasks::Offer;
 use crate::domain::time;
+use crate::domain::{BranchName, CommitId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -30,7 +31,7 @@ pub struct SessionView {
     pub fell_back: bool,
     pub user: String,
     pub host: String,
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
     /// Its claims. A finished session has none.
     pub paths: Vec<RepoPath>,
     /// What was taken from it within those folders.
@@ -103,14 +104,14 @@ pub struct Reply {
 /// What one branch adds to the trunk.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct WorkView {
-    pub branch: String,
+    pub branch: BranchName,
     /// The session, and the person.
     pub by: String,
     pub user: String,
     pub intent: String,
     pub state: Stage,
     /// At its last push or `finish`.
-    pub tip: Option<String>,
+    pub tip: Option<CommitId>,
     /// The exempt branch that it is bound for; null for the trunk.
     pub target: Option<String>,
     pub tasks: Vec<String>,
@@ -147,7 +148,7 @@ impl From<&Item> for OpenWork {
 impl Board {
     /// The most relevant first. A record is left out once it has nothing more to tell.
     pub fn session_views(&self, me: &str, terms: &Terms) -> Vec<SessionView> {
-        let mut shown: HashSet<(&str, Option<&String>)> = HashSet::new();
+        let mut shown: HashSet<(&str, Option<&BranchName>)> = HashSet::new();
         let mut sessions: Vec<&Session> = self.sessions.iter().rev().collect();
         sessions.sort_by_key(|session| !session.is_open());
         sessions.retain(|session| {

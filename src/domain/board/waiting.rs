@@ -12,12 +12,12 @@ use super::document::{Board, cap, is_plain};
 use super::retention::WEEK;
 use super::{Edit, Op, Outcome, Refusal, Terms, Wanted, limits};
 use crate::domain::time::{self, DAY};
-use crate::domain::{Unknown, is_default};
+use crate::domain::{CloneId, Unknown, is_default};
 
 const VERSION: u32 = 1;
 
 /// Every clone that has a ref, with what waits there.
-pub type CloneLists = BTreeMap<String, Option<Waiting>>;
+pub type CloneLists = BTreeMap<CloneId, Option<Waiting>>;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Waiting {
@@ -46,7 +46,7 @@ pub struct Decided {
 
 impl Waiting {
     /// An empty list that is valid on `board`. There is none before the board has a generation.
-    pub fn on(board: &Board, clone: &str, at: Timestamp) -> Option<Self> {
+    pub fn on(board: &Board, clone: &CloneId, at: Timestamp) -> Option<Self> {
         (!board.generation.is_empty()).then(|| Self {
             version: VERSION,
             generation: board.generation.clone(),
@@ -58,11 +58,11 @@ impl Waiting {
     }
 
     /// `None` for what this release might decide otherwise than its writer would, who then does it itself.
-    pub fn decode(bytes: &[u8], clone: &str) -> Option<Self> {
+    pub fn decode(bytes: &[u8], clone: &CloneId) -> Option<Self> {
         let written: serde_json::Value = serde_json::from_slice(bytes).ok()?;
         let list = Self::deserialize(&written).ok()?;
         let is_sound =
-            |op: &Op| op.worker.clone == clone && op.may_travel() && is_plain(&op.id, limits::NAME);
+            |op: &Op| op.worker.clone == *clone && op.may_travel() && is_plain(&op.id, limits::NAME);
         (list.version == VERSION
             && list.operations.len() <= limits::WAITING
             && list.operations.iter().all(is_sound)
@@ -89,12 +89,12 @@ impl Op {
 }
 
 impl Board {
-    fn last_batch(&self, clone: &str) -> &str {
+    fn last_batch(&self, clone: &CloneId) -> &str {
         self.clones.get(clone).map_or("", |mark| &mark.batch)
     }
 
     /// The outcomes of those of the list's operations that are decided. `None` if the list is void on this board.
-    pub(super) fn outcomes_of(&self, clone: &str, list: &Waiting) -> Option<&[(String, Outcome)]> {
+    pub(super) fn outcomes_of(&self, clone: &CloneId, list: &Waiting) -> Option<&[(String, Outcome)]> {
         let (through, outcomes) =
             self.decided.get(clone).map_or((0, &[][..]), |decided| (decided.through, &decided.outcomes));
         let count = usize::try_from(through.checked_sub(list.after)?).ok()?;
@@ -111,8 +111,8 @@ impl Board {
         &self,
         lists: &'l CloneLists,
         terms: &Terms,
-    ) -> Vec<(&'l str, &'l Waiting, usize)> {
-        let lists = lists.iter().filter_map(|(clone, list)| Some((clone.as_str(), list.as_ref()?)));
+    ) -> Vec<(&'l CloneId, &'l Waiting, usize)> {
+        let lists = lists.iter().filter_map(|(clone, list)| Some((clone, list.as_ref()?)));
         // Nobody waits for an old list, and the count that voids it does not last for ever.
         let recent = lists.filter(|(_, list)| time::since(terms.now, list.at) < DAY);
         let counted =
@@ -121,7 +121,7 @@ impl Board {
     }
 
     /// Decides what the others have waiting, unless the document would then be one that no clone reads.
-    pub(super) fn decide_waiting(&mut self, lists: &CloneLists, decider: &str, terms: &Terms) {
+    pub(super) fn decide_waiting(&mut self, lists: &CloneLists, decider: &CloneId, terms: &Terms) {
         let mut others = self.undecided(lists, terms);
         others.retain(|(clone, ..)| *clone != decider);
         if others.is_empty() {
@@ -132,7 +132,7 @@ impl Board {
         for (clone, list, done) in others {
             let new: Vec<_> =
                 list.operations[done..].iter().map(|op| (op.id.clone(), board.apply(op, terms))).collect();
-            board.clones.entry(clone.to_owned()).or_default().at = terms.now;
+            board.clones.entry(clone.clone()).or_default().at = terms.now;
             let decided = board.decided.entry(clone.to_owned()).or_default();
             (decided.through, decided.at) = (decided.through.saturating_add(new.len() as u64), terms.now);
             decided.outcomes.drain(..decided.outcomes.len() - done);
@@ -145,13 +145,13 @@ impl Board {
     }
 
     /// A clone's own write decides all that it has waiting, so every list that it has published is void from then on.
-    pub(super) fn void_lists_of(&mut self, clone: &str, now: Timestamp) {
-        let decided = self.decided.entry(clone.to_owned()).or_default();
+    pub(super) fn void_lists_of(&mut self, clone: &CloneId, now: Timestamp) {
+        let decided = self.decided.entry(clone.clone()).or_default();
         (decided.through, decided.outcomes, decided.at) = (decided.through.wrapping_add(1), Vec::new(), now);
     }
 
     /// Whether decisions for `clone` that the `earlier` board had are undone here, or have come out otherwise.
-    pub(super) fn has_undone(&self, earlier: &Self, clone: &str, now: Timestamp) -> bool {
+    pub(super) fn has_undone(&self, earlier: &Self, clone: &CloneId, now: Timestamp) -> bool {
         let Some(old) = earlier.decided.get(clone) else { return false };
         let Some(new) = self.decided.get(clone) else { return time::since(now, old.at) < WEEK };
         new.through < old.through
@@ -174,11 +174,14 @@ impl Decided {
                 Err(Refusal::Held(conflicts)) => {
                     conflicts.retain(|conflict| is_shown(&conflict.wanted) && is_shown(&conflict.held));
                     for holder in conflicts.iter_mut().map(|conflict| &mut conflict.holder) {
-                        let texts = [&mut holder.name, &mut holder.user, &mut holder.intent];
-                        texts
-                            .into_iter()
-                            .chain(&mut holder.in_review)
-                            .for_each(|text| cap(text, limits::INTENT));
+                        for text in [&mut holder.name, &mut holder.user, &mut holder.intent] {
+                            cap(text, limits::INTENT);
+                        }
+                        if let Some(branch) = &mut holder.in_review {
+                            let mut name = branch.to_string();
+                            cap(&mut name, limits::INTENT);
+                            *branch = name.into();
+                        }
                     }
                     if conflicts.is_empty() {
                         *outcome = Err(Refusal::Impossible("the board's answer is damaged".to_owned()));

@@ -10,14 +10,14 @@ use super::{Terms, limits};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
 use crate::domain::work::{Lifecycle, Patches};
-use crate::domain::{Oid, Unknown, change, is_default, is_oid, text, time};
+use crate::domain::{BranchName, CloneId, CommitId, Unknown, change, is_default, is_oid, text, time};
 
 /// One branch of one clone.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Work {
-    pub branch: String,
-    pub clone: String,
+    pub branch: BranchName,
+    pub clone: CloneId,
     /// The worker's id, its session's name, and the person.
     pub session: String,
     pub by: String,
@@ -38,9 +38,9 @@ pub struct Work {
     pub ahead: bool,
     /// The tip that was last seen to reach the trunk's remote, and the branch there if its name differs.
     #[serde(skip_serializing_if = "is_default")]
-    pub pushed: Option<Oid>,
+    pub pushed: Option<CommitId>,
     #[serde(skip_serializing_if = "is_default")]
-    pub pushed_as: Option<String>,
+    pub pushed_as: Option<BranchName>,
     /// What another clone has pushed on top of that.
     #[serde(skip_serializing_if = "is_default")]
     pub continued: Option<Patches>,
@@ -90,7 +90,7 @@ impl Stage {
 }
 
 impl Work {
-    pub fn tip(&self) -> Option<&Oid> {
+    pub fn tip(&self) -> Option<&CommitId> {
         self.patches.as_ref().map(|patches| &patches.tip)
     }
 
@@ -112,7 +112,7 @@ impl Work {
     }
 
     /// Its name on the remote.
-    pub fn remote_branch(&self) -> &String {
+    pub fn remote_branch(&self) -> &BranchName {
         self.pushed_as.as_ref().unwrap_or(&self.branch)
     }
 
@@ -159,8 +159,8 @@ impl Work {
 }
 
 impl Board {
-    pub fn work_on(&self, clone: &str, branch: &str) -> Option<&Work> {
-        self.work.iter().find(|work| work.clone == clone && work.branch == branch)
+    pub fn work_on(&self, clone: &CloneId, branch: &BranchName) -> Option<&Work> {
+        self.work.iter().find(|work| work.clone == *clone && work.branch == *branch)
     }
 
     /// The work of this worker that has yet to land.
@@ -311,18 +311,18 @@ impl Board {
     }
 
     /// The work and its sessions follow the branch. It keeps its name on the remote until it is pushed under another.
-    pub(super) fn rename(&mut self, clone: &str, from: &str, to: &str) {
+    pub(super) fn rename(&mut self, clone: &CloneId, from: &BranchName, to: &BranchName) {
         if self.work_on(clone, from).is_none()
             || self.work_on(clone, to).is_some_and(|work| work.state.is_live())
         {
             return;
         }
-        self.work.retain(|work| work.clone != clone || work.branch != to);
-        for work in self.work.iter_mut().filter(|work| work.clone == clone && work.branch == from) {
+        self.work.retain(|work| work.clone != *clone || work.branch != *to);
+        for work in self.work.iter_mut().filter(|work| work.clone == *clone && work.branch == *from) {
             let on_remote = work.pushed.as_ref().map(|_| work.remote_branch().clone());
             (work.branch, work.pushed_as) = (to.to_owned(), on_remote.filter(|name| name != to));
         }
-        for session in self.sessions.iter_mut().filter(|session| session.clone == clone) {
+        for session in self.sessions.iter_mut().filter(|session| session.clone == *clone) {
             let branches = session.branch.iter_mut().chain(&mut session.earlier_branches);
             branches.filter(|branch| *branch == from).for_each(|branch| to.clone_into(branch));
             session.earlier_branches.retain(|earlier| Some(earlier) != session.branch.as_ref());

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::footprint::{Certainty, Change, Clash, FilePrint, Kind};
 use super::piece::{Piece, Source};
+use crate::domain::BranchName;
 use crate::domain::path::RepoPath;
 use crate::domain::text;
 
@@ -23,7 +24,7 @@ pub struct Collision {
     pub with: String,
     /// The other person, if one is known.
     pub user: Option<String>,
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
     pub source: Source,
     pub path: RepoPath,
     /// The first and the last, in this checkout's file or that of `of`.

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::domain::Oid;
+use crate::domain::ObjectId;
 use crate::domain::diff::Blobs;
 use crate::domain::path::RepoPath;
 
@@ -25,7 +25,7 @@ pub struct FilePrint {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub renamed_to: Option<RepoPath>,
     /// The base's blob.
-    pub base: Option<Oid>,
+    pub base: Option<ObjectId>,
     pub change: Change,
     /// Of the resulting file.
     pub hash: u16,
@@ -244,7 +244,7 @@ impl FilePrint {
 
     /// What is left of it on `blob`, to which the trunk has changed its base. What meets the trunk's change has
     /// either landed or collides with the trunk.
-    pub fn moved_through(&self, trunk: &Self, blob: Option<&Oid>) -> Option<Self> {
+    pub fn moved_through(&self, trunk: &Self, blob: Option<&ObjectId>) -> Option<Self> {
         let is_lost = |clash: &Clash| clash.kind != Kind::Lines;
         if self.clashes(trunk, false).iter().any(is_lost) {
             return None;

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::collision::Collision;
 use super::lineage::Commits;
 use super::piece::Piece;
-use crate::domain::Oid;
 use crate::domain::path::RepoPath;
+use crate::domain::{BranchName, CommitId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Found {
@@ -49,10 +49,10 @@ impl Found {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stack {
     pub work: String,
-    pub parent: String,
+    pub parent: BranchName,
     /// The commit that it is stacked on, and the parent's tip when that was last seen.
-    pub tip: Oid,
-    pub latest: Oid,
+    pub tip: CommitId,
+    pub latest: CommitId,
     /// When it was seen to have landed.
     pub landed: Option<Timestamp>,
 }
@@ -105,5 +105,5 @@ pub struct Seen {
     /// The commits that each of the remote's branches has had.
     pub commits: BTreeMap<String, Commits>,
     /// The branch that each unlanded commit has been the tip of.
-    pub tips: BTreeMap<Oid, String>,
+    pub tips: BTreeMap<CommitId, BranchName>,
 }

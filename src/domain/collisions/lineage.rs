@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::Oid;
+use crate::domain::{BranchName, CommitId};
 
 /// A branch with more unlanded commits is not compared.
 pub const COMMITS: usize = 2000;
@@ -20,16 +20,16 @@ pub fn abbreviated(commit: &str) -> u64 {
 #[serde(default)]
 pub struct Lineage {
     /// The commit that the footprint is taken from.
-    pub base: Oid,
+    pub base: CommitId,
     /// The branch whose tip that is, unless it is on the trunk.
-    pub parent: Option<String>,
+    pub parent: Option<BranchName>,
     /// Its own commits, and its parents'.
     pub commits: Commits,
     pub below: Commits,
     /// Those that it had before a rebase or an amend.
     pub former: Commits,
     /// The branch whose unlanded commit it was cut from. That may have been rewritten since.
-    pub cut_from: Option<String>,
+    pub cut_from: Option<BranchName>,
 }
 
 impl Lineage {
@@ -44,38 +44,38 @@ impl Lineage {
 
 /// The commits that a trunk lacks, with their parents.
 #[derive(Debug, Default)]
-pub struct Graph(HashMap<Oid, Vec<Oid>>);
+pub struct Graph(HashMap<CommitId, Vec<CommitId>>);
 
 /// A tip's part of a graph.
 pub struct Reach<'a> {
     /// Nearest first.
-    pub commits: Vec<&'a str>,
+    pub commits: Vec<&'a CommitId>,
     /// Their parents on the trunk.
-    pub forks: BTreeSet<&'a str>,
+    pub forks: BTreeSet<&'a CommitId>,
 }
 
 impl Graph {
     /// Reads `rev-list --parents`.
     pub fn parse(listing: &str) -> Self {
         let commit = |line: &str| {
-            let mut ids = line.split(' ').map(str::to_owned);
+            let mut ids = line.split(' ').map(CommitId::from);
             Some((ids.next()?, ids.collect()))
         };
         Self(listing.lines().filter_map(commit).collect())
     }
 
-    pub fn has(&self, commit: &str) -> bool {
+    pub fn has(&self, commit: &CommitId) -> bool {
         self.0.contains_key(commit)
     }
 
     /// None past the limit.
-    pub fn commits_of<'a>(&'a self, tip: &str) -> Vec<&'a str> {
+    pub fn commits_of<'a>(&'a self, tip: &CommitId) -> Vec<&'a CommitId> {
         let reach = self.0.get_key_value(tip).and_then(|(tip, _)| self.reach(tip));
         reach.map(|reach| reach.commits).unwrap_or_default()
     }
 
     /// `None` past the limit.
-    pub fn reach<'a>(&'a self, tip: &'a str) -> Option<Reach<'a>> {
+    pub fn reach<'a>(&'a self, tip: &'a CommitId) -> Option<Reach<'a>> {
         let (mut commits, mut forks, mut seen) = (Vec::new(), BTreeSet::new(), HashSet::new());
         let mut next = std::collections::VecDeque::from([tip]);
         while let Some(commit) = next.pop_front() {
@@ -84,7 +84,7 @@ impl Graph {
                 Some(_) if commits.len() > COMMITS => return None,
                 Some(parents) if seen.insert(commit) => {
                     commits.push(commit);
-                    next.extend(parents.iter().map(String::as_str));
+                    next.extend(parents.iter());
                 }
                 Some(_) => {}
             }
@@ -93,17 +93,23 @@ impl Graph {
     }
 
     /// `branch_at` names the other branch whose tip a commit is. `fork` is the merge base with the trunk.
-    pub fn lineage(&self, reach: &Reach, fork: &str, branch_at: impl Fn(&str) -> Option<String>) -> Lineage {
+    pub fn lineage(
+        &self,
+        reach: &Reach,
+        fork: &CommitId,
+        branch_at: impl Fn(&CommitId) -> Option<BranchName>,
+    ) -> Lineage {
         let nearest =
             reach.commits.iter().find_map(|&commit| Some((commit, branch_at(commit)?, self.reach(commit)?)));
-        let short = |commits: &[&str]| commits.iter().map(|commit| abbreviated(commit)).collect::<Commits>();
+        let short =
+            |commits: &[&CommitId]| commits.iter().map(|commit| abbreviated(commit)).collect::<Commits>();
         let all = short(&reach.commits);
         // Once it has merged a newer trunk than its parent has, the difference between the two is not all its own.
         match nearest.filter(|(.., theirs)| theirs.forks == reach.forks) {
             Some((base, parent, theirs)) => {
                 let below = short(&theirs.commits);
                 Lineage {
-                    base: base.to_owned(),
+                    base: base.clone(),
                     parent: Some(parent),
                     commits: &all - &below,
                     below,

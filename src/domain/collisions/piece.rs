@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::footprint::FilePrint;
 use super::lineage::{Lineage, abbreviated};
-use crate::domain::Oid;
+use crate::domain::{BranchName, CommitId};
 
 #[derive(
     Debug,
@@ -49,12 +49,12 @@ pub struct Piece {
     pub email: String,
     pub folder: Option<String>,
     /// `None` on a detached HEAD, the trunk or an exempt branch.
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
     /// The branch that it pulls from or is pushed as.
-    pub upstream: Option<String>,
+    pub upstream: Option<BranchName>,
     /// The exempt branch that it is bound for; empty for the trunk.
     pub target: String,
-    pub tip: Oid,
+    pub tip: CommitId,
     /// Whether it has uncommitted changes.
     pub is_dirty: bool,
     /// Those were last seen so long ago that they may have been thrown away.
@@ -177,7 +177,7 @@ pub fn once_each(pieces: Vec<Piece>, is_kept: impl Fn(&Piece) -> bool) -> Vec<Pi
 }
 
 /// The branches that can land in any order. `entangled` are the places of those that collide, or may.
-pub fn independent(pieces: &[Piece], entangled: &std::collections::BTreeSet<usize>) -> Vec<String> {
+pub fn independent(pieces: &[Piece], entangled: &std::collections::BTreeSet<usize>) -> Vec<BranchName> {
     let mut bearers: HashMap<u64, usize> = HashMap::new();
     let commits = |piece: &Piece| {
         [&piece.lineage.commits, &piece.lineage.below, &piece.lineage.former]
@@ -193,7 +193,7 @@ pub fn independent(pieces: &[Piece], entangled: &std::collections::BTreeSet<usiz
             && piece.omitted == 0
             && commits(piece).iter().all(|commit| bearers[commit] == 1)
     };
-    let mut names: Vec<String> =
+    let mut names: Vec<BranchName> =
         pieces.iter().enumerate().filter(is_free).filter_map(|(_, piece)| piece.branch.clone()).collect();
     names.sort();
     names

@@ -6,7 +6,7 @@ use super::footprint::{Change, FilePrint};
 use super::lineage::COMMITS;
 use super::piece::{Piece, Source};
 use crate::domain::policy::is_ref_name;
-use crate::domain::{is_oid, text};
+use crate::domain::{BranchName, is_oid, text};
 
 const VERSION: u32 = 1;
 pub const BYTES: usize = 256 << 10;
@@ -106,10 +106,11 @@ fn is_well_formed(piece: &Piece) -> bool {
                 .map_or(file.change == Change::Added, |base| is_oid(base) && file.change != Change::Added)
     };
     let lineage = &piece.lineage;
-    let target = Some(&piece.target).filter(|target| !target.is_empty());
+    let target = Some(piece.target.as_str()).filter(|target| !target.is_empty());
     let mut branches = [&piece.branch, &piece.upstream, &lineage.parent, &lineage.cut_from]
         .into_iter()
         .flatten()
+        .map(BranchName::as_str)
         .chain(target);
     branches.all(|name| is_ref_name(name) && is_plain(name))
         && is_oid(&piece.tip)

@@ -11,7 +11,7 @@ use crate::domain::path::{PathSet, RepoPath};
 use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
 use crate::domain::tasks::Role;
-use crate::domain::{Oid, text};
+use crate::domain::{BranchName, CommitId, text};
 
 /// How many paths a suggested command lists before it names their folders.
 const SUGGESTED_PATHS: usize = 8;
@@ -19,12 +19,12 @@ const SUGGESTED_PATHS: usize = 8;
 /// The branch that a change is on.
 #[derive(Debug, Clone, Default)]
 pub struct Origin {
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
     /// What it is called where it is pushed to.
-    pub remote_branch: Option<String>,
+    pub remote_branch: Option<BranchName>,
     /// What that branch is at until the push.
-    pub remote_tip: Option<Oid>,
-    pub trunk_branch: Option<String>,
+    pub remote_tip: Option<CommitId>,
+    pub trunk_branch: Option<BranchName>,
     /// The change is commits that exist already, which an earlier session may have made.
     pub is_committed: bool,
 }
@@ -46,8 +46,8 @@ impl Origin {
         text::clean(intent.as_deref().unwrap_or("new work"), 80)
     }
 
-    pub fn is_trunk(&self, branch: &str) -> bool {
-        self.trunk_branch.as_ref().map_or(Trunk::USUAL.contains(&branch), |trunk| trunk == branch)
+    pub fn is_trunk(&self, branch: &BranchName) -> bool {
+        self.trunk_branch.as_ref().map_or(Trunk::USUAL.contains(&branch.as_str()), |trunk| trunk == branch)
     }
 
     /// The open sessions whose change this is: the worker's own, and those of this clone that made the commits.
@@ -152,9 +152,9 @@ impl<'a> Case<'a> {
                 || work.state == Stage::InReview
                 || work.pushed.is_some() && work.state == Stage::Gone && !work.abandoned
         };
-        let pushed_to = origin.remote_branch.as_ref().filter(|branch| policy.trunk.exempt.matches(branch));
+        let pushed_to = origin.remote_branch.as_deref().filter(|branch| policy.trunk.exempt.matches(branch));
         let target = pushed_to
-            .or(work.filter(|work| work.state.is_live()).map(|work| &work.target))
+            .or(work.filter(|work| work.state.is_live()).map(|work| work.target.as_str()))
             .unwrap_or(&view.terms.target);
         let holds = |path: &RepoPath| view.session().is_some_and(|session| session.holds(path, target));
         let renamed = files

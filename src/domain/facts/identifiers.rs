@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::domain::Oid;
+use crate::domain::ObjectId;
 use crate::domain::board::{Board, Stage, Work};
 use crate::domain::change::{FileChange, Kind};
 use crate::domain::path::RepoPath;
@@ -34,7 +34,7 @@ impl NewUse {
 #[derive(Debug, Clone)]
 pub struct Existing {
     pub path: RepoPath,
-    pub blob: Oid,
+    pub blob: ObjectId,
     /// The trunk's name if it was found there, and not in the change's own history.
     pub on_trunk: Option<String>,
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::Trunk;
 pub use crate::domain::board::recorded::Remote as Refs;
-use crate::domain::{Oid, is_oid};
+use crate::domain::{BranchName, CloneId, CommitId, is_oid};
 
 /// Each clone has a ref here, on the board's remote, named by its id.
 pub const CLONE_REFS: &str = "refs/majordomus/clones/";
 
 /// Clones' ids, and what their refs hold.
-pub type CloneRefs = BTreeMap<String, Oid>;
+pub type CloneRefs = BTreeMap<CloneId, CommitId>;
 
 /// The id in the name of a clone's ref. It ends up in file names, so nothing else passes.
 pub fn clone_of(name: &str) -> Option<&str> {
@@ -24,7 +24,7 @@ impl Refs {
         let mut sorted = Self::default();
         for (name, oid) in refs.filter(|(name, _)| !name.ends_with("^{}")) {
             if let Some(branch) = name.strip_prefix("refs/heads/") {
-                sorted.heads.insert(branch.to_owned(), oid.to_owned());
+                sorted.heads.insert(branch.into(), oid.into());
             } else if let Some(tag) = name.strip_prefix("refs/tags/") {
                 sorted.tags.insert(tag.to_owned(), oid.to_owned());
             }
@@ -35,13 +35,13 @@ impl Refs {
 
 pub struct Listing {
     pub refs: Refs,
-    pub default_branch: Option<String>,
-    pub board: Option<Oid>,
+    pub default_branch: Option<BranchName>,
+    pub board: Option<CommitId>,
     pub clones: CloneRefs,
     /// Refs that are neither branches nor tags, such as a host's pull requests.
     pub others: usize,
     /// The heads of the host's pull requests, newest first.
-    pub pulls: Vec<(String, Oid)>,
+    pub pulls: Vec<(String, CommitId)>,
 }
 
 impl Listing {
@@ -59,19 +59,17 @@ impl Listing {
                 .parse::<u64>()
                 .ok()
         };
-        let mut pulls: Vec<(String, Oid)> = values()
+        let mut pulls: Vec<(String, CommitId)> = values()
             .filter(|(name, _)| number(name).is_some())
-            .map(|(name, oid)| (name.to_owned(), oid.to_owned()))
+            .map(|(name, oid)| (name.to_owned(), oid.into()))
             .collect();
         pulls.sort_by_cached_key(|(name, _)| std::cmp::Reverse(number(name)));
         Self {
             pulls,
             refs: Refs::from_pairs(values().filter(|(name, _)| Some(*name) != board_ref)),
-            default_branch: default_branch.map(str::to_owned),
-            board: values().find(|(name, _)| Some(*name) == board_ref).map(|(_, oid)| oid.to_owned()),
-            clones: values()
-                .filter_map(|(name, oid)| Some((clone_of(name)?.to_owned(), oid.to_owned())))
-                .collect(),
+            default_branch: default_branch.map(BranchName::from),
+            board: values().find(|(name, _)| Some(*name) == board_ref).map(|(_, oid)| oid.into()),
+            clones: values().filter_map(|(name, oid)| Some((clone_of(name)?.into(), oid.into()))).collect(),
             others: values()
                 .filter(|(name, _)| !name.starts_with("refs/heads/") && !name.starts_with("refs/tags/"))
                 .count(),
@@ -80,7 +78,7 @@ impl Listing {
 
     pub fn trunk(&self, remote: &str, named: Option<&str>) -> Result<Trunk, String> {
         let heads = &self.refs.heads;
-        let names: Vec<&str> = heads.keys().map(String::as_str).collect();
+        let names: Vec<&str> = heads.keys().map(BranchName::as_str).collect();
         let default = self.default_branch.as_deref().filter(|branch| heads.contains_key(*branch));
         let branch = match named.or(default).or_else(|| Trunk::guess(&names)) {
             named if heads.is_empty() => named.unwrap_or(Trunk::USUAL[0]),
@@ -88,10 +86,6 @@ impl Listing {
             Some(branch) => return Err(format!("{remote} has no branch {branch}, which trunk.branch names")),
             None => return Err(format!("{remote} has no default branch; set trunk.branch in policy.toml")),
         };
-        Ok(Trunk {
-            remote: Some(remote.to_owned()),
-            branch: branch.to_owned(),
-            tip: heads.get(branch).cloned(),
-        })
+        Ok(Trunk { remote: Some(remote.to_owned()), branch: branch.into(), tip: heads.get(branch).cloned() })
     }
 }

@@ -10,7 +10,6 @@ pub mod source;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Oid;
 use super::board::loss::LossView;
 use super::board::{Board, Session, Terms, Worker};
 use super::contact::Contact;
@@ -18,21 +17,24 @@ use super::known::Known;
 use super::path::{Globs, RepoPath};
 use super::policy::{Policy, series};
 use super::repair::Action;
+use super::{BranchName, CommitId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Trunk {
     /// `None` when the local branch is the authority.
     pub remote: Option<String>,
-    pub branch: String,
+    pub branch: BranchName,
     /// `None` while it has no commit.
-    pub tip: Option<Oid>,
+    pub tip: Option<CommitId>,
 }
 
 impl Trunk {
     /// What a trunk is taken to be called when nothing names it, in order.
     pub const USUAL: [&str; 2] = ["main", "master"];
     pub fn label(&self) -> String {
-        self.remote.as_ref().map_or_else(|| self.branch.clone(), |remote| format!("{remote}/{}", self.branch))
+        self.remote
+            .as_ref()
+            .map_or_else(|| self.branch.to_string(), |remote| format!("{remote}/{}", self.branch))
     }
 
     /// With no default branch to go by: `main`, else `master`, else the only one.

@@ -1,6 +1,6 @@
 //! What git tells pre-push.
 
-use crate::domain::{Oid, is_oid};
+use crate::domain::{CommitId, is_oid};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct PushedRef {
@@ -10,7 +10,7 @@ pub struct PushedRef {
     pub local: String,
     pub remote_ref: String,
     /// What the remote has there now.
-    pub remote: Option<Oid>,
+    pub remote: Option<CommitId>,
 }
 
 impl PushedRef {
@@ -22,7 +22,7 @@ impl PushedRef {
             let mut fields = line.trim_end().rsplitn(4, ' ');
             let (remote, remote_ref, local) =
                 (fields.next()?, fields.next()?, fields.next().filter(is_real)?);
-            let remote = Some(remote).filter(|oid| is_oid(oid) && is_real(oid)).map(str::to_owned);
+            let remote = Some(remote).filter(|oid| is_oid(oid) && is_real(oid)).map(CommitId::from);
             Some(Self {
                 local_ref: fields.next()?.to_owned(),
                 local: local.to_owned(),

@@ -77,13 +77,16 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
 /// What helps, best first, each with its purpose.
 pub fn advice(collision: &Collision, view: &BoardView) -> Vec<(&'static str, Action)> {
     if collision.source == Source::Trunk {
-        return vec![("to resolve it now", Action::Update { from: collision.branch.clone() })];
+        return vec![(
+            "to resolve it now",
+            Action::Update { from: collision.branch.clone().map(String::from) },
+        )];
     }
     let question = format!("We both change {}. Who lands first?", text::clean(collision.path.as_str(), 200));
     // A local branch of the same name may be other work.
     let branch = collision.branch.as_ref().and_then(|branch| match collision.source {
         Source::Branch => Some(format!("{}/{branch}", view.remote.as_ref()?)),
-        Source::Worktree => Some(branch.clone()),
+        Source::Worktree => Some(branch.to_string()),
         Source::Board | Source::Trunk => None,
     });
     let branch = branch.as_ref();

@@ -1,3 +1,4 @@
+use crate::domain::BranchName;
 use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
 
@@ -18,7 +19,7 @@ pub enum Lacking {
     OthersCommits,
 }
 
-pub fn finding(branch: &str, remote: &str, lacking: Lacking, again: Action) -> Finding {
+pub fn finding(branch: &BranchName, remote: &str, lacking: Lacking, again: Action) -> Finding {
     let push = |flags: &[&str]| Action::git([&["push"], flags, &[remote, branch]].concat());
     let steps = match lacking {
         Lacking::Nothing => vec![push(&[])],
@@ -28,6 +29,6 @@ pub fn finding(branch: &str, remote: &str, lacking: Lacking, again: Action) -> F
         }
     };
     Finding::new(&RULE, format!("{branch} has commits that are not on {remote}"))
-        .subject(branch)
+        .subject(branch.as_str())
         .repair([steps, vec![again]].concat())
 }

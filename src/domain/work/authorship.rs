@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Answer, History};
-use crate::domain::Oid;
 use crate::domain::change::{self, FileChange, Kind};
 use crate::domain::path::RepoPath;
+use crate::domain::{CommitId, ObjectId};
 
 const COMMITS_READ: usize = 2000;
 pub const FILES_COMPARED: usize = 2000;
@@ -15,14 +15,14 @@ const MERGES_TRIED: usize = 20;
 /// Where a change may have come from.
 pub struct Sources<'a> {
     /// The commit that it changes.
-    pub base: Option<&'a str>,
-    pub trunk: Option<&'a str>,
+    pub base: Option<&'a CommitId>,
+    pub trunk: Option<&'a CommitId>,
     /// The trunk as the user last fetched it.
-    pub tracking: Option<Oid>,
+    pub tracking: Option<CommitId>,
     /// The tip that a push replaces. What that has was judged when it was pushed.
-    pub replaced: Option<&'a str>,
+    pub replaced: Option<&'a CommitId>,
     /// Where the work of the other sessions is.
-    pub others: Vec<Oid>,
+    pub others: Vec<CommitId>,
     /// git's record of a squash that is being committed.
     pub squash_message: String,
 }
@@ -30,14 +30,14 @@ pub struct Sources<'a> {
 /// The files, less those whose content is that of the trunk, of another session's branch, or of what a push replaces.
 pub fn own_part(history: &dyn History, files: Vec<FileChange>, sources: &Sources) -> Answer<Vec<FileChange>> {
     let mut files = not_on_trunk(history, files, sources)?;
-    let tips: Vec<&str> =
-        sources.replaced.into_iter().chain(sources.others.iter().map(String::as_str)).collect();
+    let tips: Vec<&CommitId> = sources.replaced.into_iter().chain(&sources.others).collect();
     if tips.is_empty() {
         return Ok(files);
     }
     let theirs =
         history.changes_in(&history.commits_beyond(&tips, sources.base.as_slice(), COMMITS_READ)?)?;
-    let contents: HashSet<(&RepoPath, &Oid)> = theirs.iter().map(|file| (&file.path, &file.blob)).collect();
+    let contents: HashSet<(&RepoPath, &ObjectId)> =
+        theirs.iter().map(|file| (&file.path, &file.blob)).collect();
     let removed: HashSet<&RepoPath> = theirs.iter().filter_map(FileChange::removed).collect();
     files.retain(|file| match file.kind {
         Kind::Deleted => !removed.contains(&file.path),
@@ -52,7 +52,7 @@ pub fn own_part(history: &dyn History, files: Vec<FileChange>, sources: &Sources
         // A recorded tip may be a commit that this clone has never fetched.
         let Ok(merged) = history.try_merge(base, tip, true) else { continue };
         // Resolving a squash's conflict is part of landing it.
-        let is_resolving = sources.squash_message.contains(tip);
+        let is_resolving = sources.squash_message.contains(tip.as_str());
         files.retain(|file| {
             let is_resolved = is_resolving && merged.conflicts.contains(&file.path);
             !is_resolved
@@ -77,15 +77,14 @@ fn not_on_trunk(history: &dyn History, files: Vec<FileChange>, sources: &Sources
     };
     let Some(fork) = history.merge_base(base, trunk)? else { return Ok(files) };
     let paths: Vec<RepoPath> = files.iter().flat_map(FileChange::paths).cloned().collect();
-    let at = |commit: &str| {
+    let at = |commit: &CommitId| {
         history.entry_ids(commit, &paths).map(|ids| paths.iter().zip(ids).collect::<HashMap<_, _>>())
     };
     // A tracking ref that is older than the fork would pass an undoing of the trunk's work.
     let tracking =
-        sources.tracking.as_deref().filter(|tracking| history.is_ancestor(&fork, tracking).unwrap_or(false));
-    let versions: Vec<_> =
-        [fork.as_str(), trunk].into_iter().chain(tracking).map(at).collect::<Answer<_>>()?;
-    let has_become = |path: &RepoPath, blob: Option<&Oid>| {
+        sources.tracking.as_ref().filter(|tracking| history.is_ancestor(&fork, tracking).unwrap_or(false));
+    let versions: Vec<_> = [&fork, trunk].into_iter().chain(tracking).map(at).collect::<Answer<_>>()?;
+    let has_become = |path: &RepoPath, blob: Option<&ObjectId>| {
         versions.iter().any(|version| version.get(path).is_some_and(|there| there.as_ref() == blob))
     };
     // Each side of a rename is weighed by itself, so that the verdict is the same whether or not git paired them.
@@ -108,7 +107,7 @@ fn not_on_trunk(history: &dyn History, files: Vec<FileChange>, sources: &Sources
 }
 
 /// A file that the branch had before it was amended is no new file.
-fn mark_rewrites(history: &dyn History, files: &mut [FileChange], replaced: &str) -> Answer<()> {
+fn mark_rewrites(history: &dyn History, files: &mut [FileChange], replaced: &CommitId) -> Answer<()> {
     let added: Vec<_> =
         files.iter_mut().filter(|file| file.kind == Kind::Added).take(FILES_COMPARED).collect();
     let before =
@@ -124,7 +123,7 @@ fn mark_rewrites(history: &dyn History, files: &mut [FileChange], replaced: &str
 /// A file that another session made, and that is landed with an edit, is no new file.
 fn mark_touch_ups(history: &dyn History, files: &mut [FileChange], theirs: &[FileChange]) {
     let made = theirs.iter().rev().filter(|file| file.kind != Kind::Deleted);
-    let made: HashMap<&RepoPath, &Oid> = made.map(|file| (&file.path, &file.blob)).collect();
+    let made: HashMap<&RepoPath, &ObjectId> = made.map(|file| (&file.path, &file.blob)).collect();
     let added = files.iter_mut().filter(|file| file.kind == Kind::Added && made.contains_key(&file.path));
     for file in added.take(MERGES_TRIED) {
         if let [Some(original), Some(edited)] = &[made[&file.path], &file.blob].map(|id| history.blob(id))

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::merges::{merged_name, merges_branch};
 use super::reflog::{self, Past};
 use super::{Answer, History, Patches, Unanswered};
-use crate::domain::Oid;
+use crate::domain::{BranchName, CommitId};
 
 /// How many trunk commits are searched for a squash or a rebase.
 const SEARCHED: usize = 500;
@@ -16,7 +16,7 @@ const SEARCHED: usize = 500;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Landing {
     /// `work` is the commit that shows the branch's own work, and `trunk` the one of those asked about that has it.
-    Landed { work: Oid, trunk: Oid },
+    Landed { work: CommitId, trunk: CommitId },
     /// It has work that the trunk lacks.
     Unlanded,
     /// Nothing shows that it ever had work of its own: a fresh fork, or one that was reset.
@@ -24,7 +24,7 @@ pub enum Landing {
 }
 
 impl Landing {
-    pub fn work(self) -> Option<Oid> {
+    pub fn work(self) -> Option<CommitId> {
         if let Self::Landed { work, .. } = self { Some(work) } else { None }
     }
 }
@@ -32,8 +32,8 @@ impl Landing {
 /// A branch, and all that is known of it besides history.
 #[derive(Debug, Default)]
 pub struct Branch<'a> {
-    pub name: &'a str,
-    pub tip: &'a str,
+    pub name: &'a BranchName,
+    pub tip: &'a CommitId,
     pub is_deleted: bool,
     /// The tip as its worker described it. That shows it to be the branch's own, and serves where it was never fetched.
     pub patches: Option<&'a Patches>,
@@ -46,11 +46,11 @@ pub struct Branch<'a> {
 #[derive(Debug, Default)]
 pub struct Recorded<'a> {
     /// The tips that were its work, each with its description while that is kept.
-    pub tips: Vec<(&'a Oid, Option<&'a Patches>)>,
+    pub tips: Vec<(&'a CommitId, Option<&'a Patches>)>,
     /// The commits on which `finish` passed, with or without work.
-    pub receipts: Vec<&'a Oid>,
+    pub receipts: Vec<&'a CommitId>,
     /// Tips that the remote's branch has had since the last push.
-    pub later: Vec<&'a Oid>,
+    pub later: Vec<&'a CommitId>,
     /// That push was of the present tip.
     pub is_pushed: bool,
     /// What another clone has pushed on top of the present tip. It may never have been fetched.
@@ -68,15 +68,15 @@ pub struct Recorded<'a> {
 #[serde(default)]
 pub struct Watched {
     /// Where each trunk, by its label, stood when it was first verified.
-    pub baseline: BTreeMap<String, Option<Oid>>,
+    pub baseline: BTreeMap<String, Option<CommitId>>,
     /// The trunks when the branch was last seen alive.
-    pub trunks_then: Vec<Oid>,
+    pub trunks_then: Vec<CommitId>,
     /// The last tip that had work of its own off the trunk.
-    pub unlanded: Option<Oid>,
+    pub unlanded: Option<CommitId>,
     /// The trunks at that look. What they had then is older work.
-    pub trunks_without: Vec<Oid>,
+    pub trunks_without: Vec<CommitId>,
     /// The last tip that had none. Whatever the trunk does later, that commit is not the branch's work.
-    pub vacuous: Option<Oid>,
+    pub vacuous: Option<CommitId>,
 }
 
 impl<'a> Branch<'a> {
@@ -86,15 +86,19 @@ impl<'a> Branch<'a> {
 
     /// Whether the tip was made on it, or was seen off the trunk.
     pub fn is_own(&self) -> bool {
-        self.past.own.is_some() || self.watched.unlanded.as_deref() == Some(self.tip)
+        self.past.own.is_some() || self.watched.unlanded.as_ref() == Some(self.tip)
     }
 }
 
 /// Whether the branch's own work is on one of `trunks`, which are tips of the branch `trunk_name`.
-pub fn landing(history: &dyn History, branch: &Branch, trunk_name: &str, trunks: &[&str]) -> Answer<Landing> {
+pub fn landing(
+    history: &dyn History,
+    branch: &Branch,
+    trunk_name: &BranchName,
+    trunks: &[&CommitId],
+) -> Answer<Landing> {
     let (asked, tip) = (Question { history, branch, trunk_name }, branch.tip);
-    let landed =
-        |work: &str, trunk: &str| Ok(Landing::Landed { work: work.to_owned(), trunk: trunk.to_owned() });
+    let landed = |work: &str, trunk: &str| Ok(Landing::Landed { work: work.into(), trunk: trunk.into() });
     // A branch that was reset is no later form of the work, and none is of commits that it never had.
     for (later, trunk) in
         branch.recorded.later.iter().flat_map(|later| trunks.iter().map(move |trunk| (later, trunk)))
@@ -149,7 +153,7 @@ pub fn landing(history: &dyn History, branch: &Branch, trunk_name: &str, trunks:
         }
     }
     // A fast-forward leaves no trace in history, so only those who saw the commits off the trunk can tell.
-    let watched = branch.watched.unlanded.as_deref().filter(|_| is_bare || has_retreated);
+    let watched = branch.watched.unlanded.as_ref().filter(|_| is_bare || has_retreated);
     let is_recorded =
         is_bare && branch.recorded.is_own && branch.past.forked_at.is_none() && !asked.is_retreat(tip)?;
     for trunk in trunks {
@@ -183,13 +187,13 @@ pub fn landing(history: &dyn History, branch: &Branch, trunk_name: &str, trunks:
 struct Question<'a> {
     history: &'a dyn History,
     branch: &'a Branch<'a>,
-    trunk_name: &'a str,
+    trunk_name: &'a BranchName,
 }
 
 impl Question<'_> {
-    fn by_history(&self, trunk: &str) -> Answer<Landing> {
+    fn by_history(&self, trunk: &CommitId) -> Answer<Landing> {
         let (history, Branch { name, tip, past, .. }) = (self.history, self.branch);
-        let landed = |work: &str| Landing::Landed { work: work.to_owned(), trunk: trunk.to_owned() };
+        let landed = |work: &str| Landing::Landed { work: work.into(), trunk: trunk.to_owned() };
         let Some(base) = history.merge_base(tip, trunk)? else {
             let cause = "this shallow clone lacks their common history; `git fetch --unshallow` brings it";
             return if history.is_shallow() {
@@ -198,8 +202,8 @@ impl Question<'_> {
                 Ok(Landing::Unlanded)
             };
         };
-        if base != *tip && history.tree_of(&base)? != history.tree_of(tip)? {
-            return Ok(match base != trunk && self.has_arrived(tip, None, trunk)? {
+        if base != **tip && history.tree_of(&base)? != history.tree_of(tip)? {
+            return Ok(match base != *trunk && self.has_arrived(tip, None, trunk)? {
                 true if self.has_only_followed()? => Landing::NoOwnWork,
                 true => landed(tip),
                 false => Landing::Unlanded,
@@ -210,7 +214,7 @@ impl Question<'_> {
         {
             return Ok(landed(own));
         }
-        if base != *tip {
+        if base != **tip {
             return Ok(Landing::Unlanded);
         }
         let subjects = self.merges_of_tip(trunk)?;
@@ -221,14 +225,14 @@ impl Question<'_> {
     }
 
     /// Whether the trunk has the commit, or the change that it makes.
-    fn has_arrived(&self, commit: &str, described: Option<&Patches>, trunk: &str) -> Answer<bool> {
+    fn has_arrived(&self, commit: &CommitId, described: Option<&Patches>, trunk: &CommitId) -> Answer<bool> {
         let history = self.history;
-        if described.is_some_and(|patches| patches.base == trunk) {
+        if described.is_some_and(|patches| patches.base == *trunk) {
             return Ok(false);
         }
         let is_here = history.commit(commit)?.is_some();
         // `None` if they conflict.
-        let adds_to = |onto: &str| {
+        let adds_to = |onto: &CommitId| {
             history
                 .try_merge(onto, commit, false)
                 .map(|merge| merge.conflicts.is_empty().then_some(!merge.changes.is_empty()))
@@ -272,7 +276,7 @@ impl Question<'_> {
     }
 
     /// Whether the branch has dropped what was seen, as to redo a commit, and is back at `work` that had landed before.
-    fn is_retreat(&self, work: &str) -> Answer<bool> {
+    fn is_retreat(&self, work: &CommitId) -> Answer<bool> {
         let Branch { tip, watched, .. } = self.branch;
         for trunk in watched.trunks_without.iter().filter(|_| watched.unlanded.as_deref() != Some(tip)) {
             if self.has_arrived(work, None, trunk)? {
@@ -284,7 +288,7 @@ impl Question<'_> {
 
     /// The subjects of the trunk's merges that brought the tip in. A merge of the trunk into a branch, which later
     /// became the trunk, has an old trunk commit as its second parent, and every fresh fork of that would pass.
-    fn merges_of_tip(&self, trunk: &str) -> Answer<Vec<String>> {
+    fn merges_of_tip(&self, trunk: &CommitId) -> Answer<Vec<String>> {
         let tip = self.branch.tip;
         let mut merges = self.history.merges(trunk, &[tip])?;
         merges.retain(|(merged, _)| merged.iter().any(|parent| parent == tip));
@@ -296,10 +300,10 @@ impl Question<'_> {
 
     /// Between two looks a branch may gain commits, land and be deleted. What it left behind then counts, if it
     /// is later than the last tip seen and was not on the trunk by then.
-    fn later_work(&self, trunk: &str) -> Answer<Option<Oid>> {
+    fn later_work(&self, trunk: &CommitId) -> Answer<Option<CommitId>> {
         let (history, Branch { name, tip, recorded, watched, .. }) = (self.history, self.branch);
-        let baseline: Vec<&str> =
-            watched.baseline.values().flatten().chain(&watched.trunks_then).map(String::as_str).collect();
+        let baseline: Vec<&CommitId> =
+            watched.baseline.values().flatten().chain(&watched.trunks_then).collect();
         let by_name =
             history.merges(trunk, &baseline)?.into_iter().find(|(_, subject)| merges_branch(subject, name));
         let merged = [
@@ -332,16 +336,16 @@ impl Question<'_> {
 /// `described` branches, only their patch ids show that.
 pub fn landed_commits(
     history: &dyn History,
-    ours: &str,
-    theirs: &str,
-    later: &[Oid],
+    ours: &CommitId,
+    theirs: &CommitId,
+    later: &[CommitId],
     described: &[&Patches],
-) -> Answer<Vec<Oid>> {
+) -> Answer<Vec<CommitId>> {
     const SEARCHED: usize = 100;
     let Some(base) = history.merge_base(ours, theirs)? else { return Ok(Vec::new()) };
     let arrived: std::collections::HashSet<_> =
         history.changes_between(&base, theirs)?.into_iter().map(|file| file.path).collect();
-    let (mut landed, own) = (Vec::<Oid>::new(), history.commits_beyond(&[ours], &[theirs], SEARCHED)?);
+    let (mut landed, own) = (Vec::<CommitId>::new(), history.commits_beyond(&[ours], &[theirs], SEARCHED)?);
     for commit in own.iter().cloned() {
         let may_have = history
             .changes_in(std::slice::from_ref(&commit))?
@@ -350,7 +354,9 @@ pub fn landed_commits(
         if may_have && !landed.iter().any(|later| history.is_ancestor(&commit, later) == Ok(true)) {
             let patches = Patches { tip: commit, ..Patches::default() };
             landed.extend(
-                landing(history, &Branch::described(&patches), "", &[theirs]).ok().and_then(Landing::work),
+                landing(history, &Branch::described(&patches), &BranchName::default(), &[theirs])
+                    .ok()
+                    .and_then(Landing::work),
             );
         }
     }
@@ -360,7 +366,7 @@ pub fn landed_commits(
             history.merge_base(ours, tip)?.filter(|shared| history.is_ancestor(shared, theirs) == Ok(false));
         relatives.extend(shared.map(|shared| (shared, Patches { tip: tip.clone(), ..Patches::default() })));
     }
-    let ids: BTreeMap<Oid, String> =
+    let ids: BTreeMap<CommitId, String> =
         if described.is_empty() { BTreeMap::new() } else { history.patch_ids(&own)?.into_iter().collect() };
     for &patches in described {
         let shared = own
@@ -371,7 +377,7 @@ pub fn landed_commits(
     }
     for (shared, patches) in relatives {
         if !landed.iter().any(|known| history.is_ancestor(&shared, known) == Ok(true))
-            && landing(history, &Branch::described(&patches), "", &[theirs])
+            && landing(history, &Branch::described(&patches), &BranchName::default(), &[theirs])
                 .is_ok_and(|found| found.work().is_some())
         {
             landed.insert(0, shared);

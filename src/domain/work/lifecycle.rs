@@ -5,17 +5,17 @@ use serde::{Deserialize, Serialize};
 
 use super::Patches;
 use crate::domain::path::RepoPath;
-use crate::domain::{Oid, is_default, is_oid};
+use crate::domain::{CommitId, is_default, is_oid};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Stored", into = "Stored")]
 pub enum Lifecycle {
     /// `spent` is work of the branch that had landed before the session began, and so does not end it.
-    Open { patches: Option<Patches>, spent: Option<Oid> },
+    Open { patches: Option<Patches>, spent: Option<CommitId> },
     /// The session has ended, and its work has yet to land. `touched` is what that changed outside its claims.
     Finished { end: End, patches: Option<Patches>, touched: Vec<RepoPath> },
     /// Nothing is left to land. After a fast-forward only `landed` shows whose work that commit was.
-    Settled { end: End, landed: Option<Oid> },
+    Settled { end: End, landed: Option<CommitId> },
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -55,7 +55,7 @@ impl Lifecycle {
     }
 
     /// The last commit that is known to have been its work.
-    pub fn tip(&self) -> Option<&Oid> {
+    pub fn tip(&self) -> Option<&CommitId> {
         match self {
             Self::Settled { landed, .. } => landed.as_ref(),
             _ => self.patches().map(|patches| &patches.tip),
@@ -91,11 +91,11 @@ impl Lifecycle {
 #[serde(default)]
 struct Stored {
     #[serde(skip_serializing_if = "is_default")]
-    spent: Option<Oid>,
+    spent: Option<CommitId>,
     #[serde(skip_serializing_if = "is_default")]
     work: Option<Patches>,
     #[serde(skip_serializing_if = "is_default")]
-    landed: Option<Oid>,
+    landed: Option<CommitId>,
     #[serde(skip_serializing_if = "is_default")]
     touched: Vec<RepoPath>,
     #[serde(skip_serializing_if = "is_default")]

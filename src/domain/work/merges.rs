@@ -1,5 +1,6 @@
 //! What the subject of a merge says.
 
+use crate::domain::BranchName;
 use crate::domain::path::Globs;
 
 /// The one branch that a merge's subject says was merged, in git's words or a host's.
@@ -18,7 +19,7 @@ pub(super) fn merges_branch(subject: &str, branch: &str) -> bool {
 
 /// Whether the trunk's own merges, by their `subjects`, took an exempt branch in. One that names the trunk itself, as
 /// `git pull` makes, has put the trunk's earlier commits on a side line, and then nothing is certain.
-pub fn are_releases(subjects: &[String], trunk_name: &str, exempt: &Globs) -> bool {
+pub fn are_releases(subjects: &[String], trunk_name: &BranchName, exempt: &Globs) -> bool {
     let is_exempt = |name: &str| {
         exempt.matches(name) || name.split_once('/').is_some_and(|(_, name)| exempt.matches(name))
     };

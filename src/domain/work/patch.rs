@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, History};
-use crate::domain::{Oid, Unknown, digest, is_oid};
+use crate::domain::{CommitId, Unknown, digest, is_oid};
 
 /// A longer branch is recognised only by its whole patch.
 const COMMITS_NAMED: usize = 30;
@@ -14,8 +14,8 @@ const COMMITS_NAMED: usize = 30;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Patches {
-    pub tip: Oid,
-    pub base: Oid,
+    pub tip: CommitId,
+    pub base: CommitId,
     /// The patch id of the whole branch, as a squash would have it.
     pub patch: Option<String>,
     /// The patch id of each commit, as a rebase would have them. Empty if there are too many.
@@ -26,7 +26,7 @@ pub struct Patches {
 
 impl Patches {
     /// `None` if `tip` has no commit that the trunk lacks.
-    pub fn of(history: &dyn History, tip: &str, trunk: &str) -> Answer<Option<Self>> {
+    pub fn of(history: &dyn History, tip: &CommitId, trunk: &CommitId) -> Answer<Option<Self>> {
         let Some(base) = history.merge_base(tip, trunk)?.filter(|base| base != tip) else { return Ok(None) };
         let mut commits = history.commits_beyond(&[tip], &[trunk], COMMITS_NAMED + 1)?;
         if commits.len() == 1 || commits.len() > COMMITS_NAMED {
@@ -44,8 +44,8 @@ impl Patches {
 }
 
 /// Reads `diff-tree -p -U0` output. Returns each commit's patch id; a diff without commits has the empty name.
-pub fn ids(diff: &[u8]) -> Vec<(Oid, String)> {
-    let mut patches: Vec<(Oid, Vec<&[u8]>)> = vec![(Oid::new(), Vec::new())];
+pub fn ids(diff: &[u8]) -> Vec<(CommitId, String)> {
+    let mut patches: Vec<(CommitId, Vec<&[u8]>)> = vec![(CommitId::default(), Vec::new())];
     let mut blobs: &[u8] = b"";
     for line in diff.split(|&byte| byte == b'\n') {
         let kept = match line {
@@ -59,7 +59,7 @@ pub fn ids(diff: &[u8]) -> Vec<(Oid, String)> {
             _ => match std::str::from_utf8(line) {
                 Ok("") => continue,
                 Ok(commit) if is_oid(commit) => {
-                    patches.push((commit.to_owned(), Vec::new()));
+                    patches.push((commit.into(), Vec::new()));
                     continue;
                 }
                 _ => line,

@@ -3,21 +3,21 @@
 use super::history::ReflogEntry as Entry;
 use super::merges::is_name_of;
 use super::{Answer, History};
-use crate::domain::{Oid, is_oid};
+use crate::domain::{BranchName, CommitId, is_oid};
 
 /// A local branch since it was last created or reset.
 #[derive(Debug, Clone, Default)]
 pub struct Past {
     /// The newest commit that was made on it.
-    pub own: Option<Oid>,
+    pub own: Option<CommitId>,
     /// When it was created or reset, in seconds, if it has had no commit since.
     pub forked_at: Option<i64>,
     /// It was checked out from the remote's branch of the same name, and has at most been fast-forwarded.
     pub is_copy: bool,
     /// Where it stands, if all that it has came from other branches.
-    followed: Option<Oid>,
+    followed: Option<CommitId>,
     /// Where it was created or put, if not from a named branch. That commit may have been made for it.
-    unnamed_start: Option<Oid>,
+    unnamed_start: Option<CommitId>,
 }
 
 impl Entry {
@@ -28,13 +28,13 @@ impl Entry {
             "commit" | "cherry-pick" | "revert" | "am" => subject != "cherry-pick: fast-forward",
             _ => {
                 subject.contains("(finish)")
-                    && subject.rsplit_once(" onto ").is_some_and(|(_, onto)| onto != self.commit)
+                    && subject.rsplit_once(" onto ").is_some_and(|(_, onto)| self.commit != onto)
             }
         }
     }
 
     /// Whether this step made `branch` as a copy of a remote's branch of that name.
-    pub fn is_copy_of(&self, branch: &str) -> bool {
+    pub fn is_copy_of(&self, branch: &BranchName) -> bool {
         self.subject.starts_with("branch: Created from ") && self.subject.ends_with(&format!("/{branch}"))
     }
 
@@ -53,7 +53,7 @@ impl Entry {
     }
 
     /// Whether this step only brought in what is not `branch`'s. Other merges may be the branch's very purpose.
-    fn is_following(&self, branch: &str, trunk_name: &str, tracks_itself: bool) -> bool {
+    fn is_following(&self, branch: &BranchName, trunk_name: &BranchName, tracks_itself: bool) -> bool {
         let (action, result) = self.subject.split_once(": ").unwrap_or_default();
         let named: Vec<&str> =
             action.split(' ').skip(1).filter(|word| !word.starts_with(['-', '('])).collect();
@@ -70,7 +70,7 @@ impl Entry {
 }
 
 impl Past {
-    pub fn of(history: &dyn History, branch: &str, trunk_name: &str) -> Answer<Past> {
+    pub fn of(history: &dyn History, branch: &BranchName, trunk_name: &BranchName) -> Answer<Past> {
         let own_ref = format!("refs/heads/{branch}");
         let entries = history.reflog(&[&own_ref], 200)?;
         let own = |steps: &[Entry]| steps.iter().find(|step| step.is_work()).map(|step| step.commit.clone());
@@ -112,9 +112,9 @@ impl Past {
     pub fn has_only_followed(
         &self,
         history: &dyn History,
-        branch: &str,
-        tip: &str,
-        trunk_name: &str,
+        branch: &BranchName,
+        tip: &CommitId,
+        trunk_name: &BranchName,
     ) -> Answer<bool> {
         match &self.unnamed_start {
             _ if self.followed.as_deref() != Some(tip) => Ok(false),
@@ -126,12 +126,17 @@ impl Past {
 
 /// Whether `commit` had no other branch to belong to: it was made on a detached HEAD, on an earlier `branch`,
 /// or on the trunk by mistake.
-fn was_made_for(history: &dyn History, commit: &str, branch: &str, trunk_name: &str) -> Answer<bool> {
+fn was_made_for(
+    history: &dyn History,
+    commit: &CommitId,
+    branch: &BranchName,
+    trunk_name: &BranchName,
+) -> Answer<bool> {
     let was_left = |name: &str, is_leaving: &dyn Fn(&Entry) -> bool| -> Answer<bool> {
         let entries = history.reflog(&[name], 200)?;
         Ok(entries
             .windows(2)
-            .any(|pair| is_leaving(&pair[0]) && pair[1].commit == commit && pair[1].is_work()))
+            .any(|pair| is_leaving(&pair[0]) && pair[1].commit == *commit && pair[1].is_work()))
     };
     if was_left(&format!("refs/heads/{trunk_name}"), &Entry::is_start)? {
         return Ok(true);
@@ -139,7 +144,7 @@ fn was_made_for(history: &dyn History, commit: &str, branch: &str, trunk_name: &
     let leaves_no_other = |entry: &Entry| {
         let left =
             entry.subject.strip_prefix("checkout: moving from ").and_then(|rest| rest.split(' ').next());
-        left.is_some_and(|left| is_oid(left) || left == branch)
+        left.is_some_and(|left| is_oid(left) || branch == left)
     };
     for head in history.heads() {
         if was_left(&head, &leaves_no_other)? {
@@ -150,18 +155,22 @@ fn was_made_for(history: &dyn History, commit: &str, branch: &str, trunk_name: &
 }
 
 /// Whether `commit` was made on another local branch, which still has it.
-pub fn was_made_on_another(history: &dyn History, commit: &str, branch: &str) -> Answer<bool> {
+pub fn was_made_on_another(history: &dyn History, commit: &CommitId, branch: &BranchName) -> Answer<bool> {
     const SEARCHED: usize = 20;
     let holders = history.branches_containing(commit)?;
     let own = format!("refs/heads/{branch}");
     let others: Vec<&str> =
         holders.iter().map(String::as_str).filter(|name| *name != own).take(SEARCHED).collect();
     Ok(!others.is_empty()
-        && history.reflog(&others, 2000)?.iter().any(|entry| entry.commit == commit && entry.is_work()))
+        && history.reflog(&others, 2000)?.iter().any(|entry| entry.commit == *commit && entry.is_work()))
 }
 
 /// Whether a worktree was on `branch` and left it, each time without making a commit, and has not gone back to the trunk.
-pub fn only_passed_through(history: &dyn History, branch: &str, trunk_name: &str) -> Answer<bool> {
+pub fn only_passed_through(
+    history: &dyn History,
+    branch: &BranchName,
+    trunk_name: &BranchName,
+) -> Answer<bool> {
     let (leaving, to_trunk) = (format!("checkout: moving from {branch} to "), format!(" to {trunk_name}"));
     let is_checkout = |entry: &&Entry| first_word(&entry.subject) == "checkout";
     let mut has_passed = false;
@@ -180,17 +189,17 @@ pub fn only_passed_through(history: &dyn History, branch: &str, trunk_name: &str
 }
 
 /// Where `branch` was before its last rebase, and the commit that it was put onto; unless it has been reset since.
-pub fn last_rebase(history: &dyn History, branch: &str) -> Answer<Option<(Oid, Oid)>> {
+pub fn last_rebase(history: &dyn History, branch: &BranchName) -> Answer<Option<(CommitId, CommitId)>> {
     let entries = history.reflog(&[&format!("refs/heads/{branch}")], 200)?;
     let mut steps = entries.windows(2).take_while(|pair| !pair[0].is_start());
     Ok(steps.find_map(|pair| {
         let (_, onto) = pair[0].subject.split_once("(finish)")?.1.rsplit_once(" onto ")?;
-        is_oid(onto).then(|| (pair[1].commit.clone(), onto.to_owned()))
+        is_oid(onto).then(|| (pair[1].commit.clone(), onto.into()))
     }))
 }
 
 /// The branch that `branch` was created from, without its remote's name.
-pub fn cut_from(history: &dyn History, branch: &str) -> Answer<Option<String>> {
+pub fn cut_from(history: &dyn History, branch: &BranchName) -> Answer<Option<BranchName>> {
     let entries = history.reflog(&[&format!("refs/heads/{branch}")], 2000)?;
     let mut source = entries
         .iter()
@@ -207,14 +216,14 @@ pub fn cut_from(history: &dyn History, branch: &str) -> Answer<Option<String>> {
     Ok(source.map(|source| {
         let name = source.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
         let unprefixed = name.split_once('/').filter(|(remote, _)| remotes.contains(remote));
-        unprefixed.map_or(name, |(_, name)| name).to_owned()
+        unprefixed.map_or(name, |(_, name)| name).into()
     }))
 }
 
 pub fn was_renamed<'a>(
     history: &dyn History,
-    branch: &str,
-    branches: impl Iterator<Item = &'a String>,
+    branch: &BranchName,
+    branches: impl Iterator<Item = &'a BranchName>,
 ) -> Answer<bool> {
     let branches: Vec<String> = branches.map(|name| format!("refs/heads/{name}")).collect();
     let branches: Vec<&str> = branches.iter().map(String::as_str).collect();
@@ -224,25 +233,25 @@ pub fn was_renamed<'a>(
 /// Which of `names` the branch had before, if any. Each comes with a commit that it was at, if one is known.
 pub fn former_name<'n>(
     history: &dyn History,
-    branch: &str,
-    names: &[(&'n str, Option<&Oid>)],
+    branch: &BranchName,
+    names: &[(&'n str, Option<&CommitId>)],
 ) -> Answer<Option<&'n str>> {
     let entries = history.reflog(&[&format!("refs/heads/{branch}")], 200)?;
     // A copy gets the reflog of its original.
     let own = entries.iter().take_while(|entry| !entry.subject.starts_with("Branch: copied"));
     let mut former = own.filter_map(Entry::renamed_from);
-    let was_at = |tip: &Oid| entries.iter().any(|entry| entry.commit == *tip);
+    let was_at = |tip: &CommitId| entries.iter().any(|entry| entry.commit == *tip);
     Ok(former.find_map(|former| {
         names.iter().find(|(name, tip)| *name == former && tip.is_none_or(was_at)).map(|(name, _)| *name)
     }))
 }
 
 /// Whether the trunk, here or as last fetched, ever stood at `commit`.
-pub(super) fn was_trunk(history: &dyn History, commit: &str, trunk_name: &str) -> Answer<bool> {
+pub(super) fn was_trunk(history: &dyn History, commit: &CommitId, trunk_name: &BranchName) -> Answer<bool> {
     let remotes = history.remotes()?;
     let tracking = remotes.iter().map(|remote| format!("refs/remotes/{remote}/{trunk_name}"));
     for name in tracking.chain([format!("refs/heads/{trunk_name}")]) {
-        if history.reflog(&[&name], 2000)?.iter().any(|entry| entry.commit == commit) {
+        if history.reflog(&[&name], 2000)?.iter().any(|entry| entry.commit == *commit) {
             return Ok(true);
         }
     }
@@ -250,7 +259,11 @@ pub(super) fn was_trunk(history: &dyn History, commit: &str, trunk_name: &str) -
 }
 
 /// The tip of `branch` when it was last merged into the local trunk, by a fast-forward too.
-pub fn merged_locally(history: &dyn History, branch: &str, trunk_name: &str) -> Answer<Option<Oid>> {
+pub fn merged_locally(
+    history: &dyn History,
+    branch: &BranchName,
+    trunk_name: &BranchName,
+) -> Answer<Option<CommitId>> {
     let entries = history.reflog(&[&format!("refs/heads/{trunk_name}")], 200)?;
     let merge = format!("merge {branch}: ");
     match entries.into_iter().find(|entry| entry.subject.starts_with(&merge)) {
@@ -265,8 +278,8 @@ fn first_word(subject: &str) -> &str {
 }
 
 /// `HEAD`, a commit id or any other revision may be the branch's own work.
-fn names_another_branch(source: &str, branch: &str) -> bool {
-    let is_own = source.trim_start_matches("refs/heads/") == branch;
+fn names_another_branch(source: &str, branch: &BranchName) -> bool {
+    let is_own = source.trim_start_matches("refs/heads/") == branch.as_str();
 
     !is_own && !is_commit(source) && !source.contains("HEAD") && !source.contains(['~', '^', '@', ':'])
 }

@@ -7,9 +7,9 @@ use super::history::{ReflogEntry, TrialMerge};
 use super::landing::{Branch, landing};
 use super::reflog::Past;
 use super::*;
-use crate::domain::Oid;
 use crate::domain::change::{FileChange, Kind};
 use crate::domain::path::RepoPath;
+use crate::domain::{BranchName, CommitId, ObjectId};
 
 /// Each commit's name, parents, and the `file=content` pairs that it writes; and the branch's reflog, newest first.
 struct Values(&'static [[&'static str; 3]], &'static [[&'static str; 2]]);
@@ -35,8 +35,8 @@ impl Values {
             .flat_map(move |row| row[place].split_whitespace())
     }
 
-    fn ancestors(&self, commit: &str) -> BTreeSet<Oid> {
-        self.field(commit, 1).flat_map(|parent| self.ancestors(parent)).chain([commit.to_owned()]).collect()
+    fn ancestors(&self, commit: &str) -> BTreeSet<CommitId> {
+        self.field(commit, 1).flat_map(|parent| self.ancestors(parent)).chain([commit.into()]).collect()
     }
 
     fn files(&self, commit: &str) -> BTreeMap<&'static str, &'static str> {
@@ -50,37 +50,38 @@ fn change((path, blob): (&str, &str)) -> FileChange {
 }
 
 impl History for Values {
-    fn commit(&self, name: &str) -> Answer<Option<Oid>> {
-        Ok(self.field(name, 0).next().map(str::to_owned))
+    fn commit(&self, name: &str) -> Answer<Option<CommitId>> {
+        Ok(self.field(name, 0).next().map(CommitId::from))
     }
-    fn merge_base(&self, one: &str, other: &str) -> Answer<Option<Oid>> {
+    fn merge_base(&self, one: &CommitId, other: &CommitId) -> Answer<Option<CommitId>> {
         Ok((&self.ancestors(one) & &self.ancestors(other))
             .into_iter()
             .max_by_key(|commit| self.ancestors(commit).len()))
     }
-    fn is_ancestor(&self, ancestor: &str, of: &str) -> Answer<bool> {
+    fn is_ancestor(&self, ancestor: &CommitId, of: &CommitId) -> Answer<bool> {
         Ok(self.ancestors(of).contains(ancestor))
     }
     fn is_shallow(&self) -> bool {
         false
     }
-    fn commits_beyond(&self, tips: &[&str], known: &[&str], _: usize) -> Answer<Vec<Oid>> {
-        let has = |tips: &[&str], commit: &str| tips.iter().any(|tip| self.ancestors(tip).contains(commit));
+    fn commits_beyond(&self, tips: &[&CommitId], known: &[&CommitId], _: usize) -> Answer<Vec<CommitId>> {
+        let has =
+            |tips: &[&CommitId], commit: &str| tips.iter().any(|tip| self.ancestors(tip).contains(commit));
         Ok(self
             .0
             .iter()
             .rev()
-            .map(|[name, ..]| name.to_string())
+            .map(|[name, ..]| CommitId::from(*name))
             .filter(|name| has(tips, name) && !has(known, name))
             .collect())
     }
-    fn merges(&self, tip: &str, known: &[&str]) -> Answer<Vec<(Vec<Oid>, String)>> {
-        let merged = |commit: &Oid| {
-            Some((vec![self.field(commit, 1).nth(1)?.to_owned()], "Merge branch 'it'".to_owned()))
+    fn merges(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<Vec<(Vec<CommitId>, String)>> {
+        let merged = |commit: &CommitId| {
+            Some((vec![self.field(commit, 1).nth(1)?.into()], "Merge branch 'it'".to_owned()))
         };
         Ok(self.commits_beyond(&[tip], known, 0)?.iter().filter_map(merged).collect())
     }
-    fn entry_ids(&self, commit: &str, paths: &[RepoPath]) -> Answer<Vec<Option<Oid>>> {
+    fn entry_ids(&self, commit: &str, paths: &[RepoPath]) -> Answer<Vec<Option<ObjectId>>> {
         let files = self.files(commit);
         Ok(paths
             .iter()
@@ -96,7 +97,7 @@ impl History for Values {
     fn blob(&self, id: &str) -> Option<Vec<u8>> {
         Some(id.into())
     }
-    fn changes_in(&self, commits: &[Oid]) -> Answer<Vec<FileChange>> {
+    fn changes_in(&self, commits: &[CommitId]) -> Answer<Vec<FileChange>> {
         Ok(commits
             .iter()
             .flat_map(|commit| self.field(commit, 2))
@@ -115,7 +116,7 @@ impl History for Values {
     fn patch_id(&self, from: &str, to: &str) -> Answer<Option<String>> {
         Ok(Some(format!("{:?}", self.changes_between(from, to)?)))
     }
-    fn patch_ids(&self, commits: &[Oid]) -> Answer<Vec<(Oid, String)>> {
+    fn patch_ids(&self, commits: &[CommitId]) -> Answer<Vec<(CommitId, String)>> {
         Ok(commits
             .iter()
             .filter_map(|commit| {
@@ -123,7 +124,7 @@ impl History for Values {
             })
             .collect())
     }
-    fn try_merge(&self, onto: &str, tip: &str, _: bool) -> Answer<TrialMerge> {
+    fn try_merge(&self, onto: &CommitId, tip: &CommitId, _: bool) -> Answer<TrialMerge> {
         let base = self.merge_base(onto, tip)?.unwrap();
         let (mut changes, theirs) = (self.changes_between(&base, tip)?, self.changes_between(&base, onto)?);
         changes.retain(|file| !theirs.contains(file));
@@ -138,13 +139,13 @@ impl History for Values {
         let entries = self.1.iter().filter(|_| refs == ["refs/heads/it"]);
         Ok(entries
             .map(|[commit, subject]| ReflogEntry {
-                commit: commit.to_string(),
+                commit: CommitId::from(*commit),
                 at: Some(1),
                 subject: subject.to_string(),
             })
             .collect())
     }
-    fn branches_containing(&self, _: &str) -> Answer<Vec<String>> {
+    fn branches_containing(&self, _: &CommitId) -> Answer<Vec<String>> {
         Ok(Vec::new())
     }
     fn heads(&self) -> Vec<String> {
@@ -153,7 +154,7 @@ impl History for Values {
     fn remotes(&self) -> Answer<Vec<&str>> {
         Ok(vec!["origin"])
     }
-    fn upstream(&self, _: &str) -> Answer<Option<&str>> {
+    fn upstream(&self, _: &BranchName) -> Answer<Option<&str>> {
         Ok(None)
     }
 }
@@ -163,7 +164,9 @@ const TRUNKS: [&str; 6] = ["other", "pick1", "merge", "squash", "edited", "pick2
 fn landed_on(history: &Values, branch: &Branch) -> Vec<&'static str> {
     TRUNKS
         .into_iter()
-        .filter(|trunk| landing(history, branch, "main", &[trunk]).unwrap().work().is_some())
+        .filter(|trunk| {
+            landing(history, branch, &"main".into(), &[&CommitId::from(*trunk)]).unwrap().work().is_some()
+        })
         .collect()
 }
 
@@ -171,8 +174,8 @@ fn landed_on(history: &Values, branch: &Branch) -> Vec<&'static str> {
 fn own_work_lands_in_any_form_and_a_colleagues_commit_only_by_a_merge_of_that_name() {
     let with_reflog = |reflog| {
         let history = Values(COMMITS, reflog);
-        let past = Past::of(&history, "it", "main").unwrap();
-        landed_on(&history, &Branch { name: "it", tip: "aaaaaa2", past, ..Branch::default() })
+        let past = Past::of(&history, &"it".into(), &"main".into()).unwrap();
+        landed_on(&history, &Branch { name: &"it".into(), tip: &"aaaaaa2".into(), past, ..Branch::default() })
     };
     assert_eq!(with_reflog(&[["aaaaaa2", "commit: b"], ["root", "branch: Created from main"]]), TRUNKS[2..]);
     assert_eq!(
@@ -189,18 +192,20 @@ fn own_work_lands_in_any_form_and_a_colleagues_commit_only_by_a_merge_of_that_na
 #[test]
 fn described_work_lands_where_it_was_never_fetched() {
     let history = Values(COMMITS, &[]);
-    let patches =
-        Patches { tip: "absent".to_owned(), ..Patches::of(&history, "aaaaaa2", "other").unwrap().unwrap() };
+    let patches = Patches {
+        tip: "absent".into(),
+        ..Patches::of(&history, &"aaaaaa2".into(), &"other".into()).unwrap().unwrap()
+    };
     assert_eq!(landed_on(&history, &Branch::described(&patches)), TRUNKS[2..]);
 }
 
 #[test]
 fn what_the_trunk_or_a_colleague_wrote_is_not_authored() {
-    let others = vec!["aaaaaa2".to_owned()];
+    let others = vec!["aaaaaa2".into()];
     let sources = Sources {
         replaced: None,
-        base: Some("root"),
-        trunk: Some("other"),
+        base: Some(&"root".into()),
+        trunk: Some(&"other".into()),
         tracking: None,
         others,
         squash_message: String::new(),

@@ -5,10 +5,10 @@ use std::io::Read;
 
 use super::merging::Scratch;
 use super::{GitCommand, Head, Pending, Repo};
-use crate::domain::Oid;
 use crate::domain::change::{FileChange, Kind};
 use crate::domain::diff::parse;
 use crate::domain::path::RepoPath;
+use crate::domain::{CommitId, ObjectId};
 use crate::host::{Result, platform};
 
 /// Past the limit on renames, they show as a deletion and an addition, which are judged alike.
@@ -26,7 +26,7 @@ pub struct Staged<'a> {
 }
 
 impl Repo {
-    pub fn empty_tree(&self) -> Result<Oid> {
+    pub fn empty_tree(&self) -> Result<ObjectId> {
         self.git(["hash-object", "-t", "tree", "--stdin"]).text()
     }
 
@@ -46,9 +46,9 @@ impl Repo {
     }
 
     /// The commits that a merge in progress brings in.
-    pub fn merge_heads(&self) -> Vec<Oid> {
+    pub fn merge_heads(&self) -> Vec<CommitId> {
         let listed = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
-        listed.lines().filter(|line| crate::domain::is_oid(line)).map(str::to_owned).collect()
+        listed.lines().filter(|line| crate::domain::is_oid(line)).map(CommitId::from).collect()
     }
 
     /// What differs between the index and the work tree, and what is untracked.
@@ -59,7 +59,7 @@ impl Repo {
             lines: if index < UNTRACKED_READ { self.count_lines(&path) } else { Some(1) },
             path,
             kind: Kind::Added,
-            blob: Oid::new(),
+            blob: ObjectId::new(),
         });
         let stale = self.stale_submodules()?;
         let edited = parse(&edited.bytes()?, true).into_iter().filter(|file| !stale.contains(&file.path));

@@ -1,8 +1,8 @@
 //! Which commits are private, and what is in progress.
 
 use super::Repo;
-use crate::domain::Oid;
 use crate::domain::work::History;
+use crate::domain::{BranchName, CommitId};
 use crate::host::Result;
 
 impl Repo {
@@ -14,19 +14,24 @@ impl Repo {
         self.git_dir.join("SQUASH_MSG").exists()
     }
 
-    pub fn rebased_branch(&self) -> Option<String> {
+    pub fn rebased_branch(&self) -> Option<BranchName> {
         let named = |folder| std::fs::read_to_string(self.git_dir.join(folder).join("head-name"));
         let name = ["rebase-merge", "rebase-apply"].into_iter().flat_map(named).next()?;
-        name.trim_end().strip_prefix("refs/heads/").map(str::to_owned)
+        name.trim_end().strip_prefix("refs/heads/").map(BranchName::from)
     }
 
     /// The newest commit of `ours` that `upstream` has ever had, as `git pull --rebase` finds it.
-    pub fn fork_point(&self, upstream: &str, ours: &str) -> Option<Oid> {
-        self.git(["merge-base", "--fork-point", upstream, ours]).optional().ok().flatten()
+    pub fn fork_point(&self, upstream: &str, ours: &CommitId) -> Option<CommitId> {
+        self.git(["merge-base", "--fork-point", upstream, ours]).optional().ok().flatten().map(CommitId::from)
     }
 
     /// Whether `commit` is on no ref of the trunk, however old or new.
-    pub fn is_off_every_trunk(&self, commit: &str, trunk_name: &str, observed: Option<&str>) -> Result<bool> {
+    pub fn is_off_every_trunk(
+        &self,
+        commit: &CommitId,
+        trunk_name: &BranchName,
+        observed: Option<&CommitId>,
+    ) -> Result<bool> {
         let tracking = format!("--glob=refs/remotes/*/{trunk_name}");
         let beyond = self.git(["rev-list", "-n1", "--ignore-missing", commit, "--not", &tracking]);
         let trunks = [&format!("refs/heads/{trunk_name}"), "--"];
@@ -34,7 +39,11 @@ impl Repo {
     }
 
     /// How many commits of `heads` none of `known` has.
-    pub fn count_beyond<'t>(&self, heads: &[&str], known: impl Iterator<Item = &'t str>) -> Result<usize> {
+    pub fn count_beyond<'t>(
+        &self,
+        heads: &[&CommitId],
+        known: impl Iterator<Item = &'t CommitId>,
+    ) -> Result<usize> {
         let git = self.git(["rev-list", "--count", "--ignore-missing", "--stdin"]).args(heads).arg("--");
         Ok(git
             .stdin(known.map(|tip| format!("^{tip}\n")).collect::<String>())
@@ -44,7 +53,7 @@ impl Repo {
     }
 
     /// The name and e-mail address of each of the latest commits' authors.
-    pub fn authors(&self, tip: &str) -> Result<Vec<(String, String)>> {
+    pub fn authors(&self, tip: &CommitId) -> Result<Vec<(String, String)>> {
         let log = self
             .git(["rev-list", "-n2000", "--no-commit-header", "--format=%aN%x00%aE", tip, "--"])
             .text()?;
@@ -56,7 +65,7 @@ impl Repo {
     }
 
     /// Their full names.
-    pub fn tags_at(&self, commit: &str) -> Result<Vec<String>> {
+    pub fn tags_at(&self, commit: &CommitId) -> Result<Vec<String>> {
         let listing =
             self.git(["for-each-ref", "--format=%(refname)", "--points-at", commit, "refs/tags"]).text()?;
         Ok(listing.lines().map(str::to_owned).collect())
@@ -65,11 +74,11 @@ impl Repo {
     /// The commits that `ours` adds to `known`, oldest first, if none is a merge or has ever left this clone.
     pub fn private_run(
         &self,
-        ours: &str,
-        known: &[&str],
-        published: &[&str],
+        ours: &CommitId,
+        known: &[&CommitId],
+        published: &[&CommitId],
         limit: usize,
-    ) -> Result<Option<Vec<Oid>>> {
+    ) -> Result<Option<Vec<CommitId>>> {
         let mut own = self.commits_beyond(&[ours], known, limit + 1)?;
         let excluded: String = published.iter().chain(known).map(|commit| format!("^{commit}\n")).collect();
         let options =

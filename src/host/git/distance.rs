@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Repo;
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::work::History;
 use crate::host::cache::Cache;
 use crate::host::{Result, identity};
@@ -25,15 +25,15 @@ pub enum Distance {
 /// Where a commit stands against a trunk's tip.
 #[derive(Clone, Serialize, Deserialize)]
 struct Standing {
-    commit: Oid,
+    commit: CommitId,
     behind: usize,
     /// Their merge base.
-    fork: Option<Oid>,
+    fork: Option<CommitId>,
 }
 
 impl Repo {
     /// Commits of `trunk` that none of `heads` contains. Only past `bound` does it matter if they are related.
-    pub fn distance(&self, heads: &[&str], trunk: &str, bound: usize) -> Result<Distance> {
+    pub fn distance(&self, heads: &[&CommitId], trunk: &CommitId, bound: usize) -> Result<Distance> {
         let lacking = |options: &[&str]| {
             self.git(["rev-list"]).args(options).args([trunk, "--not"]).args(heads).arg("--").text()
         };
@@ -55,13 +55,13 @@ impl Repo {
     }
 
     /// The merge base of the two, mostly without a process.
-    pub fn fork(&self, head: &str, trunk: &str) -> Result<Option<Oid>> {
+    pub fn fork(&self, head: &CommitId, trunk: &CommitId) -> Result<Option<CommitId>> {
         Ok(self.standing(head, trunk)?.fork)
     }
 
     /// Each worktree remembers its last answer. HEAD is new at every commit, but a plain commit on top of one that the
     /// trunk lacks cannot be on the trunk either, and so is exactly as far behind, and forks at the same commit.
-    fn standing(&self, head: &str, trunk: &str) -> Result<Standing> {
+    fn standing(&self, head: &CommitId, trunk: &CommitId) -> Result<Standing> {
         let at_tip = Standing { commit: trunk.to_owned(), behind: 0, fork: Some(trunk.to_owned()) };
         if head == trunk {
             return Ok(at_tip);
@@ -71,7 +71,7 @@ impl Repo {
         let key = format!("{trunk} {}", self.is_shallow());
         let last = cache.get(&key);
         let is_heritable =
-            |known: &&Standing| known.commit == head || known.fork.as_ref() != Some(&known.commit);
+            |known: &&Standing| known.commit == *head || known.fork.as_ref() != Some(&known.commit);
         let known = [Some(&at_tip), last.as_deref().filter(is_heritable)];
         let mut commit = head.to_owned();
         let mut inherited = || {

@@ -9,7 +9,7 @@ use super::Repo;
 use crate::domain::git_formats::{self, TREE_MODE};
 use crate::domain::path::RepoPath;
 use crate::domain::work::History;
-use crate::domain::{Oid, is_oid};
+use crate::domain::{CommitId, ObjectId, is_oid};
 use crate::host::platform;
 
 /// A mode, a name and an id.
@@ -55,12 +55,12 @@ impl Objects {
     }
 
     /// A commit's tree and parents.
-    pub(super) fn commit(&self, commit: &str) -> Option<(Oid, Vec<Oid>)> {
+    pub(super) fn commit(&self, commit: &str) -> Option<(ObjectId, Vec<CommitId>)> {
         let object = self.read(self.id(commit)?, ObjectType::Commit)?;
         let mut lines =
             object.data().split(|&byte| byte == b'\n').map_while(|line| std::str::from_utf8(line).ok());
         let tree = lines.next()?.strip_prefix("tree ")?.to_owned();
-        Some((tree, lines.map_while(|line| line.strip_prefix("parent ")).map(str::to_owned).collect()))
+        Some((tree, lines.map_while(|line| line.strip_prefix("parent ")).map(CommitId::from).collect()))
     }
 
     /// The outer `None` means that it could not be read, the inner that there is nothing at `path`.
@@ -80,7 +80,7 @@ impl Objects {
         Some(None)
     }
 
-    pub(super) fn entries(&self, commit: &str, paths: &[RepoPath]) -> Option<Vec<Option<Oid>>> {
+    pub(super) fn entries(&self, commit: &str, paths: &[RepoPath]) -> Option<Vec<Option<ObjectId>>> {
         let root = self.read(self.id(&self.commit(commit)?.0)?, ObjectType::Tree)?;
         let entry = |path: &RepoPath| {
             if path.is_top() { Some(Some(root.id())) } else { self.entry(&root, &path.to_bytes()) }
@@ -97,7 +97,7 @@ impl Repo {
     }
 
     /// Whether the commit with this id is at hand.
-    pub fn has(&self, commit: &str) -> bool {
+    pub fn has(&self, commit: &CommitId) -> bool {
         self.commit(commit).is_ok_and(|found| found.is_some())
     }
 
@@ -118,16 +118,16 @@ impl Repo {
             .collect()
     }
     /// Needs only the commit itself to be at hand.
-    pub fn root_tree(&self, commit: &str) -> Option<Oid> {
+    pub fn root_tree(&self, commit: &CommitId) -> Option<ObjectId> {
         Some(Objects::open(self, commit)?.commit(commit)?.0)
     }
 
     /// The outer `None` means that the tree is not at hand, the inner that it has no such entry.
-    pub fn root_entry(&self, commit: &str, name: &str) -> Option<Option<Oid>> {
+    pub fn root_entry(&self, commit: &str, name: &str) -> Option<Option<ObjectId>> {
         Objects::open(self, commit)?.entries(commit, &[name.into()])?.pop()
     }
 
-    pub fn file_at(&self, commit: &str, path: &RepoPath) -> Option<Vec<u8>> {
+    pub fn file_at(&self, commit: &CommitId, path: &RepoPath) -> Option<Vec<u8>> {
         self.blob(&self.entry_ids(commit, std::slice::from_ref(path)).ok()?.pop()??)
     }
 }

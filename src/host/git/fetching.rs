@@ -5,7 +5,7 @@ use std::fs;
 use std::time::Duration;
 
 use super::{GitCommand, Repo, cause};
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::work::History;
 use crate::host::cancel::Cancel;
 use crate::host::{Error, Result, identity, platform};
@@ -13,7 +13,7 @@ use crate::host::{Error, Result, identity, platform};
 impl Repo {
     /// Fetches `source`, which is a full ref name or a commit id, and returns its commit. As with `git pull`, a
     /// branch's tracking ref moves too, if the clone keeps one. Call it within `checkout::exclusively`.
-    pub fn fetch(&self, remote: &str, source: &str, timeout: Duration, cancel: &Cancel) -> Result<Oid> {
+    pub fn fetch(&self, remote: &str, source: &str, timeout: Duration, cancel: &Cancel) -> Result<CommitId> {
         let repo = self.without_mirror();
         // FETCH_HEAD will not do, because an editor's background fetch may overwrite it at any moment.
         let destination = format!("refs/majordomus/fetch-{}", identity::worktree_key(self));
@@ -51,7 +51,7 @@ impl Repo {
     }
 
     /// Whether the user's repository has `commit` and all that it needs, without the help of our mirror.
-    pub fn owns(&self, commit: &str) -> Result<bool> {
+    pub fn owns(&self, commit: &CommitId) -> Result<bool> {
         let repo = self.without_mirror();
         let walk = self.connectivity_check(repo.git([""; 0]))?;
         Ok(walk.args([commit, "--not", "--all", "--"]).output()?.succeeded())

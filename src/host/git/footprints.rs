@@ -11,7 +11,7 @@ use crate::domain::collisions::footprint::{Change, FILE_BYTES, FILES_READ, FileP
 use crate::domain::diff::{self, Blobs};
 use crate::domain::path::RepoPath;
 use crate::domain::work::History;
-use crate::domain::{Oid, digest};
+use crate::domain::{CommitId, ObjectId, digest};
 use crate::host::cache::Cache;
 use crate::host::{Error, Result};
 
@@ -20,7 +20,7 @@ pub type Footprint = Arc<Vec<FilePrint>>;
 /// Where a change stands.
 #[derive(Clone, Copy)]
 pub enum Content<'a> {
-    Commit(&'a str),
+    Commit(&'a CommitId),
     Staged,
     /// Its tracked files, staged or not.
     WorkTree(&'a Repo),
@@ -42,7 +42,7 @@ pub struct Footprints<'a> {
     objects: Option<Arc<Objects>>,
     cache: Option<Cache<'a, Vec<FilePrint>>>,
     /// The blob at a path of a tip.
-    entries: HashMap<(Oid, RepoPath), Option<Oid>>,
+    entries: HashMap<(CommitId, RepoPath), Option<ObjectId>>,
 }
 
 impl<'a> Footprints<'a> {
@@ -61,7 +61,7 @@ impl<'a> Footprints<'a> {
         print(self.objects.as_deref(), files)
     }
 
-    pub fn of(&mut self, base: &str, content: Content) -> Result<Footprint> {
+    pub fn of(&mut self, base: &CommitId, content: Content) -> Result<Footprint> {
         match content {
             Content::Commit(tip) => self.of_commits(&[(base, tip)]).remove(0).map_err(Error::Other),
             Content::Staged => {
@@ -138,7 +138,7 @@ impl<'a> Footprints<'a> {
         }
     }
 
-    pub fn blob_at(&mut self, commit: &str, path: &RepoPath) -> Result<Option<Oid>> {
+    pub fn blob_at(&mut self, commit: &CommitId, path: &RepoPath) -> Result<Option<ObjectId>> {
         let key = (commit.to_owned(), path.clone());
         if !self.entries.contains_key(&key) {
             let paths = std::slice::from_ref(path);
@@ -158,7 +158,7 @@ impl<'a> Footprints<'a> {
     }
 
     /// `files` are from the commit `base`.
-    pub fn onto(&mut self, base: &str, files: &[FilePrint], tip: &str) -> Result<Moved> {
+    pub fn onto(&mut self, base: &CommitId, files: &[FilePrint], tip: &CommitId) -> Result<Moved> {
         if base == tip {
             return Ok(Moved { files: files.to_vec(), trunk: Vec::new() });
         }
@@ -196,8 +196,8 @@ impl<'a> Footprints<'a> {
         &mut self,
         path: &RepoPath,
         renamed_to: Option<RepoPath>,
-        old: Option<Oid>,
-        new: Option<Oid>,
+        old: Option<ObjectId>,
+        new: Option<ObjectId>,
     ) -> Option<FilePrint> {
         if old == new && renamed_to.is_none() {
             return None;
@@ -209,7 +209,7 @@ impl<'a> Footprints<'a> {
     }
 
     /// Only their names are of use.
-    fn renames(&mut self, base: &str, tip: &str) -> Result<Footprint> {
+    fn renames(&mut self, base: &CommitId, tip: &CommitId) -> Result<Footprint> {
         let key = format!("renames {base} {tip}");
         if let Some(known) = self.recall(&key) {
             return Ok(known);
@@ -218,7 +218,7 @@ impl<'a> Footprints<'a> {
         if self.repo.commit(base)?.is_none() {
             return Err(Error::Other(format!("this clone lacks the commit {base}")));
         }
-        let files = self.diff([(base, tip)].into_iter(), &["--diff-filter=R"])?.0.concat();
+        let files = self.diff([(base.as_str(), tip.as_str())].into_iter(), &["--diff-filter=R"])?.0.concat();
         Ok(self.keep(
             &key,
             files.iter().filter_map(|file| FilePrint::of(file, |_| Err(Change::Coarse))).collect(),
@@ -257,7 +257,7 @@ fn doubting(mut files: Vec<FilePrint>, is_whole: bool) -> Vec<FilePrint> {
     files
 }
 
-fn of_worktree(repo: &Repo, base: &str) -> Result<Vec<FilePrint>> {
+fn of_worktree(repo: &Repo, base: &CommitId) -> Result<Vec<FilePrint>> {
     let git = || repo.git(["diff-index", "--ignore-submodules=dirty"]).args(RAW);
     let (files, is_whole) = with_renames(|renames| git().args([renames, base, "--"]).bytes())?;
     let is_unhashed =

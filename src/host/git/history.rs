@@ -7,7 +7,7 @@ use crate::domain::change::FileChange;
 use crate::domain::path::RepoPath;
 use crate::domain::work::history::{ReflogEntry, TrialMerge};
 use crate::domain::work::{Answer, History, Unanswered, patch};
-use crate::domain::{Oid, diff, is_oid};
+use crate::domain::{BranchName, CommitId, ObjectId, diff, is_oid};
 use crate::host::cache::Cache;
 use crate::host::process::Exit;
 
@@ -26,22 +26,22 @@ impl Repo {
 }
 
 impl History for Repo {
-    fn commit(&self, revision: &str) -> Answer<Option<Oid>> {
-        if is_oid(revision) && self.root_tree(revision).is_some() {
-            return Ok(Some(revision.to_owned()));
+    fn commit(&self, revision: &str) -> Answer<Option<CommitId>> {
+        if is_oid(revision) && self.root_tree(&revision.into()).is_some() {
+            return Ok(Some(revision.into()));
         }
         let found =
             self.git(["rev-parse", "-q", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
         let output = found.output()?;
-        Ok(Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        Ok(Some(CommitId::from(String::from_utf8_lossy(&output.stdout).trim()))
             .filter(|oid| output.succeeded() && is_oid(oid)))
     }
 
-    fn merge_base(&self, one: &str, other: &str) -> Answer<Option<Oid>> {
-        Ok(self.git(["merge-base", one, other]).optional()?)
+    fn merge_base(&self, one: &CommitId, other: &CommitId) -> Answer<Option<CommitId>> {
+        Ok(self.git(["merge-base", one, other]).optional()?.map(CommitId::from))
     }
 
-    fn is_ancestor(&self, ancestor: &str, of: &str) -> Answer<bool> {
+    fn is_ancestor(&self, ancestor: &CommitId, of: &CommitId) -> Answer<bool> {
         Ok(ancestor == of || self.git(["merge-base", "--is-ancestor", ancestor, of]).optional()?.is_some())
     }
 
@@ -49,7 +49,7 @@ impl History for Repo {
         self.common_dir.join("shallow").exists()
     }
 
-    fn commits_beyond(&self, tips: &[&str], known: &[&str], limit: usize) -> Answer<Vec<Oid>> {
+    fn commits_beyond(&self, tips: &[&CommitId], known: &[&CommitId], limit: usize) -> Answer<Vec<CommitId>> {
         let revisions = tips
             .iter()
             .map(|tip| format!("{tip}\n"))
@@ -57,19 +57,19 @@ impl History for Repo {
         let listing = self
             .git(["rev-list", "--ignore-missing", &format!("-n{limit}"), "--stdin"])
             .stdin(revisions.collect::<String>());
-        Ok(listing.text()?.lines().map(str::to_owned).collect())
+        Ok(listing.text()?.lines().map(CommitId::from).collect())
     }
 
-    fn merges(&self, tip: &str, known: &[&str]) -> Answer<Vec<(Vec<Oid>, String)>> {
+    fn merges(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<Vec<(Vec<CommitId>, String)>> {
         let options =
             ["rev-list", "--merges", "--ignore-missing", "--no-commit-header", "--format=%P:%s", "-n5000"];
         let merges = self.git(options).args([tip, "--not"]).args(known).arg("--").text()?;
         let merges = merges.lines().filter_map(|line| line.split_once(':'));
-        let later = |parents: &str| parents.split(' ').skip(1).map(str::to_owned).collect();
+        let later = |parents: &str| parents.split(' ').skip(1).map(CommitId::from).collect();
         Ok(merges.map(|(parents, subject)| (later(parents), subject.to_owned())).collect())
     }
 
-    fn entry_ids(&self, commit: &str, paths: &[RepoPath]) -> Answer<Vec<Option<Oid>>> {
+    fn entry_ids(&self, commit: &str, paths: &[RepoPath]) -> Answer<Vec<Option<ObjectId>>> {
         if let Some(ids) = self.objects(commit).and_then(|objects| objects.entries(commit, paths)) {
             return Ok(ids);
         }
@@ -90,7 +90,7 @@ impl History for Repo {
         in_process.or_else(|| self.content(id).ok()?)
     }
 
-    fn changes_in(&self, commits: &[Oid]) -> Answer<Vec<FileChange>> {
+    fn changes_in(&self, commits: &[CommitId]) -> Answer<Vec<FileChange>> {
         if commits.is_empty() {
             return Ok(Vec::new());
         }
@@ -111,10 +111,10 @@ impl History for Repo {
         Ok(patch::ids(&self.patches().args([from, to, "--"]).bytes()?).pop().map(|(_, id)| id))
     }
 
-    fn patch_ids(&self, commits: &[Oid]) -> Answer<Vec<(Oid, String)>> {
+    fn patch_ids(&self, commits: &[CommitId]) -> Answer<Vec<(CommitId, String)>> {
         let mut cache: Cache<Option<String>> = Cache::open(&self.state, "patch-ids", 128 << 10);
         let missing: Vec<&str> =
-            commits.iter().filter(|commit| cache.get(commit).is_none()).map(String::as_str).collect();
+            commits.iter().filter(|commit| cache.get(commit).is_none()).map(CommitId::as_str).collect();
         for some in missing.chunks(50) {
             let ids = patch::ids(&self.patches().arg("--stdin").stdin(some.join("\n") + "\n").bytes()?);
             for commit in some {
@@ -127,12 +127,12 @@ impl History for Repo {
             .collect())
     }
 
-    fn try_merge(&self, onto: &str, tip: &str, with_drivers: bool) -> Answer<TrialMerge> {
+    fn try_merge(&self, onto: &CommitId, tip: &CommitId, with_drivers: bool) -> Answer<TrialMerge> {
         let scratch = Scratch::new(self)?;
         let merged =
             if with_drivers { scratch.merge(onto, tip)? } else { scratch.merge_plainly(onto, tip)? };
         let changes = scratch
-            .reaching(self.git(["diff-tree", "-r"]).args(NAMES_ONLY).args([onto, &merged.tree]))
+            .reaching(self.git(["diff-tree", "-r"]).args(NAMES_ONLY).args([onto.as_str(), &merged.tree]))
             .bytes()?;
         Ok(TrialMerge { changes: diff::parse(&changes, false), conflicts: merged.conflicts })
     }
@@ -151,12 +151,12 @@ impl History for Repo {
             let (commit, rest) = line.split_once(' ')?;
             let (selector, subject) = rest.split_once(' ')?;
             let at = selector.rsplit_once('{').and_then(|(_, at)| at.trim_end_matches('}').parse().ok());
-            Some(ReflogEntry { commit: commit.to_owned(), at, subject: subject.to_owned() })
+            Some(ReflogEntry { commit: commit.into(), at, subject: subject.to_owned() })
         };
         Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(entry).collect())
     }
 
-    fn branches_containing(&self, commit: &str) -> Answer<Vec<String>> {
+    fn branches_containing(&self, commit: &CommitId) -> Answer<Vec<String>> {
         let names =
             self.git(["for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads"]).text()?;
         Ok(names.lines().map(str::to_owned).collect())
@@ -172,7 +172,7 @@ impl History for Repo {
         Ok(self.config()?.remotes())
     }
 
-    fn upstream(&self, branch: &str) -> Answer<Option<&str>> {
+    fn upstream(&self, branch: &BranchName) -> Answer<Option<&str>> {
         Ok(self.config()?.get(&format!("branch.{branch}.merge")))
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{GitCommand, Repo};
 use crate::domain::path::RepoPath;
 use crate::domain::work::History;
-use crate::domain::{Oid, digest};
+use crate::domain::{BranchName, CommitId, ObjectId, digest};
 use crate::host::process::Output;
 use crate::host::{Result, env, file_error, files, platform};
 
@@ -117,11 +117,13 @@ impl<'a> Mirror<'a> {
         )
     }
 
-    pub fn kept(&self, remote_ref: &str) -> Option<Oid> {
+    pub fn kept(&self, remote_ref: &str) -> Option<CommitId> {
         let place = Self::place(remote_ref);
-        let loose = fs::read_to_string(self.path.join(&place)).ok().map(|tip| tip.trim_end().to_owned());
+        let loose = fs::read_to_string(self.path.join(&place)).ok().map(|tip| tip.trim_end().into());
         loose
-            .or_else(|| self.git(["rev-parse", "-q", "--verify", &place]).optional().ok()?)
+            .or_else(|| {
+                self.git(["rev-parse", "-q", "--verify", &place]).optional().ok()?.map(CommitId::from)
+            })
             .filter(|tip| self.repo.has(tip))
     }
 
@@ -133,7 +135,7 @@ impl<'a> Mirror<'a> {
             || self.git(["-c", platform::NO_HOOKS, "update-ref", "--stdin"]).stdin(updates).bytes().is_ok()
     }
 
-    pub fn has_history_of(&self, tip: &str) -> bool {
+    pub fn has_history_of(&self, tip: &CommitId) -> bool {
         self.repo.has(tip)
             && self
                 .git(["rev-list", "--quiet", "--objects", tip, "--not", "--all", "--alternate-refs", "--"])
@@ -149,7 +151,7 @@ impl<'a> Mirror<'a> {
     }
 
     /// Returns whether they are here now. Only a partial clone's remote can be expected to hand them out.
-    pub fn fetch_blobs(&self, remote: &str, blobs: &BTreeSet<Oid>, timeout: Duration) -> Result<bool> {
+    pub fn fetch_blobs(&self, remote: &str, blobs: &BTreeSet<ObjectId>, timeout: Duration) -> Result<bool> {
         const BATCH: usize = 500;
         if !self.repo.config()?.is_on(&format!("remote.{remote}.promisor")) {
             return Ok(false);
@@ -165,7 +167,7 @@ impl<'a> Mirror<'a> {
     }
 
     /// Lets go of branches that the remote no longer has. git keeps their commits for two weeks.
-    pub fn tidy<'n>(&self, branches: impl Iterator<Item = &'n String>) {
+    pub fn tidy<'n>(&self, branches: impl Iterator<Item = &'n BranchName>) {
         let live: HashSet<String> = branches.map(|name| Self::place(&format!("refs/heads/{name}"))).collect();
         let kept =
             self.git(["for-each-ref", "--format=%(refname)", "refs/branches"]).text().unwrap_or_default();
@@ -209,9 +211,9 @@ impl<'a> Mirror<'a> {
     }
 
     /// The pull requests' heads that contain `commit`.
-    pub fn pulls_with(&self, commit: &str) -> Vec<Oid> {
+    pub fn pulls_with(&self, commit: &CommitId) -> Vec<CommitId> {
         let heads =
             self.git(["for-each-ref", "--format=%(objectname)", "--contains", commit, "refs/pulls"]).text();
-        heads.unwrap_or_default().lines().filter(|head| *head != commit).map(str::to_owned).collect()
+        heads.unwrap_or_default().lines().filter(|head| commit != *head).map(CommitId::from).collect()
     }
 }

@@ -1,21 +1,21 @@
 //! Reads files out of commits.
 
 use super::Repo;
-use crate::domain::Oid;
 use crate::domain::path::RepoPath;
+use crate::domain::{CommitId, ObjectId};
 use crate::host::{Error, Result, platform};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TreeEntry {
     pub path: RepoPath,
-    pub oid: Oid,
+    pub oid: ObjectId,
     /// In octal, as git writes it: `100644`, `120000`, `160000`.
     pub mode: String,
 }
 
 impl Repo {
     /// Every file of `commit` at or beneath `paths`.
-    pub fn files_in(&self, commit: &str, paths: &[RepoPath]) -> Result<Vec<TreeEntry>> {
+    pub fn files_in(&self, commit: &CommitId, paths: &[RepoPath]) -> Result<Vec<TreeEntry>> {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
@@ -52,7 +52,7 @@ impl Repo {
     }
 
     /// The blob that each file of the work tree would be committed as; `None` for what is no regular file.
-    pub fn hash_files(&self, paths: &[RepoPath]) -> Result<Vec<Option<Oid>>> {
+    pub fn hash_files(&self, paths: &[RepoPath]) -> Result<Vec<Option<ObjectId>>> {
         let is_file = |path: &RepoPath| self.file(path).symlink_metadata().is_ok_and(|found| found.is_file());
         let present: Vec<bool> = paths.iter().map(is_file).collect();
         let quoted = |path: &RepoPath| format!("\"{}\"\n", path.as_str().replace('"', "\\\""));

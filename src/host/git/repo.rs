@@ -10,11 +10,11 @@ use super::entries::Objects;
 use super::{Config, GitCommand, cause};
 use crate::domain::path::RepoPath;
 use crate::domain::work::History;
-use crate::domain::{Oid, is_oid};
+use crate::domain::{BranchName, CommitId, is_oid};
 use crate::host::state::StateDir;
 use crate::host::{Error, Result, env, file_error, platform};
 
-pub type Branches = std::collections::BTreeMap<String, Oid>;
+pub type Branches = std::collections::BTreeMap<BranchName, CommitId>;
 
 /// Open one for each request: it remembers the configuration as it first read it.
 #[derive(Clone)]
@@ -36,16 +36,16 @@ pub struct Repo {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Head {
     /// `None` before the first commit.
-    pub commit: Option<Oid>,
+    pub commit: Option<CommitId>,
     /// `None` when detached.
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Worktree {
     pub path: PathBuf,
-    pub branch: Option<String>,
-    pub commit: Option<Oid>,
+    pub branch: Option<BranchName>,
+    pub commit: Option<CommitId>,
 }
 
 impl Repo {
@@ -194,26 +194,27 @@ impl Repo {
         let pointer = fs::read_to_string(self.git_dir.join("HEAD")).unwrap_or_default();
         let pointer = pointer.trim_end();
         if is_oid(pointer) {
-            return Ok(Head { commit: Some(pointer.to_owned()), branch: None });
+            return Ok(Head { commit: Some(pointer.into()), branch: None });
         }
         if let Some(branch) = pointer.strip_prefix("ref: refs/heads/")
             && let Some(commit) = self.loose_ref(&format!("refs/heads/{branch}"))
         {
-            return Ok(Head { commit: Some(commit), branch: Some(branch.to_owned()) });
+            return Ok(Head { commit: Some(commit), branch: Some(branch.into()) });
         }
         let branch = self.git(["symbolic-ref", "-q", "HEAD"]).start()?;
         let commit = self.commit("HEAD")?;
-        let branch = branch.optional()?.and_then(|name| name.strip_prefix("refs/heads/").map(str::to_owned));
+        let branch =
+            branch.optional()?.and_then(|name| name.strip_prefix("refs/heads/").map(BranchName::from));
         Ok(Head { commit, branch })
     }
 
-    pub fn loose_ref(&self, name: &str) -> Option<Oid> {
+    pub fn loose_ref(&self, name: &str) -> Option<CommitId> {
         let text = fs::read_to_string(self.common_dir.join(name)).ok()?;
-        Some(text.trim_end().to_owned()).filter(|oid| is_oid(oid))
+        Some(CommitId::from(text.trim_end())).filter(|oid| is_oid(oid))
     }
 
     /// The tip of a local branch.
-    pub fn branch_tip(&self, branch: &str) -> Result<Option<Oid>> {
+    pub fn branch_tip(&self, branch: &BranchName) -> Result<Option<CommitId>> {
         if !crate::domain::policy::is_ref_name(branch) {
             return Ok(None);
         }
@@ -222,11 +223,11 @@ impl Repo {
     }
 
     /// Full names and values of the refs under the prefixes.
-    pub fn refs(&self, prefixes: &[&str]) -> Result<Vec<(String, Oid)>> {
+    pub fn refs(&self, prefixes: &[&str]) -> Result<Vec<(String, CommitId)>> {
         let listing =
             self.git(["for-each-ref", "--format=%(objectname) %(refname)"]).args(prefixes).text()?;
         let refs = listing.lines().filter_map(|line| line.split_once(' '));
-        Ok(refs.map(|(oid, name)| (name.to_owned(), oid.to_owned())).collect())
+        Ok(refs.map(|(oid, name)| (name.to_owned(), oid.into())).collect())
     }
 
     /// The local branches and their tips.
@@ -240,7 +241,7 @@ impl Repo {
         let refs = self.refs(&["refs/heads/"].into_iter().chain(tracking.as_deref()).collect::<Vec<_>>())?;
         let under = |folder: &str| {
             refs.iter()
-                .filter_map(|(name, tip)| Some((name.strip_prefix(folder)?.to_owned(), tip.clone())))
+                .filter_map(|(name, tip)| Some((name.strip_prefix(folder)?.into(), tip.clone())))
                 .collect()
         };
         Ok((under("refs/heads/"), tracking.as_deref().map(under).unwrap_or_default()))
@@ -258,13 +259,13 @@ impl Repo {
                     commit: None,
                 });
             } else if let (Some(commit), Some(last)) = (field.strip_prefix(b"HEAD "), worktrees.last_mut()) {
-                last.commit = Some(String::from_utf8_lossy(commit).into_owned());
+                last.commit = Some(String::from_utf8_lossy(commit).into_owned().into());
             } else if field == b"bare" {
                 worktrees.pop();
             } else if let (Some(branch), Some(last)) =
                 (field.strip_prefix(b"branch refs/heads/"), worktrees.last_mut())
             {
-                last.branch = Some(String::from_utf8_lossy(branch).into_owned());
+                last.branch = Some(String::from_utf8_lossy(branch).into_owned().into());
             }
         }
         // For a submodule or a separate git folder, git lists the git folder in place of the main worktree.

@@ -1,6 +1,7 @@
 //! Submodules that were left behind when their recorded commit moved.
 
 use super::Repo;
+use crate::domain::CommitId;
 use crate::domain::change::Kind;
 use crate::domain::diff::parse;
 use crate::domain::path::RepoPath;
@@ -34,7 +35,7 @@ impl Repo {
         Ok(stale)
     }
 
-    fn once_recorded(&self, path: &RepoPath, commit: &str) -> Result<bool> {
+    fn once_recorded(&self, path: &RepoPath, commit: &CommitId) -> Result<bool> {
         let moves = self.git(["rev-list", MOVES, "--ignore-missing", "HEAD", "--"]);
         for earlier in moves.arg(platform::os_string(path.to_bytes())).text()?.lines() {
             if self.entry_ids(earlier, std::slice::from_ref(path))?[0].as_deref() == Some(commit) {

@@ -10,7 +10,7 @@ use super::{GitCommand, Repo};
 use crate::domain::collisions::collision::Merging;
 use crate::domain::collisions::lineage::Graph;
 use crate::domain::path::RepoPath;
-use crate::domain::{Oid, text};
+use crate::domain::{CommitId, text};
 use crate::host::{Result, platform};
 
 #[derive(Debug, Clone)]
@@ -29,7 +29,10 @@ impl Repo {
     }
 
     /// The date and the author of each of those commits that are at hand.
-    pub fn authored<'t>(&self, commits: impl Iterator<Item = &'t str>) -> Result<HashMap<Oid, Authored>> {
+    pub fn authored<'t>(
+        &self,
+        commits: impl Iterator<Item = &'t CommitId>,
+    ) -> Result<HashMap<CommitId, Authored>> {
         let options = [
             "rev-list",
             "--no-walk=unsorted",
@@ -45,13 +48,13 @@ impl Repo {
         let commit = |line: &str| {
             let [id, at, user, email] = line.split('\0').collect::<Vec<_>>()[..] else { return None };
             let at = Timestamp::from_second(at.parse().ok()?).ok()?;
-            Some((id.to_owned(), Authored { at, user: text::clean(user, 60), email: text::clean(email, 60) }))
+            Some((id.into(), Authored { at, user: text::clean(user, 60), email: text::clean(email, 60) }))
         };
         Ok(listing.lines().filter_map(commit).collect())
     }
 
     /// The commits of `tips` that none of `trunks` has.
-    pub fn graph(&self, tips: &[&str], trunks: &[&str]) -> Result<Graph> {
+    pub fn graph(&self, tips: &[&CommitId], trunks: &[&CommitId]) -> Result<Graph> {
         if tips.iter().all(|tip| trunks.contains(tip)) {
             return Ok(Graph::default());
         }
@@ -62,23 +65,23 @@ impl Repo {
     }
 
     /// Those of `commits` at which the branch at `tip` has stood, which its first parents tell.
-    pub fn on_line_of<'c>(&self, tip: &str, commits: &[&'c str]) -> Result<Vec<&'c str>> {
+    pub fn on_line_of<'c>(&self, tip: &CommitId, commits: &[&'c CommitId]) -> Result<Vec<&'c CommitId>> {
         let revisions: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
         let git =
             self.git_beyond_edge(["rev-list", "--exclude-first-parent-only", &format!("^{tip}"), "--stdin"]);
         let listed = git.stdin(revisions).text()?;
         let beside: HashSet<&str> = listed.lines().collect();
-        Ok(commits.iter().copied().filter(|commit| !beside.contains(commit)).collect())
+        Ok(commits.iter().copied().filter(|commit| !beside.contains(commit.as_str())).collect())
     }
 
     /// The subjects of the merges that the branch at `tip` has itself made since `base`.
-    pub fn own_merges(&self, base: &str, tip: &str) -> Result<Vec<String>> {
+    pub fn own_merges(&self, base: &CommitId, tip: &CommitId) -> Result<Vec<String>> {
         let git = self.git(["rev-list", "--first-parent", "--merges", "--no-commit-header", "--format=%s"]);
-        Ok(git.args([tip, &format!("^{base}"), "--"]).text()?.lines().map(str::to_owned).collect())
+        Ok(git.args([tip.as_str(), &format!("^{base}"), "--"]).text()?.lines().map(str::to_owned).collect())
     }
 
     /// When the first of the commits from `base` to `tip` that changes `path` was written.
-    pub fn first_change(&self, base: &str, tip: &str, path: &RepoPath) -> Option<Timestamp> {
+    pub fn first_change(&self, base: &CommitId, tip: &CommitId, path: &RepoPath) -> Option<Timestamp> {
         let git =
             self.git(["rev-list", "--no-commit-header", "--format=%at", tip, &format!("^{base}"), "--"]);
         let dates = git.arg(platform::os_string(path.to_bytes())).text().ok()?;

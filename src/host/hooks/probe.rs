@@ -102,7 +102,7 @@ fn hook_run(repo: &Repo, folder: &Path, event: Event) -> Result<GitCommand> {
 
 /// Runs pre-push with one ref on its input. `git hook run` can give input only since git 2.40, so an alias does.
 fn push_run(repo: &Repo, folder: &Path) -> Result<GitCommand> {
-    let commit = repo.head()?.commit.unwrap_or_else(|| "1".repeat(40));
+    let commit = repo.head()?.commit.unwrap_or_else(|| "1".repeat(40).into());
     let (branch, absent) = ("refs/heads/majordomus-probe", "0".repeat(commit.len()));
     let git = repo.git(["-c", "alias.majordomus-probe=!:; exec", "majordomus-probe"]);
     let git = git.arg(folder.join(Event::PrePush.name())).args(["origin", "."]);

@@ -3,19 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Observation, Remotes, STATE_PATIENCE};
-use crate::domain::Oid;
 use crate::domain::board::address::{Address, Agreed, Seal};
 use crate::domain::board::ledger::Ledger;
 use crate::domain::facts::source::Source;
 use crate::domain::policy::FILE;
 use crate::domain::work::History;
+use crate::domain::{CommitId, ObjectId};
 use crate::host::Result;
 
 /// What the refresher found in the trunk's policy, so that no hook has to read it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct TrunkPolicy {
     /// `None` while the trunk has no policy.
-    blob: Option<Oid>,
+    blob: Option<ObjectId>,
     agreed: Option<Agreed>,
     /// The newest first.
     earlier: Vec<Address>,
@@ -59,7 +59,11 @@ impl Remotes<'_> {
     }
 
     /// For the refresher. `None` if git cannot tell.
-    pub(super) fn read_trunk_policy(&self, tip: &str, known: Option<&TrunkPolicy>) -> Option<TrunkPolicy> {
+    pub(super) fn read_trunk_policy(
+        &self,
+        tip: &CommitId,
+        known: Option<&TrunkPolicy>,
+    ) -> Option<TrunkPolicy> {
         // A partial clone fetches the one object that it lacks, where git's lazy fetch would take every folder.
         let fetch = |object: &str| {
             let remote = self.trunk.remote().filter(|remote| {
@@ -71,11 +75,11 @@ impl Remotes<'_> {
                 .over_network(self.patience / 2);
             git.fetch_with(&["--filter=tree:0"], remote).arg(object).bytes().ok()
         };
-        let blob_in = |commit: &str| {
+        let blob_in = |commit: &CommitId| {
             let entry = || self.repo.root_entry(commit, FILE);
             entry().or_else(|| fetch(&self.repo.root_tree(commit)?).and_then(|_| entry()))
         };
-        let read = |blob: &Oid| {
+        let read = |blob: &ObjectId| {
             self.repo
                 .blob(blob)
                 .or_else(|| fetch(blob).and_then(|_| self.repo.blob(blob)))
@@ -101,7 +105,8 @@ impl Remotes<'_> {
             FILE,
         ];
         let edits = self.repo.git(edits).text().unwrap_or_default();
-        let before = edits.lines().filter_map(|parents| read(&blob_in(parents.split_whitespace().next()?)??));
+        let before =
+            edits.lines().filter_map(|parents| read(&blob_in(&parents.split_whitespace().next()?.into())??));
         let mut earlier = Vec::new();
         for Agreed { address, .. } in before.chain(known.and_then(|known| known.agreed.clone())) {
             if address != agreed.address && !earlier.contains(&address) {

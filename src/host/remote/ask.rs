@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::Remotes;
+use crate::domain::BranchName;
 use crate::domain::contact::Contact;
 use crate::domain::time;
 use crate::host::cancel::Cancel;
@@ -57,7 +58,7 @@ impl Remotes<'_> {
     }
 
     /// `branch` is one whose commits the refresher should fetch too.
-    fn leave_ticket(&self, branch: Option<&str>) -> Result<PathBuf> {
+    fn leave_ticket(&self, branch: Option<&BranchName>) -> Result<PathBuf> {
         let ticket = self.repo.state.path(self.tickets()).join(identity::unique());
         match crate::host::state::replace(&ticket, branch.unwrap_or_default().as_bytes()) {
             Err(Error::File { cause, .. }) => Err(file_error("write in", &self.repo.state.path(""))(cause)),
@@ -131,7 +132,7 @@ impl Remotes<'_> {
     }
 
     /// Waits for an answer to a question that is asked after this call began.
-    pub fn ask(&self, patience: Duration, branch: Option<&str>, cancel: &Cancel) -> Result<Answer> {
+    pub fn ask(&self, patience: Duration, branch: Option<&BranchName>, cancel: &Cancel) -> Result<Answer> {
         let _span = trace::span(|| "waiting for the refresher".to_owned());
         let before =
             (self.observation().contact.answers, self.ledger().map_or(0, |ledger| ledger.contact.answers));

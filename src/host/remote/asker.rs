@@ -6,13 +6,14 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::{Answer, Job, Remotes};
+use crate::domain::BranchName;
 use crate::host::cancel::{Cancel, Woken};
 use crate::host::clock;
 
 pub struct Asker<'a> {
     remotes: Remotes<'a>,
     /// A branch whose commits are wanted too.
-    branch: Option<String>,
+    branch: Option<BranchName>,
     patience: Duration,
     interval: Duration,
     control: Cancel,
@@ -21,7 +22,12 @@ pub struct Asker<'a> {
 }
 
 impl<'a> Asker<'a> {
-    pub fn new(remotes: Remotes<'a>, branch: Option<String>, patience: Duration, interval: Duration) -> Self {
+    pub fn new(
+        remotes: Remotes<'a>,
+        branch: Option<BranchName>,
+        patience: Duration,
+        interval: Duration,
+    ) -> Self {
         let (control, outcome) = (Cancel::default(), Mutex::new(None));
         Self { remotes, branch, patience, interval, control, is_urged: AtomicBool::new(true), outcome }
     }
@@ -32,7 +38,7 @@ impl<'a> Asker<'a> {
             let is_due = || self.until_due().is_zero() && !self.remotes.is_running(Job::Refresh);
             let was_unable = matches!(self.outcome(), Some(Err(_)));
             if self.is_urged.swap(false, Ordering::SeqCst) || was_unable || is_due() {
-                let outcome = self.remotes.ask(self.patience, self.branch.as_deref(), &self.control);
+                let outcome = self.remotes.ask(self.patience, self.branch.as_ref(), &self.control);
                 *self.outcome.lock().unwrap_or_else(PoisonError::into_inner) =
                     Some(outcome.map_err(|fault| fault.to_string()));
                 waiter.nudge();

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Remotes;
-use crate::domain::{Oid, time};
+use crate::domain::{BranchName, CommitId, time};
 use crate::host::cancel::Cancel;
 use crate::host::git::mirror::Mirror;
 use crate::host::state::{Lock, Stored};
@@ -22,10 +22,10 @@ const FILE: &str = "collisions/fetching.json";
 #[serde(default)]
 struct Fetching {
     /// Tips whose fetch has begun and not succeeded. Such a commit may be here without its files.
-    unfinished: BTreeSet<Oid>,
+    unfinished: BTreeSet<CommitId>,
     failed: Option<Timestamp>,
     /// The tips that were lacking at the last listing. Those that have changed since come first.
-    older: BTreeSet<Oid>,
+    older: BTreeSet<CommitId>,
 }
 
 impl Stored for Fetching {
@@ -38,7 +38,7 @@ impl Remotes<'_> {
     }
 
     /// The listed branches, with their tips, that are not all here.
-    pub fn unfetched(&self) -> Result<Vec<(String, Oid)>> {
+    pub fn unfetched(&self) -> Result<Vec<(BranchName, CommitId)>> {
         let heads = self.trunk.remote().map(|_| self.refs()).transpose()?.unwrap_or_default().heads;
         let unfinished = self.fetching().unfinished;
         let (begun, others): (Vec<_>, Vec<_>) =
@@ -53,7 +53,8 @@ impl Remotes<'_> {
             .fetching()
             .failed
             .is_some_and(|at| time::since(clock::now(), at) < time::MINUTE && at <= clock::now());
-        let is_due = |(_, tip): &(String, Oid)| !is_resting || !self.fetching().unfinished.contains(tip);
+        let is_due =
+            |(_, tip): &(BranchName, CommitId)| !is_resting || !self.fetching().unfinished.contains(tip);
         let Some(remote) = self.trunk.remote().filter(|_| self.observation().contact.failure().is_none())
         else {
             return Ok(());
@@ -106,7 +107,7 @@ impl Remotes<'_> {
             // In this order, so that a fetch which begins in between is not taken for one that has failed.
             let (lacking, fetching) = (self.unfetched()?, self.fetching());
             let is_at_work = Lock::is_held(&self.repo.state.path(LOCK));
-            let is_awaited = |(_, tip): &(String, Oid)| {
+            let is_awaited = |(_, tip): &(BranchName, CommitId)| {
                 !fetching.unfinished.contains(tip)
                     || is_at_work
                         && fetching.failed.is_none_or(|at| time::since(clock::now(), at) > time::HOUR)

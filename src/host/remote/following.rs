@@ -2,7 +2,7 @@
 
 use super::Refs;
 use super::refresher::Round;
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::board::{Stage, Work};
 use crate::domain::work::landing::{Branch, landing};
 use crate::host::Result;
@@ -21,7 +21,7 @@ impl Round<'_> {
             .iter()
             .filter(|work| work.state != Stage::Landed)
             .filter_map(|work| Some((work, work.pushed.as_ref()?)));
-        let (present, absent): (Vec<(&Work, &Oid)>, Vec<_>) =
+        let (present, absent): (Vec<(&Work, &CommitId)>, Vec<_>) =
             pushed.partition(|(work, _)| listed.heads.contains_key(work.remote_branch()));
         let moved = present.iter().filter_map(|(work, pushed)| {
             listed.heads.get_key_value(work.remote_branch()).filter(|(_, tip)| tip != pushed)
@@ -84,7 +84,7 @@ impl Round<'_> {
     }
 
     /// Fetches a batch of those refs whose commits are not at hand. One may vanish meanwhile, and the next round knows.
-    fn bring<'t>(&self, refs: impl Iterator<Item = (String, &'t Oid)>) -> Result<()> {
+    fn bring<'t>(&self, refs: impl Iterator<Item = (String, &'t CommitId)>) -> Result<()> {
         let lacking: Vec<String> = self
             .remotes
             .repo

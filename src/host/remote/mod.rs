@@ -25,6 +25,7 @@ use crate::domain::digest;
 use crate::domain::facts::Trunk;
 use crate::domain::facts::source::Source;
 use crate::domain::policy::{self, Policy};
+use crate::domain::{BranchName, CloneId};
 
 /// How long a writer of our files waits for another. They hold the lock for a moment each.
 pub const STATE_PATIENCE: Duration = Duration::from_secs(10);
@@ -33,7 +34,7 @@ pub const STATE_PATIENCE: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub struct Remotes<'a> {
     pub repo: &'a Repo,
-    pub clone: String,
+    pub clone: CloneId,
     pub trunk: Source,
     /// `None` when the policy has closed the board.
     pub board: Option<Source>,
@@ -43,8 +44,8 @@ pub struct Remotes<'a> {
     /// Where the trunk has had the board lately.
     earlier: Vec<Address>,
     /// The trunk commit that names the board's address, if one does.
-    pub(crate) named_by: Option<crate::domain::Oid>,
-    named_branch: Option<String>,
+    pub(crate) named_by: Option<crate::domain::CommitId>,
+    named_branch: Option<BranchName>,
     exempt: crate::domain::path::Globs,
     /// The refresher's own deadline.
     pub(crate) patience: Duration,
@@ -103,7 +104,7 @@ impl<'a> Remotes<'a> {
             checkout_policy: policy.board.clone(),
             earlier: Vec::new(),
             named_by: None,
-            named_branch: policy.trunk.branch.clone(),
+            named_branch: policy.trunk.branch.clone().map(BranchName::from),
             exempt: policy.trunk.exempt.clone(),
             patience: policy.trunk.refresh_timeout.max(2 * policy.trunk.fetch_timeout),
             max_age: policy.trunk.max_fetch_age,
@@ -190,13 +191,13 @@ impl<'a> Remotes<'a> {
 
     /// The trunk of a clone that has no remote, or why there is none.
     pub fn local_trunk(&self) -> Result<std::result::Result<Trunk, String>> {
-        let trunk = |branch: &str, tip| Trunk { remote: None, branch: branch.to_owned(), tip };
+        let trunk = |branch: &str, tip| Trunk { remote: None, branch: branch.into(), tip };
         let first_choice = self.named_branch.as_deref().unwrap_or(Trunk::USUAL[0]);
-        if let Some(tip) = self.repo.branch_tip(first_choice)? {
+        if let Some(tip) = self.repo.branch_tip(&first_choice.into())? {
             return Ok(Ok(trunk(first_choice, Some(tip))));
         }
         let heads = self.repo.branches()?;
-        let names: Vec<&str> = heads.keys().map(String::as_str).collect();
+        let names: Vec<&str> = heads.keys().map(BranchName::as_str).collect();
         Ok(match (&self.named_branch, Trunk::guess(&names)) {
             (named, _) if names.is_empty() => {
                 Ok(trunk(&named.clone().or(self.repo.head()?.branch).unwrap_or_default(), None))
@@ -215,6 +216,7 @@ impl<'a> Remotes<'a> {
         let observed = self.trunk.remote().and_then(|_| self.observation().trunk?.tip);
         observed
             .into_iter()
+            .map(String::from)
             .chain(tracking)
             .chain(Trunk::USUAL.map(|name| format!("refs/heads/{name}")))
             .collect()

@@ -4,6 +4,7 @@ use std::fs;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::{Job, Observation, Remotes, STATE_PATIENCE};
+use crate::domain::BranchName;
 use crate::domain::facts::Trunk;
 use crate::domain::facts::listing::Listing;
 use crate::domain::time::{self, DAY, HOUR};
@@ -41,8 +42,11 @@ fn round(remotes: &Remotes) -> Result<()> {
     if tickets.is_empty() {
         return Ok(());
     }
-    let wanted: Vec<String> =
-        tickets.iter().filter_map(|name| fs::read_to_string(state.path(&folder).join(name)).ok()).collect();
+    let wanted: Vec<BranchName> = tickets
+        .iter()
+        .filter_map(|name| fs::read_to_string(state.path(&folder).join(name)).ok())
+        .map(BranchName::from)
+        .collect();
     let deadline = Instant::now() + remotes.patience;
     let remotes = &remotes.refreshed()?;
     let outcome = match remotes.trunk.remote() {
@@ -70,7 +74,7 @@ pub(super) struct Round<'a> {
 
 impl Round<'_> {
     /// Returns whether the remote was silent to the end.
-    fn run(&self, wanted: &[String]) -> Result<bool> {
+    fn run(&self, wanted: &[BranchName]) -> Result<bool> {
         let remotes = self.remotes;
         let is_recent = self.known.listed_whole.is_some_and(|at| time::since(clock::now(), at) < HOUR);
         let is_narrow = self.known.crowded && is_recent && self.known.contact.failure().is_none();
@@ -159,7 +163,7 @@ impl Round<'_> {
     }
 
     /// Brings in the commits of the trunk and of the wanted branches, unless they are here already.
-    fn fetch(&self, listing: &Listing, wanted: &[String]) -> std::result::Result<Trunk, Failure> {
+    fn fetch(&self, listing: &Listing, wanted: &[BranchName]) -> std::result::Result<Trunk, Failure> {
         let (remotes, repo) = (self.remotes, self.remotes.repo);
         let local = |reason: String| Failure { reason, timed_out: false };
         let mut trunk = listing.trunk(self.remote, remotes.named_branch.as_deref()).map_err(local)?;

@@ -15,7 +15,7 @@ use crate::domain::board::waiting::{CloneLists, Waiting};
 use crate::domain::facts::listing::CloneRefs;
 use crate::domain::known::Known;
 use crate::domain::time::{self, DAY, HOUR};
-use crate::domain::{Oid, digest};
+use crate::domain::{CloneId, CommitId, digest};
 use crate::host::cancel::Cancel;
 use crate::host::remote::{Job, Remotes};
 use crate::host::state::Stored;
@@ -29,14 +29,14 @@ const IDLE: Duration = DAY.saturating_mul(7);
 const DELETED_AT_ONCE: usize = 100;
 
 /// A clone's id, and its document or why that cannot be read.
-pub type CloneFootprints = (String, std::result::Result<Vec<u8>, String>);
+pub type CloneFootprints = (CloneId, std::result::Result<Vec<u8>, String>);
 
 /// The clones' refs as last fetched or pushed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Index {
     remote: String,
-    pub refs: BTreeMap<String, CloneRef>,
+    pub refs: BTreeMap<CloneId, CloneRef>,
     /// Why the host would not have this clone's ref, and when.
     refused: Option<(String, Timestamp)>,
     /// When this clone last tried to delete idle refs.
@@ -45,7 +45,7 @@ pub(super) struct Index {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct CloneRef {
-    pub commit: Oid,
+    pub commit: CommitId,
     /// By its writer's clock.
     pub written: Timestamp,
     /// By ours.
@@ -67,8 +67,8 @@ impl Index {
         self.refs.iter().map(|(clone, known)| (clone, &known.commit)).eq(listed)
     }
 
-    pub fn carries(&self, clone: &str, document: Option<&[u8]>) -> bool {
-        let carried = self.refs.get(clone).and_then(|known| known.footprints.clone());
+    pub fn carries(&self, clone: &CloneId, document: Option<&[u8]>) -> bool {
+        let carried = self.refs.get(clone.as_str()).and_then(|known| known.footprints.clone());
         carried == document.map(|document| Ok(digest([document], 16)))
     }
 }
@@ -192,24 +192,24 @@ impl Remotes<'_> {
         let (state, fetched) = (&self.repo.state, store.clone_refs()?);
         let copies = state.list("footprints");
         self.update_clone_index(|index| {
-            index.refs.retain(|clone, _| fetched.contains_key(clone));
+            index.refs.retain(|clone, _| fetched.contains_key(clone.as_str()));
             for (clone, commit) in &fetched {
                 let is_current = |known: &CloneRef| {
                     known.commit == *commit
-                        && (copies.contains(clone) || !matches!(known.footprints, Some(Ok(_))))
+                        && (copies.contains(&clone.to_string()) || !matches!(known.footprints, Some(Ok(_))))
                 };
-                if !index.refs.get(clone).is_some_and(is_current) {
+                if !index.refs.get(clone.as_str()).is_some_and(is_current) {
                     index.refs.insert(clone.clone(), self.unpack(store, clone, commit)?);
                 }
             }
             Ok(())
         })?;
-        let gone = copies.iter().filter(|clone| !fetched.contains_key(*clone));
+        let gone = copies.iter().filter(|clone| !fetched.contains_key(clone.as_str()));
         gone.for_each(|clone| state.remove(&format!("footprints/{clone}")));
         Ok(())
     }
 
-    fn unpack(&self, store: &Store, clone: &str, commit: &str) -> Result<CloneRef> {
+    fn unpack(&self, store: &Store, clone: &CloneId, commit: &CommitId) -> Result<CloneRef> {
         let (document, copy) =
             (store.file(commit, FOOTPRINTS, FOOTPRINTS_BYTES), format!("footprints/{clone}"));
         match &document {
@@ -225,7 +225,7 @@ impl Remotes<'_> {
     }
 
     pub(super) fn clone_lists(&self, store: &Store) -> CloneLists {
-        let list = |(clone, known): (String, CloneRef)| {
+        let list = |(clone, known): (CloneId, CloneRef)| {
             let document = store.file(&known.commit, OPERATIONS, limits::DOCUMENT_BYTES).ok().flatten();
             let list = document.and_then(|document| Waiting::decode(&document, &clone));
             (clone, list)
@@ -233,7 +233,7 @@ impl Remotes<'_> {
         self.clone_index().refs.into_iter().map(list).collect()
     }
 
-    pub(super) fn note_clone_ref(&self, store: &Store, commit: &str) -> Result<()> {
+    pub(super) fn note_clone_ref(&self, store: &Store, commit: &CommitId) -> Result<()> {
         store.set_clone_ref(&self.clone, commit)?;
         self.update_clone_index(|index| {
             index.refs.insert(self.clone.clone(), self.unpack(store, &self.clone, commit)?);

@@ -33,8 +33,8 @@ impl Publisher<'_> {
             let seal =
                 Seal { moved_to: Agreed::of(&remotes.board_policy).address, trunk: trunk.clone(), board };
             let Ok(document) = seal.encode() else { return Ok(seal.board) };
-            let commit = self.store.write(&document, base.as_deref())?;
-            match transport.push(&self.store, &commit, base.as_deref())? {
+            let commit = self.store.write(&document, base.as_ref())?;
+            match transport.push(&self.store, &commit, base.as_ref())? {
                 Pushed::Outraced | Pushed::Uncertain(_) if Instant::now() >= self.deadline => break,
                 Pushed::Outraced | Pushed::Uncertain(_) => {}
                 // Sealed, or not for us to write to.

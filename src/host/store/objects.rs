@@ -9,10 +9,10 @@ use std::path::PathBuf;
 use git2::{ObjectFormat, Repository, RepositoryInitOptions};
 use jiff::Timestamp;
 
-use crate::domain::Oid;
 use crate::domain::board::document::Unreadable;
 use crate::domain::board::{Board, limits};
 use crate::domain::facts::listing::{CLONE_REFS, CloneRefs, clone_of};
+use crate::domain::{CloneId, CommitId};
 use crate::host::{Error, Result, clock, platform};
 
 pub const HEAD_REF: &str = "refs/board";
@@ -64,19 +64,23 @@ impl Store {
         Ok(())
     }
 
-    fn id(&self, commit: &str) -> Result<git2::Oid> {
+    fn id(&self, commit: &CommitId) -> Result<git2::Oid> {
         Ok(git2::Oid::from_str_ext(commit, self.repository.object_format())?)
     }
 
-    pub fn has(&self, commit: &str) -> bool {
+    pub fn has(&self, commit: &CommitId) -> bool {
         self.id(commit).is_ok_and(|id| self.repository.find_commit(id).is_ok())
     }
 
     /// The commit that was fetched, and the board in it.
-    pub fn read(&self) -> Result<(Oid, std::result::Result<Board, Unreadable>)> {
+    pub fn read(&self) -> Result<(CommitId, std::result::Result<Board, Unreadable>)> {
         let id = self.repository.refname_to_id(HEAD_REF)?;
-        let not_ours =
-            || Ok((id.to_string(), Err(Unreadable::Damaged(format!("its ref does not hold just a {FILE}")))));
+        let not_ours = || {
+            Ok((
+                id.to_string().into(),
+                Err(Unreadable::Damaged(format!("its ref does not hold just a {FILE}"))),
+            ))
+        };
         let Ok(commit) = self.repository.find_object(id, None)?.into_commit() else { return not_ours() };
         let tree = commit.tree()?;
         // A branch with other files on it is somebody's work, and must never be overwritten.
@@ -88,7 +92,7 @@ impl Store {
             ..=limits::DOCUMENT_BYTES => Board::decode(self.repository.find_blob(entry.id())?.content()),
             _ => Err(Unreadable::Huge),
         };
-        Ok((id.to_string(), board))
+        Ok((id.to_string().into(), board))
     }
 
     /// Whether the board here has earlier commits, which a fetch had better not bring again.
@@ -101,14 +105,14 @@ impl Store {
         let refs = self.repository.references_glob(&format!("{CLONE_REFS}*"))?.flatten();
         let named = refs.filter_map(|found| {
             Some((
-                clone_of(std::str::from_utf8(found.name_bytes()).ok()?)?.to_owned(),
-                found.target()?.to_string(),
+                clone_of(std::str::from_utf8(found.name_bytes()).ok()?)?.into(),
+                found.target()?.to_string().into(),
             ))
         });
         Ok(named.collect())
     }
 
-    pub fn set_clone_ref(&self, clone: &str, commit: &str) -> Result<()> {
+    pub fn set_clone_ref(&self, clone: &CloneId, commit: &CommitId) -> Result<()> {
         self.repository.reference(&format!("{CLONE_REFS}{clone}"), self.id(commit)?, true, "")?;
         Ok(())
     }
@@ -116,7 +120,7 @@ impl Store {
     /// A file in a clone's ref, which anyone who can push may have written; or why it cannot be read.
     pub fn file(
         &self,
-        commit: &str,
+        commit: &CommitId,
         name: &str,
         limit: usize,
     ) -> std::result::Result<Option<Vec<u8>>, String> {
@@ -135,15 +139,15 @@ impl Store {
         }
     }
 
-    pub fn date(&self, commit: &str) -> Option<Timestamp> {
+    pub fn date(&self, commit: &CommitId) -> Option<Timestamp> {
         Timestamp::from_second(self.repository.find_commit(self.id(commit).ok()?).ok()?.time().seconds()).ok()
     }
 
-    pub fn write(&self, document: &[u8], parent: Option<&str>) -> Result<Oid> {
+    pub fn write(&self, document: &[u8], parent: Option<&CommitId>) -> Result<CommitId> {
         self.commit(&[(FILE, document)], parent)
     }
 
-    pub fn commit(&self, files: &[(&str, &[u8])], parent: Option<&str>) -> Result<Oid> {
+    pub fn commit(&self, files: &[(&str, &[u8])], parent: Option<&CommitId>) -> Result<CommitId> {
         let repository = &self.repository;
         let mut tree = repository.treebuilder(None)?;
         for (name, content) in files {
@@ -161,11 +165,12 @@ impl Store {
         let message = "Update the board [skip ci]\n";
         Ok(repository
             .commit(None, &signature, &signature, message, &tree, &parent.iter().collect::<Vec<_>>())?
-            .to_string())
+            .to_string()
+            .into())
     }
 
     /// Drops every object that neither `commit` nor a clone's ref needs. A history with parents is left as it is.
-    pub fn keep_only(&self, commit: Option<&str>) -> Result<()> {
+    pub fn keep_only(&self, commit: Option<&CommitId>) -> Result<()> {
         match commit.filter(|commit| self.has(commit)) {
             Some(commit) => drop(self.repository.reference(HEAD_REF, self.id(commit)?, true, "")?),
             None => drop(self.repository.find_reference(HEAD_REF).and_then(|mut head| head.delete())),

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::objects::Store;
 use super::transport::{Fetched, Transport};
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::board::Board;
 use crate::domain::board::document::Unreadable;
 use crate::domain::board::ledger::Draft;
@@ -46,7 +46,7 @@ impl<'a> Publisher<'a> {
     pub(super) fn run(mut self, must_read: bool, may_write: bool) -> Result<bool> {
         let outcome = if may_write { self.drain(must_read) } else { self.read().map(|()| false) };
         let commit = self.remotes.refreshed()?.ledger()?.commit;
-        if self.store.keep_only(commit.as_deref()).is_err() {
+        if self.store.keep_only(commit.as_ref()).is_err() {
             self.store.reset(self.store.is_sha256)?;
         }
         files::adopt_all(&self.store.path);
@@ -100,9 +100,9 @@ impl<'a> Publisher<'a> {
                     ledger.linear,
                 )
             })?;
-            let parent = base.as_deref().filter(|_| is_linear);
+            let parent = base.as_ref().filter(|_| is_linear);
             let board = match draft {
-                Draft::Idle if remotes.has_new_footprints() && self.is_unproven(base.as_deref())? => {
+                Draft::Idle if remotes.has_new_footprints() && self.is_unproven(base.as_ref())? => {
                     remotes.update_ledger(|ledger, terms| ledger.probe(&remotes.clone, terms.now))?;
                     continue;
                 }
@@ -115,11 +115,11 @@ impl<'a> Publisher<'a> {
                 }
             };
             let sent = Instant::now();
-            let (commit, mut pushed) = self.push(&board, parent, base.as_deref())?;
+            let (commit, mut pushed) = self.push(&board, parent, base.as_ref())?;
             last_loss = (pushed == Pushed::Outraced).then(|| (Instant::now(), sent.elapsed()));
-            if pushed == Pushed::Landed && self.is_unproven(base.as_deref())? && !self.shows(&batch)? {
+            if pushed == Pushed::Landed && self.is_unproven(base.as_ref())? && !self.shows(&batch)? {
                 // It does not belong there.
-                self.transport.push(&self.store, base.as_deref().unwrap_or_default(), Some(&commit))?;
+                self.transport.push(&self.store, base.as_ref().unwrap_or_default(), Some(&commit))?;
                 pushed = Pushed::Denied(ELSEWHERE.to_owned());
             }
             if !matches!(pushed, Pushed::Landed | Pushed::Uncertain(_)) {
@@ -269,7 +269,7 @@ pub(super) fn fetch(
     store: &mut Store,
     is_crowded: bool,
     remote: &str,
-) -> Result<(Option<Oid>, std::result::Result<Board, Unreadable>)> {
+) -> Result<(Option<CommitId>, std::result::Result<Board, Unreadable>)> {
     let mut tries = 0;
     loop {
         tries += 1;

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::clones::{FOOTPRINTS, OPERATIONS};
 use super::publisher::Publisher;
 use super::transport::Update;
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::board::push::Pushed;
 use crate::domain::board::{Board, limits};
 use crate::domain::facts::listing::CLONE_REFS;
@@ -16,12 +16,12 @@ impl Publisher<'_> {
     pub(super) fn push(
         &self,
         board: &Board,
-        parent: Option<&str>,
-        base: Option<&str>,
-    ) -> Result<(Oid, Pushed)> {
+        parent: Option<&CommitId>,
+        base: Option<&CommitId>,
+    ) -> Result<(CommitId, Pushed)> {
         let document = match board.encode() {
             Ok(document) => document,
-            Err(cause) => return Ok((Oid::new(), Pushed::Denied(cause.to_string()))),
+            Err(cause) => return Ok((CommitId::default(), Pushed::Denied(cause.to_string()))),
         };
         let remotes = self.remotes;
         let board = self.transport.board_update(&self.store.write(&document, parent)?, base);
@@ -49,7 +49,7 @@ impl Publisher<'_> {
     }
 
     /// Whether pushes go to another URL, which has yet to show that it is the repository that is fetched.
-    pub(super) fn is_unproven(&self, base: Option<&str>) -> Result<bool> {
+    pub(super) fn is_unproven(&self, base: Option<&CommitId>) -> Result<bool> {
         Ok(self.transport.has_push_url && (base.is_none() || !self.remotes.ledger()?.has_written()))
     }
 
@@ -94,7 +94,7 @@ impl Publisher<'_> {
     /// `None` if the clone's ref needs no change. A list that is decided may stay there.
     fn own_update(&self, list: Option<Vec<u8>>) -> Result<Option<Update>> {
         let remotes = self.remotes;
-        let published = remotes.clone_index().refs.remove(&remotes.clone).map(|own| own.commit);
+        let published = remotes.clone_index().refs.remove(remotes.clone.as_str()).map(|own| own.commit);
         let listed =
             published.and_then(|commit| self.store.file(&commit, OPERATIONS, limits::DOCUMENT_BYTES).ok()?);
         if !remotes.has_new_footprints() && (list.is_none() || list == listed) {

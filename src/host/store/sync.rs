@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use super::publisher::Publisher;
 use crate::domain::facts::listing::CloneRefs;
-use crate::domain::{Oid, time};
+use crate::domain::{CommitId, time};
 use crate::host::remote::{Job, Remotes};
 use crate::host::{Error, Result, clock};
 
 /// What a listing showed of the board's ref, and of the clones' unless those have been read since.
 pub enum Sight {
     Unasked,
-    At(Option<Oid>, Option<CloneRefs>),
+    At(Option<CommitId>, Option<CloneRefs>),
 }
 
 impl Remotes<'_> {

@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::objects::{HEAD_REF, Store};
 use crate::domain::board::push::{Pushed, plain_words};
 use crate::domain::facts::listing::{CLONE_REFS, CloneRefs};
+use crate::domain::{CloneId, CommitId};
 use crate::host::git::{Config, GitCommand, Repo, cause};
 use crate::host::process::{Exit, Output};
 use crate::host::{Result, env};
@@ -119,15 +120,15 @@ impl<'a> Transport<'a> {
     }
 
     /// The remote's ref update is the compare-and-swap: it happens only if the ref is still at `base`.
-    pub fn board_update(&self, commit: &str, base: Option<&str>) -> Update {
+    pub fn board_update(&self, commit: &CommitId, base: Option<&CommitId>) -> Update {
         Update {
             reference: self.reference.to_owned(),
             commit: commit.to_owned(),
-            lease: Some(base.unwrap_or_default().to_owned()),
+            lease: Some(base.unwrap_or_default().to_string()),
         }
     }
 
-    pub fn push(&self, store: &Store, commit: &str, base: Option<&str>) -> Result<Pushed> {
+    pub fn push(&self, store: &Store, commit: &CommitId, base: Option<&CommitId>) -> Result<Pushed> {
         self.push_each(store, [&self.board_update(commit, base)]).map(|[pushed]| pushed)
     }
 
@@ -141,7 +142,10 @@ impl<'a> Transport<'a> {
     pub fn delete(&self, store: &Store, refs: &CloneRefs) -> Result<()> {
         let deletions: Vec<Update> = refs
             .iter()
-            .map(|(clone, commit)| Update { lease: Some(commit.clone()), ..Update::of_clone(clone, "") })
+            .map(|(clone, commit)| Update {
+                lease: Some(commit.to_string()),
+                ..Update::of_clone(clone, &CommitId::default())
+            })
             .collect();
         self.send(store, &deletions.iter().collect::<Vec<_>>()).map(drop)
     }
@@ -168,14 +172,14 @@ impl<'a> Transport<'a> {
 
 pub struct Update {
     reference: String,
-    pub commit: String,
+    pub commit: CommitId,
     /// What the ref must hold; empty if it must be absent.
     lease: Option<String>,
 }
 
 impl Update {
     /// It has one writer, so it needs no lease, and a reply that was lost costs no further push.
-    pub fn of_clone(clone: &str, commit: &str) -> Self {
+    pub fn of_clone(clone: &CloneId, commit: &CommitId) -> Self {
         Self { reference: format!("{CLONE_REFS}{clone}"), commit: commit.to_owned(), lease: None }
     }
 }

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::listing::Content;
 use super::{Library, Snapshot};
+use crate::domain::CommitId;
 use crate::domain::fingerprint;
 use crate::domain::policy::Policy;
 use crate::domain::tasks::{Corpus, Offer, roots};
@@ -18,14 +19,14 @@ use crate::host::cache::Cache;
 use crate::host::git::Repo;
 
 /// How many task warnings `commit` has, under the rules that the policy leaves on.
-pub fn tally(repo: &Repo, policy: &Policy, commit: &str) -> Result<usize> {
+pub fn tally(repo: &Repo, policy: &Policy, commit: &CommitId) -> Result<usize> {
     let levels: Vec<_> = policy.levels.iter().map(|(rule, level)| (rule, level.name())).collect();
     let count = |corpus: &Corpus| policy.enforce(corpus.findings()).len();
     Ok(*remembered(repo, policy, commit, ("task-tallies", levels), count)?)
 }
 
 /// The tasks that are ready in `commit`.
-pub fn offers(repo: &Repo, policy: &Policy, commit: &str) -> Result<Arc<Vec<Offer>>> {
+pub fn offers(repo: &Repo, policy: &Policy, commit: &CommitId) -> Result<Arc<Vec<Offer>>> {
     remembered(repo, policy, commit, ("task-offers", ()), Corpus::ready)
 }
 
@@ -33,7 +34,7 @@ pub fn offers(repo: &Repo, policy: &Policy, commit: &str) -> Result<Arc<Vec<Offe
 fn remembered<V: Default + Serialize + DeserializeOwned>(
     repo: &Repo,
     policy: &Policy,
-    commit: &str,
+    commit: &CommitId,
     (name, inputs): (&str, impl Hash),
     derive: impl FnOnce(&Corpus) -> V,
 ) -> Result<Arc<V>> {

@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::path::PathBuf;
 
 use super::Snapshot;
-use crate::domain::Oid;
+use crate::domain::ObjectId;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::Tasks;
 use crate::domain::tasks::{Role, roots};
@@ -25,7 +25,7 @@ pub struct File {
 
 #[derive(Debug, Clone, PartialEq, Hash)]
 pub(super) enum Content {
-    Blob(Oid),
+    Blob(ObjectId),
     /// It has no key while its stamp cannot be trusted.
     Disk {
         file: PathBuf,

@@ -16,6 +16,7 @@ pub use listing::File;
 use super::cache::Cache;
 use super::git::Repo;
 use super::{Result, trace};
+use crate::domain::CommitId;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::Policy;
 use crate::domain::tasks::{self, Corpus, Document, MAX_FILE_BYTES, Role, Source};
@@ -26,7 +27,7 @@ pub enum Snapshot<'a> {
     /// With the files that are untracked but not ignored.
     WorkTree,
     Staged,
-    Commit(&'a str),
+    Commit(&'a CommitId),
     Empty,
 }
 
@@ -63,7 +64,7 @@ impl<'a> Library<'a> {
     }
 
     /// The work tree's changes since `base`, on top of `trunk`. `None` if a partial clone lacks some of the files.
-    pub fn merged(&mut self, base: &str, trunk: &str) -> Result<Option<Corpus>> {
+    pub fn merged(&mut self, base: &CommitId, trunk: &CommitId) -> Result<Option<Corpus>> {
         let mut whole = |at| -> Result<Option<Vec<Source>>> {
             let (sources, absent) = self.sources(&self.files(at)?)?;
             Ok(absent.is_empty().then_some(sources))

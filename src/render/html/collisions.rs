@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Page;
 use super::graph::{Diagram, Drawing};
 use super::lists::{Chip, Folded};
+use crate::domain::BranchName;
 use crate::domain::collisions::collision::Collision;
 use crate::domain::collisions::piece::Source;
 use crate::verbs::collisions::{Collisions, Compared};
@@ -83,12 +84,12 @@ impl Page<'_> {
     }
 
     /// The other work that this branch collides with.
-    pub(super) fn rivals(&self, branch: Option<&String>) -> Folded<Chip> {
+    pub(super) fn rivals(&self, branch: Option<&BranchName>) -> Folded<Chip> {
         let rivals = branch.and_then(|branch| self.rivals.get(branch.as_str())).into_iter().flatten();
         self.chips(rivals.map(|name| Chip { link: self.search_link(name), ..self.word_chip(name) }))
     }
 
-    pub(super) fn branches(&self, names: &[String]) -> Folded<Chip> {
+    pub(super) fn branches(&self, names: &[BranchName]) -> Folded<Chip> {
         Folded::new(
             names.iter().map(|name| Chip { link: self.search_link(name), ..self.word_chip(name) }),
             60,

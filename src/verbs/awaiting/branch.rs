@@ -1,7 +1,6 @@
 //! Finds the awaited branch's tip, and the receipt for it.
 
 use super::look::Refs;
-use crate::domain::Oid;
 use crate::domain::awaiting::sight::{BranchSight, Gate, Progress, Role, Subject, Trunk};
 use crate::domain::awaiting::{Condition, Memory, Tip};
 use crate::domain::board::document::Receipt;
@@ -11,16 +10,17 @@ use crate::domain::work::History;
 use crate::domain::work::landing::{Branch, landing};
 use crate::domain::work::reflog::Past;
 use crate::domain::work::{Answer, Landing};
+use crate::domain::{BranchName, CommitId};
 use crate::verbs::shared::workspace::Workspace;
 
 pub(super) struct AwaitedBranch<'s> {
     pub workspace: &'s Workspace<'s>,
-    pub name: &'s str,
+    pub name: &'s BranchName,
     pub refs: &'s Refs,
     /// The remote's branches at its last answer, which may be unverified.
     pub listed: &'s crate::host::remote::Refs,
     /// The awaited one among them, and whether this clone has its commits.
-    pub remote: &'s Option<(Oid, bool)>,
+    pub remote: &'s Option<(CommitId, bool)>,
     pub condition: &'s Condition,
     pub memory: &'s Memory,
 }
@@ -115,7 +115,7 @@ impl AwaitedBranch<'_> {
             .board
             .work
             .iter()
-            .filter(|work| work.branch == self.name || work.remote_branch() == self.name);
+            .filter(|work| work.branch == *self.name || work.remote_branch() == self.name);
         named.max_by_key(|work| work.at)
     }
 
@@ -160,7 +160,7 @@ impl AwaitedBranch<'_> {
             recorded,
             watched: self.memory.watched.clone(),
         };
-        let tips: Vec<&str> = trunks.iter().filter_map(|trunk| trunk.tip.as_deref()).collect();
+        let tips: Vec<&CommitId> = trunks.iter().filter_map(|trunk| trunk.tip.as_ref()).collect();
         Ok(match landing(*repo, &branch, trunk_name, &tips)? {
             Landing::Landed { trunk: at, .. }
                 if let Some(trunk) = trunks.iter().find(|trunk| trunk.tip.as_ref() == Some(&at)) =>
@@ -265,6 +265,9 @@ impl AwaitedBranch<'_> {
                 "only the branches of the trunk's remote, {followed}, are followed, and not those of {other}"
             )
         }));
-        Ok(Absence { others: local.chain(self.listed.heads.keys().cloned()).collect(), trace })
+        Ok(Absence {
+            others: local.chain(self.listed.heads.keys().cloned()).map(String::from).collect(),
+            trace,
+        })
     }
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::branch::AwaitedBranch;
-use crate::domain::Oid;
 use crate::domain::awaiting::sight::{Gate, Progress, Reuse, Role, Sight, Subject, Trunk};
 use crate::domain::awaiting::{Branch, Condition, Memory, Wait};
 use crate::domain::board::Wanted;
@@ -14,6 +13,7 @@ use crate::domain::path::RepoPath;
 use crate::domain::rules::cannot_await::{self, Absence};
 use crate::domain::tasks::{Corpus, Target};
 use crate::domain::work::History;
+use crate::domain::{BranchName, CommitId};
 use crate::host::git::Repo;
 use crate::host::remote::Asker;
 use crate::host::trace;
@@ -28,9 +28,9 @@ pub struct Lookout<'l, 'a> {
     /// Whether the last look was taken before the remote had answered, or failed to.
     pub awaits_first_answer: bool,
     /// The tracking refs at the last look.
-    tracking: Option<Vec<Option<Oid>>>,
+    tracking: Option<Vec<Option<CommitId>>>,
     /// The remote tip whose commits were last asked for, and when.
-    wanted: Option<(Oid, Instant)>,
+    wanted: Option<(CommitId, Instant)>,
     /// The last subject and all that it was derived from, so that an idle wait does not search history again.
     derived: Derived,
 }
@@ -58,12 +58,12 @@ impl Derived {
 /// The refs that one look goes by.
 #[derive(Debug)]
 pub(super) struct Refs {
-    pub trunk_name: String,
+    pub trunk_name: BranchName,
     pub trunks: Vec<Trunk>,
     pub doubt: Option<String>,
     /// The local and the tracking ref of the awaited branch.
-    pub local: Option<Oid>,
-    pub tracking: Option<Oid>,
+    pub local: Option<CommitId>,
+    pub tracking: Option<CommitId>,
     pub is_early: bool,
 }
 
@@ -134,11 +134,12 @@ impl<'l, 'a> Lookout<'l, 'a> {
         let tracking = |name: &str| format!("refs/remotes/{}/{name}", remote.unwrap_or_default());
         let name = branch.map_or(&trunk_name, |branch| &branch.name);
         let names = [local(&trunk_name), local(name), tracking(&trunk_name), tracking(name)];
-        let found: BTreeMap<String, Oid> = match trunk_name.is_empty() && branch.is_none() {
+        let found: BTreeMap<String, CommitId> = match trunk_name.is_empty() && branch.is_none() {
             true => BTreeMap::new(),
             false => workspace.repo.refs(&names.each_ref().map(String::as_str))?.into_iter().collect(),
         };
-        let [local_trunk, local, tracked_trunk, tracking] = names.map(|name| found.get(&name).cloned());
+        let [local_trunk, local, tracked_trunk, tracking] =
+            names.map(|name| found.get(name.as_str()).cloned());
         // A push or a fetch in this clone shows that the remote has changed.
         let tracked = vec![tracked_trunk, tracking.clone()];
         if self.tracking.replace(tracked.clone()).is_some_and(|before| before != tracked) {
@@ -150,12 +151,12 @@ impl<'l, 'a> Lookout<'l, 'a> {
             role: Role::Authority,
         });
         let copy = local_trunk.filter(|_| workspace.remotes.trunk != Source::Local).map(|tip| Trunk {
-            label: trunk_name.clone(),
+            label: trunk_name.to_string(),
             tip: Some(tip),
             role: Role::LocalCopy,
         });
         let exempt = branch
-            .map(|branch| exempt_base(workspace, &branch.name, local.as_deref().or(tracking.as_deref())))
+            .map(|branch| exempt_base(workspace, &branch.name, local.as_ref().or(tracking.as_ref())))
             .transpose()?
             .flatten();
         Ok(Refs {
@@ -180,7 +181,7 @@ impl<'l, 'a> Lookout<'l, 'a> {
                 self.want(tip);
             }
         }
-        let (name, memory) = (branch.name.as_str(), &wait.memory);
+        let (name, memory) = (&branch.name, &wait.memory);
         let awaited = AwaitedBranch {
             workspace: self.workspace,
             name,
@@ -201,7 +202,7 @@ impl<'l, 'a> Lookout<'l, 'a> {
     }
 
     /// Another waiter's round lists every branch, but fetches only its own.
-    fn want(&mut self, tip: &Oid) {
+    fn want(&mut self, tip: &CommitId) {
         let poll = self.workspace.policy.awaiting.poll;
         let is_asked = self.wanted.as_ref().is_some_and(|(asked, at)| asked == tip && at.elapsed() < poll);
         if let Some(asker) = self.asker.filter(|_| !is_asked && !self.awaits_first_answer) {
@@ -231,22 +232,34 @@ impl<'l, 'a> Lookout<'l, 'a> {
 }
 
 /// Until the remote has ever answered, the clone's own idea of its trunk serves. Empty if it has none.
-fn trunk_name(workspace: &Workspace) -> anyhow::Result<String> {
-    let known = workspace.last_trunk().map(|trunk| &trunk.branch).or(workspace.policy.trunk.branch.as_ref());
+fn trunk_name(workspace: &Workspace) -> anyhow::Result<BranchName> {
+    let known = workspace.last_trunk().map(|trunk| trunk.branch.as_str()).or(workspace
+        .policy
+        .trunk
+        .branch
+        .as_deref());
     let (None, Some(remote)) = (known, workspace.remotes.trunk.remote()) else {
-        return Ok(known.cloned().unwrap_or_default());
+        return Ok(known.map(BranchName::from).unwrap_or_default());
     };
     let folder = format!("refs/remotes/{remote}/");
     let default = workspace.repo.git(["symbolic-ref", "-q", &format!("{folder}HEAD")]).optional()?;
     if let Some(name) = default.as_ref().and_then(|name| name.strip_prefix(&folder)) {
-        return Ok(name.to_owned());
+        return Ok(name.into());
     }
     let guess = workspace.remotes.local_trunk()?.map(|trunk| trunk.branch).unwrap_or_default();
-    Ok(if crate::domain::facts::Trunk::USUAL.contains(&guess.as_str()) { guess } else { String::new() })
+    Ok(if crate::domain::facts::Trunk::USUAL.contains(&guess.as_str()) {
+        guess
+    } else {
+        BranchName::default()
+    })
 }
 
 /// The exempt branch that the awaited one is bound for, on which it lands as others do on the trunk.
-fn exempt_base(workspace: &Workspace, name: &str, tip: Option<&str>) -> anyhow::Result<Option<Trunk>> {
+fn exempt_base(
+    workspace: &Workspace,
+    name: &BranchName,
+    tip: Option<&CommitId>,
+) -> anyhow::Result<Option<Trunk>> {
     if workspace.policy.trunk.exempt.patterns().is_empty() || workspace.trunk.observed().is_none() {
         return Ok(None);
     }
@@ -254,13 +267,13 @@ fn exempt_base(workspace: &Workspace, name: &str, tip: Option<&str>) -> anyhow::
         workspace.remotes.refs()?.heads,
         workspace.view.board.work.iter().rfind(|work| work.remote_branch() == name),
     );
-    let tip = tip.or(heads.get(name).map(String::as_str));
+    let tip = tip.or(heads.get(name));
     let target = recorded.map_or_else(
         || crate::verbs::shared::target::of(workspace, tip.as_slice(), Some(name)),
         |work| work.target.clone(),
     );
     let label = label_of(workspace, &target);
-    Ok(heads.remove(&target).filter(|_| target != name).map(|tip| Trunk {
+    Ok(heads.remove(target.as_str()).filter(|_| target != name.as_str()).map(|tip| Trunk {
         label,
         tip: Some(tip),
         role: Role::Exempt,
@@ -268,14 +281,14 @@ fn exempt_base(workspace: &Workspace, name: &str, tip: Option<&str>) -> anyhow::
 }
 
 pub(super) fn label_of(workspace: &Workspace, branch: &str) -> String {
-    workspace.remotes.trunk.remote().map_or(branch.to_owned(), |remote| format!("{remote}/{branch}"))
+    workspace.remotes.trunk.remote().map_or(branch.to_string(), |remote| format!("{remote}/{branch}"))
 }
 
 /// What keeps a receipt for `tip` from counting, in the worktrees that have the branch.
-fn recheck(repo: &Repo, branch: &str, tip: &Oid) -> anyhow::Result<Option<Gate>> {
+fn recheck(repo: &Repo, branch: &BranchName, tip: &CommitId) -> anyhow::Result<Option<Gate>> {
     for worktree in repo.worktrees()? {
         match worktree.branch {
-            Some(name) if name == branch => {
+            Some(name) if name == *branch => {
                 let dirty = Repo::open_other(&worktree.path)?.dirty_paths()?;
                 if !dirty.is_empty() {
                     return Ok(Some(Gate::Dirty(dirty)));
@@ -299,7 +312,7 @@ fn task(workspace: &Workspace, id: &str, refs: &Refs, memory: &Memory) -> anyhow
     for trunk in &refs.trunks {
         let Some(tip) = &trunk.tip else { continue };
         // A local trunk that is merely behind may show a task as done that has been opened again.
-        if let Some(newer) = workspace.trunk_tip().filter(|newer| newer != tip)
+        if let Some(newer) = workspace.trunk_tip().filter(|newer| *newer != tip)
             && workspace.repo.is_ancestor(tip, newer)?
         {
             continue;

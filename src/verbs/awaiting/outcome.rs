@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::look::label_of;
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::awaiting::handle::Handle;
 use crate::domain::awaiting::retry::{self, Basis};
 use crate::domain::awaiting::sight::Role;
@@ -34,7 +34,7 @@ pub struct Awaited {
     /// What the last look saw, in words.
     pub observed: String,
     /// The branch's tip, or the trunk's.
-    pub commit: Option<Oid>,
+    pub commit: Option<CommitId>,
     /// The command to run next.
     pub next: Option<String>,
     /// When the trunk met the condition: the files that both it and this checkout have changed.
@@ -100,8 +100,7 @@ pub(super) fn report(
         return workspace.report(awaited, Vec::new());
     }
     let activity = workspace.policy.awaiting.logbook.then(|| logbook::activity(state));
-    let (after, basis) =
-        retry::price(activity.as_ref(), wait.condition.branch().map(|branch| branch.name.as_str()));
+    let (after, basis) = retry::price(activity.as_ref(), wait.condition.branch().map(|branch| &branch.name));
     (awaited.retry_after_s, awaited.retry_basis) = (Some(after.as_secs()), Some(basis));
     awaited.interrupted = call.cancel.is_cancelled();
     let unused = || Handle::new(&workspace.remotes.clone, &identity::unique());
@@ -136,12 +135,12 @@ fn next(workspace: &Workspace, condition: &Condition, verdict: &Verdict) -> Acti
                 _ => None,
             },
         },
-        (_, None) => Action::Update { from: verdict.commit.clone() },
+        (_, None) => Action::Update { from: verdict.commit.clone().map(String::from) },
     }
 }
 
 /// Uncommitted work counts as the checkout's.
-fn overlap(repo: &Repo, trunk: &str) -> host::Result<Vec<RepoPath>> {
+fn overlap(repo: &Repo, trunk: &CommitId) -> host::Result<Vec<RepoPath>> {
     let Some(head) = repo.head()?.commit.filter(|head| head != trunk) else { return Ok(Vec::new()) };
     let Some(base) = repo.merge_base(&head, trunk)?.filter(|base| base != trunk) else {
         return Ok(Vec::new());

@@ -128,7 +128,7 @@ fn branch(workspace: &Workspace, typed: &str) -> anyhow::Result<Branch> {
     // `git branch --all` prints the last of these.
     let prefixes = ["refs/heads/", "refs/remotes/", "remotes/"];
     let name = match prefixes.iter().find_map(|prefix| typed.strip_prefix(prefix)) {
-        Some(name) if workspace.repo.branch_tip(typed)?.is_none() => name,
+        Some(name) if workspace.repo.branch_tip(&typed.into())?.is_none() => name,
         _ => typed,
     };
     if !is_ref_name(name) || name.len() > limits::PATH_BYTES || name == "HEAD" {
@@ -137,10 +137,10 @@ fn branch(workspace: &Workspace, typed: &str) -> anyhow::Result<Branch> {
     let remote = workspace.remotes.trunk.remote();
     let on_remote = remote.and_then(|remote| name.strip_prefix(remote)?.strip_prefix('/'));
     Ok(match on_remote {
-        Some(short) if workspace.repo.branch_tip(name)?.is_none() => {
-            Branch { name: short.to_owned(), remote: remote.map(str::to_owned) }
+        Some(short) if workspace.repo.branch_tip(&name.into())?.is_none() => {
+            Branch { name: short.into(), remote: remote.map(str::to_owned) }
         }
-        _ => Branch { name: name.to_owned(), remote: None },
+        _ => Branch { name: name.into(), remote: None },
     })
 }
 

@@ -132,7 +132,7 @@ impl Subject {
 fn commit(head: &str, call: &Call) -> Result<String> {
     // Even a whole id is looked up, since it may be that of an annotated tag.
     if let Some(commit) = call.repo().ok().and_then(|repo| repo.commit(head).ok().flatten()) {
-        return Ok(commit);
+        return Ok(commit.into());
     }
     ensure!(
         (SHORTEST_HEAD..=64).contains(&head.len()) && head.bytes().all(|byte| byte.is_ascii_hexdigit()),

@@ -46,7 +46,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         }
         _ => {}
     }
-    renamed::follow(workspace, head.branch.as_deref())?;
+    renamed::follow(workspace, head.branch.as_ref())?;
     // A commit on another branch is about to move the session there, so this is the last moment to see that the
     // branch which it was for has landed.
     let has_moved_on = |session: &Session| {

@@ -1,4 +1,5 @@
 use super::pushed_ref::{self, Judged};
+use crate::domain::CommitId;
 use crate::domain::board::op::SessionUpdate;
 use crate::domain::board::{Edit, Ending};
 use crate::domain::facts::pushed::PushedRef;
@@ -46,7 +47,7 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
     if let Some(landing) =
         pushed.iter().find(|pushed| verdicts.stopping.is_empty() && is_to_trunk(workspace, pushed))
     {
-        prepare_landing(workspace, &landing.local)?;
+        prepare_landing(workspace, &landing.local.as_str().into())?;
     }
     write::heartbeat(workspace, write::session_update(workspace, None, false), true)?;
     background::wish(workspace, false);
@@ -101,7 +102,7 @@ fn judge_all(workspace: &mut Workspace, pushed: &[PushedRef]) -> anyhow::Result<
 
 /// No hook runs after a push. Neighbours whose work it lands are closed now, and their records cover a second try.
 /// The pusher may go on if the host refuses, so its session only gets the mark by which any clone sees the landing.
-fn prepare_landing(workspace: &mut Workspace, tip: &str) -> anyhow::Result<()> {
+fn prepare_landing(workspace: &mut Workspace, tip: &CommitId) -> anyhow::Result<()> {
     let (clone, me) = (workspace.remotes.clone.clone(), workspace.view.worker.id.clone());
     let mut ops = close::operations(workspace, |session| session.clone == clone && session.is_open());
     for op in &mut ops {

@@ -11,6 +11,7 @@ use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::short;
 use crate::domain::work::History;
+use crate::domain::{BranchName, CommitId};
 use crate::host::workplans::Snapshot;
 use crate::verbs::shared::collisions;
 use crate::verbs::shared::judge::fairly;
@@ -32,20 +33,20 @@ pub struct Judged {
 pub fn judge(
     workspace: &mut Workspace,
     pushed: &PushedRef,
-    tip: &str,
+    tip: &CommitId,
     is_on_remote: bool,
 ) -> anyhow::Result<Judged> {
     let repo = workspace.repo;
     let origin = origin(workspace, pushed);
-    renamed::follow(workspace, origin.branch.as_deref())?;
-    let new = repo.new_commits(tip, pushed.remote.as_deref().as_slice(), workspace.trunk_tip())?;
+    renamed::follow(workspace, origin.branch.as_ref())?;
+    let new = repo.new_commits(tip, pushed.remote.as_ref().as_slice(), workspace.trunk_tip())?;
     let files = change::fold(repo.changes_in(&new.commits)?);
     let uses = tag_uses(workspace, pushed, tip, is_on_remote)?;
     if files.is_empty() && uses.is_empty() {
         return Ok(Judged::default());
     }
     let position = position(workspace, tip, &origin, pushed.remote_ref.starts_with("refs/tags/"))?;
-    let base = if new.commits.is_empty() { Some(tip) } else { new.base.as_deref() };
+    let base = if new.commits.is_empty() { Some(tip) } else { new.base.as_ref() };
     let subject = Subject {
         origin,
         files: &files,
@@ -63,7 +64,7 @@ pub fn judge(
     };
     let mut verdict = judge(workspace)?;
     let collisions = match subject.origin.remote_branch {
-        Some(_) => collisions::change::of_push(workspace, subject.origin.branch.as_deref(), tip),
+        Some(_) => collisions::change::of_push(workspace, subject.origin.branch.as_ref(), tip),
         None => Vec::new(),
     };
     if !verdict.findings.iter().chain(&collisions).any(Finding::refuses) {
@@ -85,15 +86,14 @@ fn origin(workspace: &Workspace, pushed: &PushedRef) -> Origin {
     let branch = match pushed.local_ref.as_str() {
         typed if typed.starts_with("HEAD") || typed.starts_with('@') => workspace.head.branch.as_deref(),
         typed if typed.starts_with("refs/") => typed.strip_prefix("refs/heads/"),
-        typed => typed
-            .split(['~', '^'])
-            .next()
-            .filter(|name| workspace.repo.branch_tip(name).is_ok_and(|tip| tip.is_some())),
+        typed => typed.split(['~', '^']).next().filter(|name| {
+            workspace.repo.branch_tip(&BranchName::from(*name)).is_ok_and(|tip| tip.is_some())
+        }),
     };
-    let remote_branch = pushed.remote_ref.strip_prefix("refs/heads/").map(str::to_owned);
+    let remote_branch = pushed.remote_ref.strip_prefix("refs/heads/").map(BranchName::from);
     let remote_tip = pushed.remote.clone().filter(|_| remote_branch.is_some());
     Origin {
-        branch: branch.map(str::to_owned),
+        branch: branch.map(BranchName::from),
         remote_branch,
         remote_tip,
         is_committed: true,
@@ -101,13 +101,18 @@ fn origin(workspace: &Workspace, pushed: &PushedRef) -> Origin {
     }
 }
 
-fn position(workspace: &Workspace, tip: &str, origin: &Origin, is_tag: bool) -> anyhow::Result<Position> {
+fn position(
+    workspace: &Workspace,
+    tip: &CommitId,
+    origin: &Origin,
+    is_tag: bool,
+) -> anyhow::Result<Position> {
     let is_checked_out =
         workspace.head.commit.as_deref() == Some(tip) && origin.branch == workspace.head.branch;
     let mut position = if is_checked_out {
         position::of_checkout(workspace)?
     } else {
-        position::of_commits(workspace, &[tip], origin.branch.as_deref())
+        position::of_commits(workspace, &[tip], origin.branch.as_ref())
     };
     if is_tag
         || origin.remote_branch.as_ref().is_some_and(|branch| workspace.policy.trunk.exempt.matches(branch))
@@ -138,7 +143,7 @@ fn position(workspace: &Workspace, tip: &str, origin: &Origin, is_tag: bool) -> 
 fn tag_uses(
     workspace: &Workspace,
     pushed: &PushedRef,
-    tip: &str,
+    tip: &CommitId,
     is_on_remote: bool,
 ) -> anyhow::Result<Vec<NewUse>> {
     let ids: Vec<_> = workspace
@@ -173,7 +178,7 @@ fn tag_uses(
 }
 
 /// `v1` on the commit of `v1.4.0` is meant to move, and is no release of its own.
-fn is_alias(workspace: &Workspace, tag: &str, tip: &str) -> anyhow::Result<bool> {
+fn is_alias(workspace: &Workspace, tag: &str, tip: &CommitId) -> anyhow::Result<bool> {
     Ok(workspace.repo.tags_at(tip)?.iter().any(|other| {
         other.strip_prefix(tag).is_some_and(|rest| {
             rest.starts_with('.') && rest.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit())
@@ -182,7 +187,7 @@ fn is_alias(workspace: &Workspace, tag: &str, tip: &str) -> anyhow::Result<bool>
 }
 
 /// Puts on the board what lets any clone recognise this branch when it lands.
-fn record_work(workspace: &mut Workspace, subject: &Subject, tip: &str) -> anyhow::Result<()> {
+fn record_work(workspace: &mut Workspace, subject: &Subject, tip: &CommitId) -> anyhow::Result<()> {
     let origin = &subject.origin;
     let name = origin.branch.as_ref().or(origin.remote_branch.as_ref());
     let Some(mut topic) = name.and_then(|name| write::topic(workspace, name)) else { return Ok(()) };
@@ -207,7 +212,7 @@ fn record_work(workspace: &mut Workspace, subject: &Subject, tip: &str) -> anyho
     let has_branch = workspace.view.session().is_some_and(|session| session.branch.is_some());
     update.topic = Some(topic).filter(|_| !is_detached || has_branch);
     update.branch = origin.branch.clone().filter(|_| origin.branch == workspace.head.branch);
-    update.target = target::of(workspace, &[tip], origin.branch.as_deref());
+    update.target = target::of(workspace, &[tip], origin.branch.as_ref());
     write::describe(workspace, &mut update, tip);
     let op = write::op(workspace, Edit::Heartbeat { renew: true }, update);
     if workspace.view.board.is_outdated_by(&op, &workspace.view.terms) {

@@ -2,12 +2,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Posted, Posting, addressee, post};
-use crate::domain::Oid;
 use crate::domain::board::{Edit, Item, limits};
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::rules::handover_unpushed::{self, Lacking};
 use crate::domain::work::History;
+use crate::domain::{BranchName, CommitId};
 use crate::host::git::Repo;
 use crate::verbs::shared::arguments;
 use crate::verbs::shared::session::write;
@@ -43,7 +43,7 @@ impl Verb for Handover {
             } else {
                 repo.branches_and_tracking(Some(remote))?.1
             };
-            if repo.count_beyond(&[tip], known.values().map(String::as_str))? > 0 {
+            if repo.count_beyond(&[tip], known.values())? > 0 {
                 let lacking = lacking(repo, branch, tip, known.get(branch))?;
                 let again = Action::Handover { note: text, to: self.to };
                 let finding = handover_unpushed::finding(branch, remote, lacking, again);
@@ -64,7 +64,12 @@ impl Verb for Handover {
     }
 }
 
-fn lacking(repo: &Repo, branch: &str, tip: &str, on_remote: Option<&Oid>) -> anyhow::Result<Lacking> {
+fn lacking(
+    repo: &Repo,
+    branch: &BranchName,
+    tip: &CommitId,
+    on_remote: Option<&CommitId>,
+) -> anyhow::Result<Lacking> {
     let Some(pushed) = on_remote.filter(|pushed| repo.is_ancestor(pushed, tip) != Ok(true)) else {
         return Ok(Lacking::Nothing);
     };

@@ -3,6 +3,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Posted, Posting, post};
+use crate::domain::BranchName;
 use crate::domain::board::{Edit, Work, limits};
 use crate::domain::note::Note;
 use crate::domain::text;
@@ -26,15 +27,16 @@ impl Verb for Review {
         let workspace = &mut Workspace::asked(call)?;
         let branch = self
             .branch
+            .map(BranchName::from)
             .or(workspace.head.branch.clone())
             .context("HEAD is detached; name the branch to review")?;
         let (view, local) = (&workspace.view, branch);
         let branch =
             view.board.work_on(&view.worker.clone, &local).map_or(&local, Work::remote_branch).clone();
         if workspace.last_trunk().is_some_and(|trunk| trunk.branch == branch) {
-            workspace.notes.push(Note::ReviewOfTrunk(branch.clone()));
+            workspace.notes.push(Note::ReviewOfTrunk(branch.to_string()));
         }
-        if !workspace.remotes.refs()?.heads.contains_key(&branch) {
+        if !workspace.remotes.refs()?.heads.contains_key(branch.as_str()) {
             if workspace.repo.branch_tip(&local)?.is_none() {
                 bail!("there is no branch {}, here or on the remote", text::quoted(&branch, 100));
             }
@@ -43,13 +45,15 @@ impl Verb for Review {
                 remote.map(|remote| Note::NotPushed { branch: branch.clone(), remote: remote.to_owned() }),
             );
         }
-        let tip = workspace.remotes.refs()?.heads.remove(&branch).or(workspace.repo.branch_tip(&local)?);
+        let tip =
+            workspace.remotes.refs()?.heads.remove(branch.as_str()).or(workspace.repo.branch_tip(&local)?);
         let tip = tip.filter(|tip| {
             workspace.trunk_tip().is_some_and(|trunk| workspace.repo.is_ancestor(tip, trunk) != Ok(true))
         });
         let author =
             workspace.view.board.sessions.iter().rfind(|session| session.branch.as_ref() == Some(&local));
-        let words = author.map_or_else(|| branch.clone(), |author| format!("{branch}: {}", author.intent));
+        let words =
+            author.map_or_else(|| branch.to_string(), |author| format!("{branch}: {}", author.intent));
         post(
             workspace,
             Posting::Asked,

@@ -95,7 +95,7 @@ fn task(
     let name = here.as_ref().map_or(Some(typed), |task| task.claim.as_deref());
     let mut on_trunk = name.and_then(|name| facts::trunk_workplans(workspace, &workplans)?.standing(name));
     if let (Some(here), Some(there), Some(trunk)) = (&here, &on_trunk, workspace.trunk_tip())
-        && number_reuse::is_successor(workspace, here, workspace.head.commit.as_deref(), there, trunk)?
+        && number_reuse::is_successor(workspace, here, workspace.head.commit.as_ref(), there, trunk)?
     {
         on_trunk = None;
     }

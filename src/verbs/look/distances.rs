@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::domain::CommitId;
 use crate::domain::board::Session;
 use crate::domain::work::History;
 use crate::host::cache::Cache;
@@ -19,11 +20,11 @@ pub enum Distance {
 
 /// By the id of each open session.
 pub fn of_sessions(workspace: &Workspace) -> HashMap<String, Distance> {
-    let (repo, trunk) = (workspace.repo, workspace.trunk.observed().and_then(|trunk| trunk.tip.as_deref()));
+    let (repo, trunk) = (workspace.repo, workspace.trunk.observed().and_then(|trunk| trunk.tip.as_ref()));
     let branches = repo.branches_and_tracking(None).map(|(local, _)| local).unwrap_or_default();
     let mut cache: Cache<Option<usize>> = Cache::open(&repo.state, "distances", 0);
     // `must_precede` tells a trunk that has grown from one that was rewritten, or is newer than ours.
-    let mut lacking = |commit: &str, must_precede: bool| {
+    let mut lacking = |commit: &CommitId, must_precede: bool| {
         let trunk = trunk?;
         let key = format!("{commit} {trunk} {must_precede}");
         let count = || {

@@ -12,6 +12,7 @@ use jiff::Timestamp;
 
 use self::distances::Distance;
 use self::plans::Basis;
+use crate::domain::BranchName;
 use crate::domain::board::view::OpenWork;
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
@@ -71,12 +72,12 @@ pub struct Team {
 pub struct Holder {
     pub name: String,
     pub user: String,
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
     pub is_in_review: bool,
 }
 
 pub struct Checkout {
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
     pub joining: Joining,
     pub next: String,
 }

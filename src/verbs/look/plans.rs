@@ -4,17 +4,17 @@ use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
 use crate::domain::tasks::{Corpus, roots};
 use crate::domain::work::History;
-use crate::domain::{Oid, policy};
+use crate::domain::{CommitId, policy};
 use crate::host::workplans::Library;
 use crate::verbs::shared::workspace::Workspace;
 
 /// What the plans and the policy were read from.
 pub struct Basis {
-    pub head: Option<Oid>,
+    pub head: Option<CommitId>,
     /// They have uncommitted changes. Only the site says so.
     pub is_edited: bool,
     /// The trunk's name and tip, if it has changes to the plans that the checkout lacks and the pages show.
-    pub trunk: Option<(String, Oid)>,
+    pub trunk: Option<(String, CommitId)>,
     /// It has such changes, but they cannot be read.
     pub is_outdated: bool,
 }

@@ -57,11 +57,11 @@ impl Look {
 
     fn task<'a>(&'a self, task: &'a Entry) -> Subject<'a> {
         let holder = self.team.as_ref().and_then(|team| team.holders.get(&task.id));
-        let held = holder
-            .into_iter()
-            .flat_map(|holder| [&holder.name, &holder.user].into_iter().chain(&holder.branch));
+        let held = holder.into_iter().flat_map(|holder| {
+            [holder.name.as_str(), &holder.user].into_iter().chain(holder.branch.as_deref())
+        });
         Subject {
-            names: held.chain([&task.owner, &task.reply_from]).map(String::as_str).collect(),
+            names: held.chain([task.owner.as_str(), &task.reply_from]).collect(),
             texts: [&task.id, &task.title, &task.state, &task.reason]
                 .into_iter()
                 .chain(&task.plan)
@@ -80,8 +80,8 @@ fn finds_session(query: &Query, session: &SessionView, team: &Team) -> bool {
     query.finds(&Subject {
         names: [&session.name, &session.user, &session.host]
             .into_iter()
-            .chain(&session.branch)
             .map(String::as_str)
+            .chain(session.branch.as_deref())
             .collect(),
         texts: texts.chain([session.state.name()]).collect(),
         paths: if session.paths.is_empty() { &session.unlanded } else { &session.paths },
@@ -105,12 +105,12 @@ fn piece(piece: &Compared) -> Subject<'_> {
 
 fn collision<'a>(one: &'a Collision, users: &HashMap<&String, &'a String>) -> Subject<'a> {
     let own_user = one.of.as_ref().and_then(|name| users.get(name).copied());
-    let names = [&one.of, &one.user, &one.branch].into_iter().flatten().chain(own_user).chain([&one.with]);
-    Subject {
-        names: names.map(String::as_str).collect(),
-        paths: std::slice::from_ref(&one.path),
-        ..Subject::default()
-    }
+    let names = [one.of.as_deref(), one.user.as_deref(), one.branch.as_deref()]
+        .into_iter()
+        .flatten()
+        .chain(own_user.map(String::as_str))
+        .chain([one.with.as_str()]);
+    Subject { names: names.collect(), paths: std::slice::from_ref(&one.path), ..Subject::default() }
 }
 
 fn item(item: &OpenWork) -> Subject<'_> {

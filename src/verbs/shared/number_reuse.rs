@@ -1,5 +1,6 @@
 //! Backlog.md gives the number of an archived task out again. This finds the new task where the trunk does not have it yet.
 
+use crate::domain::CommitId;
 use crate::domain::awaiting::sight::{Reuse, Trunk};
 use crate::domain::board::Wanted;
 use crate::domain::tasks::Standing;
@@ -12,13 +13,13 @@ pub fn find(workspace: &Workspace, id: &str, standings: &[(Trunk, Standing)]) ->
     let archived = standings.iter().find(|(_, task)| task.is_archived);
     let Some((Trunk { tip: Some(archive_tip), .. }, archived)) = archived else { return Ok(Reuse::NotSeen) };
     for (trunk, task) in standings {
-        if is_successor(workspace, task, trunk.tip.as_deref(), archived, archive_tip)? {
+        if is_successor(workspace, task, trunk.tip.as_ref(), archived, archive_tip)? {
             return Ok(Reuse::Seen(format!("a new task on {} has its number", trunk.label)));
         }
     }
     let here = workplans::load(workspace.repo, &workspace.policy, Snapshot::WorkTree)?;
     if let Some(task) = here.standing(id)
-        && is_successor(workspace, &task, workspace.head.commit.as_deref(), archived, archive_tip)?
+        && is_successor(workspace, &task, workspace.head.commit.as_ref(), archived, archive_tip)?
     {
         return Ok(Reuse::Seen("a new task in this checkout has its number".to_owned()));
     }
@@ -29,9 +30,9 @@ pub fn find(workspace: &Workspace, id: &str, standings: &[(Trunk, Standing)]) ->
 pub fn is_successor(
     workspace: &Workspace,
     task: &Standing,
-    tip: Option<&str>,
+    tip: Option<&CommitId>,
     archived: &Standing,
-    archive_tip: &str,
+    archive_tip: &CommitId,
 ) -> anyhow::Result<bool> {
     if task.is_archived || !archived.is_archived {
         return Ok(false);

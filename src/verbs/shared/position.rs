@@ -3,6 +3,7 @@
 use crate::domain::facts::{Allowance, Position, Trunk};
 use crate::domain::repair::Action;
 use crate::domain::work::History;
+use crate::domain::{BranchName, CommitId};
 use crate::host::git::distance::Distance;
 use crate::host::marks::Marks;
 use crate::verbs::shared::target;
@@ -11,8 +12,8 @@ use crate::verbs::shared::workspace::Workspace;
 /// Where the checkout stands. A merge in progress counts as made.
 pub fn of_checkout(workspace: &Workspace) -> anyhow::Result<Position> {
     let merge_heads = workspace.repo.merge_heads();
-    let heads: Vec<&str> = workspace.head.commit.iter().chain(&merge_heads).map(String::as_str).collect();
-    let mut position = of_commits(workspace, &heads, branch_in_hand(workspace).as_deref());
+    let heads: Vec<&CommitId> = workspace.head.commit.iter().chain(&merge_heads).collect();
+    let mut position = of_commits(workspace, &heads, branch_in_hand(workspace).as_ref());
     if position.excess(&workspace.policy).is_some()
         && (workspace.repo.operation_in_progress()?.is_some() || has_open_conflict(workspace))
     {
@@ -22,11 +23,11 @@ pub fn of_checkout(workspace: &Workspace) -> anyhow::Result<Position> {
 }
 
 /// The branch that is checked out, or that a rebase has detached HEAD from.
-pub fn branch_in_hand(workspace: &Workspace) -> Option<String> {
+pub fn branch_in_hand(workspace: &Workspace) -> Option<BranchName> {
     workspace.head.branch.clone().or_else(|| workspace.repo.rebased_branch())
 }
 
-pub fn of_commits(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -> Position {
+pub fn of_commits(workspace: &Workspace, heads: &[&CommitId], branch: Option<&BranchName>) -> Position {
     let mut is_exempt =
         heads.is_empty() || branch.is_some_and(|branch| workspace.policy.trunk.exempt.matches(branch));
     let behind = workspace.trunk.derive(|trunk| {
@@ -60,11 +61,9 @@ pub fn of_commits(workspace: &Workspace, heads: &[&str], branch: Option<&str>) -
 /// Whether `update` met a conflict with a trunk commit that HEAD still lacks.
 fn has_open_conflict(workspace: &Workspace) -> bool {
     let lacks = |trunk: &String| {
-        workspace
-            .head
-            .commit
-            .as_ref()
-            .is_some_and(|head| workspace.repo.is_ancestor(trunk, head).is_ok_and(|has| !has))
+        workspace.head.commit.as_ref().is_some_and(|head| {
+            workspace.repo.is_ancestor(&trunk.as_str().into(), head).is_ok_and(|has| !has)
+        })
     };
     Marks::conflicted(workspace.repo).keys().iter().any(lacks)
 }

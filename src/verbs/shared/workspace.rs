@@ -15,6 +15,7 @@ use crate::domain::note::Note;
 use crate::domain::policy::Policy;
 use crate::domain::rules::policy_invalid;
 use crate::domain::time;
+use crate::domain::{BranchName, CommitId};
 use crate::host::git::{Head, Repo};
 use crate::host::remote::{Answer, Remotes};
 use crate::host::{self, identity};
@@ -92,7 +93,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// `branch` is one on the remote whose commits are wanted too.
-    pub fn ask(&mut self, patience: Duration, branch: Option<&str>) -> anyhow::Result<()> {
+    pub fn ask(&mut self, patience: Duration, branch: Option<&BranchName>) -> anyhow::Result<()> {
         if self.remotes.uses_network() && !self.call.offline {
             let remote = self.remotes.trunk.remote().or(self.remotes.board_remote()).unwrap_or_default();
             self.call.progress.status(&format!("asking {remote}"));
@@ -175,8 +176,8 @@ impl<'a> Workspace<'a> {
         self.view = view(remotes, self.view.worker.clone(), ledger, answer);
         self.view.terms.target = crate::verbs::shared::target::of(
             self,
-            self.head.commit.as_deref().as_slice(),
-            crate::verbs::shared::position::branch_in_hand(self).as_deref(),
+            self.head.commit.as_ref().as_slice(),
+            crate::verbs::shared::position::branch_in_hand(self).as_ref(),
         );
         self.view.has_state = self.state_fault.is_none();
 
@@ -201,8 +202,8 @@ impl<'a> Workspace<'a> {
         self.trunk.latest().map(|(trunk, _)| trunk)
     }
 
-    pub fn trunk_tip(&self) -> Option<&str> {
-        self.last_trunk()?.tip.as_deref()
+    pub fn trunk_tip(&self) -> Option<&CommitId> {
+        self.last_trunk()?.tip.as_ref()
     }
 
     pub fn origin(&self) -> Origin {

@@ -3,7 +3,7 @@
 use super::Method;
 use super::combine::combine;
 use super::incoming::Incoming;
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
@@ -14,7 +14,7 @@ use crate::verbs::shared::workspace::Workspace;
 pub enum Applied {
     Moved {
         method: Method,
-        head: Oid,
+        head: CommitId,
     },
     /// Nothing was changed.
     Refused(Box<Finding>),
@@ -34,7 +34,7 @@ pub fn apply(workspace: &Workspace, incoming: &Incoming, again: Action) -> anyho
     };
 
     let moving = Move::prepare(repo, &workspace.call.cancel)?;
-    let old_tree = tree_or_empty(repo, workspace.head.commit.as_deref())?;
+    let old_tree = tree_or_empty(repo, workspace.head.commit.as_ref())?;
     let staged = match repo.transplant(&old_tree, &moving.from.staged, &repo.obtain_tree(&new)?)? {
         Ok(staged) => staged,
         Err(files) => return conflict(&files, "your staged work"),

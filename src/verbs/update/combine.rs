@@ -2,7 +2,7 @@
 
 use super::Method;
 use super::incoming::Incoming;
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::work::History;
 use crate::host::git::Repo;
 use crate::host::git::merging::Clean;
@@ -13,14 +13,18 @@ use crate::verbs::shared::workspace::Workspace;
 const REBASED_AT_MOST: usize = 200;
 
 /// Returns the method, and the new commit or the files that conflict. New commits are written to `repo`.
-pub fn combine(workspace: &Workspace, repo: &Repo, incoming: &Incoming) -> anyhow::Result<(Method, Clean)> {
-    let theirs = incoming.commit.as_str();
-    let ours = match workspace.head.commit.as_deref() {
+pub fn combine(
+    workspace: &Workspace,
+    repo: &Repo,
+    incoming: &Incoming,
+) -> anyhow::Result<(Method, Clean<CommitId>)> {
+    let theirs = &incoming.commit;
+    let ours = match workspace.head.commit.as_ref() {
         Some(ours) if !repo.is_ancestor(ours, theirs)? => ours,
         _ => return Ok((Method::FastForward, Ok(theirs.to_owned()))),
     };
     let landed = compare::landed(workspace, ours, theirs);
-    let landed: Vec<&str> = landed.iter().map(String::as_str).collect();
+    let landed: Vec<&CommitId> = landed.iter().collect();
 
     let mut rebase_conflicts = None;
     if let Some(commits) = commits_to_rebase(workspace, ours, incoming, &landed)? {
@@ -46,19 +50,18 @@ pub fn combine(workspace: &Workspace, repo: &Repo, incoming: &Incoming) -> anyho
 /// commits of `ours` that the incoming commit has in another form.
 fn commits_to_rebase(
     workspace: &Workspace,
-    ours: &str,
+    ours: &CommitId,
     incoming: &Incoming,
-    landed: &[&str],
-) -> anyhow::Result<Option<Vec<Oid>>> {
+    landed: &[&CommitId],
+) -> anyhow::Result<Option<Vec<CommitId>>> {
     let remote_branches = match workspace.remotes.trunk.remote() {
         Some(_) => workspace.remotes.refs()?.heads,
         None => Default::default(),
     };
-    let published: Vec<&str> =
-        remote_branches.values().map(String::as_str).chain(workspace.trunk_tip()).collect();
+    let published: Vec<&CommitId> = remote_branches.values().chain(workspace.trunk_tip()).collect();
     let is_pushed = workspace.head.branch.as_ref().is_some_and(|branch| remote_branches.contains_key(branch));
 
-    let mut left_out = vec![incoming.dropped.as_deref().unwrap_or(&incoming.commit)];
+    let mut left_out = vec![incoming.dropped.as_ref().unwrap_or(&incoming.commit)];
     // Leaving landed commits out of a pushed branch would rewrite what it has pushed.
     if !is_pushed && !landed.contains(&ours) {
         left_out.extend(landed);

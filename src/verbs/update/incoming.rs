@@ -5,20 +5,20 @@ use anyhow::{anyhow, bail};
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::work::History;
-use crate::domain::{Oid, short};
+use crate::domain::{CommitId, short};
 use crate::host::remote::Answer;
 use crate::verbs::Failure;
 use crate::verbs::shared::workspace::Workspace;
 
 /// A commit that the user's repository has, with all that it needs.
 pub struct Incoming {
-    pub commit: Oid,
+    pub commit: CommitId,
     /// Its name in messages.
     pub label: String,
     /// Its name in a git command.
     pub revision: String,
     /// The newest commit of the checkout that the trunk once had and has since dropped.
-    pub dropped: Option<Oid>,
+    pub dropped: Option<CommitId>,
 }
 
 /// The trunk's remote followed by a slash, or nothing if the clone has no remote.
@@ -63,11 +63,11 @@ pub fn named(workspace: &mut Workspace, from: &str) -> anyhow::Result<Incoming> 
     if workspace.remotes.trunk.remote().is_some() && !commit.starts_with(from) {
         note_if_unverified(workspace, from);
     }
-    let label = if from == commit { short(from) } else { from }.to_owned();
+    let label = if commit == from { short(from) } else { from }.to_owned();
     Ok(Incoming { revision: short(&commit).to_owned(), commit, label, dropped: None })
 }
 
-fn named_with_remote(workspace: &Workspace, remote: &str, from: &str) -> anyhow::Result<Option<Oid>> {
+fn named_with_remote(workspace: &Workspace, remote: &str, from: &str) -> anyhow::Result<Option<CommitId>> {
     let repo = workspace.repo.without_mirror();
     let name = from.strip_prefix(&remote_prefix(workspace)).unwrap_or(from);
     let again = Action::Update { from: Some(from.to_owned()) };
@@ -105,7 +105,7 @@ fn note_if_unverified(workspace: &mut Workspace, label: &str) {
 }
 
 /// Fetches a ref or a commit. A remote that has just failed to answer is not tried again.
-fn fetch(workspace: &Workspace, remote: &str, source: &str) -> anyhow::Result<Oid> {
+fn fetch(workspace: &Workspace, remote: &str, source: &str) -> anyhow::Result<CommitId> {
     if let Some(reason) = workspace.trunk.reason() {
         bail!("{reason}");
     }
@@ -118,7 +118,7 @@ struct RemoteBranch<'a> {
     remote: &'a str,
     name: &'a str,
     /// Its tip when the remote last answered.
-    listed: &'a str,
+    listed: &'a CommitId,
 }
 
 impl RemoteBranch<'_> {
@@ -128,9 +128,9 @@ impl RemoteBranch<'_> {
 
     /// Returns the branch's tip, fetching it if need be. While the remote is unverified, returns the newest tip that
     /// the user's repository has. `again` is the `update` to run after the user has fetched by hand.
-    fn obtain(&self, workspace: &Workspace, again: Action) -> anyhow::Result<Oid> {
+    fn obtain(&self, workspace: &Workspace, again: Action) -> anyhow::Result<CommitId> {
         let tracked = workspace.repo.without_mirror().commit(&self.tracking_ref())?;
-        if workspace.answer == Some(Answer::Served) && tracked.as_deref() == Some(self.listed) {
+        if workspace.answer == Some(Answer::Served) && tracked.as_ref() == Some(self.listed) {
             return Ok(self.listed.to_owned());
         }
         let source = format!("refs/heads/{}", self.name);
@@ -147,7 +147,11 @@ impl RemoteBranch<'_> {
     }
 
     /// The tip to go on with when nothing can be fetched, if there is one. `tracked` is the tracking ref's commit.
-    fn already_fetched(&self, workspace: &Workspace, tracked: Option<Oid>) -> anyhow::Result<Option<Oid>> {
+    fn already_fetched(
+        &self,
+        workspace: &Workspace,
+        tracked: Option<CommitId>,
+    ) -> anyhow::Result<Option<CommitId>> {
         let repo = workspace.repo;
         let has_listed = repo.owns(self.listed)?;
         let Some(tracked) = tracked else { return Ok(has_listed.then(|| self.listed.to_owned())) };
@@ -156,7 +160,7 @@ impl RemoteBranch<'_> {
             return Ok(None);
         }
         // Our mirror may lack the history to tell. Then the tracking ref counts, as it does for git.
-        let is_outdated = tracked != self.listed && repo.is_ancestor(&tracked, self.listed) == Ok(true);
+        let is_outdated = tracked != *self.listed && repo.is_ancestor(&tracked, self.listed) == Ok(true);
         if has_listed && (is_verified || is_outdated) {
             return Ok(Some(self.listed.to_owned()));
         }

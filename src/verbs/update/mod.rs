@@ -11,7 +11,7 @@ use incoming::{Incoming, remote_prefix};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
@@ -53,7 +53,7 @@ pub struct Updated {
     pub method: Method,
     /// How many commits came in.
     pub commits: usize,
-    pub head: Option<Oid>,
+    pub head: Option<CommitId>,
 }
 
 impl Verb for Update {
@@ -102,7 +102,7 @@ impl Update {
         if from.is_none() {
             // Whatever stood in the way, being behind must not now keep the work from being committed.
             let unreached = if has_succeeded { None } else { workspace.trunk_tip() };
-            Marks::conflicted(workspace.repo).set(unreached.into_iter().map(str::to_owned).collect());
+            Marks::conflicted(workspace.repo).set(unreached.into_iter().map(CommitId::to_string).collect());
         }
         let (updated, refusal) = outcome?;
 
@@ -131,11 +131,11 @@ fn ask_remote(workspace: &mut Workspace) -> anyhow::Result<()> {
 /// The exempt branch that stands in for the trunk, unless that is the one checked out.
 fn bound_for(workspace: &Workspace) -> anyhow::Result<Option<String>> {
     let target = &workspace.view.terms.target;
-    if target.is_empty() || workspace.head.branch.as_ref() == Some(target) {
+    if target.is_empty() || workspace.head.branch.as_deref() == Some(target) {
         return Ok(None);
     }
-    let is_local =
-        !workspace.remotes.refs()?.heads.contains_key(target) && workspace.repo.branch_tip(target)?.is_some();
+    let is_local = !workspace.remotes.refs()?.heads.contains_key(target.as_str())
+        && workspace.repo.branch_tip(&target.as_str().into())?.is_some();
     Ok(Some(if is_local { target.clone() } else { remote_prefix(workspace) + target }))
 }
 
@@ -181,7 +181,7 @@ fn bring_in(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<(Up
 /// How many commits HEAD's history gains. Fails if the two have no commit in common.
 fn count_incoming(workspace: &Workspace, incoming: &Incoming, again: &Action) -> anyhow::Result<usize> {
     let repo = workspace.repo.without_mirror();
-    let head = workspace.head.commit.as_deref();
+    let head = workspace.head.commit.as_ref();
     match repo.distance(head.as_slice(), &incoming.commit, 0)? {
         Distance::Behind(commits) => Ok(commits),
         Distance::Unrelated(_) => bail!("{} has no history in common with this checkout", incoming.label),

@@ -10,6 +10,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::domain::board::waiting::Waiting;
+use crate::domain::{CloneId, CommitId};
 
 const OPERATIONS: usize = 50;
 const PATHS: [&str; 6] = ["src", "src/a.rs", "src/b", "src/b/c.rs", "app", "apps"];
@@ -32,7 +33,7 @@ enum Disaster {
 struct Push {
     clone: usize,
     batch: String,
-    base: Option<String>,
+    base: Option<CommitId>,
     board: Board,
     list: Option<Vec<u8>>,
     listed: Vec<String>,
@@ -55,7 +56,7 @@ struct World {
     /// The way from there to the present one.
     line: Vec<usize>,
     tip: usize,
-    refs: BTreeMap<String, Vec<u8>>,
+    refs: BTreeMap<CloneId, Vec<u8>>,
     members: Vec<Member>,
     pushes: Vec<Push>,
     elapsed: i64,
@@ -74,8 +75,8 @@ impl World {
         }
     }
 
-    fn commit(&self) -> Option<String> {
-        (self.tip > 0).then(|| self.tip.to_string())
+    fn commit(&self) -> Option<CommitId> {
+        (self.tip > 0).then(|| self.tip.to_string().into())
     }
 
     fn enqueue(&mut self, clone: usize, worker: usize, edit: Edit) -> String {
@@ -117,7 +118,7 @@ impl World {
     }
 
     fn go_offline(&mut self, clone: usize, id: &str) {
-        let terms = Terms { only_clone: Some(clone.to_string()), ..self.terms(clone) };
+        let terms = Terms { only_clone: Some(clone.to_string().into()), ..self.terms(clone) };
         self.members[clone].awaited.remove(id);
         self.members[clone].ledger.decide_provisionally(id, &terms);
     }
@@ -162,9 +163,9 @@ impl World {
     fn read(&mut self, clone: usize, with_lists: bool) {
         let (terms, commit) = (self.terms(clone), self.commit());
         let member = &mut self.members[clone];
-        member.ledger.receive(self.history[self.tip].clone(), commit, &clone.to_string(), &terms);
+        member.ledger.receive(self.history[self.tip].clone(), commit, &clone.to_string().into(), &terms);
         if with_lists && clone != RELEASED {
-            let decoded = |(owner, bytes): (&String, &Vec<u8>)| {
+            let decoded = |(owner, bytes): (&CloneId, &Vec<u8>)| {
                 (owner.clone(), Some(Waiting::decode(bytes, owner).unwrap()))
             };
             member.lists = self.refs.iter().map(decoded).collect();
@@ -174,7 +175,7 @@ impl World {
 
     fn draft(&mut self, clone: usize, is_fresh: bool) {
         self.serial += 1;
-        let (terms, name, batch) = (self.terms(clone), clone.to_string(), format!("b{}", self.serial));
+        let (terms, name, batch) = (self.terms(clone), clone.to_string().into(), format!("b{}", self.serial));
         let Member { ledger, lists, .. } = &mut self.members[clone];
         if let Draft::Push(mut board) = ledger.draft(&name, &batch, is_fresh, lists, &terms) {
             let listed = if clone == RELEASED {
@@ -200,12 +201,12 @@ impl World {
         let (is_sent, is_carried, is_answered) = (happens(9), happens(9), happens(7) && push.is_awaited);
         let has_landed = is_sent && push.base == self.commit();
         if let Some(list) = push.list.filter(|_| is_carried) {
-            self.refs.insert(push.clone.to_string(), list);
+            self.refs.insert(push.clone.to_string().into(), list);
         }
         let terms = self.terms(push.clone);
         if has_landed {
-            let has_moved = |(clone, decided): &(&String, &Decided)| {
-                **clone != push.clone.to_string()
+            let has_moved = |(clone, decided): &(&CloneId, &Decided)| {
+                **clone != push.clone.to_string().as_str()
                     && self.history[self.tip].decided.get(*clone) != Some(decided)
             };
             self.decided_by_others += push.board.decided.iter().filter(has_moved).count();
@@ -220,7 +221,7 @@ impl World {
                 ledger.unpublish(&push.listed);
             }
             match has_landed {
-                true => ledger.confirm(push.board, commit, &push.clone.to_string(), &terms),
+                true => ledger.confirm(push.board, commit, &push.clone.to_string().into(), &terms),
                 false => ledger.withdraw(&push.batch),
             }
             self.deliver(push.clone);
@@ -310,7 +311,7 @@ fn run(seed: u64, disaster: Disaster) -> usize {
                 (0..SKEWS.len()).for_each(|clone| world.repeat(clone));
                 world.elapsed += world.random.i64(0..9000);
             }
-            96 => drop(world.refs.remove(&clone.to_string())),
+            96 => drop(world.refs.remove(clone.to_string().as_str())),
             97 => world.strike(clone, disaster),
             _ => {}
         }

@@ -19,7 +19,7 @@ fn terms(seconds: i64) -> Terms {
 
 fn op(serial: usize, clone: usize, worker: usize, edit: Edit, terms: &Terms) -> Op {
     let name = format!("w{clone}{worker}");
-    let worker = Worker { id: name.clone(), clone: clone.to_string(), name, ..Worker::default() };
+    let worker = Worker { id: name.clone(), clone: clone.to_string().into(), name, ..Worker::default() };
     let id = crate::domain::digest([serial.to_string()], 16);
     Op { id, at: terms.now, worker, update: SessionUpdate::default(), edit, provisional: false }
 }
@@ -35,11 +35,11 @@ fn next_number() -> Edit {
 }
 
 fn finish() -> Edit {
-    Edit::Finish { receipt: Some("a".repeat(40)), touched: Vec::new(), abandon: false }
+    Edit::Finish { receipt: Some("a".repeat(40).into()), touched: Vec::new(), abandon: false }
 }
 
 fn publish(ledger: &mut Ledger, batch: &str, terms: &Terms) -> Board {
-    let Draft::Push(board) = ledger.draft("0", batch, true, &CloneLists::new(), terms) else {
+    let Draft::Push(board) = ledger.draft(&"0".into(), batch, true, &CloneLists::new(), terms) else {
         panic!("nothing to push")
     };
     *board
@@ -51,9 +51,9 @@ fn a_push_that_landed_unacknowledged_is_applied_once() {
     ledger.enqueue(op(1, 0, 0, start("src"), &terms), &terms);
     let id = ledger.enqueue(op(2, 0, 0, next_number(), &terms), &terms);
     let landed = publish(&mut ledger, "first", &terms);
-    ledger.receive(landed, Some("1".to_owned()), "0", &terms);
+    ledger.receive(landed, Some("1".into()), &"0".into(), &terms);
     assert_eq!(ledger.collect(&id), Some(Ok(vec![Wanted::Id(Identifier::new("adr", "0001"))])));
-    assert!(matches!(ledger.draft("0", "second", true, &CloneLists::new(), &terms), Draft::Idle));
+    assert!(matches!(ledger.draft(&"0".into(), "second", true, &CloneLists::new(), &terms), Draft::Idle));
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn ten_thousand_operations_leave_the_board_as_large_as_a_hundred() {
         };
         let id = ledger.enqueue(op(serial, 0, 0, edit, &terms), &terms);
         let board = publish(&mut ledger, &id, &terms);
-        ledger.confirm(board, Some(id.clone()), "0", &terms);
+        ledger.confirm(board, Some(id.as_str().into()), &"0".into(), &terms);
         assert!(ledger.collect(&id).unwrap().is_ok());
         if [99, 9999].contains(&serial) {
             sizes.push(serde_json::to_vec(&ledger).unwrap().len());
@@ -111,7 +111,7 @@ fn a_date_in_the_future_holds_a_claim_for_one_lease() {
     board.apply(&op(1, 1, 0, start("src"), &next_year), &next_year).unwrap();
     let mut ledger = Ledger::default();
     for (seconds, state) in [(0, State::Active), (3600, State::Quiet), (7300, State::Expired)] {
-        ledger.receive(board.clone(), Some("1".to_owned()), "0", &terms(seconds));
+        ledger.receive(board.clone(), Some("1".into()), &"0".into(), &terms(seconds));
         let terms = Terms { corrections: ledger.corrections.clone(), ..terms(seconds) };
         assert_eq!(terms.state(&board.sessions[0]), state);
     }
@@ -137,12 +137,12 @@ fn old_entries_of_others_go_only_when_they_have_been_watched_for_a_lease() {
         board.apply(&op(1, 1, 0, edit, &terms(0)), &terms(0)).unwrap();
     }
     let (mut ledger, year) = (Ledger::default(), 365 * 86_400);
-    ledger.receive(board, Some("1".to_owned()), "0", &terms(0));
+    ledger.receive(board, Some("1".into()), &"0".into(), &terms(0));
     let left = [year, year + 3600, year + 7200].map(|seconds| {
         let terms = terms(seconds);
         ledger.enqueue(op(seconds as usize, 0, 0, Edit::Probe, &terms), &terms);
         let board = publish(&mut ledger, &seconds.to_string(), &terms);
-        ledger.confirm(board, Some(seconds.to_string()), "0", &terms);
+        ledger.confirm(board, Some(seconds.to_string().into()), &"0".into(), &terms);
         (ledger.known.open_session("w10").is_some(), ledger.known.items.len())
     });
     assert_eq!(left, [(true, 1), (true, 1), (false, 0)]);

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::*;
+use crate::domain::CloneId;
 use crate::domain::board::pace::Pace;
 
 /// Every clone works without a pause, and has new footprints at all times. Returns the background pushes a minute.
@@ -11,7 +12,7 @@ fn pushes_per_minute(clones: usize, budget: usize, hours: i64) -> f64 {
     let (mut board, mut pushes, mut random) = (Board::default(), 0, fastrand::Rng::with_seed(1));
     let mut ledgers = vec![Ledger::default(); clones];
     let mut written = Vec::new();
-    let names: Vec<String> = (0..clones).map(|clone| clone.to_string()).collect();
+    let names: Vec<CloneId> = (0..clones).map(|clone| clone.to_string().into()).collect();
     for (clone, ledger) in ledgers.iter_mut().enumerate() {
         let terms = terms(-random.i64(0..600));
         board.apply(&op(clone, clone, 0, start(&format!("src/{clone}")), &terms), &terms).unwrap();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::originals::Originals;
 use super::{Layers, git, tree_or_empty};
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::work::History;
 use crate::host::git::Repo;
 use crate::host::state::Stored;
@@ -42,8 +42,8 @@ pub fn is_unsettled(repo: &Repo) -> bool {
 #[derive(Serialize, Deserialize)]
 pub struct Journal {
     /// HEAD before the move; `None` before the first commit.
-    pub old: Option<Oid>,
-    pub new: Oid,
+    pub old: Option<CommitId>,
+    pub new: CommitId,
     pub from: Layers,
     pub to: Layers,
     pub originals: Originals,
@@ -66,8 +66,8 @@ impl Journal {
     /// Makes the two refs. Call it before anything in the checkout is touched.
     pub fn keep_objects(&self, repo: &Repo) -> Result<()> {
         let staged = repo.carrier(&self.to.staged, &[&self.new], "staged work after majordomus update")?;
-        let mut parents = vec![staged.as_str()];
-        parents.extend(self.old.as_deref());
+        let mut parents = vec![&staged];
+        parents.extend(&self.old);
         let result = repo.carrier(&self.to.working, &parents, "uncommitted work after majordomus update")?;
         let mut updates = format!("update {} {result}\n", result_ref(repo));
         updates += &match self.as_stash(repo)? {
@@ -78,8 +78,8 @@ impl Journal {
     }
 
     /// A commit that `git stash apply` takes, with the work from before the move. `None` if there was no such work.
-    fn as_stash(&self, repo: &Repo) -> Result<Option<Oid>> {
-        let committed = tree_or_empty(repo, self.old.as_deref())?;
+    fn as_stash(&self, repo: &Repo) -> Result<Option<CommitId>> {
+        let committed = tree_or_empty(repo, self.old.as_ref())?;
         if self.from.staged == committed && self.from.working == committed {
             return Ok(None);
         }

@@ -21,19 +21,19 @@ pub use recovery::Settled;
 use serde::{Deserialize, Serialize};
 
 use super::{GitCommand, Head, Repo};
-use crate::domain::Oid;
 use crate::domain::change::Kind;
 use crate::domain::diff::parse;
 use crate::domain::path::{PathSet, RepoPath};
 use crate::domain::time::{HOUR, MINUTE};
+use crate::domain::{CommitId, ObjectId};
 use crate::host::cancel::Cancel;
 use crate::host::{Error, Result, file_error, files, identity, platform};
 
 /// The trees of the index and of the work tree's tracked files.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Layers {
-    pub staged: Oid,
-    pub working: Oid,
+    pub staged: ObjectId,
+    pub working: ObjectId,
 }
 
 /// Runs `work` as the only one who moves this checkout, after settling a move that was killed.
@@ -55,7 +55,7 @@ impl<'a> Move<'a> {
     /// Call within `exclusively`.
     pub fn prepare(repo: &'a Repo, cancel: &'a Cancel) -> Result<Self> {
         let (index, draft) = (repo.git_dir.join("index"), index::draft(repo));
-        let from = Layers { staged: Oid::new(), working: Oid::new() };
+        let from = Layers { staged: ObjectId::new(), working: ObjectId::new() };
         let mut this = Self { repo, cancel, intended: Vec::new(), from };
         files::create_folder(&journal::folder(repo)).map_err(file_error("write in", &repo.git_dir))?;
         if index.exists() {
@@ -95,14 +95,14 @@ impl<'a> Move<'a> {
 
     /// Rewrites the files, installs the index, and moves HEAD from `old` to `new`. The error says what became of
     /// the checkout.
-    pub fn complete(self, to: Layers, old: &Head, new: &str, reflog: &str) -> Result<()> {
+    pub fn complete(self, to: Layers, old: &Head, new: &CommitId, reflog: &str) -> Result<()> {
         let originals = Originals::keep(self.repo, self.differing(&to, "--diff-filter=ADMT")?)?;
         let journal =
             Journal { old: old.commit.clone(), new: new.to_owned(), from: self.from.clone(), to, originals };
         journal.write(self.repo)?;
         match self.carry_out(&journal, reflog) {
             // An interrupt may end git just after it has moved HEAD.
-            Err(fault) if self.repo.head()?.commit.as_deref() != Some(new) => {
+            Err(fault) if self.repo.head()?.commit.as_ref() != Some(new) => {
                 Err(recovery::roll_back(self.repo, &journal, &fault))
             }
             _ => journal::close(self.repo),
@@ -159,7 +159,7 @@ fn git<const N: usize>(repo: &Repo, args: [&str; N]) -> GitCommand {
 }
 
 /// The tree of `commit`, or the empty tree before the first commit.
-pub fn tree_or_empty(repo: &Repo, commit: Option<&str>) -> Result<Oid> {
+pub fn tree_or_empty(repo: &Repo, commit: Option<&CommitId>) -> Result<ObjectId> {
     match commit {
         Some(commit) => repo.obtain_tree(commit),
         None => repo.empty_tree(),

@@ -121,7 +121,7 @@ fn replace_pruned_objects(repo: &Repo, journal: &mut Journal) -> Result<Objects>
         journal.new.clone_from(old);
         journal.to = journal.from.clone();
     } else if !(has(&journal.to.staged)? && has(&journal.to.working)?) {
-        let old_tree = tree_or_empty(repo, journal.old.as_deref())?;
+        let old_tree = tree_or_empty(repo, journal.old.as_ref())?;
         let from = journal.from.clone();
         journal.to = from.clone();
         if let Ok(staged) = repo.transplant(&old_tree, &from.staged, &repo.obtain_tree(&journal.new)?)?
@@ -144,7 +144,7 @@ fn settle(repo: &Repo, journal: &Journal, aside: Option<&Path>) -> Result<Vec<Re
     // git deletes a file before it writes the new one.
     let absent: Paths =
         back.iter().filter(|path| repo.file(path).symlink_metadata().is_err()).cloned().collect();
-    let old_tree = tree_or_empty(repo, journal.old.as_deref())?;
+    let old_tree = tree_or_empty(repo, journal.old.as_ref())?;
     let mut edited = originals.restore(repo, &back, &to.working, &old_tree, aside)?;
     if aside.is_none() {
         edited.extend(lacking_work(repo, journal, &forward)?);
@@ -184,8 +184,8 @@ fn settle_index(repo: &Repo, journal: &Journal, back: &Paths, forward: &Paths, a
 /// Returns those of `paths` to put back, and those to bring forward.
 fn split_by_head(repo: &Repo, journal: &Journal, paths: Paths) -> Result<(Paths, Paths)> {
     let head = repo.head()?.commit;
-    let head_tree = tree_or_empty(repo, head.as_deref())?;
-    let unlike_old = differing(repo, &head_tree, &tree_or_empty(repo, journal.old.as_deref())?)?;
+    let head_tree = tree_or_empty(repo, head.as_ref())?;
+    let unlike_old = differing(repo, &head_tree, &tree_or_empty(repo, journal.old.as_ref())?)?;
     let unlike_staged = differing(repo, &head_tree, &journal.from.staged)?;
     let unlike_new = differing(repo, &head_tree, &journal.new)?;
     let has_arrived = match &head {

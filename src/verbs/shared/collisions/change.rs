@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::{compare, gather, look, sources};
-use crate::domain::Oid;
 use crate::domain::change::{FileChange, Kind};
 use crate::domain::collisions::collision::{Collision, Merging};
 use crate::domain::collisions::footprint::{Clash, FilePrint};
@@ -14,6 +13,7 @@ use crate::domain::facts::Trunk;
 use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
 use crate::domain::rules::collision;
+use crate::domain::{BranchName, CommitId};
 use crate::host::git::footprints::{Content, Footprints};
 use crate::host::{Result, collisions as stored, trace};
 use crate::verbs::shared::news;
@@ -28,8 +28,8 @@ struct Comparison<'a> {
     footprints: Footprints<'a>,
     own: Piece,
     /// The target's tip, and the merge base with it.
-    tip: Oid,
-    fork: Oid,
+    tip: CommitId,
+    fork: CommitId,
 }
 
 /// The collisions that the staged `files` cause. What cannot be compared is left to the next look.
@@ -41,7 +41,7 @@ pub fn of_commit(workspace: &Workspace, files: &[FileChange]) -> Vec<Found> {
         else {
             return Ok(Vec::new());
         };
-        let (branch, target) = (workspace.head.branch.as_deref(), workspace.view.terms.target.clone());
+        let (branch, target) = (workspace.head.branch.as_ref(), workspace.view.terms.target.clone());
         let Some(mut comparison) = Comparison::new(workspace, branch, head, target)? else {
             return Ok(Vec::new());
         };
@@ -70,7 +70,7 @@ pub fn of_commit(workspace: &Workspace, files: &[FileChange]) -> Vec<Found> {
 }
 
 /// The findings for a pushed commit: those that refuse it, and those that have not been said.
-pub fn of_push(workspace: &Workspace, branch: Option<&str>, tip: &str) -> Vec<Finding> {
+pub fn of_push(workspace: &Workspace, branch: Option<&BranchName>, tip: &CommitId) -> Vec<Finding> {
     let all = || {
         let Some(mut comparison) =
             Comparison::new(workspace, branch, tip, target::of(workspace, &[tip], branch))?
@@ -106,17 +106,17 @@ pub fn tell(workspace: &Workspace, found: &[Found]) -> Vec<Finding> {
 impl<'a> Comparison<'a> {
     fn new(
         workspace: &'a Workspace<'a>,
-        branch: Option<&str>,
-        head: &str,
+        branch: Option<&BranchName>,
+        head: &CommitId,
         target: String,
     ) -> Result<Option<Self>> {
         let tip = match target.as_str() {
             _ if !workspace.policy.collisions.enabled => None,
-            "" => workspace.trunk_tip().map(str::to_owned),
+            "" => workspace.trunk_tip().cloned(),
             exempt => workspace.remotes.refs()?.heads.remove(exempt),
         };
         let Some((tip, trunk)) = tip.zip(workspace.last_trunk()) else { return Ok(None) };
-        let name = if target.is_empty() { &trunk.branch } else { &target };
+        let name = if target.is_empty() { trunk.branch.as_str() } else { &target };
         let fetched = trunk
             .remote
             .as_ref()
@@ -220,13 +220,15 @@ impl<'a> Comparison<'a> {
         let graph =
             workspace.repo.graph(&[&own.tip], &[&self.tip, workspace.trunk_tip().unwrap_or(&self.tip)])?;
         let Some(reach) = graph.reach(&self.own.tip) else { return Ok(found) };
-        let branch_at = |commit: &str| {
+        let branch_at = |commit: &CommitId| {
             let by_tip = others
                 .iter()
-                .filter(|other| other.tip == commit && !other.lineage.commits.is_empty())
+                .filter(|other| other.tip == *commit && !other.lineage.commits.is_empty())
                 .map(|other| &other.branch);
-            let by_base =
-                others.iter().filter(|other| other.lineage.base == commit).map(|other| &other.lineage.parent);
+            let by_base = others
+                .iter()
+                .filter(|other| other.lineage.base == *commit)
+                .map(|other| &other.lineage.parent);
             by_tip.chain(by_base).flatten().find(|name| own.branch.as_ref() != Some(name)).cloned()
         };
         own.lineage = graph.lineage(&reach, landed.as_ref().unwrap_or(&self.fork), branch_at);

@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::domain::Oid;
 use crate::domain::collisions::collision::{self, Collision, Merging};
 use crate::domain::collisions::footprint::{Clash, FilePrint};
 use crate::domain::collisions::piece::{Piece, Source};
 use crate::domain::path::RepoPath;
 use crate::domain::work::landing::landed_commits;
+use crate::domain::{BranchName, CommitId};
 use crate::host::Result;
 use crate::host::cache::Cache;
 use crate::host::git::footprints::{Content, Footprints};
@@ -27,7 +27,7 @@ pub fn merging<'p>(
 }
 
 /// Moves the piece's files onto its target's tip.
-pub fn advance(footprints: &mut Footprints, piece: &mut Piece, tip: &str) -> Result<()> {
+pub fn advance(footprints: &mut Footprints, piece: &mut Piece, tip: &CommitId) -> Result<()> {
     let moved = footprints.onto(&piece.lineage.base, &piece.files, tip)?;
     piece.meets_trunk = !moved.trunk.is_empty()
         && !collision::clashes(&piece.files, &moved.trunk, &|_| Merging::Text).is_empty();
@@ -39,9 +39,9 @@ pub fn advance(footprints: &mut Footprints, piece: &mut Piece, tip: &str) -> Res
 pub fn against(
     workspace: &Workspace,
     footprints: &mut Footprints,
-    base: &str,
+    base: &CommitId,
     files: &[FilePrint],
-    tip: &str,
+    tip: &CommitId,
 ) -> Result<Vec<Clash>> {
     let trunk = footprints.onto(base, files, tip)?.trunk;
     Ok(collision::clashes(files, &trunk, &merging(workspace, trunk.iter().map(|file| &file.path))?))
@@ -52,10 +52,10 @@ pub fn against(
 pub fn with_trunk(
     workspace: &Workspace,
     footprints: &mut Footprints,
-    (fork, head, content): (&str, &str, Content),
-    tip: &str,
-) -> Result<(Vec<Clash>, Option<Oid>)> {
-    let mut from = |base: &str| {
+    (fork, head, content): (&CommitId, &CommitId, Content),
+    tip: &CommitId,
+) -> Result<(Vec<Clash>, Option<CommitId>)> {
+    let mut from = |base: &CommitId| {
         let files = footprints.of(base, content)?;
         against(workspace, footprints, base, &files, tip)
     };
@@ -71,7 +71,7 @@ pub fn with_trunk(
 
 /// `trunk` is the trunk's label, and `target` the exempt branch that stands in its place, if one does.
 pub fn trunk_collision(clash: &Clash, trunk: &str, target: &str) -> Option<Collision> {
-    let branch = Some(target.to_owned()).filter(|target| !target.is_empty());
+    let branch = Some(BranchName::from(target)).filter(|target| !target.is_empty());
     let with = branch.as_deref().unwrap_or(trunk).to_owned();
     Some(Collision {
         with,
@@ -80,14 +80,14 @@ pub fn trunk_collision(clash: &Clash, trunk: &str, target: &str) -> Option<Colli
     })
 }
 
-pub fn landed_cached(workspace: &Workspace, head: &str, tip: &str) -> Arc<Vec<Oid>> {
+pub fn landed_cached(workspace: &Workspace, head: &CommitId, tip: &CommitId) -> Arc<Vec<CommitId>> {
     let (mut cache, key) =
         (Cache::open(&workspace.repo.state, "landed-commits", 4 << 10), format!("{head} {tip}"));
     cache.get(&key).unwrap_or_else(|| cache.put(&key, landed(workspace, head, tip)))
 }
 
 /// The newest commits of `head` that `tip` has in another form. A partial clone may not be able to tell.
-pub fn landed(workspace: &Workspace, head: &str, tip: &str) -> Vec<Oid> {
+pub fn landed(workspace: &Workspace, head: &CommitId, tip: &CommitId) -> Vec<CommitId> {
     const RELATIVES: usize = 10;
     let Workspace { repo, remotes, view, .. } = workspace;
     let find = || {
@@ -100,7 +100,7 @@ pub fn landed(workspace: &Workspace, head: &str, tip: &str) -> Vec<Oid> {
             .filter_map(|work| work.pushed.clone())
             .chain(listed.vanished.into_values().flatten());
         let parents = crate::host::collisions::findings(repo).stacks.into_iter().map(|stack| stack.latest);
-        let mut tips: BTreeSet<Oid> = [listed.heads, local, tracking]
+        let mut tips: BTreeSet<CommitId> = [listed.heads, local, tracking]
             .into_iter()
             .flat_map(|tips| tips.into_values())
             .chain(recorded)
@@ -109,11 +109,11 @@ pub fn landed(workspace: &Workspace, head: &str, tip: &str) -> Vec<Oid> {
         for lacking in repo.lacking(tips.clone(), |tip| tip) {
             tips.remove(&lacking);
         }
-        let graph = repo.graph(&tips.iter().map(String::as_str).chain([head]).collect::<Vec<_>>(), &[tip])?;
+        let graph = repo.graph(&tips.iter().chain([head]).collect::<Vec<_>>(), &[tip])?;
 
-        let own: BTreeSet<&str> = graph.commits_of(head).into_iter().collect();
+        let own: BTreeSet<&CommitId> = graph.commits_of(head).into_iter().collect();
         let later = tips.iter().filter(|tip| {
-            !own.contains(tip.as_str()) && graph.commits_of(tip).iter().any(|commit| own.contains(commit))
+            !own.contains(tip) && graph.commits_of(tip).iter().any(|commit| own.contains(commit))
         });
         Ok::<_, crate::host::Error>(later.take(RELATIVES).cloned().collect::<Vec<_>>())
     };

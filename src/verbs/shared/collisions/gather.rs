@@ -10,7 +10,7 @@ use crate::domain::collisions::lineage::{self, Commits, Graph, abbreviated};
 use crate::domain::collisions::piece::{Piece, Source};
 use crate::domain::collisions::published;
 use crate::domain::work::{History, reflog};
-use crate::domain::{Oid, time};
+use crate::domain::{BranchName, CommitId, time};
 use crate::host::cache::Cache;
 use crate::host::git::Repo;
 use crate::host::git::footprints::{Content, Footprints};
@@ -26,7 +26,7 @@ const FORMER: usize = 200;
 pub struct Taken {
     pub candidate: Candidate,
     /// Its merge base with its target.
-    pub fork: Oid,
+    pub fork: CommitId,
 }
 
 impl Taken {
@@ -40,39 +40,38 @@ impl Taken {
 
 /// What a local branch's reflog says: the commits that it has made or began as, whether it still has them or not, and the branch
 /// that it was cut from, with the commit, if that is one of its `unlanded` ones.
-pub fn past(repo: &Repo, branch: &str, unlanded: &[&str]) -> Result<Past> {
+pub fn past(repo: &Repo, branch: &BranchName, unlanded: &[&CommitId]) -> Result<Past> {
     let entries = repo.reflog(&[&format!("refs/heads/{branch}")], FORMER)?;
     let made = entries
         .iter()
         .filter(|entry| entry.is_work() || entry.is_copy_of(branch))
         .map(|entry| abbreviated(&entry.commit));
-    let first =
-        entries.last().map(|first| first.commit.clone()).filter(|first| unlanded.contains(&first.as_str()));
+    let first = entries.last().map(|first| first.commit.clone()).filter(|first| unlanded.contains(&first));
     let parent = if first.is_some() { reflog::cut_from(repo, branch)? } else { None };
     Ok((made.collect(), parent.filter(|parent| parent != branch).zip(first)))
 }
 
-type Past = (Commits, Option<(String, Oid)>);
+type Past = (Commits, Option<(BranchName, CommitId)>);
 
 /// Gives each candidate its target and its lineage. Those that have none are left out.
 pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Result<Vec<Taken>> {
     let (repo, mut candidates) = (workspace.repo, std::mem::take(&mut sources.candidates));
-    let tips: Vec<&str> = candidates.iter().map(|candidate| candidate.piece.tip.as_str()).collect();
-    let graph = |tip: &Oid| repo.graph(&tips, &[tip, &sources.targets[""]]);
-    let graphs: BTreeMap<&String, Graph> =
-        sources.targets.iter().map(|(name, tip)| Ok((name, graph(tip)?))).collect::<Result<_>>()?;
+    let tips: Vec<&CommitId> = candidates.iter().map(|candidate| &candidate.piece.tip).collect();
+    let graph = |tip: &CommitId| repo.graph(&tips, &[tip, &sources.targets[""]]);
+    let graphs: BTreeMap<&str, Graph> =
+        sources.targets.iter().map(|(name, tip)| Ok((name.as_str(), graph(tip)?))).collect::<Result<_>>()?;
     let mut pasts: Cache<Past> = Cache::open(&repo.state, "reflogs", 16 << 10);
     // The branch that a commit is the tip of: the one on which it was made, or else one of the remote's.
-    let (mut owners, mut earlier): (HashMap<Oid, String>, _) = (HashMap::new(), seen.tips.clone());
+    let (mut owners, mut earlier): (HashMap<CommitId, BranchName>, _) = (HashMap::new(), seen.tips.clone());
     find_targets(workspace, &mut candidates, &sources.targets, &graphs);
     for Candidate { piece, name, .. } in &mut candidates {
-        let Some(name) = name.as_ref().filter(|_| graphs[&String::new()].has(&piece.tip)) else { continue };
+        let Some(name) = name.as_ref().filter(|_| graphs[""].has(&piece.tip)) else { continue };
         if piece.source == Source::Branch {
-            piece.lineage.former = seen.commits.get(name).cloned().unwrap_or_default();
+            piece.lineage.former = seen.commits.get(name.as_str()).cloned().unwrap_or_default();
             owners.entry(piece.tip.clone()).or_insert(name.clone());
         } else {
             let key = format!("{name} {}", piece.tip);
-            let unlanded = graphs[&String::new()].commits_of(&piece.tip);
+            let unlanded = graphs[""].commits_of(&piece.tip);
             let read = |pasts: &mut Cache<_>| past(repo, name, &unlanded).map(|past| pasts.put(&key, past));
             let (made, cut) = (*pasts.get(&key).map_or_else(|| read(&mut pasts), Ok)?).clone();
             (piece.lineage.former, piece.lineage.cut_from) = (made, cut.clone().map(|(parent, _)| parent));
@@ -83,22 +82,23 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
         }
     }
     // A parent may have gone on since another branch was stacked on it.
-    let branches: HashSet<String> = owners.values().cloned().collect();
+    let branches: HashSet<BranchName> = owners.values().cloned().collect();
     for (commit, branch) in earlier.into_iter().filter(|(_, branch)| branches.contains(branch)) {
         owners.entry(commit).or_insert(branch);
     }
-    name_parents(&candidates, &graphs[&String::new()], &mut owners);
-    let mut bearers: HashMap<&str, HashSet<String>> = HashMap::new();
+    name_parents(&candidates, &graphs[""], &mut owners);
+    let mut bearers: HashMap<&CommitId, HashSet<String>> = HashMap::new();
     for Candidate { piece, .. } in &candidates {
-        for commit in graphs[&String::new()].commits_of(&piece.tip) {
+        for commit in graphs[""].commits_of(&piece.tip) {
             bearers.entry(commit).or_default().insert(piece.name().to_owned());
         }
     }
-    let (mut taken, mut forks) = (Vec::new(), Cache::<Option<Oid>>::open(&repo.state, "forks", 16 << 10));
+    let (mut taken, mut forks) =
+        (Vec::new(), Cache::<Option<CommitId>>::open(&repo.state, "forks", 16 << 10));
     for mut candidate in candidates {
         let piece = &candidate.piece;
         let mut unverified = |reason: &str| sources.unverified.push(Unverified::new(piece.name(), reason));
-        let Some(graph) = graphs.get(&piece.target) else {
+        let Some(graph) = graphs.get(piece.target.as_str()) else {
             unverified(&format!("it is bound for {}, which is not here", piece.target));
             continue;
         };
@@ -106,11 +106,11 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
             unverified(&format!("it has more than {} unlanded commits", lineage::COMMITS));
             continue;
         };
-        let target = &sources.targets[&piece.target];
+        let target = &sources.targets[piece.target.as_str()];
         // The graph ends at the trunk too, whose commits an exempt branch may lack, and come to have.
-        let is_in_target = |fork: &str| piece.target.is_empty() || graphs[&String::new()].has(fork);
+        let is_in_target = |fork: &CommitId| piece.target.is_empty() || graphs[""].has(fork);
         let is_lasting = reach.forks.iter().all(|fork| is_in_target(fork));
-        let key = format!("{:?} {}", reach.forks, if is_lasting { &piece.target } else { target });
+        let key = format!("{:?} {}", reach.forks, if is_lasting { piece.target.as_str() } else { target });
         let fork = match Vec::from_iter(&reach.forks)[..] {
             [] => None,
             [only] if is_lasting => Some((*only).to_owned()),
@@ -129,7 +129,8 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
         let pushed_as = candidate.name.as_ref().and_then(|name| {
             workspace.view.board.work_on(&workspace.remotes.clone, name)?.pushed_as.as_ref()
         });
-        let is_another = |owner: &&String| candidate.name.as_ref() != Some(owner) && pushed_as != Some(owner);
+        let is_another =
+            |owner: &&BranchName| candidate.name.as_ref() != Some(owner) && pushed_as != Some(owner);
         let mut lineage =
             graph.lineage(&reach, &fork, |commit| owners.get(commit).filter(is_another).cloned());
         lineage.former = (&piece.lineage.former - &lineage.commits)
@@ -138,7 +139,7 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
             .copied()
             .collect();
         // A parent that has been squashed and merged in again ties its branches together no longer.
-        let is_shared = |commit: &&&str| bearers.get(**commit).is_some_and(|names| names.len() > 1);
+        let is_shared = |commit: &&&CommitId| bearers.get(**commit).is_some_and(|names| names.len() > 1);
         if lineage.parent.is_none()
             && reach.forks.len() > 1
             && let Some(shared) = reach.commits.iter().find(is_shared)
@@ -175,7 +176,7 @@ fn find_targets(
     workspace: &Workspace,
     candidates: &mut [Candidate],
     targets: &Targets,
-    graphs: &BTreeMap<&String, Graph>,
+    graphs: &BTreeMap<&str, Graph>,
 ) {
     let mut forked = Vec::new();
     for Candidate { piece, has_target, .. } in candidates.iter_mut().filter(|_| targets.len() > 1) {
@@ -184,23 +185,23 @@ fn find_targets(
         }
         let reaches = graphs.iter().filter_map(|(name, graph)| Some((name, graph.reach(&piece.tip)?)));
         match reaches.min_by_key(|(_, reach)| reach.commits.len()) {
-            Some((name, _)) if !name.is_empty() => piece.target.clone_from(name),
+            Some((name, _)) if !name.is_empty() => piece.target = name.to_string(),
             Some((_, reach)) if reach.forks.len() == 1 => {
                 forked.extend(reach.forks.first().map(|fork| (*fork).to_owned()).map(|fork| (fork, piece)));
             }
             _ => {}
         }
     }
-    let forks: Vec<Oid> = forked.iter().map(|(fork, _)| fork.clone()).collect();
-    let homes = target::homes(workspace, targets, "", forks.iter().map(String::as_str).collect());
+    let forks: Vec<CommitId> = forked.iter().map(|(fork, _)| fork.clone()).collect();
+    let homes = target::homes(workspace, targets, "", forks.iter().collect());
     for (fork, piece) in forked {
-        piece.target = homes.get(fork.as_str()).cloned().unwrap_or_default();
+        piece.target = homes.get(&fork).cloned().unwrap_or_default();
     }
 }
 
 /// A branch that one is known to be stacked on is taken for the parent of all that share its commits.
-fn name_parents(candidates: &[Candidate], graph: &Graph, owners: &mut HashMap<Oid, String>) {
-    let mut parents: BTreeMap<&str, String> = BTreeMap::new();
+fn name_parents(candidates: &[Candidate], graph: &Graph, owners: &mut HashMap<CommitId, BranchName>) {
+    let mut parents: BTreeMap<&CommitId, BranchName> = BTreeMap::new();
     for Candidate { piece, name, .. } in candidates {
         let owned =
             graph.commits_of(&piece.tip).into_iter().filter_map(|commit| Some((commit, owners.get(commit)?)));
@@ -216,7 +217,7 @@ fn name_parents(candidates: &[Candidate], graph: &Graph, owners: &mut HashMap<Oi
     parents.sort_by_key(|(commits, _)| commits.len());
     for (commits, parent) in parents {
         for commit in commits {
-            owners.entry(commit.to_owned()).or_insert(parent.clone());
+            owners.entry(commit.clone()).or_insert(parent.clone());
         }
     }
 }
@@ -297,7 +298,7 @@ pub fn from_board(workspace: &Workspace, unverified: &mut Vec<Unverified>) -> Ve
                     .sessions
                     .iter()
                     .rfind(|session| session.clone == *clone)
-                    .map_or(clone, |session| &session.name);
+                    .map_or(clone.as_str(), |session| &session.name);
                 unverified.push(Unverified::new(format!("the footprint of {name}"), reason));
             }
         }
@@ -310,7 +311,11 @@ pub fn from_board(workspace: &Workspace, unverified: &mut Vec<Unverified>) -> Ve
 }
 
 /// What this clone should publish: its announced work that the remote does not show.
-pub fn to_publish(footprints: &mut Footprints, taken: &[Taken], pushed: &[&Oid]) -> Result<Option<Vec<u8>>> {
+pub fn to_publish(
+    footprints: &mut Footprints,
+    taken: &[Taken],
+    pushed: &[&CommitId],
+) -> Result<Option<Vec<u8>>> {
     let mut pieces = Vec::new();
     for taken in taken.iter().filter(|taken| taken.candidate.is_announced) {
         let mut piece = taken.candidate.piece.clone();

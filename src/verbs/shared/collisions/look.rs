@@ -10,7 +10,7 @@ use crate::domain::collisions::piece::Piece;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::rules::collision;
-use crate::domain::{Oid, fingerprint};
+use crate::domain::{BranchName, CommitId, ObjectId, fingerprint};
 use crate::host::collisions::{self as stored, LOOKING, SEEN};
 use crate::host::git::mirror::Mirror;
 use crate::host::{Result, trace};
@@ -28,7 +28,7 @@ pub struct Scope {
     /// How long to wait for another look to end, if not `fetch_timeout`.
     pub patience: Option<Duration>,
     /// Commits that are being pushed.
-    pub pushing: Vec<Oid>,
+    pub pushing: Vec<CommitId>,
 }
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ pub struct Look {
     /// This checkout's key.
     pub(super) key: String,
     pub all: Vec<Collision>,
-    pub independent: Vec<String>,
+    pub independent: Vec<BranchName>,
     pub unverified: Vec<Unverified>,
     pub pieces: usize,
     pub has_work: bool,
@@ -49,7 +49,7 @@ pub struct Look {
     /// Whether there is something new to publish.
     pub has_news: bool,
     /// The versions of files that a partial clone needs for a verdict.
-    pub(super) needed: BTreeSet<Oid>,
+    pub(super) needed: BTreeSet<ObjectId>,
     pub record: Option<Record>,
 }
 
@@ -69,9 +69,9 @@ impl Look {
 
 /// The key of this checkout's piece.
 pub fn own_key(workspace: &Workspace) -> String {
-    sources::own_piece(workspace, workspace.head.branch.as_deref(), "")
+    sources::own_piece(workspace, workspace.head.branch.as_ref(), &CommitId::default())
         .branch
-        .unwrap_or_else(|| sources::folder(workspace.repo))
+        .map_or_else(|| sources::folder(workspace.repo), String::from)
 }
 
 /// Changes with all that a look reads besides this clone's own branches and files.

@@ -12,7 +12,7 @@ use crate::domain::collisions::lineage::abbreviated;
 use crate::domain::collisions::piece::{Piece, Source};
 use crate::domain::work::Patches;
 use crate::domain::work::landing::{Branch, landing};
-use crate::domain::{Oid, time};
+use crate::domain::{BranchName, CommitId, time};
 use crate::host::collisions::{self as stored};
 use crate::host::git::footprints::Footprints;
 use crate::verbs::shared::workspace::Workspace;
@@ -21,7 +21,7 @@ pub fn remember(taken: &[Taken], before: &Seen, now: jiff::Timestamp) -> Seen {
     let mut seen = Seen::default();
     for piece in taken.iter().map(|taken| &taken.candidate.piece) {
         let key = piece.key().to_owned();
-        let own = |commit: &&Oid| piece.lineage.commits.contains(&abbreviated(commit));
+        let own = |commit: &&CommitId| piece.lineage.commits.contains(&abbreviated(commit));
         seen.tips.extend(piece.branch.iter().flat_map(|branch| {
             [&piece.tip].into_iter().filter(own).map(|tip| (tip.clone(), branch.clone()))
         }));
@@ -53,7 +53,7 @@ pub fn was_first(
     ours: &Piece,
     clash: &Clash,
     theirs: Option<&Piece>,
-    tip: &str,
+    tip: &CommitId,
 ) -> bool {
     let began =
         before.began.get(ours.key()).and_then(|files| files.get(&clash.path)).map_or(ours.at, |at| *at);
@@ -74,7 +74,11 @@ pub fn was_first(
 }
 
 /// The branches that this clone's work is stacked on, and whether each has landed since.
-pub fn stacks(workspace: &Workspace, taken: &[Taken], targets: &BTreeMap<String, Oid>) -> Vec<Stack> {
+pub fn stacks(
+    workspace: &Workspace,
+    taken: &[Taken],
+    targets: &BTreeMap<BranchName, CommitId>,
+) -> Vec<Stack> {
     let now = workspace.view.terms.now;
     let followed: BTreeMap<&str, &Taken> = taken
         .iter()
@@ -87,11 +91,11 @@ pub fn stacks(workspace: &Workspace, taken: &[Taken], targets: &BTreeMap<String,
             && stack.landed.is_none_or(|at| time::since(now, at) < time::DAY)
     });
     let mut answers = crate::host::cache::Cache::<bool>::open(&workspace.repo.state, "parents", 1 << 10);
-    let mut has_landed = |parent: &Oid, on: &str| {
+    let mut has_landed = |parent: &CommitId, on: &CommitId| {
         let (key, patches) =
             (format!("{parent} {on}"), Patches { tip: parent.clone(), ..Patches::default() });
         let ask = || {
-            landing(workspace.repo, &Branch::described(&patches), "", &[on])
+            landing(workspace.repo, &Branch::described(&patches), &BranchName::default(), &[on])
                 .is_ok_and(|found| found.work().is_some())
         };
         *answers.get(&key).unwrap_or_else(|| answers.put(&key, ask()))
@@ -105,7 +109,7 @@ pub fn stacks(workspace: &Workspace, taken: &[Taken], targets: &BTreeMap<String,
         if let Some(parent) = parent.max_by_key(|parent| parent.at) {
             stack.latest.clone_from(&parent.tip);
         }
-        if has_landed(&stack.latest, &targets[&piece.target]) {
+        if has_landed(&stack.latest, &targets[piece.target.as_str()]) {
             stack.landed.get_or_insert(now);
             // Once the work has been brought up to date, there is nothing to tell.
             return *fork == stack.tip || !has_landed(&stack.latest, fork);

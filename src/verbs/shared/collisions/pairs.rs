@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::gather::{self, Taken};
 use super::{Unverified, compare, sources};
-use crate::domain::Oid;
 use crate::domain::collisions::collision::{self, Collision, PAIRS, Shared};
 use crate::domain::collisions::footprint::Clash;
 use crate::domain::collisions::found::{Found, Seen};
 use crate::domain::collisions::piece::{self, Piece, Source};
+use crate::domain::{CommitId, ObjectId};
 use crate::host::Result;
 use crate::host::collisions::{self as stored, SEEN};
 use crate::host::git::footprints::Footprints;
@@ -41,7 +41,7 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
     let mut with_trunk: Vec<(Piece, Vec<Clash>)> = Vec::new();
     let (mut others_left, mut undecided) = (if scope.is_all { OTHERS } else { 0 }, Vec::new());
     taken.retain_mut(|taken| {
-        let tip = &sources.targets[&taken.candidate.piece.target];
+        let tip = &sources.targets[taken.candidate.piece.target.as_str()];
         let clashes = compare::advance(footprints, &mut taken.candidate.piece, tip).and_then(|()| {
             let piece = &taken.candidate.piece;
             match (taken.candidate.is_followed(), piece.meets_trunk, piece.lineage.parent.is_some()) {
@@ -61,7 +61,7 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
             .map_err(|fault| look.unverified.push(Unverified::new(piece.name(), fault)))
             .is_ok()
     });
-    let pushed: Vec<&Oid> = sources.pushed.iter().chain(&scope.pushing).collect();
+    let pushed: Vec<&CommitId> = sources.pushed.iter().chain(&scope.pushing).collect();
     let document = gather::to_publish(footprints, &taken, &pushed)?;
     let stacks = stacks(workspace, &taken, &sources.targets);
     let followed: BTreeSet<String> = taken
@@ -74,7 +74,11 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
     look.dirty =
         pieces.iter().filter(|piece| piece.is_dirty).filter_map(|piece| piece.folder.clone()).collect();
     for mut piece in gather::from_board(workspace, &mut look.unverified) {
-        match sources.targets.get(&piece.target).map(|tip| compare::advance(footprints, &mut piece, tip)) {
+        match sources
+            .targets
+            .get(piece.target.as_str())
+            .map(|tip| compare::advance(footprints, &mut piece, tip))
+        {
             Some(Ok(())) => {
                 undecided.extend(
                     (piece.meets_trunk && piece.lineage.parent.is_none()).then(|| piece.name().to_owned()),
@@ -141,7 +145,7 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
                             footprints,
                             &clash,
                             &[ours, theirs],
-                            &sources.targets[&ours.target],
+                            &sources.targets[ours.target.as_str()],
                         ));
                     }
                 }
@@ -162,7 +166,12 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
                 None => {
                     look.unverified
                         .extend((scope.is_all || is_here(ours)).then(|| unread(clash, &sources.trunk)));
-                    look.needed.extend(versions(footprints, clash, &[ours], &sources.targets[&ours.target]));
+                    look.needed.extend(versions(
+                        footprints,
+                        clash,
+                        &[ours],
+                        &sources.targets[ours.target.as_str()],
+                    ));
                 }
             }
         }
@@ -173,7 +182,15 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
         .collect();
     stored::findings(repo).recognise(&mut look.found, |place| {
         let (ours, clash, _, theirs) = &met[place];
-        was_first(workspace, footprints, &before, ours, clash, *theirs, &sources.targets[&ours.target])
+        was_first(
+            workspace,
+            footprints,
+            &before,
+            ours,
+            clash,
+            *theirs,
+            &sources.targets[ours.target.as_str()],
+        )
     });
     look.found.sort_by(|a, b| a.identity().cmp(&b.identity()));
     look.all.sort_by(|a, b| (&a.of, a.other()).cmp(&(&b.of, b.other())));
@@ -186,8 +203,8 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
 }
 
 /// The blobs of the clash's file at each piece's base and tip, and at their target's `tip`.
-fn versions(footprints: &mut Footprints, clash: &Clash, pieces: &[&Piece], tip: &str) -> Vec<Oid> {
-    let commits = pieces.iter().flat_map(|piece| [piece.lineage.base.as_str(), &piece.tip]).chain([tip]);
+fn versions(footprints: &mut Footprints, clash: &Clash, pieces: &[&Piece], tip: &CommitId) -> Vec<ObjectId> {
+    let commits = pieces.iter().flat_map(|piece| [&piece.lineage.base, &piece.tip]).chain([tip]);
     commits.filter_map(|commit| footprints.blob_at(commit, &clash.path).ok()?).collect()
 }
 
@@ -200,7 +217,7 @@ fn against_trunk(
     workspace: &Workspace,
     footprints: &mut Footprints,
     taken: &mut Taken,
-    tip: &str,
+    tip: &CommitId,
 ) -> Result<Vec<Clash>> {
     let piece = &taken.candidate.piece;
     let (clashes, landed) =

@@ -5,11 +5,11 @@ use crate::host::cache::Cache;
 use std::collections::HashMap;
 
 use super::Unverified;
-use crate::domain::Oid;
 use crate::domain::board::{Stage, Work};
 use crate::domain::collisions::piece::{Piece, Source};
 use crate::domain::facts::Trunk;
 use crate::domain::time;
+use crate::domain::{BranchName, CommitId};
 use crate::host::git::Repo;
 use crate::host::{Result, identity};
 use crate::verbs::shared::session::write;
@@ -25,7 +25,7 @@ const TARGETS: usize = 20;
 pub struct Candidate {
     pub piece: Piece,
     /// Its branch, even if that is the trunk.
-    pub name: Option<String>,
+    pub name: Option<BranchName>,
     /// Where it is checked out, unless a merge or the like is under way there.
     pub worktree: Option<Repo>,
     /// A session works on it, or it is in review.
@@ -46,7 +46,7 @@ pub struct Sources {
     pub targets: Targets,
     pub candidates: Vec<Candidate>,
     /// The commits at which the remote is known to have a branch.
-    pub pushed: Vec<Oid>,
+    pub pushed: Vec<CommitId>,
     pub unverified: Vec<Unverified>,
 }
 
@@ -55,7 +55,7 @@ pub fn folder(repo: &Repo) -> String {
 }
 
 /// The bare piece of a branch of this clone, or of this checkout.
-pub fn own_piece(workspace: &Workspace, branch: Option<&str>, tip: &str) -> Piece {
+pub fn own_piece(workspace: &Workspace, branch: Option<&BranchName>, tip: &CommitId) -> Piece {
     Piece {
         source: Source::Worktree,
         user: workspace.view.worker.user.clone(),
@@ -67,7 +67,7 @@ pub fn own_piece(workspace: &Workspace, branch: Option<&str>, tip: &str) -> Piec
 }
 
 /// The branch that `branch` is pushed as, or else pulls from. One of a fork only shares a name with the project's.
-pub fn upstream(workspace: &Workspace, branch: &str) -> Result<Option<String>> {
+pub fn upstream(workspace: &Workspace, branch: &BranchName) -> Result<Option<BranchName>> {
     let work = workspace.view.board.work_on(&workspace.remotes.clone, branch);
     let config = workspace.repo.config()?;
     let remote = config.get(&format!("branch.{branch}.remote"));
@@ -76,11 +76,11 @@ pub fn upstream(workspace: &Workspace, branch: &str) -> Result<Option<String>> {
     Ok(work
         .filter(|work| work.patches.is_some() && (work.pushed.is_some() || work.pushed_as.is_some()))
         .map(|work| work.remote_branch().clone())
-        .or(merge.map(|name| name.trim_start_matches("refs/heads/").to_owned())))
+        .or(merge.map(|name| name.trim_start_matches("refs/heads/").into())))
 }
 
 /// The user's own fetch may be later than the remote's last answer, and what it brought is not the user's change.
-pub fn newer(repo: &Repo, observed: Oid, fetched: Option<&Oid>) -> Oid {
+pub fn newer(repo: &Repo, observed: CommitId, fetched: Option<&CommitId>) -> CommitId {
     let Some(fetched) = fetched.filter(|fetched| **fetched != observed) else { return observed };
     let (mut cache, key) = (Cache::open(&repo.state, "fetched", 1 << 10), format!("{observed} {fetched}"));
     let is_later =
@@ -92,19 +92,19 @@ pub fn newer(repo: &Repo, observed: Oid, fetched: Option<&Oid>) -> Oid {
 pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
     let Workspace { repo, remotes, view, policy, .. } = workspace;
     let (local, tracking) = repo.branches_and_tracking(remotes.trunk.remote())?;
-    let pushed: Vec<Oid> = tracking.values().cloned().collect();
+    let pushed: Vec<CommitId> = tracking.values().cloned().collect();
     // Until the remote has answered once, the user's own last fetch stands in.
     let (trunk, mut heads) = match (workspace.last_trunk(), remotes.trunk.remote()) {
         (Some(trunk), _) => (trunk.clone(), remotes.refs()?.heads),
         (None, remote) => {
-            let names: Vec<&str> = tracking.keys().map(String::as_str).collect();
+            let names: Vec<&str> = tracking.keys().map(BranchName::as_str).collect();
             let Some(branch) = policy.trunk.branch.as_deref().or(Trunk::guess(&names)) else {
                 return Ok(None);
             };
             (
                 Trunk {
                     remote: remote.map(str::to_owned),
-                    branch: branch.to_owned(),
+                    branch: branch.into(),
                     tip: tracking.get(branch).cloned(),
                 },
                 tracking.clone(),
@@ -117,28 +117,30 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
     heads.retain(|name, _| *name != trunk.branch && name != "HEAD" && !name.starts_with(QUEUED));
     let mut unverified = Vec::new();
     for (name, _) in remotes.unfetched()? {
-        unverified.extend(heads.remove(&name).map(|_| Unverified::new(name, "it has not been fetched yet")));
+        unverified.extend(
+            heads.remove(name.as_str()).map(|_| Unverified::new(name, "it has not been fetched yet")),
+        );
     }
     let worktrees = repo.worktrees()?;
     let checked_out = worktrees.iter().filter_map(|worktree| worktree.commit.as_ref());
-    let authored =
-        repo.authored(heads.values().chain(local.values()).chain(checked_out).map(String::as_str))?;
-    let mut exempt: Vec<(String, Oid)> =
+    let authored = repo.authored(heads.values().chain(local.values()).chain(checked_out))?;
+    let mut exempt: Vec<(BranchName, CommitId)> =
         heads.extract_if(.., |name, _| policy.trunk.exempt.matches(name)).collect();
     exempt.retain(|(_, tip)| authored.contains_key(tip));
-    exempt.sort_by_key(|(name, tip)| (*name != view.terms.target, std::cmp::Reverse(authored[tip].at)));
+    exempt
+        .sort_by_key(|(name, tip)| (name.as_str() != view.terms.target, std::cmp::Reverse(authored[tip].at)));
     let targets = exempt
         .into_iter()
         .take(TARGETS)
-        .map(|(name, tip)| (name.clone(), newer(repo, tip, tracking.get(&name))))
-        .chain([(String::new(), trunk_tip)])
+        .map(|(name, tip)| (name.clone(), newer(repo, tip, tracking.get(name.as_str()))))
+        .chain([(BranchName::default(), trunk_tip)])
         .collect();
     if trunk.remote.is_none() {
         heads.clear();
     }
     let mut records: HashMap<&str, Vec<&Work>> = HashMap::new();
     view.board.work.iter().for_each(|work| records.entry(work.remote_branch()).or_default().push(work));
-    let is_recent = |tip: &Oid| {
+    let is_recent = |tip: &CommitId| {
         authored
             .get(tip)
             .is_some_and(|commit| time::since(view.terms.now, commit.at) <= policy.board.max_branch_age)
@@ -173,7 +175,7 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
             has_target: live.is_some(),
         });
     }
-    let mut places: Vec<(Option<String>, Oid, Option<Repo>)> = Vec::new();
+    let mut places: Vec<(Option<BranchName>, CommitId, Option<Repo>)> = Vec::new();
     for worktree in worktrees {
         let opened =
             if worktree.path == repo.top { Ok((*repo).clone()) } else { Repo::open_at_top(&worktree.path) };
@@ -186,7 +188,7 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
             _ => {}
         }
     }
-    let is_at_rest = |name: &String| {
+    let is_at_rest = |name: &BranchName| {
         places.iter().all(|(branch, ..)| branch.as_ref() != Some(name)) && !policy.trunk.exempt.matches(name)
     };
     let at_rest: Vec<_> =
@@ -208,7 +210,7 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
             continue;
         }
         let live = work.filter(|work| view.board.stage(work, &view.terms).is_live());
-        let mut piece = own_piece(workspace, name.as_deref(), &tip);
+        let mut piece = own_piece(workspace, name.as_ref(), &tip);
         piece.branch.take_if(|branch| *branch == trunk.branch);
         piece.session = session.map(|session| &session.name).or(live.map(|work| &work.by)).cloned();
         // A branch that was only fetched, as for a review, is its author's.
@@ -221,7 +223,8 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
         let on_exempt = name.clone().filter(|name| policy.trunk.exempt.matches(name));
         let is_here = piece.folder == Some(folder(repo));
         let here = is_here.then(|| view.terms.target.clone());
-        piece.target = on_exempt.or(here).or(live.map(|work| work.target.clone())).unwrap_or_default();
+        piece.target =
+            on_exempt.map(String::from).or(here).or(live.map(|work| work.target.clone())).unwrap_or_default();
         let is_announced = piece.session.is_some();
         candidates.push(Candidate {
             piece,
@@ -236,6 +239,6 @@ pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
 }
 
 /// Whether the work has had no commit since the board last heard of it.
-fn is_at(work: &Work, tip: &Oid) -> bool {
+fn is_at(work: &Work, tip: &CommitId) -> bool {
     work.tip().into_iter().chain(&work.pushed).any(|last| last == tip)
 }

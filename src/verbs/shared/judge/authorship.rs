@@ -1,7 +1,7 @@
 //! Finds where a change may have come from, for `domain::work::authorship`.
 
 use super::Subject;
-use crate::domain::Oid;
+use crate::domain::CommitId;
 use crate::domain::change::FileChange;
 use crate::domain::work::History;
 use crate::domain::work::authorship::{self, Sources};
@@ -26,7 +26,7 @@ pub fn own_part(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<Fi
             .map(|trunk| repo.commit(&format!("refs/remotes/{}", trunk.label())))
             .transpose()?
             .flatten(),
-        replaced: subject.origin.remote_tip.as_deref().filter(|tip| repo.has(tip)),
+        replaced: subject.origin.remote_tip.as_ref().filter(|tip| repo.has(tip)),
         others: tips(workspace, subject)?,
         squash_message: std::fs::read_to_string(repo.git_dir.join("SQUASH_MSG")).unwrap_or_default(),
     };
@@ -34,7 +34,7 @@ pub fn own_part(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<Fi
 }
 
 /// Where the work of the other sessions is, as far as this clone has it.
-fn tips(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<Oid>> {
+fn tips(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<CommitId>> {
     let (origin, authors) = (
         &subject.origin,
         [subject.origin.authors(&workspace.view), subject.origin.records(&workspace.view)].concat(),
@@ -47,7 +47,7 @@ fn tips(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<Oid>> {
         return Ok(Vec::new());
     }
     let refs = workspace.repo.refs(&["refs/heads", "refs/remotes"])?;
-    let mut tips: Vec<Oid> = Vec::new();
+    let mut tips: Vec<CommitId> = Vec::new();
     // A neighbour that works on no branch has its work only in its worktree.
     if others.iter().any(|other| other.clone == workspace.remotes.clone && other.branch.is_none()) {
         let worktrees = workspace.repo.worktrees()?.into_iter();
@@ -63,7 +63,9 @@ fn tips(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<Oid>> {
                 .unwrap_or_default();
             // The branch under judgement cannot vouch for itself.
             let is_judged = local.is_some() && local == origin.branch.as_deref();
-            session.has_worked_on(branch) && origin.trunk_branch.as_deref() != Some(branch) && !is_judged
+            session.has_worked_on(&branch.into())
+                && origin.trunk_branch.as_deref() != Some(branch)
+                && !is_judged
         });
         for tip in of_session.map(|(_, tip)| tip).chain(session.life.patches().map(|patches| &patches.tip)) {
             if !tips.contains(tip) {

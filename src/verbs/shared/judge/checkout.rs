@@ -19,7 +19,7 @@ pub fn working(
     is_final: bool,
 ) -> anyhow::Result<(Verdict, Vec<FileChange>)> {
     let (repo, checked_out) = (workspace.repo, workspace.head.clone());
-    let (staged, head) = (repo.staged(&checked_out)?, checked_out.commit.as_deref());
+    let (staged, head) = (repo.staged(&checked_out)?, checked_out.commit.as_ref());
     let new =
         head.map(|head| repo.new_commits(head, &[], workspace.trunk_tip())).transpose()?.unwrap_or_default();
     let mut uncommitted = staged.read()?;
@@ -30,7 +30,7 @@ pub fn working(
     uncommitted.extend(repo.unstaged()?.into_iter().filter(is_own));
     let origin = Origin { is_committed: uncommitted.is_empty(), ..workspace.origin() };
     let files = change::fold(repo.changes_in(&new.commits)?.into_iter().chain(uncommitted));
-    let base = if new.commits.is_empty() { head } else { new.base.as_deref() };
+    let base = if new.commits.is_empty() { head } else { new.base.as_ref() };
     let subject = Subject { origin, files: &files, base, after: Snapshot::WorkTree, position, tags: &[] };
     let patience = workspace.policy.trunk.fetch_timeout;
     let mut verdict = fairly::judge(workspace, patience, |workspace| judge::judge(workspace, &subject))?;
@@ -49,7 +49,7 @@ pub fn working(
 }
 
 pub fn staged(workspace: &Workspace, files: &[FileChange], position: &Position) -> anyhow::Result<Verdict> {
-    let base = workspace.head.commit.as_deref();
+    let base = workspace.head.commit.as_ref();
     // A rebase makes again the commits that a session, perhaps a finished one, has made already.
     let origin = Origin { is_committed: workspace.repo.is_rebasing(), ..workspace.origin() };
     judge::judge(workspace, &Subject { origin, files, base, after: Snapshot::Staged, position, tags: &[] })

@@ -1,6 +1,7 @@
 //! A number may be free when its file is committed and taken by the time that it lands, so a branch's numbered
 //! files are compared with the trunk's again, new or not.
 
+use crate::domain::CommitId;
 use crate::domain::facts::identifiers::{self, NewUse};
 use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
@@ -12,7 +13,7 @@ use crate::verbs::shared::workspace::Workspace;
 
 /// Adds a finding for each number that `tip` and the trunk give to different files. `is_final` says that `tip`
 /// is about to land, or to be vouched for.
-pub fn add(workspace: &Workspace, tip: &str, is_final: bool, findings: &mut Vec<Finding>) {
+pub fn add(workspace: &Workspace, tip: &CommitId, is_final: bool, findings: &mut Vec<Finding>) {
     // A session whose branch was merged here closes at the next command, so the repair must open another.
     let goes_on = workspace.view.session().is_some_and(|session| session.branch == workspace.head.branch);
     let start = (!goes_on).then(|| workspace.origin().start(Vec::new(), Vec::new()));
@@ -25,7 +26,7 @@ pub fn add(workspace: &Workspace, tip: &str, is_final: bool, findings: &mut Vec<
     findings.extend(workspace.policy.enforce(found));
 }
 
-fn find(workspace: &Workspace, tip: &str) -> host::Result<Vec<NewUse>> {
+fn find(workspace: &Workspace, tip: &CommitId) -> host::Result<Vec<NewUse>> {
     let Some((trunk, label)) = workspace.trunk_tip().zip(workspace.last_trunk().map(|trunk| trunk.label()))
     else {
         return Ok(Vec::new());

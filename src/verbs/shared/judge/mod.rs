@@ -6,6 +6,7 @@ pub mod duplicates;
 pub mod fairly;
 mod tasks;
 
+use crate::domain::CommitId;
 use crate::domain::board::{Stage, Work};
 use crate::domain::change::{FileChange, Weight};
 use crate::domain::facts::Position;
@@ -31,7 +32,7 @@ pub struct Subject<'a> {
     /// The authored files.
     pub files: &'a [FileChange],
     /// The commit that they change.
-    pub base: Option<&'a str>,
+    pub base: Option<&'a CommitId>,
     /// Where they stand as changed.
     pub after: Snapshot<'a>,
     pub position: &'a Position,
@@ -84,7 +85,7 @@ fn is_another_project(workspace: &Workspace, subject: &Subject) -> host::Result<
 
 fn judge_files(workspace: &Workspace, subject: &Subject, files: &[FileChange]) -> anyhow::Result<Verdict> {
     let own_history =
-        if let Snapshot::Commit(tip) = subject.after { Some(tip) } else { workspace.head.commit.as_deref() };
+        if let Snapshot::Commit(tip) = subject.after { Some(tip) } else { workspace.head.commit.as_ref() };
     let trunk = workspace.trunk_tip().zip(workspace.last_trunk().map(|trunk| trunk.label()));
     let mut uses = new_uses(workspace.repo, &workspace.policy, files, own_history, trunk)?;
     uses.extend_from_slice(subject.tags);
@@ -122,7 +123,7 @@ fn judge_files(workspace: &Workspace, subject: &Subject, files: &[FileChange]) -
 }
 
 /// Another clone's work in review, if this branch is a copy of it.
-fn fetched_for_review<'a>(workspace: &'a Workspace, origin: &Origin, tip: &str) -> Option<&'a Work> {
+fn fetched_for_review<'a>(workspace: &'a Workspace, origin: &Origin, tip: &CommitId) -> Option<&'a Work> {
     let (view, name) = (&workspace.view, origin.remote_branch.as_ref().or(origin.branch.as_ref())?);
     let mut named = view.board.work.iter().filter(|work| {
         work.remote_branch() == name && view.board.stage(work, &view.terms) == Stage::InReview
@@ -137,7 +138,7 @@ pub fn judge_content(
     repo: &Repo,
     policy: &Policy,
     files: &[FileChange],
-    base: Option<&str>,
+    base: Option<&CommitId>,
     after: Snapshot,
 ) -> host::Result<(Vec<Finding>, usize)> {
     let changed: Vec<RepoPath> = files.iter().flat_map(FileChange::paths).cloned().collect();
@@ -176,8 +177,8 @@ pub fn new_uses(
     repo: &Repo,
     policy: &Policy,
     files: &[FileChange],
-    own: Option<&str>,
-    trunk: Option<(&str, String)>,
+    own: Option<&CommitId>,
+    trunk: Option<(&CommitId, String)>,
 ) -> host::Result<Vec<NewUse>> {
     let mut uses = Vec::new();
     for series in policy.identifiers.iter().filter(|series| identifiers::adds_to(series, files)) {
@@ -194,7 +195,7 @@ pub fn new_uses(
 pub fn bearers(
     repo: &Repo,
     series: &Series,
-    commit: &str,
+    commit: &CommitId,
     trunk: Option<&String>,
 ) -> host::Result<Vec<Existing>> {
     let files = repo.files_in(commit, &[series.folder().into()])?.into_iter();

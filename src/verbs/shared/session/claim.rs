@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::domain::BranchName;
 use crate::domain::board::op::{Next, SessionUpdate};
 use crate::domain::board::view::Kind;
 use crate::domain::board::{Board, Claim, Conflict, Edit, Refusal, Session, Wanted};
@@ -41,7 +42,7 @@ pub struct Taken {
 pub struct HandedOver {
     pub from: String,
     pub note: String,
-    pub branch: Option<String>,
+    pub branch: Option<BranchName>,
     /// The command that checks the branch out.
     pub next: Option<String>,
 }

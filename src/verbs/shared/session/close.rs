@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::verdicts::Verdicts;
 use super::{renamed, write};
+use crate::domain::CloneId;
 use crate::domain::board::op::SessionUpdate;
 use crate::domain::board::survey::{Refs, Survey};
 use crate::domain::board::view::Kind;
@@ -18,7 +19,7 @@ const IN_FOREGROUND: usize = 8;
 /// Asks the remote, and closes the sessions whose work has landed.
 pub fn catch_up(workspace: &mut Workspace) -> anyhow::Result<()> {
     workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
-    renamed::follow(workspace, workspace.head.branch.clone().as_deref())?;
+    renamed::follow(workspace, workspace.head.branch.clone().as_ref())?;
     some(workspace, |_| true)
 }
 
@@ -71,7 +72,7 @@ fn operations_within(
 ) -> (Vec<Op>, bool) {
     let _span = trace::span(|| "looking for sessions that have ended".to_owned());
     let view = &workspace.view;
-    let is_here = |clone: &String| *clone == view.worker.clone;
+    let is_here = |clone: &CloneId| *clone == view.worker.clone;
     let latest: HashMap<&String, &Session> =
         view.board.sessions.iter().map(|session| (&session.id, session)).collect();
     let is_considered = |id: &String| latest.get(id).is_none_or(|session| considered(session));
@@ -177,12 +178,12 @@ pub fn survey<'a>(workspace: &'a Workspace) -> host::Result<Survey<'a>> {
     let (local, tracking) = repo.branches_and_tracking(remotes.trunk.remote())?;
     let refs = Refs {
         trunk_name: workspace.last_trunk().map(|trunk| trunk.branch.clone()).unwrap_or_default(),
-        trunk: workspace.trunk_tip().map(str::to_owned),
+        trunk: workspace.trunk_tip().cloned(),
         local,
         tracking,
         exempt: workspace.policy.trunk.exempt.clone(),
         remote: remotes.refs()?,
-        head: head.branch.clone().or(head.commit.clone()).unwrap_or_default(),
+        head: head.branch.as_deref().or(head.commit.as_deref()).unwrap_or_default().to_owned(),
         worktrees: identity::worktree_ids(repo, &remotes.clone),
     };
     Ok(Survey { history: *repo, refs, board: &view.board, terms: &view.terms, worker: &view.worker })

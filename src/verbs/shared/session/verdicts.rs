@@ -2,25 +2,25 @@
 
 use std::collections::HashMap;
 
-use crate::domain::Oid;
 use crate::domain::board::Ending;
 use crate::domain::path::RepoPath;
 use crate::domain::work::{Answer, History};
+use crate::domain::{CloneId, CommitId};
 use crate::host::cache::Cache;
 use crate::verbs::shared::workspace::Workspace;
 
 pub struct Verdicts<'a> {
     workspace: &'a Workspace<'a>,
-    trunk: Option<Oid>,
+    trunk: Option<CommitId>,
     /// By an entry's key, the trunk at which it last went on.
-    going_on: Cache<'a, Option<Oid>>,
+    going_on: Cache<'a, Option<CommitId>>,
     /// How many more entries of other clones may be put to git.
     left: usize,
     pub is_complete: bool,
 }
 
 impl<'a> Verdicts<'a> {
-    pub fn new(workspace: &'a Workspace, trunk: Option<Oid>, limit: usize) -> Self {
+    pub fn new(workspace: &'a Workspace, trunk: Option<CommitId>, limit: usize) -> Self {
         let going_on = Cache::open(&workspace.repo.state, "unlanded", 128 << 10);
         Self { workspace, trunk, going_on, left: limit, is_complete: true }
     }
@@ -29,10 +29,10 @@ impl<'a> Verdicts<'a> {
     /// same there as now, which takes no process to see.
     pub fn pass_over_untouched<'w>(
         &mut self,
-        entries: impl Iterator<Item = (u64, (&'w [RepoPath], &'w Oid))>,
+        entries: impl Iterator<Item = (u64, (&'w [RepoPath], &'w CommitId))>,
     ) {
         let (repo, Some(trunk)) = (self.workspace.repo, &self.trunk) else { return };
-        let mut by_commit: HashMap<Oid, Vec<(String, &[RepoPath])>> = HashMap::new();
+        let mut by_commit: HashMap<CommitId, Vec<(String, &[RepoPath])>> = HashMap::new();
         for (key, (paths, base)) in entries {
             let key = key.to_string();
             let since =
@@ -61,14 +61,14 @@ impl<'a> Verdicts<'a> {
     pub fn of(
         &mut self,
         key: u64,
-        clone: &str,
+        clone: &CloneId,
         judge: impl FnOnce() -> Answer<Option<Ending>>,
     ) -> Option<Ending> {
         let key = key.to_string();
         if self.going_on.get(&key).is_some_and(|trunk| *trunk == self.trunk) {
             return None;
         }
-        if clone != self.workspace.view.worker.clone {
+        if *clone != self.workspace.view.worker.clone {
             self.is_complete = self.left > 0;
             self.left = self.left.checked_sub(1)?;
         }

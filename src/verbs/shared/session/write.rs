@@ -13,6 +13,7 @@ use crate::domain::repair::Action;
 use crate::domain::rules::behind_trunk;
 use crate::domain::rules::state_unwritable;
 use crate::domain::work::{History, Patches};
+use crate::domain::{BranchName, CommitId};
 use crate::host::remote::Answer;
 use crate::host::store::Submitted;
 use crate::host::{self, clock, identity, presence};
@@ -39,28 +40,28 @@ pub fn session_update(workspace: &Workspace, position: Option<&Position>, on_bra
     };
     let branch = workspace.head.branch.clone().filter(|_| on_branch && workspace.head.commit.is_some());
     SessionUpdate {
-        topic: branch.as_deref().and_then(|branch| topic(workspace, branch)),
+        topic: branch.as_ref().and_then(|branch| topic(workspace, branch)),
         branch,
         target: workspace.view.terms.target.clone(),
         behind: position.and_then(distance),
-        trunk: position.and(workspace.trunk_tip()).map(str::to_owned),
+        trunk: position.and(workspace.trunk_tip()).cloned(),
         mcp: presence::observe(workspace.repo).alive,
         ..SessionUpdate::default()
     }
 }
 
 /// `None` for the trunk and exempt branches, which never land.
-pub fn topic(workspace: &Workspace, branch: &str) -> Option<Topic> {
+pub fn topic(workspace: &Workspace, branch: &BranchName) -> Option<Topic> {
     let is_base = workspace.origin().is_trunk(branch) || workspace.policy.trunk.exempt.matches(branch);
     (!is_base).then(|| Topic { branch: branch.to_owned(), ..Topic::default() })
 }
 
 /// Adds what lets any clone recognise the work at `tip` when it lands. Returns the files that it changes.
-pub fn describe(workspace: &Workspace, update: &mut SessionUpdate, tip: &str) -> Vec<FileChange> {
+pub fn describe(workspace: &Workspace, update: &mut SessionUpdate, tip: &CommitId) -> Vec<FileChange> {
     let exempt = (!update.target.is_empty())
-        .then(|| workspace.remotes.refs().ok()?.heads.remove(&update.target))
+        .then(|| workspace.remotes.refs().ok()?.heads.remove(update.target.as_str()))
         .flatten();
-    let base = exempt.as_deref().or(workspace.trunk_tip());
+    let base = exempt.as_ref().or(workspace.trunk_tip());
     update.work = base.and_then(|base| Patches::of(workspace.repo, tip, base).ok()?);
     let files = update
         .work
