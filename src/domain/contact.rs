@@ -13,20 +13,20 @@ use super::time::{self, MINUTE};
 pub struct Contact {
     pub answered: Option<Timestamp>,
     /// The failure since that answer, and when it was.
-    failed: Option<Failure>,
+    failed: Option<FailedContact>,
     /// Rises with each answer, so that a new one is told from an old one without trusting the clock.
     pub answers: u64,
     /// The network from which it last answered.
     answered_on: Option<String>,
     /// Failures on other networks, such as a sandbox's. They say nothing about the remote, and count only there.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    failed_on: Vec<(String, Failure)>,
+    failed_on: Vec<(String, FailedContact)>,
     /// That of the process which has read this.
     #[serde(skip)]
     pub network: String,
 }
 
-type Failure = (String, Timestamp);
+type FailedContact = (String, Timestamp);
 
 /// A sandbox may have a new one for each command.
 const NETWORKS_KEPT: usize = 8;
@@ -55,7 +55,7 @@ impl Contact {
         }
     }
 
-    fn failed(&self) -> Option<&Failure> {
+    fn failed(&self) -> Option<&FailedContact> {
         let own = self.failed_on.iter().find(|(network, _)| *network == self.network);
         own.map(|(_, failure)| failure).or(self.failed.as_ref())
     }

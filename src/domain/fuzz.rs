@@ -95,7 +95,7 @@ fn backlog(bytes: &[u8]) {
 }
 
 fn task_files(bytes: &[u8], files: &[(&str, tasks::Role)]) {
-    let source = |&(path, role): &(&str, tasks::Role)| tasks::Source {
+    let source = |&(path, role): &(&str, tasks::Role)| tasks::TaskFile {
         peer: None,
         path: path.into(),
         role,

@@ -23,7 +23,7 @@ struct Word {
 
 /// The fields of one thing that can be found.
 #[derive(Default)]
-pub struct Subject<'a> {
+pub struct Searchable<'a> {
     /// Of people, sessions, hosts and branches.
     pub names: Vec<&'a str>,
     /// Ids and prose.
@@ -55,13 +55,13 @@ impl Query {
         self.words.is_empty()
     }
 
-    pub fn finds(&self, subject: &Subject) -> bool {
+    pub fn finds(&self, subject: &Searchable) -> bool {
         self.words.iter().all(|word| word.finds(subject))
             || self.whole.iter().any(|whole| whole.finds(subject))
     }
 
     /// Whether this part of a subject is a reason why it was found.
-    pub fn touches(&self, part: &Subject) -> bool {
+    pub fn touches(&self, part: &Searchable) -> bool {
         self.words.iter().chain(&self.whole).any(|word| word.finds(part))
     }
 }
@@ -74,7 +74,7 @@ fn without_lines(word: &str) -> &str {
 }
 
 impl Word {
-    fn finds(&self, subject: &Subject) -> bool {
+    fn finds(&self, subject: &Searchable) -> bool {
         let is_ceded = self.path.iter().any(|path| subject.except.iter().any(|ceded| ceded.contains(path)));
         !is_ceded && subject.paths.iter().any(|path| self.names(path))
             || subject.names.iter().any(|name| self.is_in(name, self.is_id))
@@ -104,7 +104,7 @@ mod tests {
 
     #[test]
     fn paths_meet_as_claims_do_and_words_are_found_anywhere() {
-        let subject = Subject {
+        let subject = Searchable {
             names: vec!["Zoë", "feature/invoices"],
             texts: vec!["PAY-12", "Tidy src/apps"],
             paths: &["src/billing".into(), "src/apps".into(), "docs/Read me.md".into()],

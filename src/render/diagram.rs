@@ -7,7 +7,7 @@ use crate::domain::text;
 
 const MAX_TITLE: usize = 60;
 
-struct Look {
+struct NodeStyle {
     class: &'static str,
     brackets: [&'static str; 2],
     shape: &'static str,
@@ -15,7 +15,7 @@ struct Look {
     dashed: bool,
 }
 
-fn look(kind: NodeKind) -> Look {
+fn look(kind: NodeKind) -> NodeStyle {
     let (class, brackets, shape, fill) = match kind {
         NodeKind::Human => ("human", ["{{", "}}"], "hexagon", "#ffd8a8"),
         NodeKind::Both => ("both", ["{{", "}}"], "hexagon", "#e5ccff"),
@@ -26,7 +26,7 @@ fn look(kind: NodeKind) -> Look {
         NodeKind::Decision => ("decision", ["[/", "/]"], "parallelogram", "#fff3bf"),
         NodeKind::Unresolved => ("unresolved", ["[", "]"], "box", "#eeeeee"),
     };
-    Look {
+    NodeStyle {
         class,
         brackets,
         shape,
@@ -67,7 +67,7 @@ pub fn mermaid(graph: &Graph, notes: &[Note]) -> Vec<String> {
     lines.extend(notes.iter().map(|note| format!("  %% note: {}", note.to_string().replace('%', " "))));
     let mut kinds = Vec::new();
     for (number, node) in graph.nodes.iter().enumerate() {
-        let Look { class, brackets: [open, close], .. } = look(node.kind);
+        let NodeStyle { class, brackets: [open, close], .. } = look(node.kind);
         lines.push(format!("  n{number}{open}\"{}\"{close}:::{class}", label(node, escape, "<br>")));
         kinds.extend(Some(node.kind).filter(|kind| !kinds.contains(kind)));
     }
@@ -76,7 +76,7 @@ pub fn mermaid(graph: &Graph, notes: &[Note]) -> Vec<String> {
         let label = edge_label(edge).map(|label| format!("|{label}|")).unwrap_or_default();
         lines.push(format!("  n{} {arrow}{label} n{}", edge.from, edge.to));
     }
-    for Look { class, fill, dashed, .. } in kinds.into_iter().map(look) {
+    for NodeStyle { class, fill, dashed, .. } in kinds.into_iter().map(look) {
         let dashes = if dashed { ",stroke-dasharray:4 3" } else { "" };
         lines.push(format!("  classDef {class} fill:{fill},stroke:#555,color:#000{dashes}"));
     }
@@ -88,7 +88,7 @@ pub fn dot(graph: &Graph, notes: &[Note]) -> Vec<String> {
     let mut lines = vec!["digraph waits {".to_owned(), "  rankdir=LR;".to_owned()];
     lines.extend(notes.iter().map(|note| format!("  // note: {note}")));
     for (number, node) in graph.nodes.iter().enumerate() {
-        let Look { shape, fill, dashed, .. } = look(node.kind);
+        let NodeStyle { shape, fill, dashed, .. } = look(node.kind);
         let style = if dashed { "\"filled,dashed\"" } else { "filled" };
         let label = label(node, escape, "\\n");
         lines.push(format!(

@@ -59,7 +59,7 @@ pub enum Command {
     Review(verbs::items::Review),
     Take(verbs::items::Take),
     Handover(verbs::items::Handover),
-    Answer(verbs::items::Answer),
+    Answer(verbs::items::AnswerCommand),
     Decline(verbs::items::Decline),
     #[command(subcommand)]
     Tasks(verbs::tasks::Tasks),

@@ -109,7 +109,7 @@ static OUTPUTS: &[Output] = &[
     output::<verbs::items::Review>(),
     output::<verbs::items::Take>(),
     output::<verbs::items::Handover>(),
-    output::<verbs::items::Answer>(),
+    output::<verbs::items::AnswerCommand>(),
     output::<verbs::items::Decline>(),
     output::<verbs::tasks::list::TasksList>(),
     output::<verbs::tasks::check::TasksCheck>(),

@@ -1,7 +1,7 @@
 //! `site`: one look, rendered and written.
 
 use crate::render::html;
-use crate::verbs::look::Look;
+use crate::verbs::look::ProjectView;
 use crate::verbs::site::{Published, Site};
 use crate::verbs::{Call, Report, Verb};
 
@@ -10,7 +10,7 @@ impl Verb for Site {
     type Data = Published;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Published>> {
-        let look = Look::at_repository(call, self.with_board)?;
+        let look = ProjectView::at_repository(call, self.with_board)?;
         let files = html::site(&look)?;
         self.publish(call, look, &files)
     }

@@ -11,7 +11,7 @@ use crate::domain::work::History;
 use crate::host::workplans::Snapshot;
 use crate::verbs::shared::facts;
 use crate::verbs::shared::judge::checkout;
-use crate::verbs::shared::judge::fairly;
+use crate::verbs::shared::judge::retry;
 use crate::verbs::shared::judge::{self, Verdict};
 use crate::verbs::shared::position;
 use crate::verbs::shared::session::close;
@@ -62,7 +62,7 @@ impl Verb for Check {
                 let files = workspace.repo.staged(&workspace.head)?.read()?;
                 let patience = workspace.policy.trunk.fetch_timeout;
                 (
-                    fairly::judge(workspace, patience, |workspace| {
+                    retry::judge_with_retry(workspace, patience, |workspace| {
                         checkout::staged(workspace, &files, &position)
                     })?,
                     files.len(),

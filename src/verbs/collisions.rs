@@ -9,7 +9,7 @@ use crate::domain::path::RepoPath;
 use crate::domain::repair::Repair;
 use crate::domain::rules::collision;
 use crate::host::git::mirror::Mirror;
-use crate::host::remote::Answer;
+use crate::host::remote::AskOutcome;
 use crate::verbs::shared::collisions::Unverified;
 use crate::verbs::shared::collisions::look::{self, Scope};
 use crate::verbs::shared::session::close;
@@ -87,7 +87,7 @@ impl Collisions {
         Self { pieces, ..Self::of(workspace, look, true) }
     }
 
-    fn of(workspace: &Workspace, look: look::Look, is_all: bool) -> Self {
+    fn of(workspace: &Workspace, look: look::CollisionScan, is_all: bool) -> Self {
         let remote = workspace.trunk.reason().map(|reason| Unverified::new("the remote's branches", reason));
         let board = workspace
             .view
@@ -136,7 +136,7 @@ impl Verb for ListCollisions {
 }
 
 impl ListCollisions {
-    fn look(&self, workspace: &mut Workspace, scope: &Scope) -> anyhow::Result<look::Look> {
+    fn look(&self, workspace: &mut Workspace, scope: &Scope) -> anyhow::Result<look::CollisionScan> {
         let (first, whole) = (workspace.policy.trunk.fetch_timeout, workspace.policy.trunk.refresh_timeout);
         workspace.ask(first, None)?;
         // Comparing is what was asked for, so a remote that answers is given all its time.
@@ -145,7 +145,7 @@ impl ListCollisions {
         } else {
             whole
         };
-        if workspace.answer == Some(Answer::Slow) {
+        if workspace.answer == Some(AskOutcome::Slow) {
             workspace.ask(patience, None)?;
         }
         look::await_branches(workspace, patience);

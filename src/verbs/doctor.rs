@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::facts::Position;
 use crate::domain::facts::joining::Joining;
-use crate::domain::facts::source::Source;
+use crate::domain::facts::source::Authority;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::policy::keys;
@@ -11,11 +11,11 @@ use crate::domain::repair::Action;
 use crate::domain::rules::remote_unusable::{self, Cure};
 use crate::domain::rules::{self, policy_invalid, state_unwritable};
 use crate::domain::work::History;
-use crate::host::remote::Answer;
+use crate::host::remote::AskOutcome;
 use crate::verbs::agents::diagnosis::{self, AgentHealth};
 use crate::verbs::hook::proof::{self, WorktreeHooks};
 use crate::verbs::shared::facts;
-use crate::verbs::shared::judge::fairly;
+use crate::verbs::shared::judge::retry;
 use crate::verbs::shared::position;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
@@ -108,14 +108,14 @@ fn remote_findings(
     board: &BoardAccess,
 ) -> anyhow::Result<Vec<Finding>> {
     let remotes = workspace.repo.config()?.remotes();
-    let cure = |source: &Source, reason: &str| match source {
-        Source::Remote(_) if workspace.call.offline => Cure::AskOnline,
-        Source::Remote(remote)
-            if reason.starts_with("cannot ask") || workspace.answer == Some(Answer::Slow) =>
+    let cure = |source: &Authority, reason: &str| match source {
+        Authority::Remote(_) if workspace.call.offline => Cure::AskOnline,
+        Authority::Remote(remote)
+            if reason.starts_with("cannot ask") || workspace.answer == Some(AskOutcome::Slow) =>
         {
             Cure::TryByHand(remote.clone())
         }
-        Source::Unknown(_) if *source == workspace.remotes.trunk => match workspace.policy.trunk.remote {
+        Authority::Unknown(_) if *source == workspace.remotes.trunk => match workspace.policy.trunk.remote {
             Some(_) => Cure::AddOrChoose(&remotes),
             None => Cure::Choose(&remotes),
         },
@@ -143,12 +143,12 @@ fn remote_findings(
 /// Only a real write shows what a host's rules allow.
 fn probe_board(workspace: &mut Workspace) -> anyhow::Result<BoardAccess> {
     let place = workspace.remotes.board.as_ref().map(|source| match source {
-        Source::Remote(remote) => format!("{} on {remote}", workspace.policy.board.reference),
-        Source::Local => "this clone".to_owned(),
-        Source::Unknown(_) => "an unknown remote".to_owned(),
+        Authority::Remote(remote) => format!("{} on {remote}", workspace.policy.board.reference),
+        Authority::Local => "this clone".to_owned(),
+        Authority::Unknown(_) => "an unknown remote".to_owned(),
     });
     let readable = workspace.view.answer.observed().is_some();
-    let writable = readable && fairly::probe_board(workspace, workspace.policy.trunk.fetch_timeout)?;
+    let writable = readable && retry::probe_board(workspace, workspace.policy.trunk.fetch_timeout)?;
     let tried = !workspace.call.offline || workspace.remotes.board_remote().is_none();
     Ok(BoardAccess { place, tried, readable, writable })
 }

@@ -57,7 +57,7 @@ impl Verb for Finish {
         let workspace = &mut Workspace::remembered(call)?;
         workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
         let me = workspace.view.worker.id.clone();
-        close::some(workspace, |session| session.id != me)?;
+        close::close_ended_sessions(workspace, |session| session.id != me)?;
         let position = position::of_checkout(workspace)?;
         let (mut findings, mut files, mut receipt) = (Vec::new(), Vec::new(), None);
         if !self.abandon {

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::facts::source::Source;
+use crate::domain::facts::source::Authority;
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::{self, Announce, Policy, keys};
@@ -75,7 +75,7 @@ impl Verb for Init {
             notes.push(Note::RemoteUnrecorded);
         }
         let remotes = Remotes::new(repo, &policy)?;
-        if let Source::Unknown(reason) = &remotes.trunk {
+        if let Authority::Unknown(reason) = &remotes.trunk {
             notes.push(Note::NoTrunk(reason.clone()));
         }
         let next = next_steps(wrote_policy, &installed.to_commit, &policy);

@@ -10,7 +10,7 @@ use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::text;
 use crate::host::pages::{self, Author};
-use crate::verbs::look::Look;
+use crate::verbs::look::ProjectView;
 use crate::verbs::{Call, Failure, Report};
 
 /// Write the handbook, the tasks and their graph as static pages
@@ -45,7 +45,7 @@ impl Site {
     pub fn publish(
         self,
         call: &Call,
-        look: Look,
+        look: ProjectView,
         files: &[(&'static str, Option<String>)],
     ) -> anyhow::Result<Report<Published>> {
         let (folder, out) = (call.dir.join(&self.out), self.out.display().to_string());

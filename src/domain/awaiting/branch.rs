@@ -1,11 +1,16 @@
 //! The verdicts of `--green` and `--landed`.
 
-use super::sight::{BranchSight, Gate, Progress, Trunk};
+use super::sight::{BranchSight, Gate, Progress, TrunkSight};
 use super::{Condition, State, Verdict, Wait};
 use crate::domain::{short, text};
 
 impl Wait {
-    pub(super) fn judge_branch(&mut self, name: &str, branch: &BranchSight, trunks: &[Trunk]) -> Verdict {
+    pub(super) fn judge_branch(
+        &mut self,
+        name: &str,
+        branch: &BranchSight,
+        trunks: &[TrunkSight],
+    ) -> Verdict {
         let saw_it_land = self.remember(branch, trunks);
         let deleted = if branch.is_deleted { ", since deleted," } else { "" };
         let it = format!("{name} at {}{deleted}", short(&branch.tip.commit));
@@ -28,7 +33,7 @@ impl Wait {
     }
 
     /// Returns whether the work has reached a trunk that was seen without it.
-    fn remember(&mut self, branch: &BranchSight, trunks: &[Trunk]) -> bool {
+    fn remember(&mut self, branch: &BranchSight, trunks: &[TrunkSight]) -> bool {
         let (memory, tip) = (&mut self.memory, &branch.tip.commit);
         memory.tip = Some(branch.tip.clone());
         let trunk_tips = || trunks.iter().filter_map(|trunk| trunk.tip.clone()).collect();

@@ -23,8 +23,8 @@ use super::{BranchName, CommitId};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Condition {
-    Green(Branch),
-    Landed(Branch),
+    Green(NamedBranch),
+    Landed(NamedBranch),
     TrunkMoved,
     /// `waiter` is the session whose own claims do not count.
     Free {
@@ -35,7 +35,7 @@ pub enum Condition {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Branch {
+pub struct NamedBranch {
     pub name: BranchName,
     /// Given as in `origin/NAME`. A local branch of that name is then not meant.
     pub remote: Option<String>,
@@ -62,7 +62,7 @@ impl Condition {
         }
     }
 
-    pub fn branch(&self) -> Option<&Branch> {
+    pub fn branch(&self) -> Option<&NamedBranch> {
         match self {
             Self::Green(branch) | Self::Landed(branch) => Some(branch),
             _ => None,
@@ -78,8 +78,10 @@ impl Condition {
     pub fn afresh(&self) -> Action {
         match self {
             Self::Free { path, .. } => Action::AwaitFree { path: path.clone() },
-            Self::Green(Branch { name, remote: Some(remote) })
-            | Self::Landed(Branch { name, remote: Some(remote) }) => self.on(&format!("{remote}/{name}")),
+            Self::Green(NamedBranch { name, remote: Some(remote) })
+            | Self::Landed(NamedBranch { name, remote: Some(remote) }) => {
+                self.on(&format!("{remote}/{name}"))
+            }
             _ => Action::Await { condition: self.name(), subject: self.subject().map(str::to_owned) },
         }
     }
@@ -160,7 +162,7 @@ pub struct Verdict {
     /// The branch's tip, or the trunk's.
     pub commit: Option<CommitId>,
     /// The trunk on which the condition was met.
-    pub trunk: Option<sight::Trunk>,
+    pub trunk: Option<sight::TrunkSight>,
     pub refusal: Option<Box<Finding>>,
 }
 
@@ -181,7 +183,7 @@ impl Verdict {
         Self { commit: Some(commit.to_owned()), ..self }
     }
 
-    fn on(self, trunk: &sight::Trunk) -> Self {
+    fn on(self, trunk: &sight::TrunkSight) -> Self {
         Self { commit: self.commit.or_else(|| trunk.tip.clone()), trunk: Some(trunk.clone()), ..self }
     }
 }

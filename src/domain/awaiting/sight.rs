@@ -11,14 +11,14 @@ use super::Tip;
 #[derive(Debug, Clone)]
 pub struct Sight {
     /// The remote trunk, then the local one.
-    pub trunks: Vec<Trunk>,
+    pub trunks: Vec<TrunkSight>,
     /// Why the authoritative trunk is not among them.
     pub doubt: Option<String>,
-    pub subject: Subject,
+    pub subject: SubjectSight,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Trunk {
+pub struct TrunkSight {
     /// `origin/main`, or `main`.
     pub label: String,
     pub tip: Option<CommitId>,
@@ -35,7 +35,7 @@ pub enum Role {
 }
 
 #[derive(Debug, Clone)]
-pub enum Subject {
+pub enum SubjectSight {
     /// The trunks are all there is to see.
     Trunks,
     Unverified(String),
@@ -45,7 +45,7 @@ pub enum Subject {
     /// The claims in the way.
     Claims(Vec<Conflict>),
     /// The task on each trunk that has it.
-    Task(Vec<(Trunk, Standing)>, Reuse),
+    Task(Vec<(TrunkSight, Standing)>, Reuse),
 }
 
 /// Whether a new task has taken the number of one that is archived on a trunk.
@@ -69,7 +69,7 @@ pub struct BranchSight {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Progress {
-    Landed(Trunk),
+    Landed(TrunkSight),
     /// `is_own` when the commits are certainly on no trunk, verified or not.
     Unlanded {
         is_own: bool,

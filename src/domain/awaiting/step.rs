@@ -1,6 +1,6 @@
 //! The verdict on one look.
 
-use super::sight::{Sight, Subject, Trunk};
+use super::sight::{Sight, SubjectSight, TrunkSight};
 use super::{Condition, Memory, State, Verdict, Wait};
 use crate::domain::board::op::Conflict;
 use crate::domain::{CommitId, short, text};
@@ -17,13 +17,13 @@ impl Wait {
         }
         let subject = self.condition.subject().unwrap_or_default().to_owned();
         let verdict = match &sight.subject {
-            Subject::Trunks => self.trunk_moved(&sight.trunks),
-            Subject::Unverified(reason) => return Verdict::new(State::Unverified, reason),
+            SubjectSight::Trunks => self.trunk_moved(&sight.trunks),
+            SubjectSight::Unverified(reason) => return Verdict::new(State::Unverified, reason),
 
-            Subject::Refused(finding) => Verdict::refused((**finding).clone()),
-            Subject::Branch(branch) => self.judge_branch(&subject, branch, &sight.trunks),
-            Subject::Claims(conflicts) => return free(&subject, conflicts),
-            Subject::Task(standings, reuse) => self.judge_task(&subject, standings, reuse),
+            SubjectSight::Refused(finding) => Verdict::refused((**finding).clone()),
+            SubjectSight::Branch(branch) => self.judge_branch(&subject, branch, &sight.trunks),
+            SubjectSight::Claims(conflicts) => return free(&subject, conflicts),
+            SubjectSight::Task(standings, reuse) => self.judge_task(&subject, standings, reuse),
         };
         match &sight.doubt {
             Some(doubt) if !verdict.is_final() && verdict.state != State::Unverified => {
@@ -38,7 +38,7 @@ impl Wait {
         }
     }
 
-    fn trunk_moved(&self, trunks: &[Trunk]) -> Verdict {
+    fn trunk_moved(&self, trunks: &[TrunkSight]) -> Verdict {
         let at = |tip: &Option<CommitId>| tip.as_deref().map_or("no commit", short).to_owned();
         for trunk in trunks {
             if let Some(before) =

@@ -1,20 +1,25 @@
 //! The verdict on a look at a task.
 
-use super::sight::{Reuse, Role, Trunk};
+use super::sight::{Reuse, Role, TrunkSight};
 use super::{MeantTask, State, Verdict, Wait};
 use crate::domain::tasks::Standing;
 use crate::domain::text;
 
 impl Wait {
     /// An archived task ends the wait only if it is the task that is meant, and not an earlier one with its number.
-    pub(super) fn judge_task(&mut self, id: &str, standings: &[(Trunk, Standing)], reuse: &Reuse) -> Verdict {
+    pub(super) fn judge_task(
+        &mut self,
+        id: &str,
+        standings: &[(TrunkSight, Standing)],
+        reuse: &Reuse,
+    ) -> Verdict {
         self.memory.task_found = true;
         if standings.iter().any(|(trunk, task)| trunk.role == Role::Authority && !task.is_archived) {
             self.memory.meant_task = Some(MeantTask::OnTrunk);
         } else if matches!(reuse, Reuse::Seen(_)) {
             self.memory.meant_task.get_or_insert(MeantTask::NotYetOnTrunk);
         }
-        let is_meant = |(trunk, task): &&(Trunk, Standing)| match self.memory.meant_task {
+        let is_meant = |(trunk, task): &&(TrunkSight, Standing)| match self.memory.meant_task {
             _ if !task.is_archived => true,
             Some(MeantTask::OnTrunk) if trunk.role == Role::Authority => true,
             Some(MeantTask::NotYetOnTrunk) => false,
@@ -46,7 +51,7 @@ impl Wait {
     }
 }
 
-fn of_status(trunk: &Trunk, task: &Standing) -> Verdict {
+fn of_status(trunk: &TrunkSight, task: &Standing) -> Verdict {
     let status = if task.status.is_empty() { "without a status" } else { &task.status };
     let observed = format!("{} is {} on {}", task.id, text::clean(status, 40), trunk.label);
     match task.terminal {

@@ -1,19 +1,19 @@
-use super::sight::{BranchSight, Gate, Progress, Reuse, Sight, Subject, Trunk};
+use super::sight::{BranchSight, Gate, Progress, Reuse, Sight, SubjectSight, TrunkSight};
 use super::*;
 use crate::domain::tasks::Standing;
 
 const REMOTE: &str = "origin/main";
 const LOCAL: &str = "main";
 
-fn trunk(label: &str, tip: &str) -> Trunk {
-    Trunk {
+fn trunk(label: &str, tip: &str) -> TrunkSight {
+    TrunkSight {
         label: label.to_owned(),
         tip: Some(tip.into()),
         role: if label == REMOTE { sight::Role::Authority } else { sight::Role::LocalCopy },
     }
 }
 
-fn sight(trunks: &[(&str, &str)], subject: Subject) -> Sight {
+fn sight(trunks: &[(&str, &str)], subject: SubjectSight) -> Sight {
     let doubt = trunks.iter().all(|(label, _)| *label != REMOTE).then(|| "no answer".to_owned());
     Sight { trunks: trunks.iter().map(|(label, tip)| trunk(label, tip)).collect(), doubt, subject }
 }
@@ -21,14 +21,14 @@ fn sight(trunks: &[(&str, &str)], subject: Subject) -> Sight {
 /// The states of a `--green` wait on a branch without a receipt: at each look, the trunks that are verified
 /// and the one that has the work.
 fn green(looks: &[(&[&str], Option<&str>)]) -> Vec<State> {
-    let mut wait = Wait::new(Condition::Green(Branch { name: "api".into(), remote: None }));
+    let mut wait = Wait::new(Condition::Green(NamedBranch { name: "api".into(), remote: None }));
     let states = looks.iter().map(|(verified, landed)| {
         let progress =
             landed.map_or(Progress::Unlanded { is_own: true }, |label| Progress::Landed(trunk(label, "t")));
         let tip = Tip { commit: "c".into(), is_local: true };
         let branch = BranchSight { tip, is_deleted: false, progress, gate: Gate::NoReceipt };
         let trunks: Vec<_> = verified.iter().map(|label| (*label, "t")).collect();
-        wait.step(&sight(&trunks, Subject::Branch(branch))).state
+        wait.step(&sight(&trunks, SubjectSight::Branch(branch))).state
     });
     states.collect()
 }
@@ -48,12 +48,12 @@ fn only_a_landing_that_the_wait_saw_is_green() {
 
 #[test]
 fn a_comparison_that_failed_did_not_see_the_trunk_without_the_work() {
-    let mut wait = Wait::new(Condition::Green(Branch { name: "api".into(), remote: None }));
+    let mut wait = Wait::new(Condition::Green(NamedBranch { name: "api".into(), remote: None }));
     let states =
         [Progress::Unverified("no blobs".to_owned()), Progress::Landed(trunk(REMOTE, "t"))].map(|progress| {
             let tip = Tip { commit: "c".into(), is_local: true };
             let branch = BranchSight { tip, is_deleted: false, progress, gate: Gate::NoReceipt };
-            wait.step(&sight(&[(REMOTE, "t")], Subject::Branch(branch))).state
+            wait.step(&sight(&[(REMOTE, "t")], SubjectSight::Branch(branch))).state
         });
     assert_eq!(states, [State::NoReceipt, State::LandedEarlier]);
 }
@@ -61,7 +61,7 @@ fn a_comparison_that_failed_did_not_see_the_trunk_without_the_work() {
 #[test]
 fn a_trunk_moves_only_from_a_verified_baseline() {
     let mut wait = Wait::new(Condition::TrunkMoved);
-    let mut step = |trunks: &[(&str, &str)]| wait.step(&sight(trunks, Subject::Trunks)).state;
+    let mut step = |trunks: &[(&str, &str)]| wait.step(&sight(trunks, SubjectSight::Trunks)).state;
     assert_eq!(step(&[(LOCAL, "a")]), State::Unverified);
     assert_eq!(step(&[(REMOTE, "b"), (LOCAL, "a")]), State::Unmoved);
     assert_eq!(step(&[(LOCAL, "a")]), State::Unverified);
@@ -90,7 +90,7 @@ fn task_states(looks: &[(&[(&str, &str)], Reuse)]) -> Vec<State> {
     let mut wait = Wait::new(Condition::Task("task-2".to_owned()));
     let states = looks.iter().map(|(statuses, reuse)| {
         let standings = statuses.iter().map(|(label, status)| (trunk(label, "t"), task(status))).collect();
-        wait.step(&sight(&[(REMOTE, "t")], Subject::Task(standings, reuse.clone()))).state
+        wait.step(&sight(&[(REMOTE, "t")], SubjectSight::Task(standings, reuse.clone()))).state
     });
     states.collect()
 }

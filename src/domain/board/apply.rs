@@ -1,7 +1,7 @@
 //! Applies one operation to the document. A refused operation changes nothing.
 
 use super::Stage;
-use super::document::{Answer, Board, Item, Receipt, Session};
+use super::document::{Board, Item, ItemAnswer, Receipt, Session};
 use super::op::{Claim, Edit, Ending, Op, Outcome, Refusal, SessionUpdate, Wanted, Worker};
 use super::view::Kind;
 use super::{Terms, limits};
@@ -267,7 +267,13 @@ impl Board {
         let item = self.items.iter_mut().find(|item| item.id == id);
         let item = item.ok_or_else(|| Refusal::Impossible(format!("{id} is not on the board")))?;
         let (clone, from) = (session.clone.clone(), session.name.clone());
-        item.add_answer(Answer { clone, from, text: text.to_owned(), at: op.at, ..Answer::default() });
+        item.add_answer(ItemAnswer {
+            clone,
+            from,
+            text: text.to_owned(),
+            at: op.at,
+            ..ItemAnswer::default()
+        });
         let answered = Wanted::Item(id.to_owned());
         self.sessions.iter_mut().chain([session]).for_each(|any| drop(any.give_up(&answered)));
         Ok(vec![answered])
@@ -275,7 +281,7 @@ impl Board {
 }
 
 impl Item {
-    pub(super) fn add_answer(&mut self, answer: Answer) {
+    pub(super) fn add_answer(&mut self, answer: ItemAnswer) {
         if !self.answers.iter().any(|given| (&given.from, &given.text) == (&answer.from, &answer.text)) {
             self.answers.push(answer);
             self.answers.drain(..self.answers.len().saturating_sub(limits::ANSWERS));

@@ -123,7 +123,7 @@ pub struct Item {
     #[serde(skip_serializing_if = "is_default")]
     pub branch: Option<BranchName>,
     #[serde(skip_serializing_if = "is_default")]
-    pub answers: Vec<Answer>,
+    pub answers: Vec<ItemAnswer>,
     /// The person who asks, and the one who is asked in whichever session.
     #[serde(skip_serializing_if = "is_default")]
     pub user: String,
@@ -141,7 +141,7 @@ pub struct Item {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Answer {
+pub struct ItemAnswer {
     pub clone: CloneId,
     pub from: String,
     pub text: String,

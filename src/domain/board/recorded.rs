@@ -11,7 +11,7 @@ use crate::domain::{BranchName, CommitId, ObjectId};
 /// The remote's branches and tags at its last answer.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Remote {
+pub struct RemoteRefs {
     pub heads: BTreeMap<BranchName, CommitId>,
     /// The value of each tag's ref, not peeled.
     pub tags: BTreeMap<String, ObjectId>,
@@ -19,7 +19,7 @@ pub struct Remote {
     pub vanished: BTreeMap<CommitId, Vec<CommitId>>,
 }
 
-impl Remote {
+impl RemoteRefs {
     /// Where a reviewer or the host has taken the work's branch.
     pub fn later_tips(&self, work: &Work) -> Vec<&CommitId> {
         let Some(pushed) = &work.pushed else { return Vec::new() };
@@ -48,7 +48,7 @@ impl Board {
         &'a self,
         name: &BranchName,
         tip: &CommitId,
-        remote: &'a Remote,
+        remote: &'a RemoteRefs,
         terms: &Terms,
     ) -> Recorded<'a> {
         let sessions = || {

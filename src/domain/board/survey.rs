@@ -3,22 +3,22 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::op::{SessionUpdate, Topic};
-use super::recorded::Remote;
+use super::recorded::RemoteRefs;
 use super::{Board, Ending, Item, Session, Stage, Terms, Work, Worker};
 use crate::domain::change::FileChange;
 use crate::domain::path::RepoPath;
-use crate::domain::work::landing::{Branch, landing};
+use crate::domain::work::landing::{BranchEvidence, landing};
 use crate::domain::work::reflog::{self, Past};
 use crate::domain::work::{Answer, History, Landing, Lifecycle, Patches};
 use crate::domain::{BranchName, CloneId, CommitId, fingerprint};
 
 /// Where a clone's refs and worktrees stand.
 #[derive(Debug, Default)]
-pub struct Refs {
+pub struct CloneState {
     pub trunk_name: BranchName,
     pub trunk: Option<CommitId>,
     pub local: BTreeMap<BranchName, CommitId>,
-    pub remote: Remote,
+    pub remote: RemoteRefs,
     /// The user's own copy of the remote's branches, which a push moves.
     pub tracking: BTreeMap<BranchName, CommitId>,
     pub exempt: crate::domain::path::Globs,
@@ -31,7 +31,7 @@ pub struct Refs {
 /// One clone's view of the sessions' work.
 pub struct Survey<'a> {
     pub history: &'a dyn History,
-    pub refs: Refs,
+    pub refs: CloneState,
     pub board: &'a Board,
     pub terms: &'a Terms,
     pub worker: &'a Worker,
@@ -40,7 +40,7 @@ pub struct Survey<'a> {
 impl Survey<'_> {
     /// Changes with all that a verdict on an entry of `clone` depends on, besides the trunk and history.
     pub fn key(&self, clone: &CloneId, branch: Option<&BranchName>, entry: &dyn std::fmt::Debug) -> u64 {
-        let Refs { local, remote, head, worktrees, exempt, .. } = &self.refs;
+        let CloneState { local, remote, head, worktrees, exempt, .. } = &self.refs;
         let here = (*clone == self.worker.clone).then(|| {
             let sessions: Vec<_> = self
                 .board
@@ -75,7 +75,7 @@ impl Survey<'_> {
     /// What this clone knows of its sessions' branches and the board does not: work that has no record, since 0.1.0
     /// began it or no hook saw it, and pushes that have arrived.
     pub fn news(&self) -> Answer<Vec<(&Session, SessionUpdate)>> {
-        let Refs { trunk_name, trunk, local, remote, tracking, exempt, .. } = &self.refs;
+        let CloneState { trunk_name, trunk, local, remote, tracking, exempt, .. } = &self.refs;
         let mut news = Vec::new();
         for session in self.board.sessions.iter().rev().filter(|session| session.clone == self.worker.clone) {
             for branch in session
@@ -166,7 +166,7 @@ impl Survey<'_> {
     }
 
     pub fn end_of_work(&self, work: &Work) -> Answer<Option<Ending>> {
-        let Refs { trunk_name, local, remote, .. } = &self.refs;
+        let CloneState { trunk_name, local, remote, .. } = &self.refs;
         let (is_here, Some(base)) = (work.clone == self.worker.clone, self.base(&work.target)) else {
             return Ok(None);
         };
@@ -202,7 +202,8 @@ impl Survey<'_> {
                 None => false,
             };
         if let Some(patches) = work.patches.as_ref().filter(|_| !has_newer) {
-            let branch = Branch { recorded: remote.sequel(work), ..Branch::described(patches) };
+            let branch =
+                BranchEvidence { recorded: remote.sequel(work), ..BranchEvidence::described(patches) };
             if landing(self.history, &branch, trunk_name, &[base])?.work().is_some() {
                 return Ok(Some(Ending::Landed));
             }
@@ -220,18 +221,21 @@ impl Survey<'_> {
 
     /// Whether a branch of the remote that has yet to land is at `tip`, as one is that was renamed there.
     fn is_on_a_topic(&self, tip: &CommitId) -> bool {
-        let Refs { trunk_name, remote, exempt, .. } = &self.refs;
+        let CloneState { trunk_name, remote, exempt, .. } = &self.refs;
         remote.heads.iter().any(|(name, at)| at == tip && name != trunk_name && !exempt.matches(name))
     }
 
     /// For the review of a branch that has no record.
     pub fn end_of_review(&self, item: &Item, branch: &BranchName) -> Answer<Option<Ending>> {
-        let Refs { trunk_name, trunk, local, remote, .. } = &self.refs;
+        let CloneState { trunk_name, trunk, local, remote, .. } = &self.refs;
         if let Some((tip, trunk)) =
             item.tip.as_ref().map(|tip| remote.heads.get(branch).unwrap_or(tip)).zip(trunk.as_ref())
         {
             let patches = Patches { tip: tip.clone(), ..Patches::default() };
-            if landing(self.history, &Branch::described(&patches), trunk_name, &[trunk])?.work().is_some() {
+            if landing(self.history, &BranchEvidence::described(&patches), trunk_name, &[trunk])?
+                .work()
+                .is_some()
+            {
                 return Ok(Some(Ending::Landed));
             }
         }
@@ -244,7 +248,7 @@ impl Survey<'_> {
 
     /// Whether a local branch, or a detached HEAD, still has the commit.
     fn is_held(&self, commit: Option<&CommitId>) -> Answer<bool> {
-        let Refs { local, head, .. } = &self.refs;
+        let CloneState { local, head, .. } = &self.refs;
         let detached = CommitId::from(head.as_str());
         let holders: Vec<&CommitId> =
             local.values().chain([local.get(head.as_str()).unwrap_or(&detached)]).collect();
@@ -276,14 +280,19 @@ impl Survey<'_> {
 
     /// Of a local branch, on the trunk or on one of `also`. `None` if there is no such branch.
     pub fn landing(&self, name: &BranchName, also: Option<&CommitId>) -> Answer<Option<Landing>> {
-        let Refs { trunk_name, local, remote, .. } = &self.refs;
+        let CloneState { trunk_name, local, remote, .. } = &self.refs;
         let base = self.base(self.board.work_on(&self.worker.clone, name).map_or("", |work| &work.target));
         let trunks: Vec<&CommitId> = base.into_iter().chain(also).collect();
         let Some(tip) = local.get(name).filter(|_| !trunks.is_empty()) else { return Ok(None) };
         let (past, recorded) =
             (Past::of(self.history, name, trunk_name)?, self.board.recorded(name, tip, remote, self.terms));
-        landing(self.history, &Branch { name, tip, past, recorded, ..Branch::default() }, trunk_name, &trunks)
-            .map(Some)
+        landing(
+            self.history,
+            &BranchEvidence { name, tip, past, recorded, ..BranchEvidence::default() },
+            trunk_name,
+            &trunks,
+        )
+        .map(Some)
     }
 
     /// The local trunk, where that is not the authority's tip.
@@ -295,7 +304,7 @@ impl Survey<'_> {
         let Some((patches, trunk)) = session.life.patches().zip(self.refs.trunk.as_ref()) else {
             return Ok(false);
         };
-        Ok(landing(self.history, &Branch::described(patches), &self.refs.trunk_name, &[trunk])?
+        Ok(landing(self.history, &BranchEvidence::described(patches), &self.refs.trunk_name, &[trunk])?
             .work()
             .is_some())
     }
@@ -314,7 +323,7 @@ impl Survey<'_> {
     }
 
     fn of_open(&self, session: &Session, spent: &Option<CommitId>) -> Answer<Option<Ending>> {
-        let (history, Refs { trunk_name, trunk, local, .. }) = (self.history, &self.refs);
+        let (history, CloneState { trunk_name, trunk, local, .. }) = (self.history, &self.refs);
         let Some(branch) = &session.branch else {
             // On a detached HEAD, only what it pushed can be followed.
             return Ok(self.has_arrived(session)?.then_some(Ending::Landed));
@@ -343,7 +352,7 @@ impl Survey<'_> {
 
     /// A finished session is settled once none of its work is left to land.
     fn of_finished(&self, session: &Session) -> Answer<Option<Ending>> {
-        let Refs { trunk_name, remote, .. } = &self.refs;
+        let CloneState { trunk_name, remote, .. } = &self.refs;
         let mut branches: Vec<&BranchName> = session.earlier_branches.iter().collect();
         if !self.has_arrived(session)? {
             // It may have been amended, merged into the local trunk, or thrown away.

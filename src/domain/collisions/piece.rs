@@ -123,7 +123,7 @@ impl Piece {
     }
 
     /// The two have commits in common, and nothing shows which is stacked on the other or that neither is.
-    pub fn is_entwined(&self, other: &Self) -> bool {
+    pub fn shares_commits(&self, other: &Self) -> bool {
         let is_above = |one: &Self, other: &Self| {
             let lineage = &one.lineage;
             [&lineage.commits, &lineage.below]

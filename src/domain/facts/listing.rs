@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Trunk;
-pub use crate::domain::board::recorded::Remote as Refs;
+pub use crate::domain::board::recorded::RemoteRefs;
 use crate::domain::{BranchName, CloneId, CommitId, is_oid};
 
 /// Each clone has a ref here, on the board's remote, named by its id.
@@ -19,7 +19,7 @@ pub fn clone_of(name: &str) -> Option<&str> {
     name.strip_prefix(CLONE_REFS).filter(is_id)
 }
 
-impl Refs {
+impl RemoteRefs {
     pub fn from_pairs<'a>(refs: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
         let mut sorted = Self::default();
         for (name, oid) in refs.filter(|(name, _)| !name.ends_with("^{}")) {
@@ -34,7 +34,7 @@ impl Refs {
 }
 
 pub struct Listing {
-    pub refs: Refs,
+    pub refs: RemoteRefs,
     pub default_branch: Option<BranchName>,
     pub board: Option<CommitId>,
     pub clones: CloneRefs,
@@ -66,7 +66,7 @@ impl Listing {
         pulls.sort_by_cached_key(|(name, _)| std::cmp::Reverse(number(name)));
         Self {
             pulls,
-            refs: Refs::from_pairs(values().filter(|(name, _)| Some(*name) != board_ref)),
+            refs: RemoteRefs::from_pairs(values().filter(|(name, _)| Some(*name) != board_ref)),
             default_branch: default_branch.map(BranchName::from),
             board: values().find(|(name, _)| Some(*name) == board_ref).map(|(_, oid)| oid.into()),
             clones: values().filter_map(|(name, oid)| Some((clone_of(name)?.into(), oid.into()))).collect(),

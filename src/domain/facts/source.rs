@@ -3,7 +3,7 @@
 use crate::domain::{policy, text};
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Source {
+pub enum Authority {
     /// The clone has no remote and the policy knows of none, so it is its own authority.
     Local,
     Remote(String),
@@ -11,7 +11,7 @@ pub enum Source {
     Unknown(String),
 }
 
-impl Source {
+impl Authority {
     /// `named` is a remote's name, and what named it.
     pub fn choose(remotes: &[&str], named: Option<(&str, &str)>) -> Self {
         let usual = ["upstream", "origin"].into_iter().find(|usual| remotes.contains(usual));
@@ -38,7 +38,7 @@ impl Source {
     }
 
     /// The source of the trunk. `chosen` is the value of `git config majordomus.remote`.
-    pub fn of_trunk(remotes: &[&str], chosen: Option<&str>, policy: &policy::Trunk) -> Self {
+    pub fn of_trunk(remotes: &[&str], chosen: Option<&str>, policy: &policy::TrunkSettings) -> Self {
         let by_user = chosen.map(|name| (name, "majordomus.remote"));
         let by_policy = policy.remote.as_deref().map(|name| (name, "trunk.remote"));
         match Self::choose(remotes, by_user.or(by_policy)) {
@@ -61,19 +61,22 @@ mod tests {
 
     #[test]
     fn a_fork_follows_upstream_and_an_unclear_choice_is_not_guessed() {
-        assert_eq!(Source::choose(&["origin", "upstream"], None).remote(), Some("upstream"));
-        assert_eq!(Source::choose(&["work"], None).remote(), Some("work"));
-        assert_eq!(Source::choose(&[], None), Source::Local);
-        assert!(matches!(Source::choose(&["a", "b"], None), Source::Unknown(_)));
-        assert!(matches!(Source::choose(&["origin"], Some(("gone", "the policy"))), Source::Unknown(_)));
+        assert_eq!(Authority::choose(&["origin", "upstream"], None).remote(), Some("upstream"));
+        assert_eq!(Authority::choose(&["work"], None).remote(), Some("work"));
+        assert_eq!(Authority::choose(&[], None), Authority::Local);
+        assert!(matches!(Authority::choose(&["a", "b"], None), Authority::Unknown(_)));
+        assert!(matches!(
+            Authority::choose(&["origin"], Some(("gone", "the policy"))),
+            Authority::Unknown(_)
+        ));
     }
 
     #[test]
     fn a_clone_without_the_projects_remote_is_no_authority() {
         let alone = policy::Policy::default().trunk;
-        let shared = policy::Trunk { has_remote: true, ..alone.clone() };
-        assert_eq!(Source::of_trunk(&[], None, &alone), Source::Local);
-        assert!(matches!(Source::of_trunk(&[], None, &shared), Source::Unknown(_)));
-        assert_eq!(Source::of_trunk(&["origin", "upstream"], None, &shared).remote(), Some("upstream"));
+        let shared = policy::TrunkSettings { has_remote: true, ..alone.clone() };
+        assert_eq!(Authority::of_trunk(&[], None, &alone), Authority::Local);
+        assert!(matches!(Authority::of_trunk(&[], None, &shared), Authority::Unknown(_)));
+        assert_eq!(Authority::of_trunk(&["origin", "upstream"], None, &shared).remote(), Some("upstream"));
     }
 }

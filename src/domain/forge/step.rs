@@ -40,14 +40,14 @@ struct Steady {
     since: Timestamp,
 }
 
-pub struct Look {
+pub struct ForgeReading {
     pub observation: Observation,
     /// The pull request is open, and shows an ancestor of the expected head.
     pub behind: bool,
     pub at: Timestamp,
 }
 
-pub fn step(awaited: &Awaited, memory: Memory, seen: &Look, interval: Duration) -> (Memory, Verdict) {
+pub fn step(awaited: &Awaited, memory: Memory, seen: &ForgeReading, interval: Duration) -> (Memory, Verdict) {
     let commit = seen.observation.commit();
     let lagging_since = memory.lagging_since.unwrap_or(seen.at).min(seen.at);
     let census = steady(memory.census.clone(), seen);
@@ -87,7 +87,7 @@ pub fn step(awaited: &Awaited, memory: Memory, seen: &Look, interval: Duration) 
     (next, verdict)
 }
 
-fn steady(before: Option<Steady>, seen: &Look) -> Option<Steady> {
+fn steady(before: Option<Steady>, seen: &ForgeReading) -> Option<Steady> {
     let Observation::Census(census) = &seen.observation else { return None };
     let awaited: Vec<_> = census.runs.iter().filter(|run| run.excluded.is_none()).collect();
     let digest = digest(serde_json::to_vec(&awaited), 64);
@@ -159,8 +159,11 @@ mod tests {
                 runs,
                 checks: None,
             });
-            let seen =
-                Look { observation, behind: head == "old", at: Timestamp::from_second(second).unwrap() };
+            let seen = ForgeReading {
+                observation,
+                behind: head == "old",
+                at: Timestamp::from_second(second).unwrap(),
+            };
             let (next, verdict) = step(&awaited, memory.clone(), &seen, INTERVAL);
             memory = next;
             verdict.state.name()

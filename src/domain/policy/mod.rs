@@ -18,7 +18,7 @@ pub const FILE: &str = "policy.toml";
 
 #[derive(Debug, Clone)]
 pub struct Policy {
-    pub trunk: Trunk,
+    pub trunk: TrunkSettings,
     pub board: Board,
     pub collisions: Collisions,
     pub trivial: Trivial,
@@ -34,7 +34,7 @@ pub struct Policy {
 }
 
 #[derive(Debug, Clone)]
-pub struct Trunk {
+pub struct TrunkSettings {
     /// Whether a clone without a remote is cut off from the project, and so is no authority on it.
     pub has_remote: bool,
     pub remote: Option<String>,
@@ -114,7 +114,7 @@ impl Default for Policy {
     fn default() -> Self {
         let seconds = Duration::from_secs;
         Self {
-            trunk: Trunk {
+            trunk: TrunkSettings {
                 has_remote: false,
                 remote: None,
                 branch: None,

@@ -1,5 +1,5 @@
 use crate::domain::finding::{Finding, Level, Rule};
-use crate::domain::tasks::{Corpus, Problem, Source, Warning, status};
+use crate::domain::tasks::{Corpus, Problem, TaskFile, Warning, status};
 
 pub static RULE: Rule = Rule {
     name: "task-unreadable",
@@ -28,7 +28,7 @@ pub fn check(corpus: &Corpus) -> impl Iterator<Item = Warning> {
     }))
 }
 
-fn warning(source: &Source, problem: &Problem) -> Warning {
+fn warning(source: &TaskFile, problem: &Problem) -> Warning {
     let Problem { id, cause, edit, line, fingerprint, .. } = problem;
     let finding = match id.as_str() {
         "" => Finding::new(&RULE, cause),

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::backlog;
 use super::document::Block;
 use super::item::{Item, Kind};
-use super::tracker::{self, Plan, Source};
+use super::tracker::{self, Plan, TaskFile};
 
 /// What an id names.
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ impl Names {
 
 #[derive(Debug, Default)]
 pub struct Corpus {
-    pub(super) sources: Vec<Source>,
+    pub(super) sources: Vec<TaskFile>,
     pub(super) nodes: Vec<Node>,
     /// For each source, the nodes of its checkout.
     checkouts: Vec<Range<usize>>,
@@ -77,7 +77,7 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    pub fn new(mut sources: Vec<Source>) -> Self {
+    pub fn new(mut sources: Vec<TaskFile>) -> Self {
         sources.sort_by(|a, b| (&a.peer, &a.path).cmp(&(&b.peer, &b.path)));
         let mut corpus = Self::default();
         for checkout in sources.chunk_by(|a, b| a.peer == b.peer) {
@@ -132,7 +132,7 @@ impl Corpus {
         self.sources.extend([source].into_iter().chain(parts));
     }
 
-    fn name_task(&mut self, source: &Source, task: &Block, node: usize) {
+    fn name_task(&mut self, source: &TaskFile, task: &Block, node: usize) {
         if source.is_backlog() {
             return task.aliases.iter().for_each(|alias| self.numbered.add(alias, node));
         }
@@ -251,17 +251,17 @@ impl Corpus {
         self.items().filter(|item| item.kind() == Kind::Task)
     }
 
-    pub fn sources(&self) -> &[Source] {
+    pub fn sources(&self) -> &[TaskFile] {
         &self.sources
     }
 }
 
 /// A plan without an id goes by its path.
-pub(super) fn plan_name(source: &Source) -> &str {
+pub(super) fn plan_name(source: &TaskFile) -> &str {
     Some(source.document.head.id.as_str()).filter(|id| !id.is_empty()).unwrap_or(source.path.as_str())
 }
 
-pub(super) fn qualify(source: &Source, id: &str) -> String {
+pub(super) fn qualify(source: &TaskFile, id: &str) -> String {
     format!("{}-{id}", plan_name(source))
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::corpus::{self, Corpus, Target};
 use super::document::Block;
 use super::status;
-use super::tracker::Source;
+use super::tracker::TaskFile;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -68,7 +68,7 @@ impl<'a> Item<'a> {
         self.corpus.block(self.index)
     }
 
-    pub fn source(self) -> &'a Source {
+    pub fn source(self) -> &'a TaskFile {
         &self.corpus.sources[self.corpus.nodes[self.index].source]
     }
 

@@ -3,18 +3,18 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::tracker::Source;
+use super::tracker::TaskFile;
 
 /// A file that one side changed is that side's. If both did it is the trunk's, with the tasks that the checkout added.
-pub fn merge(base: Vec<Source>, own: Vec<Source>, trunk: Vec<Source>) -> Vec<Source> {
-    let mut files: BTreeMap<_, [Option<Source>; 3]> = BTreeMap::new();
+pub fn merge(base: Vec<TaskFile>, own: Vec<TaskFile>, trunk: Vec<TaskFile>) -> Vec<TaskFile> {
+    let mut files: BTreeMap<_, [Option<TaskFile>; 3]> = BTreeMap::new();
     for (side, sources) in [base, own, trunk].into_iter().enumerate() {
         for source in sources {
             let versions = files.entry((source.peer.clone(), source.path.clone())).or_default();
             versions[side] = Some(source);
         }
     }
-    let document = |source: &Option<Source>| source.as_ref().map(|source| source.document.clone());
+    let document = |source: &Option<TaskFile>| source.as_ref().map(|source| source.document.clone());
     let merged = files.into_values().filter_map(|[base, own, trunk]| {
         if document(&trunk) == document(&base) {
             return own;

@@ -32,7 +32,7 @@ pub use item::{BlockedKind, Item, WaitKind};
 pub use merge::merge;
 pub use read::MAX_FILE_BYTES;
 pub use ready::{Offer, Standing};
-pub use tracker::{Role, Source, roots};
+pub use tracker::{Role, TaskFile, roots};
 pub use warning::{Warning, introduced};
 
 use super::fingerprint;

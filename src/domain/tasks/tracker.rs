@@ -18,7 +18,7 @@ pub(super) trait Tracker {
     fn role(&self, path: &RepoPath, tasks: &Tasks) -> Option<Role>;
 
     /// Puts the plans together from its own among the files of one checkout.
-    fn plans(&self, files: &[Source]) -> Vec<Plan>;
+    fn plans(&self, files: &[TaskFile]) -> Vec<Plan>;
 }
 
 /// The first that knows a file has it.
@@ -29,7 +29,7 @@ pub fn roots(tasks: &Tasks) -> Vec<RepoPath> {
 }
 
 /// By path.
-pub(super) fn plans(files: &[Source]) -> Vec<Plan> {
+pub(super) fn plans(files: &[TaskFile]) -> Vec<Plan> {
     let mut plans: Vec<Plan> = TRACKERS.iter().flat_map(|tracker| tracker.plans(files)).collect();
     plans.sort_by(|a, b| a.head.path.cmp(&b.head.path));
     plans
@@ -37,8 +37,8 @@ pub(super) fn plans(files: &[Source]) -> Vec<Plan> {
 
 /// A plan or decision. Its tasks are those of `head`, then those of each part.
 pub(super) struct Plan {
-    pub head: Source,
-    pub parts: Vec<Source>,
+    pub head: TaskFile,
+    pub parts: Vec<TaskFile>,
 }
 
 /// What the policy's paths make of a file.
@@ -77,7 +77,7 @@ impl Role {
 }
 
 #[derive(Debug, Clone)]
-pub struct Source {
+pub struct TaskFile {
     /// The peer checkout that holds it, as the policy names it; `None` for this repository.
     pub peer: Option<String>,
     pub path: RepoPath,
@@ -85,7 +85,7 @@ pub struct Source {
     pub document: Arc<Document>,
 }
 
-impl Source {
+impl TaskFile {
     pub fn is_decision(&self) -> bool {
         self.role == Role::Decision || self.role == Role::Either && !self.document.is_surely_a_plan()
     }

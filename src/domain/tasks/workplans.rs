@@ -1,6 +1,6 @@
 //! Our own way of keeping tasks: each file is one workplan or one decision.
 
-use super::tracker::{Plan, Role, Source, Tracker};
+use super::tracker::{Plan, Role, TaskFile, Tracker};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::Tasks;
 
@@ -32,7 +32,7 @@ impl Tracker for Workplans {
         }
     }
 
-    fn plans(&self, files: &[Source]) -> Vec<Plan> {
+    fn plans(&self, files: &[TaskFile]) -> Vec<Plan> {
         let own = files.iter().filter(|file| matches!(file.role, Role::Plan | Role::Decision | Role::Either));
         own.map(|file| Plan { head: file.clone(), parts: Vec::new() }).collect()
     }

@@ -31,7 +31,7 @@ impl Landing {
 
 /// A branch, and all that is known of it besides history.
 #[derive(Debug, Default)]
-pub struct Branch<'a> {
+pub struct BranchEvidence<'a> {
     pub name: &'a BranchName,
     pub tip: &'a CommitId,
     pub is_deleted: bool,
@@ -79,7 +79,7 @@ pub struct Watched {
     pub vacuous: Option<CommitId>,
 }
 
-impl<'a> Branch<'a> {
+impl<'a> BranchEvidence<'a> {
     pub fn described(patches: &'a Patches) -> Self {
         Self { tip: &patches.tip, patches: Some(patches), ..Self::default() }
     }
@@ -93,7 +93,7 @@ impl<'a> Branch<'a> {
 /// Whether the branch's own work is on one of `trunks`, which are tips of the branch `trunk_name`.
 pub fn landing(
     history: &dyn History,
-    branch: &Branch,
+    branch: &BranchEvidence,
     trunk_name: &BranchName,
     trunks: &[&CommitId],
 ) -> Answer<Landing> {
@@ -186,13 +186,13 @@ pub fn landing(
 
 struct Question<'a> {
     history: &'a dyn History,
-    branch: &'a Branch<'a>,
+    branch: &'a BranchEvidence<'a>,
     trunk_name: &'a BranchName,
 }
 
 impl Question<'_> {
     fn by_history(&self, trunk: &CommitId) -> Answer<Landing> {
-        let (history, Branch { name, tip, past, .. }) = (self.history, self.branch);
+        let (history, BranchEvidence { name, tip, past, .. }) = (self.history, self.branch);
         let landed = |work: &str| Landing::Landed { work: work.into(), trunk: trunk.to_owned() };
         let Some(base) = history.merge_base(tip, trunk)? else {
             let cause = "this shallow clone lacks their common history; `git fetch --unshallow` brings it";
@@ -267,7 +267,7 @@ impl Question<'_> {
 
     /// Whether it is a fresh fork of another branch, whose landing is not this one's.
     fn is_borrowed(&self) -> Answer<bool> {
-        let Branch { name, tip, past, recorded, .. } = self.branch;
+        let BranchEvidence { name, tip, past, recorded, .. } = self.branch;
         Ok(self.has_only_followed()?
             || match past.forked_at {
                 Some(_) => reflog::was_made_on_another(self.history, tip, name)?,
@@ -277,7 +277,7 @@ impl Question<'_> {
 
     /// Whether the branch has dropped what was seen, as to redo a commit, and is back at `work` that had landed before.
     fn is_retreat(&self, work: &CommitId) -> Answer<bool> {
-        let Branch { tip, watched, .. } = self.branch;
+        let BranchEvidence { tip, watched, .. } = self.branch;
         for trunk in watched.trunks_without.iter().filter(|_| watched.unlanded.as_deref() != Some(tip)) {
             if self.has_arrived(work, None, trunk)? {
                 return Ok(true);
@@ -301,7 +301,7 @@ impl Question<'_> {
     /// Between two looks a branch may gain commits, land and be deleted. What it left behind then counts, if it
     /// is later than the last tip seen and was not on the trunk by then.
     fn later_work(&self, trunk: &CommitId) -> Answer<Option<CommitId>> {
-        let (history, Branch { name, tip, recorded, watched, .. }) = (self.history, self.branch);
+        let (history, BranchEvidence { name, tip, recorded, watched, .. }) = (self.history, self.branch);
         let baseline: Vec<&CommitId> =
             watched.baseline.values().flatten().chain(&watched.trunks_then).collect();
         let by_name =
@@ -354,7 +354,7 @@ pub fn landed_commits(
         if may_have && !landed.iter().any(|later| history.is_ancestor(&commit, later) == Ok(true)) {
             let patches = Patches { tip: commit, ..Patches::default() };
             landed.extend(
-                landing(history, &Branch::described(&patches), &BranchName::default(), &[theirs])
+                landing(history, &BranchEvidence::described(&patches), &BranchName::default(), &[theirs])
                     .ok()
                     .and_then(Landing::work),
             );
@@ -377,7 +377,7 @@ pub fn landed_commits(
     }
     for (shared, patches) in relatives {
         if !landed.iter().any(|known| history.is_ancestor(&shared, known) == Ok(true))
-            && landing(history, &Branch::described(&patches), &BranchName::default(), &[theirs])
+            && landing(history, &BranchEvidence::described(&patches), &BranchName::default(), &[theirs])
                 .is_ok_and(|found| found.work().is_some())
         {
             landed.insert(0, shared);

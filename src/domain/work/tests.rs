@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::authorship::{Sources, own_part};
 use super::history::{ReflogEntry, TrialMerge};
-use super::landing::{Branch, landing};
+use super::landing::{BranchEvidence, landing};
 use super::reflog::Past;
 use super::*;
 use crate::domain::change::{FileChange, Kind};
@@ -161,7 +161,7 @@ impl History for Values {
 
 const TRUNKS: [&str; 6] = ["other", "pick1", "merge", "squash", "edited", "pick2"];
 
-fn landed_on(history: &Values, branch: &Branch) -> Vec<&'static str> {
+fn landed_on(history: &Values, branch: &BranchEvidence) -> Vec<&'static str> {
     TRUNKS
         .into_iter()
         .filter(|trunk| {
@@ -175,7 +175,10 @@ fn own_work_lands_in_any_form_and_a_colleagues_commit_only_by_a_merge_of_that_na
     let with_reflog = |reflog| {
         let history = Values(COMMITS, reflog);
         let past = Past::of(&history, &"it".into(), &"main".into()).unwrap();
-        landed_on(&history, &Branch { name: &"it".into(), tip: &"aaaaaa2".into(), past, ..Branch::default() })
+        landed_on(
+            &history,
+            &BranchEvidence { name: &"it".into(), tip: &"aaaaaa2".into(), past, ..BranchEvidence::default() },
+        )
     };
     assert_eq!(with_reflog(&[["aaaaaa2", "commit: b"], ["root", "branch: Created from main"]]), TRUNKS[2..]);
     assert_eq!(
@@ -196,7 +199,7 @@ fn described_work_lands_where_it_was_never_fetched() {
         tip: "absent".into(),
         ..Patches::of(&history, &"aaaaaa2".into(), &"other".into()).unwrap().unwrap()
     };
-    assert_eq!(landed_on(&history, &Branch::described(&patches)), TRUNKS[2..]);
+    assert_eq!(landed_on(&history, &BranchEvidence::described(&patches)), TRUNKS[2..]);
 }
 
 #[test]

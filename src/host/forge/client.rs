@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::access::Access;
 use super::http::{Ask, Http};
 use super::replies::{Page, Replies};
-use super::{Answer, Trouble};
+use super::{ForgeResult, Trouble};
 use crate::domain::forge::addresses::authority;
 use crate::domain::forge::envelope::Metrics;
 use crate::domain::forge::limits::{Api, Hold, Holds};
@@ -52,17 +52,17 @@ impl Client {
     }
 
     /// What is at `path` under the repository.
-    pub fn one<T: Fields>(&mut self, path: &str) -> Answer<Option<T>> {
+    pub fn one<T: Fields>(&mut self, path: &str) -> ForgeResult<Option<T>> {
         Ok(self.get(&self.url(path))?.map(|page| page.body))
     }
 
     /// Tells a thing that is absent from a repository that is hidden.
-    pub fn ensure_repository(&mut self) -> Answer<()> {
+    pub fn ensure_repository(&mut self) -> ForgeResult<()> {
         self.one::<Anything>("")?.map(drop).ok_or_else(|| self.no_repository())
     }
 
     /// `None` for what is absent or hidden from us: a forge does not say which.
-    pub fn get<T: Fields>(&mut self, url: &str) -> Answer<Option<Page<T>>> {
+    pub fn get<T: Fields>(&mut self, url: &str) -> ForgeResult<Option<Page<T>>> {
         self.heed(self.holds.rest)?;
         let mut url = url.to_owned();
         for _ in 0..=MAX_REDIRECTS {
@@ -92,7 +92,7 @@ impl Client {
         )))
     }
 
-    fn read<T: Fields>(&mut self, url: String, reply: &Reply) -> Answer<Page<T>> {
+    fn read<T: Fields>(&mut self, url: String, reply: &Reply) -> ForgeResult<Page<T>> {
         let body = serde_json::from_str(&reply.body).map_err(|error| {
             if error.is_eof() {
                 Trouble::Garbled(self.unreadable(&error))
@@ -106,7 +106,7 @@ impl Client {
         Ok(page)
     }
 
-    fn follow(&mut self, url: String, reply: &Reply) -> Answer<String> {
+    fn follow(&mut self, url: String, reply: &Reply) -> ForgeResult<String> {
         let location = reply.header("location").unwrap_or_default();
         let Some(target) = self.access.addresses.on_rest_server(location) else {
             let server = quoted(&self.http.redacted(authority(location).unwrap_or_default()), 80);
@@ -118,7 +118,7 @@ impl Client {
         Ok(target)
     }
 
-    pub fn heed(&self, hold: Hold) -> Answer<()> {
+    pub fn heed(&self, hold: Hold) -> ForgeResult<()> {
         hold.until(clock::now()).map_or(Ok(()), |until| Err(self.limited(until)))
     }
 

@@ -9,7 +9,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Error};
 
 use super::access::Access;
-use super::{Answer, Trouble, proxy, tls};
+use super::{ForgeResult, Trouble, proxy, tls};
 use crate::domain::forge::ForgeKind;
 use crate::domain::forge::addresses::authority;
 use crate::domain::forge::reply::Reply;
@@ -76,7 +76,7 @@ impl Http {
         })
     }
 
-    pub fn send(&mut self, url: &str, ask: Ask) -> Answer<Reply> {
+    pub fn send(&mut self, url: &str, ask: Ask) -> ForgeResult<Reply> {
         let server = authority(url).unwrap_or_default();
         self.may_go_on(&server)?;
         let _span = trace::span(|| self.redacted(format!("request {url}")));
@@ -112,7 +112,7 @@ impl Http {
         }
     }
 
-    fn may_go_on(&self, server: &str) -> Answer<()> {
+    fn may_go_on(&self, server: &str) -> ForgeResult<()> {
         if self.cancel.is_cancelled() {
             Err(Trouble::Cancelled)
         } else if Instant::now() >= self.cutoff {

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use serde::{Deserialize, Serialize};
 
 use super::client::{Client, Fields};
-use super::{Answer, Trouble};
+use super::{ForgeResult, Trouble};
 use crate::domain::forge::ForgeKind;
 
 const MAX_ITEMS: usize = 20_000;
@@ -67,7 +67,7 @@ impl Paging {
         what: &'static str,
         path: &str,
         id: fn(&P::Item) -> u64,
-    ) -> Answer<Option<Vec<P::Item>>> {
+    ) -> ForgeResult<Option<Vec<P::Item>>> {
         let (mut listing, mut url) = (Listing::new(what, id), client.url(&self.page(path, 1)));
         for number in 1.. {
             let Some(page) = client.get::<P>(&url)? else {
@@ -104,7 +104,7 @@ impl<T, Id: Eq + Hash> Listing<T, Id> {
     }
 
     /// `total` is the length that this page claims for the whole list, and `more` that another follows.
-    pub fn add(&mut self, page: Vec<T>, total: Option<usize>, more: bool) -> Answer<()> {
+    pub fn add(&mut self, page: Vec<T>, total: Option<usize>, more: bool) -> ForgeResult<()> {
         if total.unwrap_or(0).max(self.items.len() + page.len()) > MAX_ITEMS {
             return Err(Trouble::Fatal(format!(
                 "there are more {} than the limit of {MAX_ITEMS}",
@@ -126,7 +126,7 @@ impl<T, Id: Eq + Hash> Listing<T, Id> {
         self.total > Some(self.items.len())
     }
 
-    pub fn finish(self) -> Answer<Vec<T>> {
+    pub fn finish(self) -> ForgeResult<Vec<T>> {
         match self.total {
             Some(total) if total != self.items.len() => Err(Trouble::Shifted(self.what)),
             _ => Ok(self.items),

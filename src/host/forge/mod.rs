@@ -26,10 +26,10 @@ use crate::domain::forge::observation::Observation;
 
 /// What a wait asks of a forge. Each turns its own replies into the one kind of observation, and judges nothing.
 trait Forge {
-    fn observe(&mut self, client: &mut Client, awaited: &Awaited) -> Answer<Observation>;
+    fn observe(&mut self, client: &mut Client, awaited: &Awaited) -> ForgeResult<Observation>;
 
     /// False also when the forge does not know one of the commits.
-    fn is_ancestor(&self, client: &mut Client, older: &str, newer: &str) -> Answer<bool>;
+    fn is_ancestor(&self, client: &mut Client, older: &str, newer: &str) -> ForgeResult<bool>;
 }
 
 /// Why a round gave no observation. None of these is ever taken for an absence.
@@ -54,7 +54,7 @@ pub enum Trouble {
     Cancelled,
 }
 
-type Answer<T> = Result<T, Trouble>;
+type ForgeResult<T> = Result<T, Trouble>;
 
 /// An object id from a reply. It is checked because it goes into later requests.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -8,7 +8,7 @@ use super::access::Access;
 use super::client::Client;
 use super::gitea::Gitea;
 use super::github::GitHub;
-use super::{Answer, Forge, Trouble};
+use super::{Forge, ForgeResult, Trouble};
 use crate::domain::forge::ForgeKind;
 use crate::domain::forge::envelope::Metrics;
 use crate::domain::forge::identity::Awaited;
@@ -57,7 +57,7 @@ impl Observer {
     }
 
     /// No request, of this call or of `is_ancestor` after it, outlasts `cutoff`.
-    pub fn observe(&mut self, awaited: &Awaited, cutoff: Instant) -> Answer<Observation> {
+    pub fn observe(&mut self, awaited: &Awaited, cutoff: Instant) -> ForgeResult<Observation> {
         self.client.http.cutoff = cutoff;
         let mut answer = self.forge.observe(&mut self.client, awaited);
         for _ in 0..REREADS {
@@ -74,7 +74,7 @@ impl Observer {
         answer
     }
 
-    pub fn is_ancestor(&mut self, older: &str, newer: &str) -> Answer<bool> {
+    pub fn is_ancestor(&mut self, older: &str, newer: &str) -> ForgeResult<bool> {
         match self.forge.is_ancestor(&mut self.client, older, newer) {
             Err(Trouble::Fatal(_)) => Ok(false),
             answer => answer,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::client::Client;
-use super::{Answer, Sha};
+use super::{ForgeResult, Sha};
 use crate::domain::forge::ForgeKind;
 use crate::domain::forge::checks::Check;
 use crate::domain::forge::identity::Awaited;
@@ -39,7 +39,7 @@ struct RefReply {
 }
 
 /// Without its checks.
-pub fn pull(client: &mut Client, number: u64) -> Answer<Pull> {
+pub fn pull(client: &mut Client, number: u64) -> ForgeResult<Pull> {
     let pull: PullReply = client.one(&format!("/pulls/{number}"))?.ok_or_else(|| client.no_pull(number))?;
     let merged = pull.merged || pull.merged_at.is_some();
     let state = if merged { "MERGED".to_owned() } else { pull.state.to_ascii_uppercase() };
@@ -60,7 +60,7 @@ pub fn pull(client: &mut Client, number: u64) -> Answer<Pull> {
 
 /// The commit at which a pull request was merged or closed. Gitea's `head.sha` goes on following the branch after that,
 /// while the pull request's own ref stays.
-fn final_head(client: &mut Client, number: u64) -> Answer<String> {
+fn final_head(client: &mut Client, number: u64) -> ForgeResult<String> {
     let name = format!("refs/pull/{number}/head");
     // This lists every ref that starts so.
     let listed: Option<Vec<RefReply>> = client.one(&format!("/git/{name}"))?;
@@ -75,9 +75,9 @@ pub fn with_results(
     client: &mut Client,
     awaited: &Awaited,
     number: u64,
-    checks: Option<impl FnOnce(&mut Client, &str) -> Answer<Vec<Check>>>,
-    runs: Option<impl FnOnce(&mut Client, &str) -> Answer<Vec<Run>>>,
-) -> Answer<Observation> {
+    checks: Option<impl FnOnce(&mut Client, &str) -> ForgeResult<Vec<Check>>>,
+    runs: Option<impl FnOnce(&mut Client, &str) -> ForgeResult<Vec<Run>>>,
+) -> ForgeResult<Observation> {
     let mut found = pull(client, number)?;
     let is_head = awaited.is_head(&found.head);
     let checks =

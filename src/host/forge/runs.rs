@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::client::Client;
 use super::listing::{Counted, Paging};
-use super::{Answer, Sha, Trouble};
+use super::{ForgeResult, Sha, Trouble};
 use crate::domain::forge::census;
 use crate::domain::forge::identity::Runs;
 use crate::domain::forge::observation::{Job, Outcome, Run, SingleRun};
@@ -39,7 +39,7 @@ struct JobReply {
     run_attempt: Option<u64>,
 }
 
-pub fn single(client: &mut Client, id: u64) -> Answer<SingleRun> {
+pub fn single(client: &mut Client, id: u64) -> ForgeResult<SingleRun> {
     let run: RunReply = (client.one(&format!("/actions/runs/{id}"))?)
         .ok_or_else(|| client.not_found(&format!("run {id} of {}", client.repository)))?;
     let RunReply { head_sha, status, conclusion, html_url, .. } = run;
@@ -51,7 +51,7 @@ pub fn path(head: &str) -> String {
 }
 
 /// `head` must be whole: a forge finds no runs for a short one, and does not say why.
-pub fn of_commit(client: &mut Client, paging: Paging, head: &str) -> Answer<Option<Vec<RunReply>>> {
+pub fn of_commit(client: &mut Client, paging: Paging, head: &str) -> ForgeResult<Option<Vec<RunReply>>> {
     let runs = paging.all::<Counted<RunReply>>(client, "workflow runs", &path(head), |run| run.id)?;
     Ok(runs.map(|runs| runs.into_iter().filter(|run| run.head_sha.0 == head).collect()))
 }
@@ -63,7 +63,7 @@ pub fn census(
     listed: Option<Vec<RunReply>>,
     which: Runs,
     own: Option<u64>,
-) -> Answer<Vec<Run>> {
+) -> ForgeResult<Vec<Run>> {
     let listed = listed
         .ok_or_else(|| client.not_found(&format!("the list of workflow runs of {}", client.repository)))?;
     let runs = listed.into_iter().map(|run| {
@@ -88,7 +88,7 @@ pub fn census(
     Ok(runs)
 }
 
-fn jobs(client: &mut Client, paging: Paging, run: &Run) -> Answer<Vec<Job>> {
+fn jobs(client: &mut Client, paging: Paging, run: &Run) -> ForgeResult<Vec<Job>> {
     let path = format!("/actions/runs/{}/jobs?filter=latest", run.id);
     let listed = match paging.all::<Counted<JobReply>>(client, "jobs", &path, |job| job.id)? {
         Some(jobs) => jobs,

@@ -27,7 +27,7 @@ pub struct CachedConfig {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Answer {
+struct ConfigSnapshot {
     files: Vec<PathBuf>,
     stamps: Vec<Option<[i64; 6]>>,
     cached_config: CachedConfig,
@@ -42,7 +42,7 @@ impl Repo {
             name.starts_with("GIT_CONFIG") || ["HOME", "XDG_CONFIG_HOME", "PATH"].contains(&name)
         });
         let key = crate::domain::fingerprint((&self.git_dir, variables)).to_string();
-        let mut cache: Cache<Answer> =
+        let mut cache: Cache<ConfigSnapshot> =
             Cache::open(&self.state, &format!("config-{}", identity::worktree_key(self)), SPARE_BYTES);
         let stamps = |files: &[PathBuf]| -> Vec<_> {
             files.iter().map(|file| file.metadata().ok().map(|metadata| platform::stamp(&metadata))).collect()
@@ -66,7 +66,7 @@ impl Repo {
                 file.metadata().and_then(|found| found.modified()).is_ok_and(|at| at + SETTLING > began)
             };
             if !files.iter().any(is_fresh) {
-                cache.put(&key, Answer { files, stamps, cached_config: cached_config.clone() });
+                cache.put(&key, ConfigSnapshot { files, stamps, cached_config: cached_config.clone() });
             }
         }
         self.config.get_or_init(|| config);

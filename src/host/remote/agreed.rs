@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Observation, Remotes, STATE_PATIENCE};
 use crate::domain::board::address::{Address, Agreed, Seal};
 use crate::domain::board::ledger::Ledger;
-use crate::domain::facts::source::Source;
+use crate::domain::facts::source::Authority;
 use crate::domain::policy::FILE;
 use crate::domain::work::History;
 use crate::domain::{CommitId, ObjectId};
@@ -28,7 +28,7 @@ fn agreed_in(bytes: &[u8]) -> Agreed {
 impl Remotes<'_> {
     pub(super) fn follow_trunk(&mut self, observation: &Observation) -> Result<()> {
         let (agreed, earlier) = match (observation.policy.clone(), &self.trunk) {
-            (_, Source::Local) => {
+            (_, Authority::Local) => {
                 let tip = self.local_trunk()?.ok().and_then(|trunk| trunk.tip);
                 (
                     tip.and_then(|tip| self.repo.file_at(&tip, &FILE.into())).map(|bytes| agreed_in(&bytes)),

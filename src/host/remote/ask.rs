@@ -24,7 +24,7 @@ pub enum Job {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Answer {
+pub enum AskOutcome {
     /// The refresher finished, with the remote's answer or its failure.
     Served,
     /// Time ran out, but the remote had begun to answer: it is slow, not absent.
@@ -132,7 +132,12 @@ impl Remotes<'_> {
     }
 
     /// Waits for an answer to a question that is asked after this call began.
-    pub fn ask(&self, patience: Duration, branch: Option<&BranchName>, cancel: &Cancel) -> Result<Answer> {
+    pub fn ask(
+        &self,
+        patience: Duration,
+        branch: Option<&BranchName>,
+        cancel: &Cancel,
+    ) -> Result<AskOutcome> {
         let _span = trace::span(|| "waiting for the refresher".to_owned());
         let before =
             (self.observation().contact.answers, self.ledger().map_or(0, |ledger| ledger.contact.answers));
@@ -145,7 +150,7 @@ impl Remotes<'_> {
             Ok(!ticket.exists())
         };
         if self.await_job(Job::Refresh, patience, cancel, is_served)? {
-            return Ok(Answer::Served);
+            return Ok(AskOutcome::Served);
         }
         let has_spoken =
             fs::read_to_string(self.contact_trace()).is_ok_and(|trace| trace.contains("negotiated-version"));
@@ -158,7 +163,7 @@ impl Remotes<'_> {
             && observation.contact.failure().is_none()
             && !observation.contact.is_older_than(self.max_age, clock::now())
             && !self.was_rerouted(&observation);
-        let answer = if has_spoken || is_early { Answer::Slow } else { Answer::Silent };
+        let answer = if has_spoken || is_early { AskOutcome::Slow } else { AskOutcome::Silent };
         if !cancel.is_cancelled() {
             self.record_timeout(patience, &ticket, before, answer)?;
         }
@@ -172,11 +177,11 @@ impl Remotes<'_> {
         patience: Duration,
         ticket: &Path,
         before: (u64, u64),
-        answer: Answer,
+        answer: AskOutcome,
     ) -> Result<()> {
         let silence = |remote: &str| format!("{remote} did not answer within {}", time::exact(patience));
         let has_failed = |contact: &Contact, remote: &str, answers: u64| {
-            let is_slow = answer == Answer::Slow && self.trunk.remote() == Some(remote);
+            let is_slow = answer == AskOutcome::Slow && self.trunk.remote() == Some(remote);
             let holds = is_slow && !contact.is_older_than(self.max_age, clock::now());
             ticket.exists() && contact.answers == answers && !holds
         };

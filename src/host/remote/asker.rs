@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::{Answer, Job, Remotes};
+use super::{AskOutcome, Job, Remotes};
 use crate::domain::BranchName;
 use crate::host::cancel::{Cancel, Woken};
 use crate::host::clock;
@@ -18,7 +18,7 @@ pub struct Asker<'a> {
     interval: Duration,
     control: Cancel,
     is_urged: AtomicBool,
-    outcome: Mutex<Option<Result<Answer, String>>>,
+    outcome: Mutex<Option<Result<AskOutcome, String>>>,
 }
 
 impl<'a> Asker<'a> {
@@ -69,7 +69,7 @@ impl<'a> Asker<'a> {
     }
 
     /// How the latest question went, or why none can be left. `None` while the first is open.
-    pub fn outcome(&self) -> Option<Result<Answer, String>> {
+    pub fn outcome(&self) -> Option<Result<AskOutcome, String>> {
         self.outcome.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 

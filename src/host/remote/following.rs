@@ -1,10 +1,10 @@
 //! Follows pushed work on the remote: commits that others have added to it, and branches that have vanished.
 
-use super::Refs;
+use super::RemoteRefs;
 use super::refresher::Round;
 use crate::domain::CommitId;
 use crate::domain::board::{Stage, Work};
-use crate::domain::work::landing::{Branch, landing};
+use crate::domain::work::landing::{BranchEvidence, landing};
 use crate::host::Result;
 use crate::host::git::mirror::Mirror;
 
@@ -13,7 +13,7 @@ const BATCH: usize = 50;
 
 impl Round<'_> {
     /// `earlier` is the listing before this round's.
-    pub(super) fn follow_work(&self, earlier: &Refs) -> Result<()> {
+    pub(super) fn follow_work(&self, earlier: &RemoteRefs) -> Result<()> {
         let (remotes, repo, ledger) = (self.remotes, self.remotes.repo, self.remotes.ledger()?);
         let (board, listed) = (ledger.view(&remotes.terms(&ledger)), remotes.refs()?);
         let pushed = board
@@ -49,7 +49,9 @@ impl Round<'_> {
         let trunk = remotes.observation().trunk;
         let has_landed = |work: &Work| {
             let (trunk, patches) = trunk.as_ref().zip(work.patches.as_ref())?;
-            landing(repo, &Branch::described(patches), &trunk.branch, &[trunk.tip.as_ref()?]).ok()?.work()
+            landing(repo, &BranchEvidence::described(patches), &trunk.branch, &[trunk.tip.as_ref()?])
+                .ok()?
+                .work()
         };
         refs.vanished.extend(
             unexplained

@@ -11,8 +11,8 @@ pub mod refresher;
 
 use std::time::Duration;
 
-pub use crate::domain::facts::listing::Refs;
-pub use ask::{Answer, Job};
+pub use crate::domain::facts::listing::RemoteRefs;
+pub use ask::{AskOutcome, Job};
 pub use asker::Asker;
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,7 @@ use crate::domain::board::address::Address;
 use crate::domain::contact::Contact;
 use crate::domain::digest;
 use crate::domain::facts::Trunk;
-use crate::domain::facts::source::Source;
+use crate::domain::facts::source::Authority;
 use crate::domain::policy::{self, Policy};
 use crate::domain::{BranchName, CloneId};
 
@@ -35,9 +35,9 @@ pub const STATE_PATIENCE: Duration = Duration::from_secs(10);
 pub struct Remotes<'a> {
     pub repo: &'a Repo,
     pub clone: CloneId,
-    pub trunk: Source,
+    pub trunk: Authority,
     /// `None` when the policy has closed the board.
-    pub board: Option<Source>,
+    pub board: Option<Authority>,
     /// The checkout's, with the keys that the trunk decides.
     pub board_policy: policy::Board,
     checkout_policy: policy::Board,
@@ -78,7 +78,7 @@ pub struct Observation {
     refused: Option<Address>,
 }
 
-impl Stored for Refs {
+impl Stored for RemoteRefs {
     const VERSION: u32 = 1;
 }
 
@@ -90,7 +90,7 @@ impl<'a> Remotes<'a> {
     pub fn new(repo: &'a Repo, policy: &Policy) -> Result<Self> {
         let cached_config = repo.cached_config()?;
         let remotes: Vec<&str> = cached_config.remotes.iter().map(|(name, _)| name.as_str()).collect();
-        let trunk = Source::of_trunk(&remotes, cached_config.chosen_remote.as_deref(), &policy.trunk);
+        let trunk = Authority::of_trunk(&remotes, cached_config.chosen_remote.as_deref(), &policy.trunk);
         let key = digest(
             [trunk.remote().unwrap_or_default(), policy.trunk.branch.as_deref().unwrap_or_default()],
             8,
@@ -144,17 +144,17 @@ impl<'a> Remotes<'a> {
     }
 
     /// The remote that `board.remote` stands for.
-    pub fn source_of(&self, named: Option<&str>) -> Result<Source> {
+    pub fn source_of(&self, named: Option<&str>) -> Result<Authority> {
         let remotes: Vec<&str> =
             self.repo.cached_config()?.remotes.iter().map(|(name, _)| name.as_str()).collect();
         Ok(named.map_or_else(
             || self.trunk.clone(),
-            |name| Source::choose(&remotes, Some((name, "board.remote"))),
+            |name| Authority::choose(&remotes, Some((name, "board.remote"))),
         ))
     }
 
     pub fn board_remote(&self) -> Option<&str> {
-        self.board.as_ref().and_then(Source::remote)
+        self.board.as_ref().and_then(Authority::remote)
     }
 
     pub fn uses_network(&self) -> bool {
@@ -181,12 +181,12 @@ impl<'a> Remotes<'a> {
     }
 
     /// The branches and tags of the trunk's remote at its last answer; with no remote, the clone's own.
-    pub fn refs(&self) -> Result<Refs> {
-        if self.trunk != Source::Local {
+    pub fn refs(&self) -> Result<RemoteRefs> {
+        if self.trunk != Authority::Local {
             return Ok(self.repo.state.read(self.refs_file()).unwrap_or_default());
         }
         let local = self.repo.refs(&["refs/heads", "refs/tags"])?;
-        Ok(Refs::from_pairs(local.iter().map(|(name, oid)| (name.as_str(), oid.as_str()))))
+        Ok(RemoteRefs::from_pairs(local.iter().map(|(name, oid)| (name.as_str(), oid.as_str()))))
     }
 
     /// The trunk of a clone that has no remote, or why there is none.

@@ -12,14 +12,14 @@ use crate::host::git::cause;
 use crate::host::git::mirror::Mirror;
 use crate::host::process::Exit;
 use crate::host::process::Output;
-use crate::host::store::Sight;
+use crate::host::store::ListedBoard;
 use crate::host::{Result, clock, files};
 
 /// With more foreign refs than this, only branches and tags are listed, and the rest once an hour.
 const CROWD: usize = 2000;
 
 /// Why a round has no answer, and whether the remote was silent to the end.
-pub(super) struct Failure {
+pub(super) struct RefreshError {
     reason: String,
     timed_out: bool,
 }
@@ -51,7 +51,7 @@ fn round(remotes: &Remotes) -> Result<()> {
     let remotes = &remotes.refreshed()?;
     let outcome = match remotes.trunk.remote() {
         Some(remote) => Round { remotes, remote, deadline, known: remotes.observation() }.run(&wanted),
-        None => remotes.sync_board(Sight::Unasked, deadline).map(|()| false),
+        None => remotes.sync_board(ListedBoard::Unasked, deadline).map(|()| false),
     };
     // Whoever came during a silence has shared it, and gains nothing from a second one.
     if matches!(outcome, Ok(true)) || Instant::now() >= deadline {
@@ -83,13 +83,13 @@ impl Round<'_> {
         let (timed_out, sight) = std::thread::scope(|scope| {
             // The trunk says where the board is, so nothing is written there before the trunk is known.
             let read = |sight| scope.spawn(|| remotes.read_board(sight, self.deadline));
-            let mut board = (!board_is_listed).then(|| read(Sight::Unasked));
+            let mut board = (!board_is_listed).then(|| read(ListedBoard::Unasked));
             let asked = Instant::now();
             let listing = self.list(is_narrow).inspect(|_| remotes.note_answer(asked));
             let round_trip = asked.elapsed();
             match &listing {
                 Ok(listing) if board_is_listed => {
-                    board = Some(read(Sight::At(listing.board.clone(), Some(listing.clones.clone()))))
+                    board = Some(read(ListedBoard::At(listing.board.clone(), Some(listing.clones.clone()))))
                 }
                 Err(failure) if board_is_listed => remotes.update_ledger(|ledger, terms| {
                     if ledger.contact.answers == board_answers {
@@ -116,15 +116,15 @@ impl Round<'_> {
         })?;
         match (remotes.refreshed()?, sight) {
             (moved, _) if (&moved.route, &moved.earlier) != (&remotes.route, &remotes.earlier) => {
-                moved.sync_board(Sight::Unasked, self.deadline)?
+                moved.sync_board(ListedBoard::Unasked, self.deadline)?
             }
-            (remotes, Some(commit)) => remotes.sync_board(Sight::At(commit, None), self.deadline)?,
+            (remotes, Some(commit)) => remotes.sync_board(ListedBoard::At(commit, None), self.deadline)?,
             (_, None) => {}
         }
         Ok(timed_out)
     }
 
-    pub(super) fn list(&self, is_narrow: bool) -> std::result::Result<Listing, Failure> {
+    pub(super) fn list(&self, is_narrow: bool) -> std::result::Result<Listing, RefreshError> {
         let remotes = self.remotes;
         let trace = remotes.contact_trace();
         let _ = files::replace(&trace, b"");
@@ -150,8 +150,8 @@ impl Round<'_> {
         Ok(listing)
     }
 
-    fn answer(&self, output: Result<Output>) -> std::result::Result<String, Failure> {
-        let failure = |cause: String, timed_out| Failure {
+    fn answer(&self, output: Result<Output>) -> std::result::Result<String, RefreshError> {
+        let failure = |cause: String, timed_out| RefreshError {
             reason: format!("cannot ask {}: {cause}", self.remote),
             timed_out,
         };
@@ -163,9 +163,9 @@ impl Round<'_> {
     }
 
     /// Brings in the commits of the trunk and of the wanted branches, unless they are here already.
-    fn fetch(&self, listing: &Listing, wanted: &[BranchName]) -> std::result::Result<Trunk, Failure> {
+    fn fetch(&self, listing: &Listing, wanted: &[BranchName]) -> std::result::Result<Trunk, RefreshError> {
         let (remotes, repo) = (self.remotes, self.remotes.repo);
-        let local = |reason: String| Failure { reason, timed_out: false };
+        let local = |reason: String| RefreshError { reason, timed_out: false };
         let mut trunk = listing.trunk(self.remote, remotes.named_branch.as_deref()).map_err(local)?;
         let mirror = Mirror::open(repo).map_err(|fault| local(fault.to_string()))?;
         let fetch = |refs: &[String]| self.answer(mirror.fetch(self.remote, refs, false, self.time_left()));
@@ -205,7 +205,7 @@ impl Round<'_> {
 
     fn record(
         &self,
-        outcome: std::result::Result<(Trunk, Listing), Failure>,
+        outcome: std::result::Result<(Trunk, Listing), RefreshError>,
         is_narrow: bool,
         round_trip: Duration,
     ) -> Result<()> {
@@ -218,7 +218,7 @@ impl Round<'_> {
                 Ok((trunk, listing)) => {
                     // What has vanished is known only once the board has been read.
                     let known = remotes.refs()?;
-                    let refs = super::Refs { vanished: known.vanished.clone(), ..listing.refs };
+                    let refs = super::RemoteRefs { vanished: known.vanished.clone(), ..listing.refs };
                     if refs != known {
                         state.write(remotes.refs_file(), &refs)?;
                     }

@@ -3,7 +3,7 @@
 use super::mailbox::Delivery;
 use crate::domain::board::Terms;
 use crate::domain::board::ledger::Ledger;
-use crate::domain::facts::source::Source;
+use crate::domain::facts::source::Authority;
 use crate::host::remote::{Remotes, STATE_PATIENCE};
 use crate::host::state::Stored;
 use crate::host::{Error, Result, clock, identity};
@@ -39,8 +39,8 @@ impl Remotes<'_> {
             None => state.read(self.ledger_copy()).unwrap_or_default(),
         };
         let target = match &self.board {
-            Some(Source::Remote(name)) => format!("{name} {}", self.board_policy.reference),
-            Some(Source::Local) => String::new(),
+            Some(Authority::Remote(name)) => format!("{name} {}", self.board_policy.reference),
+            Some(Authority::Local) => String::new(),
             _ => return Ok(ledger),
         };
         ledger.retarget(&target, &self.clone, &self.terms(&ledger));

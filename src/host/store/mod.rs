@@ -13,4 +13,4 @@ mod sync;
 mod transport;
 
 pub use submit::Submitted;
-pub use sync::Sight;
+pub use sync::ListedBoard;

@@ -6,7 +6,7 @@ use super::mailbox::Delivery;
 use crate::domain::board::ledger::{Draft, Ledger};
 use crate::domain::board::waiting::CloneLists;
 use crate::domain::board::{Op, Outcome, Terms};
-use crate::domain::facts::source::Source;
+use crate::domain::facts::source::Authority;
 use crate::host::cancel::Cancel;
 use crate::host::remote::{Job, Remotes};
 use crate::host::{Error, Result, trace};
@@ -36,7 +36,7 @@ impl Remotes<'_> {
             return Err(Error::UnreadableBoard(cause));
         }
         let is_exclusive = op.edit.is_exclusive();
-        if self.board == Some(Source::Local) {
+        if self.board == Some(Authority::Local) {
             let outcome = self.update_ledger(|ledger, terms| {
                 let id = ledger.enqueue(op, terms);
                 self.settle_locally(ledger, terms);
@@ -96,7 +96,7 @@ impl Remotes<'_> {
         self.repo.state.exclusively(HOOK_PATIENCE, || {
             self.update_ledger_locked(|ledger, terms| {
                 ops.into_iter().for_each(|op| drop(ledger.enqueue(Op { provisional: true, ..op }, terms)));
-                if self.board == Some(Source::Local) {
+                if self.board == Some(Authority::Local) {
                     self.settle_locally(ledger, terms);
                 }
             })

@@ -10,25 +10,25 @@ use crate::host::remote::{Job, Remotes};
 use crate::host::{Error, Result, clock};
 
 /// What a listing showed of the board's ref, and of the clones' unless those have been read since.
-pub enum Sight {
+pub enum ListedBoard {
     Unasked,
     At(Option<CommitId>, Option<CloneRefs>),
 }
 
 impl Remotes<'_> {
     /// Reads the board, and publishes what is due.
-    pub fn sync_board(&self, sight: Sight, deadline: Instant) -> Result<()> {
+    pub fn sync_board(&self, sight: ListedBoard, deadline: Instant) -> Result<()> {
         self.exchange(sight, deadline, true)
     }
 
-    pub fn read_board(&self, sight: Sight, deadline: Instant) -> Result<()> {
+    pub fn read_board(&self, sight: ListedBoard, deadline: Instant) -> Result<()> {
         self.exchange(sight, deadline, false)
     }
 
-    fn exchange(&self, sight: Sight, deadline: Instant, may_write: bool) -> Result<()> {
+    fn exchange(&self, sight: ListedBoard, deadline: Instant, may_write: bool) -> Result<()> {
         let Some(remote) = self.board_remote() else { return Ok(()) };
         let (is_fresh, due_in, answers) = self.update_ledger(|ledger, terms| {
-            let is_fresh = matches!(&sight, Sight::At(commit, _) if *commit == ledger.commit)
+            let is_fresh = matches!(&sight, ListedBoard::At(commit, _) if *commit == ledger.commit)
                 && self.unadopted(ledger).is_none();
             if is_fresh {
                 ledger.confirm_known(terms.now);
@@ -36,7 +36,9 @@ impl Remotes<'_> {
             (is_fresh, self.push_due_in(ledger).filter(|_| may_write), ledger.contact.answers)
         })?;
         let has_clones = || match &sight {
-            Sight::At(_, Some(listed)) if self.reads_clone_refs() => self.clone_index().agrees_with(listed),
+            ListedBoard::At(_, Some(listed)) if self.reads_clone_refs() => {
+                self.clone_index().agrees_with(listed)
+            }
             _ => true,
         };
         if due_in.is_some_and(|wait| !wait.is_zero()) {

@@ -19,7 +19,7 @@ use super::{Result, trace};
 use crate::domain::CommitId;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::Policy;
-use crate::domain::tasks::{self, Corpus, Document, MAX_FILE_BYTES, Role, Source};
+use crate::domain::tasks::{self, Corpus, Document, MAX_FILE_BYTES, Role, TaskFile};
 use crate::domain::text;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -65,7 +65,7 @@ impl<'a> Library<'a> {
 
     /// The work tree's changes since `base`, on top of `trunk`. `None` if a partial clone lacks some of the files.
     pub fn merged(&mut self, base: &CommitId, trunk: &CommitId) -> Result<Option<Corpus>> {
-        let mut whole = |at| -> Result<Option<Vec<Source>>> {
+        let mut whole = |at| -> Result<Option<Vec<TaskFile>>> {
             let (sources, absent) = self.sources(&self.files(at)?)?;
             Ok(absent.is_empty().then_some(sources))
         };
@@ -76,7 +76,7 @@ impl<'a> Library<'a> {
     }
 
     /// Also the files that have not been fetched.
-    fn sources(&mut self, files: &[File]) -> Result<(Vec<Source>, Vec<RepoPath>)> {
+    fn sources(&mut self, files: &[File]) -> Result<(Vec<TaskFile>, Vec<RepoPath>)> {
         let _span = trace::span(|| format!("load {}", text::count(files.len(), "workplan file")));
         let cache = self.cache.get_or_insert_with(|| Cache::open(&self.repo.state, "workplans", 48 << 10));
         parse_blobs(self.repo, files, cache)?;
@@ -92,13 +92,13 @@ impl<'a> Library<'a> {
             // Without its configuration, Backlog.md's tasks would be read by statuses that may not be theirs.
             let unread = || Arc::new(Document::unreadable("the file has not been fetched", "check it out"));
             if let Some(document) = document.or_else(|| (*role == Role::BacklogConfig).then(unread)) {
-                sources.push(Source { peer: peer.clone(), path: path.clone(), role: *role, document });
+                sources.push(TaskFile { peer: peer.clone(), path: path.clone(), role: *role, document });
             }
         }
         Ok((sources, absent))
     }
 
-    fn joined(&self, sources: Vec<Source>, absent: &[RepoPath]) -> Corpus {
+    fn joined(&self, sources: Vec<TaskFile>, absent: &[RepoPath]) -> Corpus {
         let mut corpus = Corpus::new(sources);
         corpus.gaps.clone_from(&self.peers.gaps);
         if !absent.is_empty() {

@@ -6,7 +6,7 @@ use askama::filters::HtmlSafe;
 use super::{Page, View};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
-use crate::domain::search::Subject;
+use crate::domain::search::Searchable;
 use crate::domain::tasks::entry::Link;
 
 /// A long list: its first items, those that unfold, and how many more there are.
@@ -72,12 +72,12 @@ impl Page<'_> {
     }
 
     pub(super) fn path_chip(&self, path: &RepoPath) -> Chip {
-        let part = Subject { paths: std::slice::from_ref(path), ..Subject::default() };
+        let part = Searchable { paths: std::slice::from_ref(path), ..Searchable::default() };
         Chip { text: path.to_string(), is_match: self.found.query.touches(&part), ..Chip::default() }
     }
 
     pub(super) fn word_chip(&self, word: &str) -> Chip {
-        let part = Subject { texts: vec![word], ..Subject::default() };
+        let part = Searchable { texts: vec![word], ..Searchable::default() };
         Chip { text: word.to_owned(), is_match: self.found.query.touches(&part), ..Chip::default() }
     }
 

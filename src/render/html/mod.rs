@@ -21,7 +21,7 @@ use crate::domain::facts::joining::MEANINGS;
 use crate::domain::tasks::entry::{self, Entry};
 use crate::domain::{handbook, search, short, text, time};
 use crate::verbs::look::search::Found;
-use crate::verbs::look::{Checkout, Look};
+use crate::verbs::look::{Checkout, ProjectView};
 
 pub const LIVE_CONTENT_POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
@@ -111,7 +111,7 @@ impl Frame<'_> {
 #[template(path = "page.html", config = "src/render/html/askama.toml")]
 struct Page<'a> {
     frame: Frame<'a>,
-    look: &'a Look,
+    look: &'a ProjectView,
     found: Found<'a>,
     gates: Vec<&'a Entry>,
     /// Those that the search has found.
@@ -172,7 +172,7 @@ impl Page<'_> {
 }
 
 /// With something `typed` into the search box, any page shows what that finds.
-pub fn live(look: &Look, view: View, typed: &str) -> askama::Result<String> {
+pub fn live(look: &ProjectView, view: View, typed: &str) -> askama::Result<String> {
     page(look, view, View::LIVE.to_vec(), Some(typed))
 }
 
@@ -192,7 +192,7 @@ pub fn fault(cause: &str, view: View, typed: &str) -> askama::Result<String> {
 }
 
 /// Every file that a site can have, with its content if this one has it.
-pub fn site(look: &Look) -> askama::Result<Vec<(&'static str, Option<String>)>> {
+pub fn site(look: &ProjectView) -> askama::Result<Vec<(&'static str, Option<String>)>> {
     let is_included = |view: View| view != View::Board || look.team.is_some();
     let views: Vec<_> = View::STATIC.into_iter().filter(|(view, _)| is_included(*view)).collect();
     let pages = View::STATIC.map(|(view, name)| {
@@ -204,7 +204,7 @@ pub fn site(look: &Look) -> askama::Result<Vec<(&'static str, Option<String>)>> 
 
 /// A published page has no search box, and so nothing `typed`.
 fn page(
-    look: &Look,
+    look: &ProjectView,
     view: View,
     views: Vec<(View, &'static str)>,
     typed: Option<&str>,
@@ -233,7 +233,7 @@ fn page(
     Page { frame, look, found, gates, pairs, rivals: collisions::rivals(&all) }.render().map(tidy)
 }
 
-fn when(look: &Look, age_s: u64, is_live: bool) -> String {
+fn when(look: &ProjectView, age_s: u64, is_live: bool) -> String {
     let age = Duration::from_secs(age_s);
     match is_live {
         true => time::ago(age),
@@ -241,7 +241,7 @@ fn when(look: &Look, age_s: u64, is_live: bool) -> String {
     }
 }
 
-fn freshness(look: &Look, is_live: bool) -> Option<(&'static str, String)> {
+fn freshness(look: &ProjectView, is_live: bool) -> Option<(&'static str, String)> {
     let overview = &look.team.as_ref()?.overview;
     Some(match (&overview.unverified, overview.age_s.map(|age| when(look, age, is_live))) {
         _ if !look.policy.board.enabled => ("plain", "Board closed".to_owned()),

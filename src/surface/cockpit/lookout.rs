@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use crate::domain::policy::Policy;
-use crate::host::remote::Answer;
+use crate::host::remote::AskOutcome;
 use crate::surface::guarded;
-use crate::verbs::look::{self, Comparison, Look};
+use crate::verbs::look::{self, Comparison, ProjectView};
 use crate::verbs::{Call, Surface};
 
-pub type Seen = Arc<Result<Look, String>>;
+pub type Seen = Arc<Result<ProjectView, String>>;
 
 pub struct Lookout {
     post: Arc<Post>,
@@ -24,7 +24,7 @@ struct Post {
     dir: Option<PathBuf>,
     offline: bool,
     /// The last answer, and until when it counts as the current one.
-    answer: Mutex<Option<(Answer, Instant)>>,
+    answer: Mutex<Option<(AskOutcome, Instant)>>,
     comparison: Mutex<Option<Arc<Comparison>>>,
 }
 
@@ -47,7 +47,7 @@ impl Lookout {
         let began = Instant::now();
         let answer = locked(&self.post.answer).filter(|(_, until)| began < *until).map(|(answer, _)| answer);
         let comparison = locked(&self.post.comparison).clone();
-        let look = guarded(|| Look::at_checkout(&self.post.call(), answer, comparison));
+        let look = guarded(|| ProjectView::at_checkout(&self.post.call(), answer, comparison));
         let seen = Arc::new(look.map_err(|error| format!("{error:#}")));
         *last = Some((began, seen.clone()));
         seen

@@ -14,7 +14,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::{Semaphore, oneshot, watch};
 
 use super::arguments;
-use super::tools::{self, Answer, Tool};
+use super::tools::{self, Tool, ToolOutput};
 use crate::domain::text;
 use crate::host::cancel::Cancel;
 use crate::host::presence::Attachments;
@@ -87,7 +87,7 @@ impl Calls {
     }
 
     /// The first answer that has notes says so if the client runs without its hooks.
-    fn note_missing_hooks(&self, client: &str, answer: &mut Answer) {
+    fn note_missing_hooks(&self, client: &str, answer: &mut ToolOutput) {
         if let Some(notes) = answer.json.get_mut("notes").and_then(|notes| notes.as_array_mut())
             && !self.has_answered.swap(true, Ordering::SeqCst)
             && let Some(note) =
@@ -97,7 +97,7 @@ impl Calls {
         }
     }
 
-    fn run(&self, tool: &Tool, mut given: JsonObject, cancel: Cancel, status: Status) -> Answer {
+    fn run(&self, tool: &Tool, mut given: JsonObject, cancel: Cancel, status: Status) -> ToolOutput {
         let mut call = match arguments::take_worktree(&mut given) {
             Ok(worktree) => self.call(worktree),
             Err(message) => return tool.refuse(&given, message),
@@ -142,7 +142,7 @@ impl Server {
         tool: Tool,
         given: JsonObject,
         context: &RequestContext<RoleServer>,
-    ) -> Result<Answer, String> {
+    ) -> Result<ToolOutput, String> {
         let Ok(slot) = self.calls.slots.clone().try_acquire_owned() else {
             return Ok(tool.refuse(&given, format!("{MAX_CALLS} calls are running, which is the limit")));
         };
@@ -212,7 +212,8 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = tools::named(&request.name).map_err(|message| ErrorData::invalid_params(message, None))?;
         let answer = self.run(tool, request.arguments.unwrap_or_default(), &context).await;
-        let Answer { json, is_error } = answer.map_err(|message| ErrorData::internal_error(message, None))?;
+        let ToolOutput { json, is_error } =
+            answer.map_err(|message| ErrorData::internal_error(message, None))?;
         Ok(if is_error { CallToolResult::structured_error(json) } else { CallToolResult::structured(json) }
             .into())
     }

@@ -31,7 +31,7 @@ pub fn all() -> Vec<Tool> {
         Tool::of::<items::Review>(Adds),
         Tool::of::<items::Take>(Removes).idempotent(),
         Tool::of::<items::Handover>(Adds),
-        Tool::of::<items::Answer>(Adds),
+        Tool::of::<items::AnswerCommand>(Adds),
         Tool::of::<items::Decline>(Adds).idempotent(),
         Tool::of::<tasks::list::TasksList>(Reads).onlooker(),
         Tool::of::<tasks::check::TasksCheck>(Reads).onlooker(),
@@ -58,7 +58,7 @@ enum Effect {
     Removes,
 }
 
-pub struct Answer {
+pub struct ToolOutput {
     /// What the command line prints with `--json`.
     pub json: Value,
     pub is_error: bool,
@@ -75,7 +75,7 @@ pub struct Tool {
     pub is_long: bool,
     input: fn() -> JsonObject,
     output: fn() -> JsonObject,
-    run: fn(JsonObject, &Call) -> Result<Answer, String>,
+    run: fn(JsonObject, &Call) -> Result<ToolOutput, String>,
     fail: fn(&JsonObject, String) -> Value,
 }
 
@@ -93,9 +93,9 @@ impl Tool {
             run: |given, call| {
                 Ok(match perform(arguments::request::<V>(given)?, call) {
                     Ok(report) => {
-                        Answer { json: json::report(V::NAME, &report), is_error: report.is_refused() }
+                        ToolOutput { json: json::report(V::NAME, &report), is_error: report.is_refused() }
                     }
-                    Err(failure) => Answer { json: json::failure(V::NAME, &failure), is_error: true },
+                    Err(failure) => ToolOutput { json: json::failure(V::NAME, &failure), is_error: true },
                 })
             },
             fail: |_, message| json::failure(V::NAME, &Failure { message, repair: None }),
@@ -105,7 +105,7 @@ impl Tool {
     /// `wait` and `inspect` have an envelope of their own.
     fn forge<R: JsonSchema>(
         verb: &'static str,
-        run: fn(JsonObject, &Call) -> Result<Answer, String>,
+        run: fn(JsonObject, &Call) -> Result<ToolOutput, String>,
     ) -> Self {
         Self {
             verb,
@@ -160,7 +160,7 @@ impl Tool {
             .with_annotations(annotations)
     }
 
-    pub fn call(&self, given: JsonObject, call: &Call) -> Answer {
+    pub fn call(&self, given: JsonObject, call: &Call) -> ToolOutput {
         let outcome = guarded(|| Ok((self.run)(given.clone(), call)));
         outcome
             .unwrap_or_else(|fault| Err(fault.to_string()))
@@ -168,8 +168,8 @@ impl Tool {
     }
 
     /// The answer to a call that cannot begin.
-    pub fn refuse(&self, given: &JsonObject, message: String) -> Answer {
-        Answer { json: (self.fail)(given, message), is_error: true }
+    pub fn refuse(&self, given: &JsonObject, message: String) -> ToolOutput {
+        ToolOutput { json: (self.fail)(given, message), is_error: true }
     }
 }
 
@@ -177,9 +177,12 @@ fn deliver<R: clap::Args + DeserializeOwned + JsonSchema>(
     given: JsonObject,
     call: &Call,
     verb: fn(R, &Call) -> Envelope,
-) -> Result<Answer, String> {
+) -> Result<ToolOutput, String> {
     let envelope = verb(arguments::request(given)?, call);
-    Ok(Answer { json: render::forge::json(&envelope), is_error: envelope.state == State::OperationalError })
+    Ok(ToolOutput {
+        json: render::forge::json(&envelope),
+        is_error: envelope.state == State::OperationalError,
+    })
 }
 
 #[cfg(test)]

@@ -1,13 +1,13 @@
 //! Finds the awaited branch's tip, and the receipt for it.
 
-use super::look::Refs;
-use crate::domain::awaiting::sight::{BranchSight, Gate, Progress, Role, Subject, Trunk};
+use super::look::AwaitedRefs;
+use crate::domain::awaiting::sight::{BranchSight, Gate, Progress, Role, SubjectSight, TrunkSight};
 use crate::domain::awaiting::{Condition, Memory, Tip};
 use crate::domain::board::document::Receipt;
 use crate::domain::board::{Session, Stage, Work};
 use crate::domain::rules::cannot_await::{self, Absence};
 use crate::domain::work::History;
-use crate::domain::work::landing::{Branch, landing};
+use crate::domain::work::landing::{BranchEvidence, landing};
 use crate::domain::work::reflog::Past;
 use crate::domain::work::{Answer, Landing};
 use crate::domain::{BranchName, CommitId};
@@ -16,9 +16,9 @@ use crate::verbs::shared::workspace::Workspace;
 pub(super) struct AwaitedBranch<'s> {
     pub workspace: &'s Workspace<'s>,
     pub name: &'s BranchName,
-    pub refs: &'s Refs,
+    pub refs: &'s AwaitedRefs,
     /// The remote's branches at its last answer, which may be unverified.
-    pub listed: &'s crate::host::remote::Refs,
+    pub listed: &'s crate::host::remote::RemoteRefs,
     /// The awaited one among them, and whether this clone has its commits.
     pub remote: &'s Option<(CommitId, bool)>,
     pub condition: &'s Condition,
@@ -45,7 +45,7 @@ impl AwaitedBranch<'_> {
         )
     }
 
-    pub fn subject(&self) -> anyhow::Result<Subject> {
+    pub fn subject(&self) -> anyhow::Result<SubjectSight> {
         let (repo, name) = (self.workspace.repo, self.name);
         let past = if self.refs.local.is_some() {
             Past::of(repo, name, &self.refs.trunk_name)?
@@ -61,10 +61,10 @@ impl AwaitedBranch<'_> {
             None => self.memory.tip.as_ref().is_none_or(|kept| !kept.is_local),
         };
         if let Some(doubt) = self.refs.doubt.as_ref().filter(|_| needs_remote && self.has_remote()) {
-            return Ok(Subject::Unverified(format!("the remote's {name} is unverified: {doubt}")));
+            return Ok(SubjectSight::Unverified(format!("the remote's {name} is unverified: {doubt}")));
         }
         if live.is_some() && needs_remote && self.remote.as_ref().is_some_and(|(_, is_here)| !is_here) {
-            return Ok(Subject::Unverified(format!("the commits of {name} have not been fetched yet")));
+            return Ok(SubjectSight::Unverified(format!("the commits of {name} have not been fetched yet")));
         }
         let (tip, is_deleted) = match (live, self.memory.tip.clone()) {
             (Some(live), Some(kept)) if self.is_remnant(&live, &kept)? => (kept, true),
@@ -77,7 +77,7 @@ impl AwaitedBranch<'_> {
             .progress(&tip, is_deleted, &past)
             .unwrap_or_else(|fault| Progress::Unverified(fault.to_string()));
         let gate = self.gate(&tip, &past, &progress);
-        Ok(Subject::Branch(BranchSight { tip, is_deleted, progress, gate }))
+        Ok(SubjectSight::Branch(BranchSight { tip, is_deleted, progress, gate }))
     }
 
     fn has_remote(&self) -> bool {
@@ -85,7 +85,7 @@ impl AwaitedBranch<'_> {
     }
 
     /// A branch that is neither here nor on the remote may have landed before the wait began.
-    fn only_recorded(&self) -> anyhow::Result<Subject> {
+    fn only_recorded(&self) -> anyhow::Result<SubjectSight> {
         let commit = match self.record() {
             Some(work) => work.tip().filter(|_| !work.ahead || !work.state.is_live()),
             None => self.sessions().last().and_then(|session| session.life.tip()),
@@ -96,7 +96,7 @@ impl AwaitedBranch<'_> {
                 .progress(&tip, true, &Past::default())
                 .unwrap_or_else(|fault| Progress::Unverified(fault.to_string()));
             if matches!(progress, Progress::Landed(_)) {
-                return Ok(Subject::Branch(BranchSight {
+                return Ok(SubjectSight::Branch(BranchSight {
                     tip,
                     is_deleted: true,
                     progress,
@@ -104,7 +104,7 @@ impl AwaitedBranch<'_> {
                 }));
             }
         }
-        Ok(Subject::Refused(Box::new(cannot_await::missing(self.condition, &self.absence()?))))
+        Ok(SubjectSight::Refused(Box::new(cannot_await::missing(self.condition, &self.absence()?))))
     }
 
     /// The board's latest record of the branch.
@@ -134,7 +134,8 @@ impl AwaitedBranch<'_> {
     }
 
     fn progress(&self, tip: &Tip, is_deleted: bool, past: &Past) -> Answer<Progress> {
-        let (Workspace { repo, view, .. }, Refs { trunk_name, trunks, .. }) = (self.workspace, self.refs);
+        let (Workspace { repo, view, .. }, AwaitedRefs { trunk_name, trunks, .. }) =
+            (self.workspace, self.refs);
         if self.name == trunk_name {
             return Ok(Progress::Unlanded { is_own: false });
         }
@@ -145,13 +146,13 @@ impl AwaitedBranch<'_> {
         } else {
             Role::Authority
         };
-        let mut trunks: Vec<&Trunk> = trunks.iter().collect();
+        let mut trunks: Vec<&TrunkSight> = trunks.iter().collect();
         trunks.sort_by_key(|trunk| trunk.role != role);
         recorded.has_landed &= trunks.first().is_some_and(|trunk| trunk.role == role);
         let described =
             recorded.tips.iter().filter(|(of, _)| **of == tip.commit).find_map(|(_, patches)| *patches);
         let patches = described.filter(|_| is_deleted && !repo.has(&tip.commit));
-        let branch = Branch {
+        let branch = BranchEvidence {
             name: self.name,
             tip: &tip.commit,
             is_deleted,

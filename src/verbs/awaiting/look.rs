@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::branch::AwaitedBranch;
-use crate::domain::awaiting::sight::{Gate, Progress, Reuse, Role, Sight, Subject, Trunk};
-use crate::domain::awaiting::{Branch, Condition, Memory, Wait};
+use crate::domain::awaiting::sight::{Gate, Progress, Reuse, Role, Sight, SubjectSight, TrunkSight};
+use crate::domain::awaiting::{Condition, Memory, NamedBranch, Wait};
 use crate::domain::board::Wanted;
-use crate::domain::facts::source::Source;
+use crate::domain::facts::source::Authority;
 use crate::domain::known::Known;
 use crate::domain::path::RepoPath;
 use crate::domain::rules::cannot_await::{self, Absence};
@@ -36,20 +36,19 @@ pub struct Lookout<'l, 'a> {
 }
 
 #[derive(Default)]
-struct Derived(Option<(String, Subject)>);
+struct Derived(Option<(String, SubjectSight)>);
 
 impl Derived {
     fn get(
         &mut self,
         grounds: String,
-        anew: impl FnOnce() -> anyhow::Result<Subject>,
-    ) -> anyhow::Result<Subject> {
+        anew: impl FnOnce() -> anyhow::Result<SubjectSight>,
+    ) -> anyhow::Result<SubjectSight> {
         let subject = match self.0.take() {
             Some((same, subject)) if same == grounds => subject,
             _ => anew()?,
         };
-        let has_failed =
-            matches!(&subject, Subject::Branch(seen) if matches!(seen.progress, Progress::Unverified(_)));
+        let has_failed = matches!(&subject, SubjectSight::Branch(seen) if matches!(seen.progress, Progress::Unverified(_)));
         self.0 = (!has_failed).then(|| (grounds, subject.clone()));
         Ok(subject)
     }
@@ -57,9 +56,9 @@ impl Derived {
 
 /// The refs that one look goes by.
 #[derive(Debug)]
-pub(super) struct Refs {
+pub(super) struct AwaitedRefs {
     pub trunk_name: BranchName,
-    pub trunks: Vec<Trunk>,
+    pub trunks: Vec<TrunkSight>,
     pub doubt: Option<String>,
     /// The local and the tracking ref of the awaited branch.
     pub local: Option<CommitId>,
@@ -84,20 +83,20 @@ impl<'l, 'a> Lookout<'l, 'a> {
         self.reload()?;
         let refs = self.refs(wait.condition.branch())?;
         let subject = match &wait.condition {
-            Condition::TrunkMoved => Subject::Trunks,
+            Condition::TrunkMoved => SubjectSight::Trunks,
             Condition::Free { path, waiter } => self.claims(path, waiter),
             Condition::Task(id) => {
                 let grounds = format!("{:?}", (&refs, self.workspace.trunk_tip(), wait.memory.task_found));
                 let mut subject =
                     self.derived.get(grounds, || task(self.workspace, id, &refs, &wait.memory))?;
                 // The checkout and the board change without any ref moving.
-                if let Subject::Task(standings, reuse) = &mut subject {
+                if let SubjectSight::Task(standings, reuse) = &mut subject {
                     *reuse = number_reuse::find(self.workspace, id, standings)?;
                 }
                 subject
             }
             Condition::Landed(branch) if branch.name == refs.trunk_name => {
-                Subject::Refused(Box::new(cannot_await::trunk_itself(&branch.name)))
+                SubjectSight::Refused(Box::new(cannot_await::trunk_itself(&branch.name)))
             }
             Condition::Green(branch) | Condition::Landed(branch) => self.branch(branch, &refs, wait)?,
         };
@@ -127,7 +126,7 @@ impl<'l, 'a> Lookout<'l, 'a> {
         Ok(())
     }
 
-    fn refs(&mut self, branch: Option<&Branch>) -> anyhow::Result<Refs> {
+    fn refs(&mut self, branch: Option<&NamedBranch>) -> anyhow::Result<AwaitedRefs> {
         let workspace = &*self.workspace;
         let (trunk_name, remote) = (trunk_name(workspace)?, workspace.remotes.trunk.remote());
         let local = |name: &str| format!("refs/heads/{name}");
@@ -145,21 +144,19 @@ impl<'l, 'a> Lookout<'l, 'a> {
         if self.tracking.replace(tracked.clone()).is_some_and(|before| before != tracked) {
             self.asker.inspect(|asker| asker.urge());
         }
-        let authority = workspace.trunk.observed().map(|trunk| Trunk {
+        let authority = workspace.trunk.observed().map(|trunk| TrunkSight {
             label: trunk.label(),
             tip: trunk.tip.clone(),
             role: Role::Authority,
         });
-        let copy = local_trunk.filter(|_| workspace.remotes.trunk != Source::Local).map(|tip| Trunk {
-            label: trunk_name.to_string(),
-            tip: Some(tip),
-            role: Role::LocalCopy,
-        });
+        let copy = local_trunk
+            .filter(|_| workspace.remotes.trunk != Authority::Local)
+            .map(|tip| TrunkSight { label: trunk_name.to_string(), tip: Some(tip), role: Role::LocalCopy });
         let exempt = branch
             .map(|branch| exempt_base(workspace, &branch.name, local.as_ref().or(tracking.as_ref())))
             .transpose()?
             .flatten();
-        Ok(Refs {
+        Ok(AwaitedRefs {
             trunks: authority.into_iter().chain(copy).chain(exempt).collect(),
             doubt: workspace.trunk.reason().map(str::to_owned),
             local: local.filter(|_| branch.is_some_and(|branch| branch.remote.is_none())),
@@ -169,7 +166,12 @@ impl<'l, 'a> Lookout<'l, 'a> {
         })
     }
 
-    fn branch(&mut self, branch: &Branch, refs: &Refs, wait: &Wait) -> anyhow::Result<Subject> {
+    fn branch(
+        &mut self,
+        branch: &NamedBranch,
+        refs: &AwaitedRefs,
+        wait: &Wait,
+    ) -> anyhow::Result<SubjectSight> {
         let (repo, has_remote) = (self.workspace.repo, self.workspace.remotes.trunk.remote().is_some());
         let listed = if has_remote { self.workspace.remotes.refs()? } else { Default::default() };
         let mut remote = None;
@@ -192,7 +194,7 @@ impl<'l, 'a> Lookout<'l, 'a> {
             memory,
         };
         let mut subject = self.derived.get(awaited.grounds(), || awaited.subject())?;
-        if let (Subject::Branch(seen), Condition::Green(_)) = (&mut subject, &wait.condition)
+        if let (SubjectSight::Branch(seen), Condition::Green(_)) = (&mut subject, &wait.condition)
             && matches!(seen.gate, Gate::Passed(_))
             && refs.local.as_ref() == Some(&seen.tip.commit)
         {
@@ -211,7 +213,7 @@ impl<'l, 'a> Lookout<'l, 'a> {
         }
     }
 
-    fn claims(&self, path: &RepoPath, waiter: &str) -> Subject {
+    fn claims(&self, path: &RepoPath, waiter: &str) -> SubjectSight {
         let (view, wanted) = (&self.workspace.view, Wanted::Path(path.clone()));
         let mut terms = view.terms.clone();
         // A lease may have been renewed since the answer, so it must have run out by then.
@@ -224,9 +226,9 @@ impl<'l, 'a> Lookout<'l, 'a> {
         }
         match (board.conflicts(waiter, &wanted, &terms), view.answer.reason()) {
             (none, Some(reason)) if none.is_empty() => {
-                Subject::Unverified(format!("the board is unverified: {reason}"))
+                SubjectSight::Unverified(format!("the board is unverified: {reason}"))
             }
-            (conflicts, _) => Subject::Claims(conflicts),
+            (conflicts, _) => SubjectSight::Claims(conflicts),
         }
     }
 }
@@ -259,7 +261,7 @@ fn exempt_base(
     workspace: &Workspace,
     name: &BranchName,
     tip: Option<&CommitId>,
-) -> anyhow::Result<Option<Trunk>> {
+) -> anyhow::Result<Option<TrunkSight>> {
     if workspace.policy.trunk.exempt.patterns().is_empty() || workspace.trunk.observed().is_none() {
         return Ok(None);
     }
@@ -273,7 +275,7 @@ fn exempt_base(
         |work| work.target.clone(),
     );
     let label = label_of(workspace, &target);
-    Ok(heads.remove(target.as_str()).filter(|_| target != name.as_str()).map(|tip| Trunk {
+    Ok(heads.remove(target.as_str()).filter(|_| target != name.as_str()).map(|tip| TrunkSight {
         label,
         tip: Some(tip),
         role: Role::Exempt,
@@ -306,7 +308,12 @@ fn recheck(repo: &Repo, branch: &BranchName, tip: &CommitId) -> anyhow::Result<O
     Ok(repo.branch_tip(branch)?.is_some_and(|now| now != *tip).then(|| Gate::Outdated(tip.clone())))
 }
 
-fn task(workspace: &Workspace, id: &str, refs: &Refs, memory: &Memory) -> anyhow::Result<Subject> {
+fn task(
+    workspace: &Workspace,
+    id: &str,
+    refs: &AwaitedRefs,
+    memory: &Memory,
+) -> anyhow::Result<SubjectSight> {
     let load = |snapshot| workplans::load(workspace.repo, &workspace.policy, snapshot);
     let (mut standings, mut searched) = (Vec::new(), Vec::new());
     for trunk in &refs.trunks {
@@ -324,14 +331,14 @@ fn task(workspace: &Workspace, id: &str, refs: &Refs, memory: &Memory) -> anyhow
         searched.push(corpus);
     }
     if !standings.is_empty() || memory.task_found {
-        return Ok(Subject::Task(standings, Reuse::NotSeen));
+        return Ok(SubjectSight::Task(standings, Reuse::NotSeen));
     }
     let here = load(Snapshot::WorkTree)?;
     if here.find(id).found().is_some() {
-        return Ok(Subject::Task(standings, Reuse::NotSeen));
+        return Ok(SubjectSight::Task(standings, Reuse::NotSeen));
     }
     if let Some(doubt) = &refs.doubt {
-        return Ok(Subject::Unverified(format!(
+        return Ok(SubjectSight::Unverified(format!(
             "{id} is not known here, and the trunk is unverified: {doubt}"
         )));
     }
@@ -341,5 +348,5 @@ fn task(workspace: &Workspace, id: &str, refs: &Refs, memory: &Memory) -> anyhow
     let trace = ambiguous.and_then(|corpus| corpus.standing(id)?.not_ready).or_else(gap);
     let items = searched.iter().flat_map(|corpus: &Corpus| corpus.plans().chain(corpus.tasks()));
     let absence = Absence { others: items.map(|item| item.name()).collect(), trace };
-    Ok(Subject::Refused(Box::new(cannot_await::missing(&Condition::Task(id.to_owned()), &absence))))
+    Ok(SubjectSight::Refused(Box::new(cannot_await::missing(&Condition::Task(id.to_owned()), &absence))))
 }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::domain::awaiting::handle::{self, Flaw, Handle};
-use crate::domain::awaiting::{Branch, Condition, Wait};
+use crate::domain::awaiting::{Condition, NamedBranch, Wait};
 use crate::domain::board::limits;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
@@ -123,7 +123,7 @@ impl Await {
     }
 }
 
-fn branch(workspace: &Workspace, typed: &str) -> anyhow::Result<Branch> {
+fn branch(workspace: &Workspace, typed: &str) -> anyhow::Result<NamedBranch> {
     let typed = typed.trim();
     // `git branch --all` prints the last of these.
     let prefixes = ["refs/heads/", "refs/remotes/", "remotes/"];
@@ -138,9 +138,9 @@ fn branch(workspace: &Workspace, typed: &str) -> anyhow::Result<Branch> {
     let on_remote = remote.and_then(|remote| name.strip_prefix(remote)?.strip_prefix('/'));
     Ok(match on_remote {
         Some(short) if workspace.repo.branch_tip(&name.into())?.is_none() => {
-            Branch { name: short.into(), remote: remote.map(str::to_owned) }
+            NamedBranch { name: short.into(), remote: remote.map(str::to_owned) }
         }
-        _ => Branch { name: name.into(), remote: None },
+        _ => NamedBranch { name: name.into(), remote: None },
     })
 }
 

@@ -4,7 +4,7 @@ use anyhow::Context;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::request::Subject;
+use super::request::ForgeArguments;
 use super::{Envelope, cancelled, enveloped, round};
 use crate::domain::forge::step::{Memory, step};
 use crate::host::forge::Trouble;
@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(100);
 pub struct Inspect {
     #[command(flatten)]
     #[serde(flatten)]
-    pub subject: Subject,
+    pub subject: ForgeArguments,
 }
 
 pub fn inspect(request: Inspect, call: &Call) -> Envelope {

@@ -18,7 +18,8 @@ use crate::verbs::Call;
 const SHORTEST_HEAD: usize = 7;
 
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
-pub struct Subject {
+#[serde(rename = "Subject")]
+pub struct ForgeArguments {
     /// What is awaited
     pub kind: Kind,
     /// The kind of server [default: git config majordomus.forge, else github]
@@ -74,7 +75,7 @@ pub struct Target {
     pub observer: Observer,
 }
 
-impl Subject {
+impl ForgeArguments {
     /// As given, but for spaces, order and repeats.
     pub fn identity(&self) -> Identity {
         let names = |names: &[String]| {

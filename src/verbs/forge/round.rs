@@ -3,13 +3,18 @@
 use std::time::Instant;
 
 use super::request::Target;
-use crate::domain::forge::step::{Look, Memory};
+use crate::domain::forge::step::{ForgeReading, Memory};
 use crate::host::clock;
 use crate::host::forge::Trouble;
 use crate::host::process::Exit;
 use crate::verbs::Call;
 
-pub fn look(target: &mut Target, memory: &Memory, call: &Call, cutoff: Instant) -> Result<Look, Trouble> {
+pub fn look(
+    target: &mut Target,
+    memory: &Memory,
+    call: &Call,
+    cutoff: Instant,
+) -> Result<ForgeReading, Trouble> {
     let Target { awaited, observer, .. } = target;
     let observation = observer.observe(awaited, cutoff)?;
     let behind = match observation.commit() {
@@ -19,7 +24,7 @@ pub fn look(target: &mut Target, memory: &Memory, call: &Call, cutoff: Instant) 
         }
         _ => false,
     };
-    Ok(Look { observation, behind, at: clock::now() })
+    Ok(ForgeReading { observation, behind, at: clock::now() })
 }
 
 /// `None` if this clone lacks either commit.

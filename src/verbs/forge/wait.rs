@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::journal::Journal;
-use super::request::{Subject, Target};
+use super::request::{ForgeArguments, Target};
 use super::schedule::{Schedule, Timing, sleep_until};
 use super::{Envelope, State, cancelled, enveloped, round};
 use crate::domain::forge::identity::{Identity, flag};
@@ -24,7 +24,7 @@ use crate::verbs::{Call, Surface};
 pub struct Wait {
     #[command(flatten)]
     #[serde(flatten)]
-    pub subject: Subject,
+    pub subject: ForgeArguments,
     #[command(flatten)]
     #[serde(flatten)]
     pub timing: Timing,

@@ -14,7 +14,7 @@ use crate::host::git::checkout::is_unsettled;
 use crate::verbs::shared::collisions::{background, change, look};
 use crate::verbs::shared::judge;
 use crate::verbs::shared::judge::checkout;
-use crate::verbs::shared::judge::fairly;
+use crate::verbs::shared::judge::retry;
 use crate::verbs::shared::position;
 use crate::verbs::shared::session::auto;
 use crate::verbs::shared::session::close;
@@ -72,7 +72,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         None => {
             let files = repo.staged(&head)?.read()?;
             (
-                fairly::judge(workspace, patience, |workspace| {
+                retry::judge_with_retry(workspace, patience, |workspace| {
                     checkout::staged(workspace, &files, &position)
                 })?,
                 files,
@@ -99,7 +99,7 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         workspace.ask(patience, None)?;
     }
     if is_refusal {
-        close::some(workspace, |session| {
+        close::close_ended_sessions(workspace, |session| {
             collisions.iter().any(|found| found.collision.with == session.name)
         })?;
     }

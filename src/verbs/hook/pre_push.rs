@@ -25,7 +25,7 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
     workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
     // This clone's sessions cover what is being pushed, so they are not closed before it is judged.
     let (clone, me) = (workspace.remotes.clone.clone(), workspace.view.worker.id.clone());
-    close::some(workspace, |session| session.clone != clone)?;
+    close::close_ended_sessions(workspace, |session| session.clone != clone)?;
     let branches = pushed.iter().filter(|pushed| pushed.remote_ref.starts_with("refs/heads/"));
     let pushing: Vec<_> = branches.filter_map(|pushed| repo.commit(&pushed.local).ok()?).collect();
     if !pushing.is_empty() {

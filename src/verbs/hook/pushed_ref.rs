@@ -14,8 +14,8 @@ use crate::domain::work::History;
 use crate::domain::{BranchName, CommitId};
 use crate::host::workplans::Snapshot;
 use crate::verbs::shared::collisions;
-use crate::verbs::shared::judge::fairly;
-use crate::verbs::shared::judge::{self, Subject, Verdict};
+use crate::verbs::shared::judge::retry;
+use crate::verbs::shared::judge::{self, JudgedChange, Verdict};
 use crate::verbs::shared::position;
 use crate::verbs::shared::session::auto;
 use crate::verbs::shared::session::{renamed, write};
@@ -47,7 +47,7 @@ pub fn judge(
     }
     let position = position(workspace, tip, &origin, pushed.remote_ref.starts_with("refs/tags/"))?;
     let base = if new.commits.is_empty() { Some(tip) } else { new.base.as_ref() };
-    let subject = Subject {
+    let subject = JudgedChange {
         origin,
         files: &files,
         base,
@@ -60,7 +60,7 @@ pub fn judge(
     let is_followed = branch.is_some_and(|branch| view.board.work_on(&view.worker.clone, branch).is_some())
         || view.record().and_then(|record| record.life.tip()).is_some_and(|finished| finished == tip);
     let judge = |workspace: &mut Workspace| {
-        fairly::judge(workspace, patience, |workspace| judge::judge(workspace, &subject))
+        retry::judge_with_retry(workspace, patience, |workspace| judge::judge(workspace, &subject))
     };
     let mut verdict = judge(workspace)?;
     let collisions = match subject.origin.remote_branch {
@@ -187,7 +187,7 @@ fn is_alias(workspace: &Workspace, tag: &str, tip: &CommitId) -> anyhow::Result<
 }
 
 /// Puts on the board what lets any clone recognise this branch when it lands.
-fn record_work(workspace: &mut Workspace, subject: &Subject, tip: &CommitId) -> anyhow::Result<()> {
+fn record_work(workspace: &mut Workspace, subject: &JudgedChange, tip: &CommitId) -> anyhow::Result<()> {
     let origin = &subject.origin;
     let name = origin.branch.as_ref().or(origin.remote_branch.as_ref());
     let Some(mut topic) = name.and_then(|name| write::topic(workspace, name)) else { return Ok(()) };

@@ -10,14 +10,15 @@ use crate::verbs::{Call, Report, Verb};
 /// Answer an ask or a review, which closes it; the asker is told
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Answer {
+#[serde(rename = "Answer")]
+pub struct AnswerCommand {
     /// The id of the ask or review
     pub item: String,
     /// Your answer
     pub text: String,
 }
 
-impl Verb for Answer {
+impl Verb for AnswerCommand {
     const NAME: &'static str = "answer";
     type Data = Posted;
 

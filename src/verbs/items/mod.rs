@@ -7,7 +7,7 @@ mod handover;
 mod review;
 mod take;
 
-pub use answer::Answer;
+pub use answer::AnswerCommand;
 pub use ask::Ask;
 pub use decline::Decline;
 pub use handover::Handover;

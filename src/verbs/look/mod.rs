@@ -24,7 +24,7 @@ use crate::domain::tasks::entry::Entry;
 use crate::domain::tasks::graph::Graph;
 use crate::domain::tasks::{Corpus, Item};
 use crate::host::git::Repo;
-use crate::host::remote::Answer;
+use crate::host::remote::AskOutcome;
 use crate::host::workplans::{self, Snapshot};
 use crate::verbs::Call;
 use crate::verbs::board::Overview;
@@ -35,7 +35,7 @@ use crate::verbs::shared::position;
 use crate::verbs::shared::session::close;
 use crate::verbs::shared::workspace::Workspace;
 
-pub struct Look {
+pub struct ProjectView {
     pub repository: String,
     pub remote: Option<String>,
     pub policy: Policy,
@@ -84,7 +84,7 @@ pub struct Checkout {
 
 /// How the cockpit's own question to the remote went, and how long it is until the next.
 pub struct Asked {
-    pub answer: Option<Answer>,
+    pub answer: Option<AskOutcome>,
     pub poll: Duration,
     pub patience: Duration,
 }
@@ -103,11 +103,11 @@ pub fn compare(call: &Call) -> anyhow::Result<Comparison> {
     Ok(Comparison { at: workspace.view.terms.now, report: Collisions::between_all(workspace) })
 }
 
-impl Look {
+impl ProjectView {
     /// Everything, from the last answers. `answer` is that of a question that the caller has just put.
     pub fn at_checkout(
         call: &Call,
-        answer: Option<Answer>,
+        answer: Option<AskOutcome>,
         comparison: Option<Arc<Comparison>>,
     ) -> anyhow::Result<Self> {
         let workspace = &mut Workspace::remembered(call)?;

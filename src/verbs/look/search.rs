@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::{Look, Team};
+use super::{ProjectView, Team};
 use crate::domain::board::view::{Kind, OpenWork, SessionView, WorkView};
 use crate::domain::collisions::collision::Collision;
-use crate::domain::search::{Query, Subject};
+use crate::domain::search::{Query, Searchable};
 use crate::domain::tasks::entry::{self, Entry};
 use crate::verbs::collisions::Compared;
 
@@ -23,7 +23,7 @@ pub struct Found<'a> {
     pub tasks: Vec<&'a Entry>,
 }
 
-impl Look {
+impl ProjectView {
     pub fn search(&self, typed: &str) -> Found<'_> {
         let query = Query::new(typed, self.remote.as_deref(), |word| entry::named(&self.entries, word));
         let mut tasks: Vec<&Entry> =
@@ -55,12 +55,12 @@ impl Look {
         }
     }
 
-    fn task<'a>(&'a self, task: &'a Entry) -> Subject<'a> {
+    fn task<'a>(&'a self, task: &'a Entry) -> Searchable<'a> {
         let holder = self.team.as_ref().and_then(|team| team.holders.get(&task.id));
         let held = holder.into_iter().flat_map(|holder| {
             [holder.name.as_str(), &holder.user].into_iter().chain(holder.branch.as_deref())
         });
-        Subject {
+        Searchable {
             names: held.chain([task.owner.as_str(), &task.reply_from]).collect(),
             texts: [&task.id, &task.title, &task.state, &task.reason]
                 .into_iter()
@@ -68,7 +68,7 @@ impl Look {
                 .map(String::as_str)
                 .collect(),
             paths: std::slice::from_ref(&task.path),
-            ..Subject::default()
+            ..Searchable::default()
         }
     }
 }
@@ -77,7 +77,7 @@ fn finds_session(query: &Query, session: &SessionView, team: &Team) -> bool {
     let ids: Vec<String> = session.ids.iter().map(ToString::to_string).collect();
     let asks = session.taken.iter().filter_map(|id| team.items.get(id)).map(|item| &item.text);
     let texts = ids.iter().chain(&session.taken).chain(asks).chain([&session.intent]).map(String::as_str);
-    query.finds(&Subject {
+    query.finds(&Searchable {
         names: [&session.name, &session.user, &session.host]
             .into_iter()
             .map(String::as_str)
@@ -91,29 +91,29 @@ fn finds_session(query: &Query, session: &SessionView, team: &Team) -> bool {
 
 fn finds_work(query: &Query, work: &WorkView) -> bool {
     let ids: Vec<String> = work.ids.iter().map(ToString::to_string).collect();
-    query.finds(&Subject {
+    query.finds(&Searchable {
         names: vec![&work.branch, &work.by, &work.user],
         texts: ids.iter().chain(&work.tasks).chain([&work.intent]).map(String::as_str).collect(),
         paths: &work.paths,
-        ..Subject::default()
+        ..Searchable::default()
     })
 }
 
-fn piece(piece: &Compared) -> Subject<'_> {
-    Subject { names: vec![&piece.name, &piece.user], paths: &piece.paths, ..Subject::default() }
+fn piece(piece: &Compared) -> Searchable<'_> {
+    Searchable { names: vec![&piece.name, &piece.user], paths: &piece.paths, ..Searchable::default() }
 }
 
-fn collision<'a>(one: &'a Collision, users: &HashMap<&String, &'a String>) -> Subject<'a> {
+fn collision<'a>(one: &'a Collision, users: &HashMap<&String, &'a String>) -> Searchable<'a> {
     let own_user = one.of.as_ref().and_then(|name| users.get(name).copied());
     let names = [one.of.as_deref(), one.user.as_deref(), one.branch.as_deref()]
         .into_iter()
         .flatten()
         .chain(own_user.map(String::as_str))
         .chain([one.with.as_str()]);
-    Subject { names: names.collect(), paths: std::slice::from_ref(&one.path), ..Subject::default() }
+    Searchable { names: names.collect(), paths: std::slice::from_ref(&one.path), ..Searchable::default() }
 }
 
-fn item(item: &OpenWork) -> Subject<'_> {
+fn item(item: &OpenWork) -> Searchable<'_> {
     let names = [&item.from, &item.user, &item.to].into_iter().flatten().map(String::as_str).collect();
-    Subject { names, texts: vec![&item.id, &item.text], ..Subject::default() }
+    Searchable { names, texts: vec![&item.id, &item.text], ..Searchable::default() }
 }

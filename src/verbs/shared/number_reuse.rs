@@ -1,7 +1,7 @@
 //! Backlog.md gives the number of an archived task out again. This finds the new task where the trunk does not have it yet.
 
 use crate::domain::CommitId;
-use crate::domain::awaiting::sight::{Reuse, Trunk};
+use crate::domain::awaiting::sight::{Reuse, TrunkSight};
 use crate::domain::board::Wanted;
 use crate::domain::tasks::Standing;
 use crate::host::workplans::{self, Snapshot};
@@ -9,9 +9,11 @@ use crate::verbs::shared::workspace::Workspace;
 
 /// Looks for a new task with the number of one that is archived on a trunk: on the other trunks, in the checkout and
 /// among the board's reservations. `standings` has the task with that number on each trunk.
-pub fn find(workspace: &Workspace, id: &str, standings: &[(Trunk, Standing)]) -> anyhow::Result<Reuse> {
+pub fn find(workspace: &Workspace, id: &str, standings: &[(TrunkSight, Standing)]) -> anyhow::Result<Reuse> {
     let archived = standings.iter().find(|(_, task)| task.is_archived);
-    let Some((Trunk { tip: Some(archive_tip), .. }, archived)) = archived else { return Ok(Reuse::NotSeen) };
+    let Some((TrunkSight { tip: Some(archive_tip), .. }, archived)) = archived else {
+        return Ok(Reuse::NotSeen);
+    };
     for (trunk, task) in standings {
         if is_successor(workspace, task, trunk.tip.as_ref(), archived, archive_tip)? {
             return Ok(Reuse::Seen(format!("a new task on {} has its number", trunk.label)));

@@ -59,7 +59,7 @@ fn of_topic(workspace: &Workspace, heads: &[&CommitId], branch: Option<&BranchNa
         (!begun.is_empty()).then(|| repo.merge_base(&before, &targets[begun.as_str()]).ok()?).flatten();
     let has_left = fork.is_some_and(|fork| repo.is_ancestor(&fork, &onto) == Ok(false));
     let preferred = if has_left { "" } else { &begun };
-    Ok(homes(workspace, &targets, preferred, vec![&onto]).remove(&onto).unwrap_or(begun))
+    Ok(targets_containing(workspace, &targets, preferred, vec![&onto]).remove(&onto).unwrap_or(begun))
 }
 
 /// By the branch that it tracks or was cut from, or else by where that one is bound.
@@ -93,12 +93,14 @@ fn by_history(workspace: &Workspace, heads: &[&CommitId], targets: &Targets) -> 
             .unwrap_or_default());
     }
     let fork = repo.merge_base(head, trunk)?;
-    Ok(fork.and_then(|fork| homes(workspace, targets, "", vec![&fork]).remove(&fork)).unwrap_or_default())
+    Ok(fork
+        .and_then(|fork| targets_containing(workspace, targets, "", vec![&fork]).remove(&fork))
+        .unwrap_or_default())
 }
 
 /// For each of `commits`, a target that has stood at it: the `preferred` one, else the trunk, else another. That
 /// still tells after they have merged each other.
-pub fn homes<'c>(
+pub fn targets_containing<'c>(
     workspace: &Workspace,
     targets: &Targets,
     preferred: &str,

@@ -6,7 +6,7 @@ use crate::domain::board::ledger::Ledger;
 use crate::domain::board::{State, Terms, Worker};
 use crate::domain::contact::{Asking, Contact};
 use crate::domain::facts::case::Origin;
-use crate::domain::facts::source::Source;
+use crate::domain::facts::source::Authority;
 use crate::domain::facts::{BoardView, Trunk};
 use crate::domain::finding::Finding;
 use crate::domain::finding::Trait;
@@ -17,7 +17,7 @@ use crate::domain::rules::policy_invalid;
 use crate::domain::time;
 use crate::domain::{BranchName, CommitId};
 use crate::host::git::{Head, Repo};
-use crate::host::remote::{Answer, Remotes};
+use crate::host::remote::{AskOutcome, Remotes};
 use crate::host::{self, identity};
 use crate::verbs::shared::news;
 use crate::verbs::shared::session::close;
@@ -36,7 +36,7 @@ pub struct Workspace<'a> {
     /// What pre-commit would do about the age of the answers.
     pub asking: Asking,
     /// How this call's own question to the remote went.
-    pub answer: Option<Answer>,
+    pub answer: Option<AskOutcome>,
     /// Whether background jobs seem to end with their command, as in a sandbox.
     pub jobs_may_die: bool,
     pub notes: Vec<Note>,
@@ -102,7 +102,7 @@ impl<'a> Workspace<'a> {
                 // Time ran out, and so did the time to record that.
                 Err(host::Error::Busy) => {
                     (self.answer, self.state_fault) =
-                        (Some(Answer::Slow), Some(host::Error::Busy.to_string()))
+                        (Some(AskOutcome::Slow), Some(host::Error::Busy.to_string()))
                 }
                 Err(fault) => self.state_fault = Some(fault.to_string()),
             }
@@ -146,11 +146,11 @@ impl<'a> Workspace<'a> {
             |contact: &Contact| if is_rerouted { Asking::AndWait } else { contact.asking(max_age, now) };
         self.asking = Asking::No;
         self.trunk = match &remotes.trunk {
-            Source::Local => remotes
+            Authority::Local => remotes
                 .local_trunk()?
                 .map_or_else(Known::unverified, |value| Known::Observed { value, at: now }),
-            Source::Unknown(reason) => Known::unverified(reason),
-            Source::Remote(_) => {
+            Authority::Unknown(reason) => Known::unverified(reason),
+            Authority::Remote(_) => {
                 self.asking = asking(&observation.contact);
                 observation.contact.vouch(observation.trunk.clone(), doubt(&observation.contact))
             }
@@ -160,15 +160,15 @@ impl<'a> Workspace<'a> {
         let answer = match (&remotes.board, ledger_fault) {
             (None, _) => Known::unverified("the policy has closed the board"),
             (_, Some(fault)) => Known::unverified(fault.to_string()),
-            (Some(Source::Unknown(reason)), _) => Known::unverified(reason),
-            (Some(Source::Local), _) => match &self.state_fault {
+            (Some(Authority::Unknown(reason)), _) => Known::unverified(reason),
+            (Some(Authority::Local), _) => match &self.state_fault {
                 Some(fault) => Known::unverified(fault),
                 None if ledger.contact.answered.is_none() && remotes.ledger_is_damaged() => {
                     Known::unverified("this clone's board was damaged; the next `start` begins a new one")
                 }
                 None => Known::Observed { value: (), at: now },
             },
-            (Some(Source::Remote(_)), _) => {
+            (Some(Authority::Remote(_)), _) => {
                 self.asking = self.asking.max(asking(&ledger.contact));
                 ledger.contact.vouch(Some(()), doubt(&ledger.contact))
             }
@@ -213,7 +213,7 @@ impl<'a> Workspace<'a> {
 
     /// The note for every answer of a clone that is its own authority.
     pub fn scope_note(&self) -> Option<Note> {
-        (self.remotes.trunk == Source::Local).then_some(Note::ThisCloneOnly)
+        (self.remotes.trunk == Authority::Local).then_some(Note::ThisCloneOnly)
     }
 
     /// Wraps up: levels the findings, and adds the policy's mistakes and the session's news.

@@ -6,7 +6,7 @@ use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::work::History;
 use crate::domain::{CommitId, short};
-use crate::host::remote::Answer;
+use crate::host::remote::AskOutcome;
 use crate::verbs::Failure;
 use crate::verbs::shared::workspace::Workspace;
 
@@ -130,7 +130,7 @@ impl RemoteBranch<'_> {
     /// the user's repository has. `again` is the `update` to run after the user has fetched by hand.
     fn obtain(&self, workspace: &Workspace, again: Action) -> anyhow::Result<CommitId> {
         let tracked = workspace.repo.without_mirror().commit(&self.tracking_ref())?;
-        if workspace.answer == Some(Answer::Served) && tracked.as_ref() == Some(self.listed) {
+        if workspace.answer == Some(AskOutcome::Served) && tracked.as_ref() == Some(self.listed) {
             return Ok(self.listed.to_owned());
         }
         let source = format!("refs/heads/{}", self.name);

@@ -19,7 +19,7 @@ use crate::domain::work::History;
 use crate::host::git::checkout::{self, Settled};
 use crate::host::git::distance::Distance;
 use crate::host::marks::Marks;
-use crate::host::remote::Answer;
+use crate::host::remote::AskOutcome;
 use crate::verbs::shared::collisions::look;
 use crate::verbs::shared::session::{close, lease, write};
 use crate::verbs::shared::workspace::Workspace;
@@ -122,7 +122,7 @@ impl Update {
 /// Learns the remote's trunk and branches. The user asked for a fetch, so a remote that is slow gets all its time.
 fn ask_remote(workspace: &mut Workspace) -> anyhow::Result<()> {
     workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
-    if workspace.answer == Some(Answer::Slow) {
+    if workspace.answer == Some(AskOutcome::Slow) {
         workspace.ask(workspace.policy.trunk.refresh_timeout, None)?;
     }
     Ok(())
@@ -210,7 +210,7 @@ fn explain(workspace: &Workspace, fault: &anyhow::Error, again: Action) -> anyho
 fn record(workspace: &mut Workspace) -> anyhow::Result<()> {
     workspace.head = workspace.repo.head()?;
     workspace.reload()?;
-    close::some(workspace, |_| true)?;
+    close::close_ended_sessions(workspace, |_| true)?;
     let position = position::of_checkout(workspace)?;
     write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), true)?;
     lease::complete_renewal(workspace, workspace.policy.trunk.hook_timeout)?;

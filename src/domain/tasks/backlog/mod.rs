@@ -17,7 +17,7 @@ pub(super) use task::read as read_task;
 
 use super::document::{Block, Document, Problem};
 use super::status;
-use super::tracker::{Plan, Role, Source, Tracker};
+use super::tracker::{Plan, Role, TaskFile, Tracker};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::Tasks;
 use crate::domain::text;
@@ -38,7 +38,7 @@ impl Tracker for Backlog {
         }
     }
 
-    fn plans(&self, files: &[Source]) -> Vec<Plan> {
+    fn plans(&self, files: &[TaskFile]) -> Vec<Plan> {
         let tasks = files.iter().filter_map(|file| match file.role {
             Role::BacklogTask(folder) => Some((file, folder)),
             _ => None,
@@ -50,12 +50,12 @@ impl Tracker for Backlog {
         let config = config_file.map_or_else(Config::default, |file| Config::of(&file.document));
 
         let (own, foreign): (Vec<_>, Vec<_>) = tasks.partition(|(file, _)| config.names_a_task(&file.path));
-        let mut parts: Vec<Source> =
+        let mut parts: Vec<TaskFile> =
             own.iter().map(|(file, folder)| configured(file, *folder, &config)).collect();
         parts.sort_by_cached_key(|part| (part.is_archived(), id::order(&task_of(part).id)));
         let mut archived = parts.split_off(parts.partition_point(|part| !part.is_archived()));
         // Backlog.md gives an archived task's number out again.
-        let number = |part: &Source| task_of(part).aliases.first().cloned();
+        let number = |part: &TaskFile| task_of(part).aliases.first().cloned();
         let mut used: HashSet<_> = parts.iter().map(number).collect();
         archived.retain(|part| used.insert(number(part)));
         parts.extend(config_file.cloned());
@@ -64,7 +64,7 @@ impl Tracker for Backlog {
             let title = config.project_name.clone();
             let head = Block { title, status: status.to_owned(), line: 1, ..Block::default() };
             let document = Arc::new(Document { head, passed_over, ..Document::default() });
-            Source { peer: first.peer.clone(), path, role, document }
+            TaskFile { peer: first.peer.clone(), path, role, document }
         };
         let foreign = foreign.into_iter().filter(|(_, folder)| *folder != Folder::Archive);
         let foreign = foreign.map(|(file, _)| file.path.clone()).collect();
@@ -79,12 +79,12 @@ impl Tracker for Backlog {
     }
 }
 
-fn task_of(part: &Source) -> &Block {
+fn task_of(part: &TaskFile) -> &Block {
     &part.document.tasks[0]
 }
 
 /// The file with exactly one task, which has its ids and one of our statuses.
-fn configured(file: &Source, folder: Folder, config: &Config) -> Source {
+fn configured(file: &TaskFile, folder: Folder, config: &Config) -> TaskFile {
     let mut document = Document::clone(&file.document);
     let mut task = document.tasks.pop().unwrap_or_else(|| Block { line: 1, ..Block::default() });
     if task.id.is_empty() {
@@ -106,7 +106,7 @@ fn configured(file: &Source, folder: Folder, config: &Config) -> Source {
         (problem.id, problem.fingerprint) = (task.id.clone(), task.fingerprint);
     }
     document.tasks.push(task);
-    Source { document: Arc::new(document), ..file.clone() }
+    TaskFile { document: Arc::new(document), ..file.clone() }
 }
 
 /// Where the statuses cannot be read, the configuration is to blame and not each task.

@@ -4,14 +4,14 @@ use super::{plan, ready, warned};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::{Policy, Tasks};
 use crate::domain::tasks::backlog::Project;
-use crate::domain::tasks::{Corpus, Role, Source};
+use crate::domain::tasks::{Corpus, Role, TaskFile};
 
 fn project(folder: &str, files: &[(String, String)]) -> Corpus {
     let tasks = Tasks { backlog: Some(folder.into()), ..Policy::default().tasks };
     let sources = files.iter().filter_map(|(path, content)| {
         let path = RepoPath::from(path.as_str());
         let role = Role::of(&path, &tasks)?;
-        Some(Source { peer: None, path, role, document: Arc::new(role.read(content.as_bytes())) })
+        Some(TaskFile { peer: None, path, role, document: Arc::new(role.read(content.as_bytes())) })
     });
     Corpus::new(sources.collect())
 }

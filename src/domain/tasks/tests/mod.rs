@@ -5,7 +5,7 @@ mod resolving;
 
 use std::sync::Arc;
 
-use super::{Corpus, Document, Role, Source};
+use super::{Corpus, Document, Role, TaskFile};
 
 fn read(bytes: &[u8]) -> Document {
     Role::Plan.read(bytes)
@@ -21,7 +21,7 @@ fn plan(head: &str, tasks: &[&str]) -> String {
 fn corpus(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Corpus {
     let sources = files.iter().map(|(path, content)| {
         let path = path.as_ref();
-        Source {
+        TaskFile {
             peer: path.strip_prefix("../").and_then(|rest| rest.split('/').next()).map(str::to_owned),
             path: path.into(),
             role: if path.contains("decisions/") { Role::Decision } else { Role::Plan },

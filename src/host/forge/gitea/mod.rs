@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::client::Client;
 use super::listing::Paging;
-use super::{Answer, Forge, Trouble, pulls, runs};
+use super::{Forge, ForgeResult, Trouble, pulls, runs};
 use crate::domain::forge::ForgeKind;
 use crate::domain::forge::checks::{self, Check, Status};
 use crate::domain::forge::identity::{Awaited, Goal, Runs};
@@ -37,7 +37,7 @@ struct Comparison {
 }
 
 impl Forge for Gitea {
-    fn observe(&mut self, client: &mut Client, awaited: &Awaited) -> Answer<Observation> {
+    fn observe(&mut self, client: &mut Client, awaited: &Awaited) -> ForgeResult<Observation> {
         let gitea = &*self;
         match &awaited.goal {
             Goal::Run { id } => runs::single(client, *id).map(Observation::Run),
@@ -54,7 +54,7 @@ impl Forge for Gitea {
     }
 
     /// A comparison only counts commits, and finds none in either direction between unrelated histories.
-    fn is_ancestor(&self, client: &mut Client, older: &str, newer: &str) -> Answer<bool> {
+    fn is_ancestor(&self, client: &mut Client, older: &str, newer: &str) -> ForgeResult<bool> {
         let mut ahead = |base: &str, head: &str| {
             let path = format!("/compare/{base}...{head}?files=false&verification=false");
             Ok(client.one::<Comparison>(&path)?.map(|comparison| comparison.total_commits))
@@ -68,7 +68,7 @@ impl Gitea {
         Self { paging: Paging { forge: ForgeKind::Gitea, size: page_size.min(MAX_PAGE) } }
     }
 
-    fn checks(&self, client: &mut Client, head: &str) -> Answer<Vec<Check>> {
+    fn checks(&self, client: &mut Client, head: &str) -> ForgeResult<Vec<Check>> {
         // The default order is by the second, and so arbitrary within one. Despite its name, this is newest first.
         let path = format!("/commits/{head}/statuses?sort=leastindex");
         let listed = self.paging.all::<Vec<StatusReply>>(client, "statuses", &path, |status| status.id)?;
@@ -84,7 +84,13 @@ impl Gitea {
         Ok(checks)
     }
 
-    fn census(&self, client: &mut Client, head: &str, which: Runs, own: Option<u64>) -> Answer<Vec<Run>> {
+    fn census(
+        &self,
+        client: &mut Client,
+        head: &str,
+        which: Runs,
+        own: Option<u64>,
+    ) -> ForgeResult<Vec<Run>> {
         let listed = runs::of_commit(client, self.paging, head).map_err(|trouble| match trouble {
             Trouble::Fatal(cause) => Trouble::Fatal(format!(
                 "{cause}. --all-workflows needs Gitea 1.25 and an administrator of the repository; others can name \

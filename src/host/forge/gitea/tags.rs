@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::forge::observation::{Release, Tag};
 use crate::host::forge::client::{Client, encoded};
-use crate::host::forge::{Answer, Sha, Trouble};
+use crate::host::forge::{ForgeResult, Sha, Trouble};
 
 #[derive(Serialize, Deserialize)]
 struct TagReply {
@@ -41,13 +41,13 @@ struct AssetReply {
     name: String,
 }
 
-pub fn tag(client: &mut Client, name: &str, with_release: bool) -> Answer<Tag> {
+pub fn tag(client: &mut Client, name: &str, with_release: bool) -> ForgeResult<Tag> {
     let target = target(client, name)?;
     let release = if with_release && target.is_some() { release(client, name)? } else { None };
     Ok(Tag { tag: name.to_owned(), target, release })
 }
 
-fn target(client: &mut Client, name: &str) -> Answer<Option<String>> {
+fn target(client: &mut Client, name: &str) -> ForgeResult<Option<String>> {
     let path = name.split('/').map(encoded).collect::<Vec<_>>().join("/");
     match client.one::<TagReply>(&format!("/tags/{path}"))? {
         None => client.ensure_repository().map(|()| None),
@@ -59,7 +59,7 @@ fn target(client: &mut Client, name: &str) -> Answer<Option<String>> {
     }
 }
 
-fn release(client: &mut Client, tag: &str) -> Answer<Option<Release>> {
+fn release(client: &mut Client, tag: &str) -> ForgeResult<Option<Release>> {
     let found = client.one::<ReleaseReply>(&format!("/releases/tags/{}", encoded(tag)))?;
     Ok(found.map(|ReleaseReply { draft, prerelease, html_url, assets }| {
         let mut assets: Vec<String> = assets.into_iter().flatten().map(|asset| asset.name).collect();

@@ -10,7 +10,7 @@ use rest::Rest;
 
 use super::access::Access;
 use super::client::Client;
-use super::{Answer, Forge, Trouble};
+use super::{Forge, ForgeResult, Trouble};
 use crate::domain::forge::identity::{Awaited, Goal};
 use crate::domain::forge::observation::Observation;
 use crate::host::clock;
@@ -37,7 +37,7 @@ pub(super) struct GitHub {
 }
 
 impl Forge for GitHub {
-    fn observe(&mut self, client: &mut Client, awaited: &Awaited) -> Answer<Observation> {
+    fn observe(&mut self, client: &mut Client, awaited: &Awaited) -> ForgeResult<Observation> {
         if self.route == Route::GraphqlFirst && client.replies.prefers_rest {
             self.route = Route::RestFirst;
         }
@@ -61,7 +61,7 @@ impl Forge for GitHub {
         self.graphql_first(client, awaited)
     }
 
-    fn is_ancestor(&self, client: &mut Client, older: &str, newer: &str) -> Answer<bool> {
+    fn is_ancestor(&self, client: &mut Client, older: &str, newer: &str) -> ForgeResult<bool> {
         Rest::is_ancestor(client, older, newer)
     }
 }
@@ -72,7 +72,7 @@ impl GitHub {
         Self { rest: Rest::new(page_size), route, rest_failures: 0 }
     }
 
-    fn graphql_first(&mut self, client: &mut Client, awaited: &Awaited) -> Answer<Observation> {
+    fn graphql_first(&mut self, client: &mut Client, awaited: &Awaited) -> ForgeResult<Observation> {
         let mut before = client.http.requests;
         let mut answer = self.by_graphql(client, awaited);
         if matches!(answer, Some(Err(Trouble::Garbled(_)))) {
@@ -105,7 +105,7 @@ impl GitHub {
     }
 
     /// `None` where GraphQL cannot serve. It has no runs by commit or by number, and no jobs.
-    fn by_graphql(&self, client: &mut Client, awaited: &Awaited) -> Option<Answer<Observation>> {
+    fn by_graphql(&self, client: &mut Client, awaited: &Awaited) -> Option<ForgeResult<Observation>> {
         let head = &awaited.head;
         Some(match &awaited.goal {
             _ if self.route == Route::RestOnly => return None,
@@ -120,7 +120,7 @@ impl GitHub {
 }
 
 /// How many rounds in a row have failed, with this one.
-fn in_a_row(failures: u32, answer: &Answer<Observation>) -> u32 {
+fn in_a_row(failures: u32, answer: &ForgeResult<Observation>) -> u32 {
     if matches!(answer, Err(Trouble::Transient(_) | Trouble::Garbled(_))) {
         failures.saturating_add(1)
     } else {

@@ -23,13 +23,13 @@ const WORKTREES_READ: usize = 8;
 const FORMER: usize = 200;
 
 /// A candidate with its footprint.
-pub struct Taken {
+pub struct TracedCandidate {
     pub candidate: Candidate,
     /// Its merge base with its target.
     pub fork: CommitId,
 }
 
-impl Taken {
+impl TracedCandidate {
     pub fn content(&self) -> Content<'_> {
         match &self.candidate.worktree {
             Some(worktree) if self.candidate.piece.is_dirty => Content::WorkTree(worktree),
@@ -54,7 +54,7 @@ pub fn past(repo: &Repo, branch: &BranchName, unlanded: &[&CommitId]) -> Result<
 type Past = (Commits, Option<(BranchName, CommitId)>);
 
 /// Gives each candidate its target and its lineage. Those that have none are left out.
-pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Result<Vec<Taken>> {
+pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Result<Vec<TracedCandidate>> {
     let (repo, mut candidates) = (workspace.repo, std::mem::take(&mut sources.candidates));
     let tips: Vec<&CommitId> = candidates.iter().map(|candidate| &candidate.piece.tip).collect();
     let graph = |tip: &CommitId| repo.graph(&tips, &[tip, &sources.targets[""]]);
@@ -151,10 +151,10 @@ pub fn trace(workspace: &Workspace, sources: &mut Sources, seen: &Seen) -> Resul
         }
         lineage.cut_from.clone_from(&piece.lineage.cut_from);
         candidate.piece.lineage = lineage;
-        taken.push(Taken { candidate, fork });
+        taken.push(TracedCandidate { candidate, fork });
     }
     // An old copy of part of another branch is no work of its own.
-    let is_owner = |Taken { candidate, .. }: &Taken| {
+    let is_owner = |TracedCandidate { candidate, .. }: &TracedCandidate| {
         owners.get(&candidate.piece.tip).is_some_and(|owner| candidate.name.as_ref() == Some(owner))
     };
     let owned: Commits = taken
@@ -193,7 +193,7 @@ fn find_targets(
         }
     }
     let forks: Vec<CommitId> = forked.iter().map(|(fork, _)| fork.clone()).collect();
-    let homes = target::homes(workspace, targets, "", forks.iter().collect());
+    let homes = target::targets_containing(workspace, targets, "", forks.iter().collect());
     for (fork, piece) in forked {
         piece.target = homes.get(&fork).cloned().unwrap_or_default();
     }
@@ -223,13 +223,13 @@ fn name_parents(candidates: &[Candidate], graph: &Graph, owners: &mut HashMap<Co
 }
 
 /// Fills in each one's files. Those whose files cannot be read are left out.
-pub fn print(
+pub fn take_footprints(
     workspace: &Workspace,
     footprints: &mut Footprints,
-    taken: Vec<Taken>,
+    taken: Vec<TracedCandidate>,
     (scope, seen): (&Scope, &Seen),
     unverified: &mut Vec<Unverified>,
-) -> Vec<Taken> {
+) -> Vec<TracedCandidate> {
     let pieces = taken.iter().map(|taken| &taken.candidate.piece);
     let committed = footprints.of_commits(
         &pieces.map(|piece| (piece.lineage.base.as_str(), piece.tip.as_str())).collect::<Vec<_>>(),
@@ -313,7 +313,7 @@ pub fn from_board(workspace: &Workspace, unverified: &mut Vec<Unverified>) -> Ve
 /// What this clone should publish: its announced work that the remote does not show.
 pub fn to_publish(
     footprints: &mut Footprints,
-    taken: &[Taken],
+    taken: &[TracedCandidate],
     pushed: &[&CommitId],
 ) -> Result<Option<Vec<u8>>> {
     let mut pieces = Vec::new();

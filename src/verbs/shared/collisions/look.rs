@@ -32,7 +32,7 @@ pub struct Scope {
 }
 
 #[derive(Default)]
-pub struct Look {
+pub struct CollisionScan {
     /// Those of this clone's work.
     pub(super) found: Vec<Found>,
     /// This checkout's key.
@@ -61,7 +61,7 @@ pub struct Record {
     pub document: Option<Vec<u8>>,
 }
 
-impl Look {
+impl CollisionScan {
     pub fn own(&self) -> impl Iterator<Item = &Found> {
         self.found.iter().filter(|found| found.work == self.key)
     }
@@ -97,12 +97,12 @@ pub fn await_branches(workspace: &Workspace, patience: Duration) {
 }
 
 /// Looks, and records nothing.
-pub fn observe(workspace: &Workspace, scope: &Scope) -> Look {
+pub fn observe(workspace: &Workspace, scope: &Scope) -> CollisionScan {
     let _span = trace::span(|| "looking for collisions".to_owned());
-    let failed = |reason: String, has_failed| Look {
+    let failed = |reason: String, has_failed| CollisionScan {
         unverified: vec![Unverified::new("all work", reason)],
         has_failed,
-        ..Look::default()
+        ..CollisionScan::default()
     };
     match workspace.policy.collisions.enabled {
         true => super::pairs::compare_all(workspace, scope)
@@ -112,7 +112,7 @@ pub fn observe(workspace: &Workspace, scope: &Scope) -> Look {
 }
 
 /// Looks, stores the result, and has this clone's footprints published in the background.
-pub fn take(workspace: &Workspace, scope: &Scope) -> Look {
+pub fn take(workspace: &Workspace, scope: &Scope) -> CollisionScan {
     let recorded = || {
         let (inputs, mut look) = (inputs(workspace), observe(workspace, scope));
         // What is not stored costs a hook its warning, and the next look tries again.
@@ -128,7 +128,7 @@ pub fn take(workspace: &Workspace, scope: &Scope) -> Look {
 }
 
 /// As `take`. A partial clone then fetches the files that both sides change, and looks again.
-pub fn take_whole(workspace: &Workspace, scope: &Scope, patience: Duration) -> Look {
+pub fn take_whole(workspace: &Workspace, scope: &Scope, patience: Duration) -> CollisionScan {
     let look = take(workspace, scope);
     let remote = workspace.remotes.trunk.remote().filter(|_| workspace.trunk.observed().is_some());
     let fetch = |remote| {
@@ -140,7 +140,7 @@ pub fn take_whole(workspace: &Workspace, scope: &Scope, patience: Duration) -> L
     }
 }
 
-fn record(workspace: &Workspace, look: &mut Look, scope: &Scope) -> Result<()> {
+fn record(workspace: &Workspace, look: &mut CollisionScan, scope: &Scope) -> Result<()> {
     let (repo, policy) = (workspace.repo, &workspace.policy);
     let mut document = None;
     if let Some(record) = look.record.take() {
@@ -169,9 +169,9 @@ fn record(workspace: &Workspace, look: &mut Look, scope: &Scope) -> Result<()> {
 }
 
 /// For a command or pre-push, after the remote has been asked. `publishes` waits until others can see our footprints.
-pub fn at_command(workspace: &mut Workspace, scope: &Scope, publishes: bool) -> Look {
+pub fn at_command(workspace: &mut Workspace, scope: &Scope, publishes: bool) -> CollisionScan {
     if !workspace.governed {
-        return Look::default();
+        return CollisionScan::default();
     }
     let patience = workspace.policy.trunk.fetch_timeout;
     await_branches(workspace, patience);
@@ -184,7 +184,11 @@ pub fn at_command(workspace: &mut Workspace, scope: &Scope, publishes: bool) -> 
 }
 
 /// This checkout's collisions that are `wanted`, as findings. They are no longer news.
-pub fn findings(workspace: &mut Workspace, look: &Look, wanted: impl Fn(&Collision) -> bool) -> Vec<Finding> {
+pub fn findings(
+    workspace: &mut Workspace,
+    look: &CollisionScan,
+    wanted: impl Fn(&Collision) -> bool,
+) -> Vec<Finding> {
     if look.has_work && !look.unverified.is_empty() && workspace.trunk.observed().is_some() {
         let first = &look.unverified[0];
         workspace.notes.push(Note::NotCompared(

@@ -4,20 +4,20 @@ use super::sources::Candidate;
 use std::collections::BTreeMap;
 
 use super::compare;
-use super::gather::Taken;
+use super::gather::TracedCandidate;
 use crate::domain::collisions::collision::Merging;
 use crate::domain::collisions::footprint::Clash;
 use crate::domain::collisions::found::{Seen, Stack};
 use crate::domain::collisions::lineage::abbreviated;
 use crate::domain::collisions::piece::{Piece, Source};
 use crate::domain::work::Patches;
-use crate::domain::work::landing::{Branch, landing};
+use crate::domain::work::landing::{BranchEvidence, landing};
 use crate::domain::{BranchName, CommitId, time};
 use crate::host::collisions::{self as stored};
 use crate::host::git::footprints::Footprints;
 use crate::verbs::shared::workspace::Workspace;
 
-pub fn remember(taken: &[Taken], before: &Seen, now: jiff::Timestamp) -> Seen {
+pub fn remember(taken: &[TracedCandidate], before: &Seen, now: jiff::Timestamp) -> Seen {
     let mut seen = Seen::default();
     for piece in taken.iter().map(|taken| &taken.candidate.piece) {
         let key = piece.key().to_owned();
@@ -76,11 +76,11 @@ pub fn was_first(
 /// The branches that this clone's work is stacked on, and whether each has landed since.
 pub fn stacks(
     workspace: &Workspace,
-    taken: &[Taken],
+    taken: &[TracedCandidate],
     targets: &BTreeMap<BranchName, CommitId>,
 ) -> Vec<Stack> {
     let now = workspace.view.terms.now;
-    let followed: BTreeMap<&str, &Taken> = taken
+    let followed: BTreeMap<&str, &TracedCandidate> = taken
         .iter()
         .filter(|taken| taken.candidate.is_followed())
         .map(|taken| (taken.candidate.piece.key(), taken))
@@ -95,13 +95,13 @@ pub fn stacks(
         let (key, patches) =
             (format!("{parent} {on}"), Patches { tip: parent.clone(), ..Patches::default() });
         let ask = || {
-            landing(workspace.repo, &Branch::described(&patches), &BranchName::default(), &[on])
+            landing(workspace.repo, &BranchEvidence::described(&patches), &BranchName::default(), &[on])
                 .is_ok_and(|found| found.work().is_some())
         };
         *answers.get(&key).unwrap_or_else(|| answers.put(&key, ask()))
     };
     stacks.retain_mut(|stack| {
-        let Taken { candidate: Candidate { piece, .. }, fork } = followed[stack.work.as_str()];
+        let TracedCandidate { candidate: Candidate { piece, .. }, fork } = followed[stack.work.as_str()];
         let parent = taken
             .iter()
             .map(|taken| &taken.candidate.piece)
@@ -118,7 +118,7 @@ pub fn stacks(
             .iter()
             .any(|commits| commits.contains(&abbreviated(&stack.tip)))
     });
-    for (work, Taken { candidate: Candidate { piece, .. }, .. }) in followed {
+    for (work, TracedCandidate { candidate: Candidate { piece, .. }, .. }) in followed {
         let is_new =
             stacks.iter().all(|stack| (stack.work.as_str(), &stack.tip) != (work, &piece.lineage.base));
         if let Some(parent) = piece.lineage.parent.clone().filter(|_| is_new && !piece.files.is_empty()) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::gather::{self, Taken};
+use super::gather::{self, TracedCandidate};
 use super::{Unverified, compare, sources};
 use crate::domain::collisions::collision::{self, Collision, PAIRS, Shared};
 use crate::domain::collisions::footprint::Clash;
@@ -14,28 +14,29 @@ use crate::host::collisions::{self as stored, SEEN};
 use crate::host::git::footprints::Footprints;
 use crate::verbs::shared::workspace::Workspace;
 
-use super::look::{Look, Record, Scope, own_key};
+use super::look::{CollisionScan, Record, Scope, own_key};
 use super::memory::{remember, stacks, was_first};
 
 /// Whether a branch that meets the trunk has landed or collides takes git several steps, so a look asks it of so many others.
 const OTHERS: usize = 50;
 
-pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
+pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<CollisionScan> {
     let (repo, now) = (workspace.repo, workspace.view.terms.now);
     let Some(mut sources) = sources::find(workspace)? else {
         let unverified = vec![Unverified::new("all work", "there is no trunk yet to compare it from")];
-        return Ok(Look { unverified, ..Look::default() });
+        return Ok(CollisionScan { unverified, ..CollisionScan::default() });
     };
     let before: Seen = repo.state.read(SEEN).unwrap_or_default();
     let footprints = &mut Footprints::new(repo, &sources.targets[""]);
     let traced = gather::trace(workspace, &mut sources, &before)?;
-    let mut look = Look {
+    let mut look = CollisionScan {
         key: own_key(workspace),
         unverified: std::mem::take(&mut sources.unverified),
-        ..Look::default()
+        ..CollisionScan::default()
     };
     let count = look.unverified.len();
-    let mut taken = gather::print(workspace, footprints, traced, (scope, &before), &mut look.unverified);
+    let mut taken =
+        gather::take_footprints(workspace, footprints, traced, (scope, &before), &mut look.unverified);
     look.has_failed = look.unverified.len() > count;
     let mut seen = remember(&taken, &before, now);
     let mut with_trunk: Vec<(Piece, Vec<Clash>)> = Vec::new();
@@ -115,7 +116,7 @@ pub fn compare_all(workspace: &Workspace, scope: &Scope) -> Result<Look> {
         let (one, other) = if is_here(&pieces[other]) { (other, one) } else { (one, other) };
         let (ours, theirs) = (&pieces[one], &pieces[other]);
         if (scope.is_all || is_here(ours))
-            && ours.is_entwined(theirs)
+            && ours.shares_commits(theirs)
             && !collision::clashes(&ours.moved, &theirs.moved, &merging).is_empty()
         {
             let reason = "they change the same lines and share commits, and may or may not be a stack";
@@ -216,7 +217,7 @@ fn unread(clash: &Clash, other: &str) -> Unverified {
 fn against_trunk(
     workspace: &Workspace,
     footprints: &mut Footprints,
-    taken: &mut Taken,
+    taken: &mut TracedCandidate,
     tip: &CommitId,
 ) -> Result<Vec<Clash>> {
     let piece = &taken.candidate.piece;

@@ -1,6 +1,6 @@
 //! Finds where a change may have come from, for `domain::work::authorship`.
 
-use super::Subject;
+use super::JudgedChange;
 use crate::domain::CommitId;
 use crate::domain::change::FileChange;
 use crate::domain::work::History;
@@ -9,7 +9,7 @@ use crate::host;
 use crate::host::workplans::Snapshot;
 use crate::verbs::shared::workspace::Workspace;
 
-pub fn own_part(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<FileChange>> {
+pub fn own_part(workspace: &Workspace, subject: &JudgedChange) -> host::Result<Vec<FileChange>> {
     let (repo, mut files) = (workspace.repo, subject.files.to_vec());
     if subject.after == Snapshot::WorkTree && files.len() <= authorship::FILES_COMPARED {
         // What is staged may differ from the file, and then keeps its own id.
@@ -34,7 +34,7 @@ pub fn own_part(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<Fi
 }
 
 /// Where the work of the other sessions is, as far as this clone has it.
-fn tips(workspace: &Workspace, subject: &Subject) -> host::Result<Vec<CommitId>> {
+fn tips(workspace: &Workspace, subject: &JudgedChange) -> host::Result<Vec<CommitId>> {
     let (origin, authors) = (
         &subject.origin,
         [subject.origin.authors(&workspace.view), subject.origin.records(&workspace.view)].concat(),

@@ -7,8 +7,8 @@ use crate::domain::finding::Finding;
 use crate::domain::work::History;
 use crate::host::workplans::Snapshot;
 use crate::verbs::shared::judge::duplicates;
-use crate::verbs::shared::judge::fairly;
-use crate::verbs::shared::judge::{self, Subject, Verdict};
+use crate::verbs::shared::judge::retry;
+use crate::verbs::shared::judge::{self, JudgedChange, Verdict};
 use crate::verbs::shared::session::close;
 use crate::verbs::shared::workspace::Workspace;
 
@@ -31,9 +31,11 @@ pub fn working(
     let origin = Origin { is_committed: uncommitted.is_empty(), ..workspace.origin() };
     let files = change::fold(repo.changes_in(&new.commits)?.into_iter().chain(uncommitted));
     let base = if new.commits.is_empty() { head } else { new.base.as_ref() };
-    let subject = Subject { origin, files: &files, base, after: Snapshot::WorkTree, position, tags: &[] };
+    let subject =
+        JudgedChange { origin, files: &files, base, after: Snapshot::WorkTree, position, tags: &[] };
     let patience = workspace.policy.trunk.fetch_timeout;
-    let mut verdict = fairly::judge(workspace, patience, |workspace| judge::judge(workspace, &subject))?;
+    let mut verdict =
+        retry::judge_with_retry(workspace, patience, |workspace| judge::judge(workspace, &subject))?;
     if verdict.findings.iter().any(Finding::refuses) && close::holders(workspace, &verdict.findings)? {
         verdict = judge::judge(workspace, &subject)?;
     }
@@ -52,5 +54,8 @@ pub fn staged(workspace: &Workspace, files: &[FileChange], position: &Position) 
     let base = workspace.head.commit.as_ref();
     // A rebase makes again the commits that a session, perhaps a finished one, has made already.
     let origin = Origin { is_committed: workspace.repo.is_rebasing(), ..workspace.origin() };
-    judge::judge(workspace, &Subject { origin, files, base, after: Snapshot::Staged, position, tags: &[] })
+    judge::judge(
+        workspace,
+        &JudgedChange { origin, files, base, after: Snapshot::Staged, position, tags: &[] },
+    )
 }

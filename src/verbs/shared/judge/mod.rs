@@ -3,7 +3,7 @@
 mod authorship;
 pub mod checkout;
 pub mod duplicates;
-pub mod fairly;
+pub mod retry;
 mod tasks;
 
 use crate::domain::CommitId;
@@ -27,7 +27,7 @@ use crate::host::workplans::Snapshot;
 use crate::host::{self, trace};
 use crate::verbs::shared::workspace::Workspace;
 
-pub struct Subject<'a> {
+pub struct JudgedChange<'a> {
     pub origin: Origin,
     /// The authored files.
     pub files: &'a [FileChange],
@@ -54,7 +54,7 @@ pub struct Verdict {
     pub is_unrecorded: bool,
 }
 
-pub fn judge(workspace: &Workspace, subject: &Subject) -> anyhow::Result<Verdict> {
+pub fn judge(workspace: &Workspace, subject: &JudgedChange) -> anyhow::Result<Verdict> {
     let _span = trace::span(|| "judging".to_owned());
     let (repo, policy) = (workspace.repo, &workspace.policy);
     let mut verdict = judge_files(workspace, subject, subject.files)?;
@@ -73,7 +73,7 @@ pub fn judge(workspace: &Workspace, subject: &Subject) -> anyhow::Result<Verdict
 }
 
 /// A pages branch or a subtree that was split off has paths of its own, and the trunk is not its trunk.
-fn is_another_project(workspace: &Workspace, subject: &Subject) -> host::Result<bool> {
+fn is_another_project(workspace: &Workspace, subject: &JudgedChange) -> host::Result<bool> {
     let (repo, Some(trunk)) = (workspace.repo, workspace.trunk_tip()) else { return Ok(false) };
     match (subject.after, &workspace.head.commit) {
         (Snapshot::Commit(tip), _) => repo.is_another_project(tip, trunk),
@@ -83,7 +83,11 @@ fn is_another_project(workspace: &Workspace, subject: &Subject) -> host::Result<
     }
 }
 
-fn judge_files(workspace: &Workspace, subject: &Subject, files: &[FileChange]) -> anyhow::Result<Verdict> {
+fn judge_files(
+    workspace: &Workspace,
+    subject: &JudgedChange,
+    files: &[FileChange],
+) -> anyhow::Result<Verdict> {
     let own_history =
         if let Snapshot::Commit(tip) = subject.after { Some(tip) } else { workspace.head.commit.as_ref() };
     let trunk = workspace.trunk_tip().zip(workspace.last_trunk().map(|trunk| trunk.label()));

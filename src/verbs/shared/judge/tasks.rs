@@ -5,7 +5,7 @@ use crate::verbs::shared::workspace::Workspace;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Subject;
+use super::JudgedChange;
 use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::Policy;
@@ -23,7 +23,7 @@ pub struct Review {
 }
 
 /// The tasks that are on offer once the change is made. One that touches none leaves them as its base has them.
-pub fn offers(workspace: &Workspace, subject: &Subject) -> host::Result<Arc<Vec<Offer>>> {
+pub fn offers(workspace: &Workspace, subject: &JudgedChange) -> host::Result<Arc<Vec<Offer>>> {
     let (repo, policy) = (workspace.repo, &workspace.policy);
     let mut paths = subject.files.iter().flat_map(|file| file.paths());
     let untouched = subject.base.filter(|_| paths.all(|path| Role::of(path, &policy.tasks).is_none()));

@@ -6,7 +6,7 @@ use super::verdicts::Verdicts;
 use super::{renamed, write};
 use crate::domain::CloneId;
 use crate::domain::board::op::SessionUpdate;
-use crate::domain::board::survey::{Refs, Survey};
+use crate::domain::board::survey::{CloneState, Survey};
 use crate::domain::board::view::Kind;
 use crate::domain::board::{Edit, Item, Op, Session, Stage, Work, Worker};
 use crate::domain::finding::Finding;
@@ -20,11 +20,14 @@ const IN_FOREGROUND: usize = 8;
 pub fn catch_up(workspace: &mut Workspace) -> anyhow::Result<()> {
     workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
     renamed::follow(workspace, workspace.head.branch.clone().as_ref())?;
-    some(workspace, |_| true)
+    close_ended_sessions(workspace, |_| true)
 }
 
 /// As `ended`, in a time that does not grow with the number of colleagues.
-pub fn some(workspace: &mut Workspace, considered: impl Fn(&Session) -> bool) -> anyhow::Result<()> {
+pub fn close_ended_sessions(
+    workspace: &mut Workspace,
+    considered: impl Fn(&Session) -> bool,
+) -> anyhow::Result<()> {
     let (ops, is_complete) = operations_within(workspace, considered, IN_FOREGROUND);
     submit(workspace, ops)?;
     if !is_complete {
@@ -176,7 +179,7 @@ pub fn in_view(workspace: &mut Workspace) {
 pub fn survey<'a>(workspace: &'a Workspace) -> host::Result<Survey<'a>> {
     let Workspace { repo, view, head, remotes, .. } = workspace;
     let (local, tracking) = repo.branches_and_tracking(remotes.trunk.remote())?;
-    let refs = Refs {
+    let refs = CloneState {
         trunk_name: workspace.last_trunk().map(|trunk| trunk.branch.clone()).unwrap_or_default(),
         trunk: workspace.trunk_tip().cloned(),
         local,

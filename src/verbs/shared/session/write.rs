@@ -14,7 +14,7 @@ use crate::domain::rules::behind_trunk;
 use crate::domain::rules::state_unwritable;
 use crate::domain::work::{History, Patches};
 use crate::domain::{BranchName, CommitId};
-use crate::host::remote::Answer;
+use crate::host::remote::AskOutcome;
 use crate::host::store::Submitted;
 use crate::host::{self, clock, identity, presence};
 use crate::verbs::Failure;
@@ -107,7 +107,7 @@ pub fn submit_within(
     }
     // A remote that has begun to answer is not offline, so a claim must wait for its word.
     let is_there = workspace.view.answer.observed().is_some()
-        || workspace.answer == Some(Answer::Slow) && edit.is_exclusive();
+        || workspace.answer == Some(AskOutcome::Slow) && edit.is_exclusive();
     let patience = (is_there && !workspace.call.offline).then_some(patience);
     if let Some(remote) = workspace.remotes.board_remote().filter(|_| patience.is_some()) {
         workspace.call.progress.status(&format!("writing the board on {remote}"));

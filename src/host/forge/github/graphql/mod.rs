@@ -16,7 +16,7 @@ use crate::host::clock;
 use crate::host::forge::client::Client;
 use crate::host::forge::http::Ask;
 use crate::host::forge::listing::Listing;
-use crate::host::forge::{Answer, Trouble};
+use crate::host::forge::{ForgeResult, Trouble};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,8 +39,8 @@ impl<T> Connection<T> {
         mut self,
         what: &'static str,
         id: fn(&T) -> String,
-        mut next: impl FnMut(String) -> Answer<Option<Self>>,
-    ) -> Answer<Vec<T>> {
+        mut next: impl FnMut(String) -> ForgeResult<Option<Self>>,
+    ) -> ForgeResult<Vec<T>> {
         let mut listing = Listing::new(what, id);
         loop {
             let PageInfo { has_next_page, end_cursor } = self.page_info;
@@ -54,7 +54,11 @@ impl<T> Connection<T> {
 }
 
 /// Runs a query that starts at the repository.
-fn in_repository<T: DeserializeOwned>(client: &mut Client, text: &str, mut variables: Value) -> Answer<T> {
+fn in_repository<T: DeserializeOwned>(
+    client: &mut Client,
+    text: &str,
+    mut variables: Value,
+) -> ForgeResult<T> {
     #[derive(Deserialize)]
     #[serde(bound = "T: DeserializeOwned")]
     struct Data<T> {
@@ -68,7 +72,7 @@ fn in_repository<T: DeserializeOwned>(client: &mut Client, text: &str, mut varia
 }
 
 /// The query's `data`, in which a null field is one that GitHub did not find.
-fn query<T: DeserializeOwned>(client: &mut Client, text: &str, variables: &Value) -> Answer<T> {
+fn query<T: DeserializeOwned>(client: &mut Client, text: &str, variables: &Value) -> ForgeResult<T> {
     client.heed(client.holds.graphql)?;
     let request = json!({ "query": text, "variables": variables }).to_string();
     let reply = client.http.send(&client.access.addresses.graphql, Ask::Post(request))?;

@@ -7,7 +7,7 @@ use super::{Connection, in_repository, query};
 use crate::domain::forge::checks::{self, CheckRun, Status, Suite, Workflow};
 use crate::domain::forge::observation::{Conflict, Pull};
 use crate::host::forge::client::Client;
-use crate::host::forge::{Answer, Sha, Trouble};
+use crate::host::forge::{ForgeResult, Sha, Trouble};
 
 const PULL: &str = include_str!("../queries/pull.graphql");
 const CHECK_RUNS: &str = include_str!("../queries/check_runs.graphql");
@@ -103,7 +103,7 @@ struct RunsOfSuite {
 }
 
 /// Checks are read only if some are `awaited`, and the pull request is at `head`.
-pub fn pull(client: &mut Client, number: u64, head: &str, awaited: &[String]) -> Answer<Pull> {
+pub fn pull(client: &mut Client, number: u64, head: &str, awaited: &[String]) -> ForgeResult<Pull> {
     let ask = |client: &mut Client, head: &str, after: Option<String>| {
         let variables =
             json!({ "number": number, "head": head, "withChecks": !awaited.is_empty(), "after": after });
@@ -138,14 +138,14 @@ pub fn pull(client: &mut Client, number: u64, head: &str, awaited: &[String]) ->
     let next =
         |after| Ok(ask(client, &pull.head, Some(after))?.object.and_then(|commit| commit.check_suites));
     let nodes = first.all("check suites", |suite| suite.id.clone(), next)?;
-    let suites = nodes.into_iter().map(|node| suite(client, node)).collect::<Answer<_>>()?;
+    let suites = nodes.into_iter().map(|node| suite(client, node)).collect::<ForgeResult<_>>()?;
     let statuses = (commit.status.into_iter().flat_map(|status| status.contexts))
         .map(|StatusNode { context, state, created_at }| Status { context, state, created_at });
     pull.checks = checks::counted(suites, statuses.collect(), awaited);
     Ok(pull)
 }
 
-fn suite(client: &mut Client, node: SuiteNode) -> Answer<Suite> {
+fn suite(client: &mut Client, node: SuiteNode) -> ForgeResult<Suite> {
     let next = |after| {
         let more: MoreRuns = query(client, CHECK_RUNS, &json!({ "suite": node.id, "after": after }))?;
         Ok(more.node.and_then(|suite| suite.check_runs))

@@ -8,7 +8,7 @@ use crate::domain::forge::observation::{Release, Tag};
 use crate::host::forge::client::Client;
 use crate::host::forge::github::rest::Rest;
 use crate::host::forge::github::{MAX_TAG_DEPTH, too_deep};
-use crate::host::forge::{Answer, Sha, Trouble};
+use crate::host::forge::{ForgeResult, Sha, Trouble};
 
 const TAG: &str = include_str!("../queries/tag.graphql");
 const PEEL: &str = include_str!("../queries/peel.graphql");
@@ -55,7 +55,7 @@ struct AssetNode {
 }
 
 /// The release is read only if some assets are `awaited`.
-pub fn tag(client: &mut Client, rest: &Rest, name: &str, awaited: &[String]) -> Answer<Tag> {
+pub fn tag(client: &mut Client, rest: &Rest, name: &str, awaited: &[String]) -> ForgeResult<Tag> {
     let ask = |client: &mut Client, after: Option<String>| {
         let (reference, with_release) = (format!("refs/tags/{name}"), !awaited.is_empty());
         let variables = json!({ "ref": reference, "tag": name, "withRelease": with_release, "after": after });
@@ -84,7 +84,7 @@ pub fn tag(client: &mut Client, rest: &Rest, name: &str, awaited: &[String]) -> 
     Ok(Tag { tag: name.to_owned(), target, release: Some(release) })
 }
 
-fn peel(client: &mut Client, name: &str, mut object: Object) -> Answer<String> {
+fn peel(client: &mut Client, name: &str, mut object: Object) -> ForgeResult<String> {
     for _ in 0..=MAX_TAG_DEPTH {
         if object.kind != "Tag" {
             return Ok(object.oid.0);

@@ -9,7 +9,7 @@ use crate::domain::forge::checks::{self, ACTIONS, Check, CheckRun, Status, Suite
 use crate::host::forge::client::Client;
 use crate::host::forge::listing::{Counted, Paging};
 use crate::host::forge::runs::{self, RunReply};
-use crate::host::forge::{Answer, Trouble};
+use crate::host::forge::{ForgeResult, Trouble};
 
 /// GitHub lists no more runs than this for one commit.
 const MAX_RUNS: usize = 1000;
@@ -46,7 +46,7 @@ struct StatusReply {
     created_at: Option<String>,
 }
 
-pub fn runs_of(client: &mut Client, paging: Paging, head: &str) -> Answer<Option<Vec<RunReply>>> {
+pub fn runs_of(client: &mut Client, paging: Paging, head: &str) -> ForgeResult<Option<Vec<RunReply>>> {
     let listed = runs::of_commit(client, paging, head);
     if matches!(listed, Err(Trouble::Shifted(_))) {
         let first = client.one::<Counted<RunReply>>(&paging.page(&runs::path(head), 1))?;
@@ -59,7 +59,7 @@ pub fn runs_of(client: &mut Client, paging: Paging, head: &str) -> Answer<Option
 }
 
 impl Rest {
-    pub fn checks(&mut self, client: &mut Client, head: &str, awaited: &[String]) -> Answer<Vec<Check>> {
+    pub fn checks(&mut self, client: &mut Client, head: &str, awaited: &[String]) -> ForgeResult<Vec<Check>> {
         let hidden =
             |client: &Client| client.not_found(&format!("the list of checks of {}", client.repository));
         let path = format!("/commits/{head}/check-runs?filter=latest");

@@ -10,7 +10,7 @@ use crate::domain::forge::identity::{Awaited, Goal};
 use crate::domain::forge::observation::Observation;
 use crate::host::forge::client::Client;
 use crate::host::forge::listing::Paging;
-use crate::host::forge::{Answer, pulls, runs};
+use crate::host::forge::{ForgeResult, pulls, runs};
 
 pub struct Rest {
     paging: Paging,
@@ -28,7 +28,7 @@ impl Rest {
         Self { paging: Paging { forge: ForgeKind::GitHub, size: page_size }, untraced: 0 }
     }
 
-    pub fn observe(&mut self, client: &mut Client, awaited: &Awaited) -> Answer<Observation> {
+    pub fn observe(&mut self, client: &mut Client, awaited: &Awaited) -> ForgeResult<Observation> {
         let paging = self.paging;
         match &awaited.goal {
             Goal::Run { id } => runs::single(client, *id).map(Observation::Run),
@@ -47,7 +47,7 @@ impl Rest {
         }
     }
 
-    pub fn is_ancestor(client: &mut Client, older: &str, newer: &str) -> Answer<bool> {
+    pub fn is_ancestor(client: &mut Client, older: &str, newer: &str) -> ForgeResult<bool> {
         let comparison = client.one::<Comparison>(&format!("/compare/{older}...{newer}?per_page=1"))?;
         Ok(comparison.is_some_and(|comparison| comparison.status == "ahead"))
     }

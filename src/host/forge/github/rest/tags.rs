@@ -6,7 +6,7 @@ use super::Rest;
 use crate::domain::forge::observation::{Release, Tag};
 use crate::host::forge::client::{Client, Fields, encoded};
 use crate::host::forge::github::{MAX_TAG_DEPTH, too_deep};
-use crate::host::forge::{Answer, Sha, Trouble};
+use crate::host::forge::{ForgeResult, Sha, Trouble};
 
 /// Releases are large, so fewer go on a page.
 const RELEASES_PER_PAGE: u8 = 30;
@@ -44,13 +44,13 @@ struct AssetReply {
 }
 
 impl Rest {
-    pub fn tag(&self, client: &mut Client, name: &str, with_release: bool) -> Answer<Tag> {
+    pub fn tag(&self, client: &mut Client, name: &str, with_release: bool) -> ForgeResult<Tag> {
         let target = Self::target(client, name)?;
         let release = if with_release && target.is_some() { self.release(client, name)? } else { None };
         Ok(Tag { tag: name.to_owned(), target, release })
     }
 
-    fn target(client: &mut Client, name: &str) -> Answer<Option<String>> {
+    fn target(client: &mut Client, name: &str) -> ForgeResult<Option<String>> {
         let path = name.split('/').map(encoded).collect::<Vec<_>>().join("/");
         let (direct, list) = (format!("/git/ref/tags/{path}"), format!("/git/matching-refs/tags/{path}"));
         let full = Some(format!("refs/tags/{name}"));
@@ -66,7 +66,7 @@ impl Rest {
         Err(too_deep(name))
     }
 
-    fn release(&self, client: &mut Client, tag: &str) -> Answer<Option<Release>> {
+    fn release(&self, client: &mut Client, tag: &str) -> ForgeResult<Option<Release>> {
         let direct = format!("/releases/tags/{}", encoded(tag));
         let size = self.paging.size.min(RELEASES_PER_PAGE);
         let list = format!("/releases?per_page={size}");
@@ -81,7 +81,7 @@ impl Rest {
     }
 
     /// The sorted names of the assets that are uploaded, and of the others.
-    pub fn assets(&self, client: &mut Client, release: u64) -> Answer<(Vec<String>, Vec<String>)> {
+    pub fn assets(&self, client: &mut Client, release: u64) -> ForgeResult<(Vec<String>, Vec<String>)> {
         let path = format!("/releases/{release}/assets");
         let assets = self.paging.all::<Vec<AssetReply>>(client, "assets", &path, |asset| asset.id)?;
         let mut assets = assets.ok_or(Trouble::Shifted("releases"))?;
@@ -103,7 +103,7 @@ impl Rest {
         list: &str,
         page_size: Option<usize>,
         is_it: impl Fn(&T) -> bool,
-    ) -> Answer<Option<T>> {
+    ) -> ForgeResult<Option<T>> {
         let was_absent = client.replies.absent.contains(direct);
         if !was_absent && let Some(found) = client.one(direct)? {
             return Ok(Some(found));

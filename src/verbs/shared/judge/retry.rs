@@ -10,7 +10,7 @@ use crate::verbs::shared::session::write::Written;
 use crate::verbs::shared::workspace::Workspace;
 
 /// Hears a change, and hears it again if a refusal meets state or a board that cannot be written.
-pub fn judge(
+pub fn judge_with_retry(
     workspace: &mut Workspace,
     patience: Duration,
     judge: impl Fn(&Workspace) -> anyhow::Result<Verdict>,
