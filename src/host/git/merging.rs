@@ -41,6 +41,12 @@ fn merge_tree(git: GitCommand, ours: &CommitId, theirs: &CommitId) -> Result<Mer
     }
 }
 
+/// A temporary folder that no other user can read, since uncommitted content passes through it.
+pub(super) fn private_folder() -> Result<tempfile::TempDir> {
+    let folder = tempfile::Builder::new().permissions(platform::permissions(0o700)).tempdir();
+    folder.map_err(file_error("write in", &std::env::temp_dir()))
+}
+
 /// For merges that only answer a question: their objects go to a folder that is thrown away.
 pub struct Scratch<'a> {
     repo: &'a Repo,
@@ -49,8 +55,7 @@ pub struct Scratch<'a> {
 
 impl<'a> Scratch<'a> {
     pub fn new(repo: &'a Repo) -> Result<Self> {
-        let objects = tempfile::tempdir().map_err(file_error("write in", &std::env::temp_dir()))?;
-        Ok(Self { repo, objects })
+        Ok(Self { repo, objects: private_folder()? })
     }
 
     pub(super) fn folder(&self) -> &std::path::Path {

@@ -4,14 +4,13 @@ use crate::domain::board::Session;
 use crate::domain::board::op::SessionUpdate;
 use crate::domain::board::{Claim, Edit, Wanted};
 use crate::domain::change::FileChange;
-use crate::domain::collisions::piece::Source;
 use crate::domain::contact::Asking;
 use crate::domain::finding::Finding;
 use crate::domain::finding::Trait;
 use crate::domain::rules::update_unfinished;
 use crate::host;
 use crate::host::git::checkout::is_unsettled;
-use crate::verbs::shared::collisions::{background, change, look};
+use crate::verbs::shared::collisions::{background, hooks};
 use crate::verbs::shared::judge;
 use crate::verbs::shared::judge::checkout;
 use crate::verbs::shared::judge::retry;
@@ -91,24 +90,8 @@ pub fn pre_commit(call: &Call) -> anyhow::Result<Report<()>> {
         close::holders(workspace, &verdict.findings)?;
         verdict = checkout::staged(workspace, &files, &position)?;
     }
-    let mut collisions = change::of_commit(workspace, &files);
-    // The other work may have changed or landed since the last look, and a neighbour's files change unannounced.
-    let is_refusal = change::judge(workspace, &collisions).iter().any(Finding::refuses);
+    let collisions = hooks::of_commit(workspace, &files, began + patience)?;
     let left = || patience.saturating_sub(began.elapsed());
-    if is_refusal && workspace.answer.is_none() {
-        workspace.ask(patience, None)?;
-    }
-    if is_refusal {
-        close::close_ended_sessions(workspace, |session| {
-            collisions.iter().any(|found| found.collision.with == session.name)
-        })?;
-    }
-    if is_refusal || collisions.iter().any(|found| found.collision.source == Source::Worktree) {
-        look::await_branches(workspace, left());
-        look::take(workspace, &look::Scope { patience: Some(left()), ..look::Scope::default() });
-        collisions = change::of_commit(workspace, &files);
-    }
-    let collisions = change::tell(workspace, &collisions);
     let passes = !verdict.findings.iter().chain(&collisions).any(Finding::refuses);
     if passes && auto::reserve(workspace, &verdict.to_reserve, left())? {
         verdict = checkout::staged(workspace, &files, &position)?;

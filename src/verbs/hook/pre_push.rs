@@ -7,7 +7,7 @@ use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::work::History;
 use crate::host;
-use crate::verbs::shared::collisions::{background, look};
+use crate::verbs::shared::collisions::{background, hooks};
 use crate::verbs::shared::judge;
 use crate::verbs::shared::judge::duplicates;
 use crate::verbs::shared::session::close;
@@ -26,12 +26,13 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
     // This clone's sessions cover what is being pushed, so they are not closed before it is judged.
     let (clone, me) = (workspace.remotes.clone.clone(), workspace.view.worker.id.clone());
     close::close_ended_sessions(workspace, |session| session.clone != clone)?;
-    let branches = pushed.iter().filter(|pushed| pushed.remote_ref.starts_with("refs/heads/"));
-    let pushing: Vec<_> = branches.filter_map(|pushed| repo.commit(&pushed.local).ok()?).collect();
-    if !pushing.is_empty() {
-        look::at_command(workspace, &look::Scope { pushing, ..look::Scope::default() }, true);
+    let mut pushes = Vec::new();
+    for pushed in pushed.iter().filter(|pushed| pushed.remote_ref.starts_with("refs/heads/")) {
+        let branch = pushed_ref::origin(workspace, pushed).branch;
+        pushes.extend(repo.commit(&pushed.local)?.map(|tip| hooks::Push { branch, tip }));
     }
-    let mut verdicts = judge_all(workspace, pushed)?;
+    let collisions = hooks::of_push(workspace, &pushes);
+    let mut verdicts = judge_all(workspace, pushed, &collisions)?;
     if !verdicts.stopping.is_empty() {
         let holders: Vec<&String> =
             verdicts.stopping.iter().filter_map(|finding| finding.subject.as_ref()).collect();
@@ -41,7 +42,7 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
         });
         if !closings.is_empty() {
             write::in_background(workspace, closings)?;
-            verdicts = judge_all(workspace, pushed)?;
+            verdicts = judge_all(workspace, pushed, &collisions)?;
         }
     }
     if let Some(landing) =
@@ -68,7 +69,11 @@ struct Verdicts {
     unverified: Option<Note>,
 }
 
-fn judge_all(workspace: &mut Workspace, pushed: &[PushedRef]) -> anyhow::Result<Verdicts> {
+fn judge_all(
+    workspace: &mut Workspace,
+    pushed: &[PushedRef],
+    collisions: &hooks::PushFindings,
+) -> anyhow::Result<Verdicts> {
     let has_tags = pushed.iter().any(|pushed| pushed.remote_ref.starts_with("refs/tags/"));
     let tags = if has_tags && workspace.remotes.trunk.remote().is_some() {
         workspace.remotes.refs()?.tags
@@ -86,7 +91,7 @@ fn judge_all(workspace: &mut Workspace, pushed: &[PushedRef]) -> anyhow::Result<
         }
         let Some(tip) = workspace.repo.commit(&pushed.local)? else { continue };
         let Judged { findings: mut found, older, unverified } =
-            pushed_ref::judge(workspace, pushed, &tip, on_remote.is_some())?;
+            pushed_ref::judge(workspace, pushed, &tip, on_remote.is_some(), collisions)?;
         (verdicts.older, verdicts.unverified) =
             (verdicts.older.max(older), verdicts.unverified.or(unverified));
         let branch = pushed.remote_ref.strip_prefix("refs/heads/");

@@ -13,7 +13,7 @@ use crate::domain::short;
 use crate::domain::work::History;
 use crate::domain::{BranchName, CommitId};
 use crate::host::workplans::Snapshot;
-use crate::verbs::shared::collisions;
+use crate::verbs::shared::collisions::hooks;
 use crate::verbs::shared::judge::retry;
 use crate::verbs::shared::judge::{self, JudgedChange, Verdict};
 use crate::verbs::shared::position;
@@ -35,6 +35,7 @@ pub fn judge(
     pushed: &PushedRef,
     tip: &CommitId,
     is_on_remote: bool,
+    collisions: &hooks::PushFindings,
 ) -> anyhow::Result<Judged> {
     let repo = workspace.repo;
     let origin = origin(workspace, pushed);
@@ -63,9 +64,10 @@ pub fn judge(
         retry::judge_with_retry(workspace, patience, |workspace| judge::judge(workspace, &subject))
     };
     let mut verdict = judge(workspace)?;
-    let collisions = match subject.origin.remote_branch {
-        Some(_) => collisions::change::of_push(workspace, subject.origin.branch.as_ref(), tip),
-        None => Vec::new(),
+    let push = hooks::Push { branch: subject.origin.branch.clone(), tip: tip.clone() };
+    let collisions = match (&subject.origin.remote_branch, collisions.get(&push)) {
+        (Some(_), Some(findings)) => findings.clone(),
+        _ => Vec::new(),
     };
     if !verdict.findings.iter().chain(&collisions).any(Finding::refuses) {
         if auto::reserve(workspace, &verdict.to_reserve, patience)? {
@@ -82,7 +84,7 @@ pub fn judge(
     Ok(Judged { findings, older, unverified: judge::unverified_note(workspace, &position) })
 }
 
-fn origin(workspace: &Workspace, pushed: &PushedRef) -> Origin {
+pub(super) fn origin(workspace: &Workspace, pushed: &PushedRef) -> Origin {
     let branch = match pushed.local_ref.as_str() {
         typed if typed.starts_with("HEAD") || typed.starts_with('@') => workspace.head.branch.as_deref(),
         typed if typed.starts_with("refs/") => typed.strip_prefix("refs/heads/"),

@@ -4,6 +4,7 @@ pub mod background;
 pub mod change;
 pub mod compare;
 mod gather;
+pub mod hooks;
 pub mod look;
 mod memory;
 mod pairs;
