@@ -17,5 +17,6 @@ mod landing;
 mod layers;
 mod mcp;
 mod released;
+mod simulation;
 mod update;
 mod workplans;

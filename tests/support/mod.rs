@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_majordomus");
-pub const PRELUDE: &str = include_str!("prelude.sh");
+pub const PRELUDE: &str = concat!(include_str!("prelude.sh"), include_str!("simulation.sh"));
 
 pub struct Sandbox {
     pub root: PathBuf,

@@ -1,0 +1,93 @@
+//! A worker uses the commands of majordomus.
+
+use super::branches;
+use super::host::{self, Method};
+use crate::simulation::team::{FILES, ORIGIN, TASKS, TRUNK};
+use crate::simulation::{Simulation, invariants};
+
+/// Runs a command that asks for paths, tasks or numbers. Returns what it was granted.
+fn request(sim: &mut Simulation, words: &str) -> Vec<String> {
+    let outcome = sim.attempt(&format!("majordomus --json {words}"));
+    invariants::holders::check_grants(sim, sim.worker().name, &outcome)
+}
+
+pub fn update(sim: &mut Simulation) {
+    sim.attempt("majordomus update");
+}
+
+/// Stacks on a pushed branch that has the same target.
+pub fn update_from_colleague(sim: &mut Simulation) {
+    let target = sim.own_target();
+    let mut branches = sim.history.branches(ORIGIN);
+    branches.retain(|_, tip| sim.target_of(*tip) == target);
+    let branch = sim.pick(&branches.into_keys().collect::<Vec<_>>());
+    sim.attempt(&format!("majordomus update --from {}/{branch}", sim.worker().trunk_remote()));
+}
+
+pub fn look_around(sim: &mut Simulation) {
+    let command = sim.pick(&["context", "check", "collisions", "collisions --all", "board"]);
+    sim.attempt(&format!("majordomus {command}"));
+}
+
+/// A branch lands while the worker is away. The worker reads the briefing, may tidy the clone, and updates.
+pub fn catch_up(sim: &mut Simulation) {
+    let proposal = host::push_outsiders_branch(sim).or_else(|| host::choose_proposal(sim));
+    branches::fetch(sim);
+    if let Some(proposal) = proposal {
+        let method = sim.pick(&[Method::Merge, Method::Merge, Method::Merge, Method::Squash]);
+        host::land(sim, proposal, method);
+    }
+    let briefing = sim.run("majordomus context");
+    if sim.one_in(2) {
+        branches::collect_garbage(sim);
+    }
+    sim.paste_repairs(&briefing, 0);
+    update(sim);
+}
+
+pub fn claim_path(sim: &mut Simulation) {
+    let path = sim.pick(&[FILES[2], "docs", "docs/guide", "docs/guide"]);
+    let words = sim.pick(&["claim", "start work --path"]);
+    request(sim, &format!("{words} {path}"));
+}
+
+pub fn take_task(sim: &mut Simulation) {
+    let task = sim.pick(&TASKS);
+    request(sim, &format!("take {task}"));
+}
+
+pub fn release(sim: &mut Simulation) {
+    sim.record.end_holds_of(sim.worker().name);
+    sim.attempt("majordomus release");
+}
+
+pub fn finish(sim: &mut Simulation) {
+    let command = sim.pick(&["majordomus finish", "majordomus finish", "majordomus finish --abandon"]);
+    sim.attempt(command);
+    sim.record.end_holds_of(sim.worker().name);
+}
+
+pub fn hand_over(sim: &mut Simulation) {
+    sim.attempt("majordomus handover 'Please go on with this'");
+    sim.record.end_holds_of(sim.worker().name);
+}
+
+/// Takes a handover, if one is on offer.
+pub fn take_handover(sim: &mut Simulation) {
+    let board = sim.run("majordomus --json board").json().expect("`board` must print a report");
+    let unheld = board["data"]["unheld"].as_array().expect("`board` must list the unheld work");
+    if let Some(handover) = unheld.iter().find(|item| item["kind"] == "handover") {
+        // What was offered moves from its holder to this worker.
+        sim.record.holds.clear();
+        request(sim, &format!("take {}", handover["id"].as_str().unwrap()));
+    }
+}
+
+pub fn tag_release(sim: &mut Simulation) {
+    let granted = request(sim, "claim --next release");
+    let Some(version) = granted.iter().find_map(|id| id.strip_prefix("release:")) else { return };
+    let remote = sim.worker().trunk_remote();
+    if sim.run_git(&format!("git tag v{version} {remote}/{TRUNK}")).succeeded() {
+        sim.attempt(&format!("git push -q {remote} v{version}"));
+    }
+}
