@@ -3,17 +3,20 @@
 //! In a `console` block, `$ ` starts a command and `> ` continues it. The lines after it are its stdout and
 //! stderr, and `? N` is its exit code when that is not 0. `[..]` matches within a line and `...` matches
 //! any lines. One shell runs the whole file. A line `Then run [NAME](FILE).` adds that file's steps.
-//! `BLESS=1` rewrites the steps that differ.
+//! `BLESS=1` rewrites the steps that differ. A step that takes five minutes, or `STEP_SECONDS`, ends its case.
 //! A case that writes `github.toml` gets a GitHub on loopback, which serves what that file describes.
 
 #[path = "../integration/github/fake/mod.rs"]
 mod github;
 #[path = "../support/mod.rs"]
 mod support;
+mod watchdog;
 
 use std::fmt::Write;
+use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
+use std::process::Stdio;
 
 use snapbox::IntoData;
 use support::{PRELUDE, Sandbox};
@@ -49,7 +52,7 @@ fn steps(lines: &[&str]) -> Vec<Step> {
 }
 
 /// What each step printed, followed by its exit code unless that was 0.
-fn perform(steps: &[Step]) -> Vec<String> {
+fn perform(path: &Path, steps: &[Step]) -> datatest_stable::Result<Vec<String>> {
     let sandbox = Sandbox::new();
     let home = sandbox.root.join(".home");
     let mut script = PRELUDE.to_owned();
@@ -64,10 +67,24 @@ fn perform(steps: &[Step]) -> Vec<String> {
         writeln!(script, "{{ {}\n}} >{output} 2>&1; echo $? >{code}; LAST={output}", step.command).unwrap();
     }
     std::fs::write(home.join("case.sh"), script).unwrap();
-    let shell = sandbox.command("", "sh").arg(home.join("case.sh")).output().unwrap();
+    let mut shell = sandbox.command("", "sh");
+    shell.arg(home.join("case.sh")).stdout(Stdio::null()).stderr(File::create(home.join("shell.err"))?);
+    let hung = watchdog::run(shell, &sandbox.root, |step| home.join(format!("{step}.code")).exists())?;
     let read = |name: String| {
         std::fs::read(home.join(name)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     };
+    if let Some(number) = hung {
+        let step = steps.get(number).ok_or("the shell did not end after the last step")?;
+        let printed = read(format!("{number}.out")).unwrap_or_default();
+        eprintln!(
+            "{}:{}: $ {}\n--- printed so far\n{printed}",
+            path.display(),
+            step.result.start,
+            step.command
+        );
+        return Err(format!("timed out in `{}`", step.command).into());
+    }
+    let shell_errors = read("shell.err".to_owned())?;
     let result = |number: usize| {
         let printed = read(format!("{number}.out")).unwrap_or_default();
         let mut printed = printed.replace(sandbox.root.to_str().unwrap(), "[ROOT]");
@@ -78,11 +95,11 @@ fn perform(steps: &[Step]) -> Vec<String> {
             Ok(code) if code == "0\n" => printed,
             Ok(code) => format!("{printed}? {code}"),
             Err(_) => {
-                format!("{printed}the shell ended: {}\n", String::from_utf8_lossy(&shell.stderr).trim())
+                format!("{printed}the shell ended: {}\n", shell_errors.trim())
             }
         }
     };
-    (0..steps.len()).map(result).collect()
+    Ok((0..steps.len()).map(result).collect())
 }
 
 fn exit_line(result: &str) -> Option<&str> {
@@ -99,7 +116,7 @@ fn run(path: &Path, source: String) -> datatest_stable::Result<()> {
     let lines: Vec<&str> = whole.lines().collect();
     let steps = steps(&lines);
     assert!(!steps.is_empty(), "{} has no commands", path.display());
-    let results = perform(&steps);
+    let results = perform(path, &steps)?;
     let mut blessed = lines.clone();
     let mut failures = Vec::new();
     for (step, actual) in steps.iter().zip(&results).rev() {
