@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the packages in $PACKAGES with each installer, over those of release 0.1.0 ($RELEASED), with no Rust on PATH.
+# Installs the packages in $PACKAGES with each installer, over those of a lower version, with no Rust on PATH.
 # Then runs the main job with no Python or Node there either. Arguments choose among the installers, listed at the end.
 set -euo pipefail
 
@@ -15,7 +15,9 @@ fi
 work=$(mktemp -d)
 trap '[ -z "${REGISTRY_PID:-}" ] || kill "$REGISTRY_PID"; rm -rf "$work"' EXIT
 old=$work/old
-.ci/package --program "${RELEASED:?}" --out "$old" >/dev/null
+# The lower version is today's program with one more byte, which tells the two files apart.
+{ cat "${MAJORDOMUS:?}" && echo; } >"$work/earlier" && chmod +x "$work/earlier"
+.ci/package --program "$work/earlier" --as-version 0.0.1 --out "$old" >/dev/null
 program=$(tar -xzOf "$new"/majordomus-*.tar.gz --wildcards '*/bin/majordomus' | sha256sum)
 version=$(basename "$new"/*.whl | cut -d- -f2)
 (cd "$new" && sha256sum --quiet --check SHA256SUMS)
@@ -66,7 +68,7 @@ hooks_reach() (
 install_with() {
     prefix=$work/$1
     mkdir -p "$prefix/home"
-    PATH=$work/installers:$work/system "by_$1" "$old" 0.1.0
+    PATH=$work/installers:$work/system "by_$1" "$old" 0.0.1
     git init -q -b main "$prefix/early" && git -C "$prefix/early" -c user.name=Tester -c user.email=tester@example.com \
         commit -q --allow-empty -m Begin
     HOME=$prefix/home PATH=$prefix/bin:$work/system majordomus -C "$prefix/early" init >/dev/null
