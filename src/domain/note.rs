@@ -191,8 +191,8 @@ pub enum Note {
     OneRefOnly(Manager),
     #[display("{} in {_1} is unverified: {_2}", _0.name())]
     HookUnverified(Event, String, String),
-    #[display("the lines after `exec` in {_0} never run; {}", if *_1 { "`majordomus install` mends that" } else { "move them up, to just below its first line" })]
-    DeadLines(String, bool),
+    #[display("another tool had moved the shim to {_0}, so the hook that it chained is there now")]
+    PutBack(String),
     #[display("{_0} still reaches majordomus, through lines that are yours to remove")]
     StillReaches(String),
 

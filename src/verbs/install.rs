@@ -16,9 +16,9 @@ use crate::host::hooks::folder::{self, Change};
 use crate::host::hooks::layout::{self, Layout, Zone};
 use crate::host::hooks::probe::{Outcome, Prober};
 use crate::host::hooks::site::{self, Site};
-use crate::host::hooks::{self, configured, is_executable, is_taken, managers, redirect, shown};
+use crate::host::hooks::{self, configured, copies, is_executable, is_taken, managers, redirect, shown};
 use crate::verbs::agents::setup::{self, InstalledSettings};
-use crate::verbs::hook::proof::{Verdict, dead_lines_note, obstacle, overridden};
+use crate::verbs::hook::proof::{Verdict, obstacle, overridden};
 use crate::verbs::{Call, Report, Verb};
 
 /// Install the pre-commit and pre-push hooks, beside any that are there
@@ -77,7 +77,6 @@ pub(super) fn git_hooks(call: &Call, in_config: bool) -> anyhow::Result<Report<I
     let mut job =
         Job { repo, program: hooks::program()?, hooks: Vec::new(), notes: Vec::new(), written: Vec::new() };
     exclusively(repo, || job.install(in_config))?;
-    job.notes.extend(Event::ALL.into_iter().filter_map(|event| dead_lines_note(repo, repo, event)));
     let problems = job.remaining_problems()?;
     let findings = problems.iter().map(|problem| hook_broken::finding(problem).lenient_if(true)).collect();
     let to_commit = hooks::unstaged(repo, &job.written)?;
@@ -97,8 +96,9 @@ pub(super) fn exclusively<T>(repo: &Repo, work: impl FnOnce() -> anyhow::Result<
     done.context("another install or uninstall is at work in this clone")?
 }
 
-pub(super) fn kept_notes(repo: &Repo, change: &Change) -> impl Iterator<Item = Note> {
-    change.kept.iter().map(|file| Note::Kept(shown(repo, file)))
+pub(super) fn change_notes(repo: &Repo, change: &Change) -> impl Iterator<Item = Note> {
+    let kept = change.kept.iter().map(|file| Note::Kept(shown(repo, file)));
+    kept.chain(change.put_back.iter().map(|file| Note::PutBack(shown(repo, file))))
 }
 
 struct Job<'a> {
@@ -143,6 +143,9 @@ impl Job<'_> {
             return self.redirect(&layout);
         }
         let zone = layout.zone(repo);
+        for event in Event::ALL {
+            self.notes.extend(change_notes(repo, &copies::break_circle(repo, &layout.folder, event)?));
+        }
         let steps = [self.plan(&layout, zone, Event::PreCommit)?, self.plan(&layout, zone, Event::PrePush)?];
         let fits = |step: &Step| {
             let Step::Shim { slot, .. } = step else { return true };
@@ -162,15 +165,17 @@ impl Job<'_> {
         self.redirect(&layout)
     }
 
+    /// Whether the hook reaches us and heeds our answer. Only what a person wrote is tried; ours is written again.
+    fn works(&self, folder: &Path, site: &Site, event: Event) -> anyhow::Result<bool> {
+        Ok(site.names_us(event)
+            && is_executable(&folder.join(event.name()))
+            && Prober::default().file_hook(self.repo, folder, site, event)? == Outcome::Counts)
+    }
+
     fn plan(&self, layout: &Layout, zone: Zone, event: Event) -> anyhow::Result<Step> {
         let hook = layout.folder.join(event.name());
         let site = Site::read(self.repo, &layout.folder, event);
-        // Only what a person wrote is tried; what we wrote is simply written again.
-        let works = || -> anyhow::Result<bool> {
-            Ok(site.names_us(event)
-                && is_executable(&hook)
-                && Prober::default().file_hook(self.repo, &layout.folder, &site, event)? == Outcome::Counts)
-        };
+        let works = || self.works(&layout.folder, &site, event);
         Ok(match &site {
             Site::Shim { pristine } if (*pristine && is_executable(&hook)) || works()? => {
                 if folder::can_renew(&hook, zone, event) {
@@ -212,7 +217,7 @@ impl Job<'_> {
             Step::Leave(route, file) => (route, file, Some(false)),
             Step::Shim { slot, works } => {
                 let change = folder::place(repo, &slot, event, private_path, works)?;
-                self.notes.extend(kept_notes(repo, &change));
+                self.notes.extend(change_notes(repo, &change));
                 (Route::Shim, slot, Some(!change.files.is_empty()))
             }
             Step::Register(settings) => {
@@ -231,6 +236,8 @@ impl Job<'_> {
                 (Route::Manager(Manager::Husky), script, written)
             }
         };
+        let program = self.program.to_str().filter(|_| zone == Zone::Private);
+        let renewed = copies::renew(repo, &layout.folder, event, program)?;
         let Some(written) = written else { return Ok(()) };
         if written {
             self.written.push(file.clone());
@@ -240,7 +247,7 @@ impl Job<'_> {
         }
         let chained = folder::chained(repo, &layout.folder, event)
             .filter(|hook| route == Route::Shim && is_executable(hook));
-        self.done(event, route, &file, chained, written || recorded);
+        self.done(event, route, &file, chained, written || recorded || !renewed.files.is_empty());
         Ok(())
     }
 
@@ -251,14 +258,14 @@ impl Job<'_> {
             changed.push(configured::add(repo, event, &self.program.to_string_lossy())?);
         }
         // Shims would make us run twice.
-        self.notes.extend(kept_notes(repo, &redirect::remove(repo)?));
+        self.notes.extend(change_notes(repo, &redirect::remove(repo)?));
         let folder = Layout::read(repo)?.folder;
         let is_private = |folder: &Path| layout::zone(repo, folder) == Zone::Private;
         // A copy that is not ours to remove needs its chained hook to stay where it is.
         let chains = |event| folder::chained(repo, &folder, event).is_some();
         if is_private(&folder) || !Event::ALL.into_iter().any(chains) {
             for folder in [&repo.common_dir.join("hooks"), &folder].into_iter().filter(|it| is_private(it)) {
-                self.notes.extend(kept_notes(repo, &folder::clear(repo, folder)?));
+                self.notes.extend(change_notes(repo, &folder::clear(repo, folder)?));
             }
         }
         for (event, changed) in Event::ALL.into_iter().zip(changed) {
@@ -273,7 +280,15 @@ impl Job<'_> {
 
     fn redirect(&mut self, layout: &Layout) -> anyhow::Result<()> {
         let earlier = redirect::replaced(self.repo, layout)?.folder;
-        let (ours, change) = redirect::install(self.repo, layout, self.program.to_str())?;
+        let mut wrapped = Vec::new();
+        for event in Event::ALL.into_iter().filter(|_| redirect::is_ours(&layout.folder)) {
+            let site = Site::read(self.repo, &layout.folder, event);
+            let has_copy = !copies::within(&layout.folder, event).is_empty();
+            if has_copy && matches!(site, Site::Script { .. }) && self.works(&layout.folder, &site, event)? {
+                wrapped.push(event);
+            }
+        }
+        let (ours, change) = redirect::install(self.repo, layout, self.program.to_str(), &wrapped)?;
         if self.program.to_str().is_none() {
             hooks::record_program(self.repo, &self.program)?;
         }
@@ -281,11 +296,12 @@ impl Job<'_> {
             self.notes
                 .push(Note::Redirected { from: shown(self.repo, &earlier), to: shown(self.repo, &ours) });
         }
-        self.notes.extend(kept_notes(self.repo, &change));
+        self.notes.extend(change_notes(self.repo, &change));
         for event in Event::ALL {
             let chained =
                 Some(self.repo.top.join(&earlier).join(event.name())).filter(|hook| is_executable(hook));
-            self.done(event, Route::Shim, &redirect::slot(&ours, event), chained, !change.files.is_empty());
+            let route = if wrapped.contains(&event) { Route::Script } else { Route::Shim };
+            self.done(event, route, &redirect::slot(&ours, event), chained, !change.files.is_empty());
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::host::hooks::layout::{self, Layout, Zone};
 use crate::host::hooks::site::Site;
 use crate::host::hooks::{self, configured, managers, redirect, shown};
 use crate::verbs::agents::setup;
-use crate::verbs::install::{commit_note, exclusively, kept_notes};
+use crate::verbs::install::{change_notes, commit_note, exclusively};
 use crate::verbs::{Call, Report, Verb};
 
 /// Remove the hooks, and put back what they chained
@@ -41,7 +41,7 @@ impl Verb for Uninstall {
         }
         let repo = call.repo()?;
         let change = exclusively(repo, || remove_all(repo))?;
-        let mut notes: Vec<Note> = kept_notes(repo, &change).collect();
+        let mut notes: Vec<Note> = change_notes(repo, &change).collect();
         let folder = Layout::read(repo)?.folder;
         for event in Event::ALL.into_iter().filter(|&event| Site::read(repo, &folder, event).names_us(event))
         {
@@ -63,9 +63,7 @@ fn remove_all(repo: &Repo) -> anyhow::Result<Change> {
     let (default, layout) = (repo.common_dir.join("hooks"), Layout::read(repo)?);
     for (folder, zone) in [(&default, layout::zone(repo, &default)), (&layout.folder, layout.zone(repo))] {
         if zone != Zone::Outside {
-            let change = folder::clear(repo, folder)?;
-            all.files.extend(change.files);
-            all.kept.extend(change.kept);
+            all.extend(folder::clear(repo, folder)?);
         }
     }
     for event in Event::ALL {

@@ -129,6 +129,15 @@ pub fn calling_lines(script: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether `script` seems to name the file or folder `name`, which is beside the hook for `event`. A hook may build a
+/// name that begins with its own from `$0`, as in `"$0.d"`.
+pub fn names_neighbour(script: &str, name: &str, event: Event) -> bool {
+    let suffix = name.strip_prefix(event.name()).filter(|suffix| !suffix.is_empty());
+    let is_name =
+        |word: &str| word == name || suffix.is_some_and(|suffix| word.trim_start_matches('0') == suffix);
+    script.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(words).any(is_name)
+}
+
 pub fn calls_us(script: &str) -> bool {
     calling_lines(script).next().is_some()
 }

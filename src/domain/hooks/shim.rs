@@ -13,19 +13,26 @@ const SHEBANG: &str = "#!/bin/sh\n";
 const VARIABLES: [&str; 4] = ["earlier=", "program=", "name=", "hook="];
 
 /// Each format that a release has written, today's first.
-type Formats = [&'static str; 2];
+type Formats = [&'static str; 3];
 
-const FORWARDER: Formats =
-    [include_str!("../../../hooks/forwarder"), include_str!("../../../hooks/format-1/forwarder")];
+const FORWARDER: Formats = [
+    include_str!("../../../hooks/forwarder"),
+    include_str!("../../../hooks/format-2/forwarder"),
+    include_str!("../../../hooks/format-1/forwarder"),
+];
 
 fn formats(event: Event) -> Formats {
     match event {
-        Event::PreCommit => {
-            [include_str!("../../../hooks/pre-commit"), include_str!("../../../hooks/format-1/pre-commit")]
-        }
-        Event::PrePush => {
-            [include_str!("../../../hooks/pre-push"), include_str!("../../../hooks/format-1/pre-push")]
-        }
+        Event::PreCommit => [
+            include_str!("../../../hooks/pre-commit"),
+            include_str!("../../../hooks/format-2/pre-commit"),
+            include_str!("../../../hooks/format-1/pre-commit"),
+        ],
+        Event::PrePush => [
+            include_str!("../../../hooks/pre-push"),
+            include_str!("../../../hooks/format-2/pre-push"),
+            include_str!("../../../hooks/format-1/pre-push"),
+        ],
     }
 }
 
@@ -61,10 +68,9 @@ pub fn is_shim(hook: &str) -> bool {
     hook.lines().any(|line| line.starts_with(MARK))
 }
 
-/// Whether commands follow an `exec` of the program that nothing guards, as in format 1.
-pub fn has_dead_lines(hook: &str) -> bool {
-    let after = hook.lines().skip_while(|line| !line.starts_with("exec \"$program\"")).skip(1);
-    is_shim(hook) && after.map(str::trim).any(|line| !line.is_empty() && !line.starts_with('#'))
+/// Whether `hook` holds a shim for `event` in the format of an earlier release.
+pub fn is_outdated(event: Event, hook: &[u8]) -> bool {
+    formats(event)[1..].iter().any(|format| Found::read(format, hook).is_some())
 }
 
 /// A script of any release, with none of its own lines changed, in a file that may hold more.
@@ -108,11 +114,6 @@ impl Found {
 
     pub fn earlier(&self) -> Earlier {
         self.variable("earlier=").map_or_else(Earlier::beside, |line| Earlier(line.clone()))
-    }
-
-    /// Whether this is a forwarder of format 1, which names its hook by one fixed path, to that hook.
-    pub fn forwards_to(&self, hook: &str) -> bool {
-        self.variable("hook=") == Some(&format!("hook={}", one_line(hook)))
     }
 
     /// Whether both are one installation's shim. A shim that was written for a team to share names no program.

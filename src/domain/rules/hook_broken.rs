@@ -54,11 +54,10 @@ pub enum Fault {
     Starved,
     /// Our folder no longer passes on to the one that `core.hooksPath` would otherwise name.
     NotForwarding,
-    /// A copy of the shim does not run the `hook` that the original chains. Where `install` may not rewrite the
-    /// copy, `link` holds the target and the name of a link that leads it there.
-    Unchained {
+    /// The chained `hook` runs `copy`, a shim that chains that same hook.
+    Circle {
         hook: String,
-        link: Option<[String; 2]>,
+        copy: String,
     },
 }
 
@@ -180,10 +179,7 @@ pub fn finding(problem: &Problem) -> Finding {
         Fault::NotForwarding => {
             (format!("{place} no longer runs all the hooks that git would run without it"), install())
         }
-        Fault::Unchained { hook, link } => (
-            format!("the shim in {place} is a copy, and no longer runs {hook}"),
-            link.as_ref().map_or_else(install, |[to, name]| vec![Action::program(["ln", "-s", to, name])]),
-        ),
+        Fault::Circle { hook, copy } => (format!("{hook} and {copy} call each other"), install()),
     };
     let mut finding = Finding::new(&RULE, format!("{hooks}: {cause}")).subject(place);
     match fault {

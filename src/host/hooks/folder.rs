@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::layout::{Zone, zone};
-use super::{entries, is_executable, is_taken, read_bytes, read_text, with_suffix, write_script};
+use super::{copies, entries, is_executable, is_taken, read_bytes, read_text, with_suffix, write_script};
 use crate::domain::hooks::Event;
 use crate::domain::hooks::earlier::{ANNEX, Earlier};
 use crate::domain::hooks::shim::{self, Found};
@@ -15,7 +15,7 @@ use crate::host::git::Repo;
 use crate::host::{Result, file_error, platform};
 
 /// What the managers append to the name of a hook that they replace.
-const MOVED_ASIDE: [&str; 2] = [".legacy", ".old"];
+pub(super) const MOVED_ASIDE: [&str; 2] = [".legacy", ".old"];
 
 /// What a change to a folder came to.
 #[derive(Debug, Default)]
@@ -23,6 +23,16 @@ pub struct Change {
     pub files: Vec<PathBuf>,
     /// Files that were in the way and are not run any more.
     pub kept: Vec<PathBuf>,
+    /// Where a chained hook has taken the place of a shim that another tool had moved.
+    pub put_back: Vec<PathBuf>,
+}
+
+impl Change {
+    pub fn extend(&mut self, other: Self) {
+        self.files.extend(other.files);
+        self.kept.extend(other.kept);
+        self.put_back.extend(other.put_back);
+    }
 }
 
 pub fn annex(folder: &Path) -> PathBuf {
@@ -39,7 +49,7 @@ pub fn can_renew(hook: &Path, zone: Zone, event: Event) -> bool {
 }
 
 /// The hook that had to leave `folder` for the shim.
-fn moved(folder: &Path, event: Event) -> Option<PathBuf> {
+pub(super) fn moved(folder: &Path, event: Event) -> Option<PathBuf> {
     Some(annex(folder).join(event.name())).filter(|hook| is_taken(hook))
 }
 
@@ -52,7 +62,7 @@ pub fn chained(repo: &Repo, folder: &Path, event: Event) -> Option<PathBuf> {
 }
 
 /// The hook that the shim in `folder` has lost by being copied there. In format 1, a shim looked only beside itself.
-pub fn lost(repo: &Repo, folder: &Path, event: Event) -> Option<PathBuf> {
+fn lost(repo: &Repo, folder: &Path, event: Event) -> Option<PathBuf> {
     let default = repo.common_dir.join("hooks");
     let [copy, original] = [folder, &default].map(|folder| shim_at(&folder.join(event.name()), event));
     let copy = copy.filter(|copy| copy.earlier() == Earlier::beside() && moved(folder, event).is_none())?;
@@ -62,12 +72,12 @@ pub fn lost(repo: &Repo, folder: &Path, event: Event) -> Option<PathBuf> {
 }
 
 /// `folder` from the common git folder, if it is inside.
-fn inside_git_folder(repo: &Repo, folder: &Path) -> Option<String> {
+pub(super) fn inside_git_folder(repo: &Repo, folder: &Path) -> Option<String> {
     Some(folder.canonicalize().ok()?.strip_prefix(&repo.common_dir).ok()?.to_str()?.to_owned())
 }
 
 /// Where a shim in `folder` is to look for its hook, in the place of one that was `found` there.
-fn earlier(repo: &Repo, folder: &Path, event: Event, found: Option<&Found>) -> Earlier {
+pub(super) fn earlier(repo: &Repo, folder: &Path, event: Event, found: Option<&Found>) -> Earlier {
     let own = inside_git_folder(repo, folder);
     match found.map(Found::earlier) {
         _ if moved(folder, event).is_some() => {
@@ -94,7 +104,7 @@ pub fn can_move(hook: &Path) -> bool {
     !with_suffix(hook, ".d").is_dir() && !entries(folder).any(leads_here)
 }
 
-fn rename(from: &Path, to: &Path) -> Result<()> {
+pub(super) fn rename(from: &Path, to: &Path) -> Result<()> {
     fs::rename(from, to).map_err(file_error("move", from))
 }
 
@@ -103,7 +113,7 @@ pub(super) fn remove_file(file: &Path) -> Result<()> {
 }
 
 /// Moves a file to a name in `folder` that git does not run.
-fn keep(file: &Path, folder: &Path, change: &mut Change) -> Result<()> {
+pub(super) fn keep(file: &Path, folder: &Path, change: &mut Change) -> Result<()> {
     let mut kept = with_suffix(&folder.join(file.file_name().unwrap_or_default()), ".kept");
     while is_taken(&kept) {
         kept = with_suffix(&kept, "~");
@@ -111,6 +121,14 @@ fn keep(file: &Path, folder: &Path, change: &mut Change) -> Result<()> {
     rename(file, &kept)?;
     change.kept.push(kept);
     Ok(())
+}
+
+/// The file of this name that `keep` has put into `folder` last.
+pub(super) fn last_kept(folder: &Path, name: &str) -> Option<PathBuf> {
+    let first = with_suffix(&folder.join(name), ".kept");
+    std::iter::successors(Some(first), |kept| Some(with_suffix(kept, "~")))
+        .take_while(|kept| is_taken(kept))
+        .last()
 }
 
 /// Writes the shim to `slot`, chaining whatever else is there. What was appended to a shim stays. What was put above
@@ -121,6 +139,7 @@ pub fn place(repo: &Repo, slot: &Path, event: Event, program: Option<&str>, work
     let moved = annex(folder).join(event.name());
     let is_foreign = is_taken(slot) && !shim::is_shim(&read_text(slot));
     if is_foreign {
+        copies::put_chained_hook_back(repo, folder, event, &mut change)?;
         fs::create_dir_all(annex(folder)).map_err(file_error("create", &annex(folder)))?;
         // A tool has overwritten the shim. Its new hook takes over from the one that we chained before.
         if is_taken(&moved) && (read_bytes(&moved).is_none() || read_bytes(&moved) != read_bytes(slot)) {
@@ -179,6 +198,8 @@ fn link_neighbours(folder: &Path) -> Result<()> {
 pub fn clear(repo: &Repo, folder: &Path) -> Result<Change> {
     let mut change = Change::default();
     for event in Event::ALL {
+        change.extend(copies::break_circle(repo, folder, event)?);
+        copies::remove(repo, folder, event, &mut change)?;
         let hook = folder.join(event.name());
         let mut vacated = None;
         for slot in MOVED_ASIDE.map(|suffix| with_suffix(&hook, suffix)).into_iter().chain([hook.clone()]) {

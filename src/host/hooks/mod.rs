@@ -1,6 +1,7 @@
 //! Finds, installs, removes and proves git hooks.
 
 pub mod configured;
+pub mod copies;
 pub mod folder;
 pub mod layout;
 pub mod managers;

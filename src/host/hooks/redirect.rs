@@ -8,7 +8,7 @@ use super::folder::{self, Change, renew, shim_at, strip};
 use super::include::Scope;
 use super::layout::{self, Layout, Zone};
 use super::site::legacy_file;
-use super::{entries, is_executable, is_taken, read_bytes, read_text};
+use super::{copies, entries, is_executable, is_taken, read_bytes, read_text};
 use crate::domain::hooks::earlier::{Earlier, FOLDER, WORKTREE_FOLDER};
 use crate::domain::hooks::shim::{self, Found};
 use crate::domain::hooks::{Event, Manager};
@@ -83,10 +83,7 @@ fn forwarded(repo: &Repo, folder: &Path, replaced: &Replaced) -> Vec<&'static st
 pub fn is_forwarding(repo: &Repo, layout: &Layout) -> Result<bool> {
     let replaced = replaced(repo, layout)?;
     let is_right = |name: &str| match forwarder_at(&layout.folder.join(name)) {
-        Some(found) => {
-            found.earlier().agrees_with(&replaced.earlier, &home())
-                || found.forwards_to(&format!("{}/{name}", replaced.folder.display()))
-        }
+        Some(found) => found.earlier().agrees_with(&replaced.earlier, &home()),
         None => replaced.folder == Path::new(layout::NOWHERE),
     };
     Ok(forwarded(repo, &layout.folder, &replaced).into_iter().all(is_right))
@@ -102,8 +99,13 @@ pub fn slot(folder: &Path, event: Event) -> PathBuf {
     }
 }
 
-/// Returns our folder.
-pub fn install(repo: &Repo, layout: &Layout, program: Option<&str>) -> Result<(PathBuf, Change)> {
+/// Returns our folder. For the events in `wrapped`, another tool's hook in that folder runs a shim that it has renamed.
+pub fn install(
+    repo: &Repo,
+    layout: &Layout,
+    program: Option<&str>,
+    wrapped: &[Event],
+) -> Result<(PathBuf, Change)> {
     let (scope, replaced) = (Scope::deciding(repo, layout)?, replaced(repo, layout)?);
     let (folder, mut change) = (&scope.folder, Change::default());
     let names = forwarded(repo, folder, &replaced);
@@ -118,7 +120,12 @@ pub fn install(repo: &Repo, layout: &Layout, program: Option<&str>) -> Result<(P
     }
     for event in Event::ALL {
         let (slot, script) = (slot(folder, event), shim::render(event, program, &replaced.earlier));
-        renew(&slot, shim_at(&slot, event).filter(Found::comes_first), &script, &mut change)?;
+        if !wrapped.contains(&event) {
+            renew(&slot, shim_at(&slot, event).filter(Found::comes_first), &script, &mut change)?;
+        }
+        for copy in copies::within(folder, event) {
+            renew(&copy.file, Some(copy.shim), &script, &mut change)?;
+        }
     }
     if scope.link()? {
         change.files.extend(Event::ALL.map(|event| folder.join(event.name())));
@@ -133,7 +140,9 @@ pub fn install(repo: &Repo, layout: &Layout, program: Option<&str>) -> Result<(P
     // For a user who sets no folder we go on to the default one, where shims would make us run twice.
     let default = repo.common_dir.join("hooks");
     if !replaced.is_the_clones && layout::zone(repo, &default) == Zone::Private {
-        change.kept.extend(folder::clear(repo, &default)?.kept);
+        let cleared = folder::clear(repo, &default)?;
+        change.kept.extend(cleared.kept);
+        change.put_back.extend(cleared.put_back);
     }
     Ok((scope.folder, change))
 }

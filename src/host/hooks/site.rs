@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::folder::shim_at;
-use super::{entries, is_executable, is_taken, managers, read_text, with_suffix};
+use super::{
+    copies, entries, is_executable, is_taken, managers, read_bytes, read_text, redirect, with_suffix,
+};
 use crate::domain::hooks::settings::{Invocation, Settings};
 use crate::domain::hooks::{Event, Manager, calls_us, shim};
 use crate::host::git::Repo;
@@ -30,7 +32,7 @@ pub enum Site {
         script: PathBuf,
         text: String,
     },
-    /// Somebody's own hook that seems to call us, with the scripts that it names.
+    /// Somebody's own hook that seems to call us or a shim, with the scripts that it names.
     Script {
         text: String,
     },
@@ -58,7 +60,13 @@ impl Site {
             return Self::Husky { text: with_named_scripts(repo, &script), script };
         }
         match with_named_scripts(repo, &file) {
-            text if calls_us(&text) => Self::Script { text },
+            text if reaches_us(&text) => Self::Script { text },
+            text if copies::within(folder, event)
+                .iter()
+                .any(|copy| copy.is_named_in(&text, folder, event)) =>
+            {
+                Self::Script { text }
+            }
             _ if is_taken(&file) => Self::Foreign,
             _ => Self::Empty,
         }
@@ -93,8 +101,14 @@ pub fn is_shim(hook: &Path) -> bool {
     shim::is_shim(&read_text(hook))
 }
 
-pub fn has_dead_lines(hook: &Path) -> bool {
-    shim::has_dead_lines(&read_text(hook))
+/// Whether the hook in `folder` is, or runs, a shim of an earlier release.
+pub fn has_outdated_shim(folder: &Path, event: Event) -> bool {
+    let slot = redirect::slot(folder, event);
+    let text = read_text(&slot);
+    let called =
+        copies::within(folder, event).into_iter().filter(|copy| copy.is_named_in(&text, folder, event));
+    let mut shims = called.map(|copy| copy.file).chain([slot]);
+    shims.any(|file| read_bytes(&file).is_some_and(|hook| shim::is_outdated(event, &hook)))
 }
 
 /// Where pre-commit and prek keep, and go on running, the hook that they replace.
@@ -102,9 +116,24 @@ pub fn legacy_file(hook: &Path) -> PathBuf {
     with_suffix(hook, ".legacy")
 }
 
-/// A hook's text, followed by that of each script which it seems to run and which calls us.
-pub fn with_named_scripts(repo: &Repo, hook: &Path) -> String {
+fn reaches_us(script: &str) -> bool {
+    calls_us(script) || shim::is_shim(script)
+}
+
+/// A hook's text, followed by that of each script which it seems to run and which reaches us.
+fn with_named_scripts(repo: &Repo, hook: &Path) -> String {
     let mut text = read_text(hook);
+    let scripts = named_files(repo, hook).into_iter().map(|script| read_text(&script));
+    for script in scripts.filter(|script| reaches_us(script)) {
+        text.push('\n');
+        text.push_str(&script);
+    }
+    text
+}
+
+/// The files that `hook` may mean by the paths in its text, and the parts in its `.d` folder. They need not exist.
+pub(super) fn named_files(repo: &Repo, hook: &Path) -> Vec<PathBuf> {
+    let text = read_text(hook);
     let words = text.split(|c: char| c.is_whitespace() || "\"'();&|".contains(c));
     let named =
         words.filter(|word| word.contains('/') || word.ends_with(".sh")).take(MAX_NAMED).flat_map(|word| {
@@ -114,9 +143,5 @@ pub fn with_named_scripts(repo: &Repo, hook: &Path) -> String {
             let relative = relative.map_or(word, |(_, rest)| rest);
             [repo.top.join(word), repo.top.join(relative), hook.with_file_name(relative)]
         });
-    let scripts = named.chain(entries(&with_suffix(hook, ".d"))).map(|script| read_text(&script));
-    let calling: String =
-        scripts.filter(|script| calls_us(script)).map(|script| format!("\n{script}")).collect();
-    text.push_str(&calling);
-    text
+    named.chain(entries(&with_suffix(hook, ".d"))).collect()
 }

@@ -11,10 +11,11 @@ use crate::domain::note::Note;
 use crate::domain::rules::hook_broken::{self, Fault, Problem};
 use crate::domain::text;
 use crate::host::git::Repo;
+use crate::host::hooks::copies::Circle;
 use crate::host::hooks::layout::{self, Layout};
 use crate::host::hooks::probe::{self, Outcome, Prober};
-use crate::host::hooks::site::{Site, has_dead_lines};
-use crate::host::hooks::{configured, folder, is_executable, is_taken, managers, redirect, shown};
+use crate::host::hooks::site::{self, Site};
+use crate::host::hooks::{configured, copies, is_executable, is_taken, managers, redirect, shown};
 use crate::verbs::Call;
 
 #[derive(Debug, Default)]
@@ -88,11 +89,8 @@ pub fn diagnose(call: &Call) -> anyhow::Result<Diagnosis> {
                     (HookState::Broken, None)
                 }
             };
-            let dead_lines = repo.as_ref().ok().and_then(|repo| dead_lines_note(here, repo, event));
-            for note in note.into_iter().chain(dead_lines) {
-                if !diagnosis.notes.contains(&note) {
-                    diagnosis.notes.push(note);
-                }
+            if let Some(note) = note.filter(|note| !diagnosis.notes.contains(note)) {
+                diagnosis.notes.push(note);
             }
             hooks.push(Proof { event, state, route });
         }
@@ -101,14 +99,6 @@ pub fn diagnose(call: &Call) -> anyhow::Result<Diagnosis> {
     }
     diagnosis.findings = problems.iter().map(hook_broken::finding).collect();
     Ok(diagnosis)
-}
-
-/// For a shim of format 1 that somebody has appended to. `here` is the reader's worktree.
-pub fn dead_lines_note(here: &Repo, repo: &Repo, event: Event) -> Option<Note> {
-    let layout = Layout::read(repo).ok()?;
-    let hook = layout.folder.join(event.name());
-    has_dead_lines(&hook)
-        .then(|| Note::DeadLines(shown(here, &hook), folder::can_renew(&hook, layout.zone(repo), event)))
 }
 
 fn examine(repo: &Repo, event: Event, prober: &mut Prober) -> anyhow::Result<(Option<Route>, Verdict)> {
@@ -132,6 +122,9 @@ fn examine(repo: &Repo, event: Event, prober: &mut Prober) -> anyhow::Result<(Op
     let verdict = match obstacle(repo, &layout, folder, &site, event)? {
         Some(_) if layout.overridden.is_some() => overridden(),
         Some(verdict) => verdict,
+        None if site::has_outdated_shim(folder, event) => Verdict::Unverified(
+            "an earlier release wrote the shim, and `majordomus install` replaces it".to_owned(),
+        ),
         None => match prober.file_hook(repo, folder, &site, event)? {
             Outcome::NeverReached(said)
                 if let Some(verdict) = managers_fault(repo, &site, folder, event, &said) =>
@@ -221,6 +214,9 @@ pub fn obstacle(
     let hook = folder.join(event.name());
     let broken = |fault| Some(Verdict::Broken(fault, folder.to_owned()));
     let lacks_husky = matches!(site, Site::Husky { script, .. } if *script != hook) && !is_taken(&hook);
+    if let Some(Circle { hook, copy }) = copies::circle(repo, folder, event) {
+        return Ok(broken(Fault::Circle { hook: shown(repo, &hook), copy: shown(repo, &copy.file) }));
+    }
     Ok(match site.manager() {
         _ if lacks_husky => {
             broken(Fault::HuskyAbsent { copyable: managers::husky_elsewhere(repo, folder)?.is_some() })
@@ -237,16 +233,6 @@ pub fn obstacle(
         }
         None if redirect::is_ours(folder) && !redirect::is_forwarding(repo, layout)? => {
             broken(Fault::NotForwarding)
-        }
-        // A folder that serves all repositories is no place for this one's hook.
-        None if let Some(lost) = folder::lost(repo, folder, event).filter(|_| !layout.serves_all()) => {
-            let link =
-                [lost.with_file_name(""), folder::annex(folder)].map(|path| path.display().to_string());
-            let is_mended_by_install = folder::can_renew(&hook, layout.zone(repo), event);
-            broken(Fault::Unchained {
-                hook: shown(repo, &lost),
-                link: (!is_mended_by_install).then_some(link),
-            })
         }
         None => None,
     })

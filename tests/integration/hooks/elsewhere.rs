@@ -120,18 +120,17 @@ fn the_folder_of_the_first_release_works_and_is_upgraded_or_removed() {
     let first_release = format!(
         r#"own_hooks ~/hooks host; git config core.hooksPath ~/hooks; cp .git/config ../config.before
            ours=$PWD/.git/majordomus-hooks; mkdir $ours; {}
-           for name in pre-commit pre-push; do format_1 $name $ours/$name "s|^earlier=.*|earlier=$HOME/hooks|"; done
+           for name in pre-commit pre-push; do old_script 1 $name $ours/$name "s|^earlier=.*|earlier=$HOME/hooks|"; done
            for name in applypatch-msg pre-applypatch post-applypatch pre-merge-commit prepare-commit-msg commit-msg \
                post-commit pre-rebase post-checkout post-merge post-rewrite pre-auto-gc sendemail-validate; do
-               format_1 forwarder $ours/$name "s|^hook=|hook=$HOME/hooks/$name|"
+               old_script 1 forwarder $ours/$name "s|^hook=|hook=$HOME/hooks/$name|"
            done
            git config majordomus.earlierHooksPath ~/hooks; git config core.hooksPath $ours"#,
-        super::FORMAT_1
+        super::OLD_SCRIPT
     );
     let removed = "majordomus uninstall; cmp .git/config ../config.before; [ ! -e .git/majordomus-hooks ]";
     let checkout_1 = checkout(&first_release);
-    checkout_1.is_guarded();
-    checkout_1.with_words(&format!("both host; {removed}"));
+    checkout_1.with_words(&format!("refused; both host; {removed}"));
     checkout(&first_release).with_words(&format!(
         "majordomus install; mv ../one ../moved; both host; mv ../moved ../one; {removed}"
     ));

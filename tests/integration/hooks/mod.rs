@@ -3,6 +3,7 @@
 mod elsewhere;
 mod layouts;
 mod tools;
+mod wrappers;
 
 use crate::harness::Sandbox;
 
@@ -67,9 +68,9 @@ impl Checkout {
     }
 }
 
-/// `format_1 NAME FILE [SCRIPT]` writes a script as 0.1.0 did, with its variables filled in by sed.
-const FORMAT_1: &str = concat!(
-    r#"format_1() { sed -e "s|^program=\$|program=$HOME/bin/majordomus|" -e "${3:-}" ""#,
+/// `old_script FORMAT NAME FILE [SCRIPT]` writes a script of an earlier format, with its variables filled in by sed.
+const OLD_SCRIPT: &str = concat!(
+    r#"old_script() { sed -e "s|^program=\$|program=$HOME/bin/majordomus|" -e "${4:-}" ""#,
     env!("CARGO_MANIFEST_DIR"),
-    r#"/hooks/format-1/$1" >"$2"; chmod +x "$2"; }"#
+    r#"/hooks/format-$1/$2" >"$3"; chmod +x "$3"; }"#
 );

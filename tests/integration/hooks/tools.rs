@@ -1,6 +1,6 @@
 //! Other tools copy our scripts to their own folders, and append their lines to them.
 
-use super::{Checkout, FORMAT_1};
+use super::{Checkout, OLD_SCRIPT};
 
 /// `adopt FOLDER` does what such a tool does. `ran` lists who spoke during a commit.
 const WORDS: &str = r#"
@@ -17,10 +17,10 @@ ran() {
 
 const OWN: &str = "hook .git/hooks/pre-commit 'echo theirs'";
 const CHAINED_BY_THE_FIRST_RELEASE: &str = "hook .git/hooks.majordomus/pre-commit 'echo theirs'
-    format_1 pre-commit .git/hooks/pre-commit; format_1 pre-push .git/hooks/pre-push";
+    old_script 1 pre-commit .git/hooks/pre-commit; old_script 1 pre-push .git/hooks/pre-push";
 
 fn checkout(setup: &str) -> Checkout {
-    Checkout::new(&format!("{WORDS}\n{FORMAT_1}\n{setup}"))
+    Checkout::new(&format!("{WORDS}\n{OLD_SCRIPT}\n{setup}"))
 }
 
 #[track_caller]
@@ -53,32 +53,28 @@ fn a_copy_in_the_folder_that_it_forwards_to_does_not_run_itself() {
 }
 
 #[test]
-fn a_copy_of_format_1_is_not_taken_for_proven() {
-    let inside = checkout(&format!("{CHAINED_BY_THE_FIRST_RELEASE}; adopt .tool"));
-    sh(&inside, "ran majordomus; majordomus doctor | grep 'never run; `majordomus install` mends that'");
-    inside.is_mended_by_its_repairs();
-    sh(&inside, "ran 'theirs majordomus tool'");
-
-    let outside = checkout(&format!("{CHAINED_BY_THE_FIRST_RELEASE}; adopt ~/tool"));
-    outside.is_mended_by_its_repairs();
-    sh(&outside, "ran 'theirs majordomus'; majordomus doctor | grep 'never run; move them up'");
+fn a_copy_of_format_1_gets_its_chained_hook_back_from_install() {
+    let checkout = checkout(&format!("{CHAINED_BY_THE_FIRST_RELEASE}; adopt .tool"));
+    sh(&checkout, "ran majordomus; majordomus doctor | grep '^hooks *unverified'");
+    sh(&checkout, "majordomus install; ran 'theirs majordomus tool'");
+    checkout.is_guarded();
 }
 
 #[test]
 fn a_shim_of_format_1_works_and_is_upgraded_or_removed() {
     let restored = "majordomus uninstall; ran theirs; [ \"$(echo .git/hooks* $(ls .git/hooks | grep -v sample))\" = '.git/hooks pre-commit' ]";
     let old = checkout(CHAINED_BY_THE_FIRST_RELEASE);
-    old.is_guarded();
+    sh(&old, "refused");
     sh(&old, &format!("ran 'theirs majordomus'; {restored}"));
 
     let upgraded = checkout(&format!("{CHAINED_BY_THE_FIRST_RELEASE}; majordomus install"));
-    sh(&upgraded, &format!("grep 'format 2' .git/hooks/pre-push; ran 'theirs majordomus'; {restored}"));
+    sh(&upgraded, &format!("grep 'format 3' .git/hooks/pre-push; ran 'theirs majordomus'; {restored}"));
 }
 
 #[test]
 fn lines_above_and_below_a_shim_outlive_an_upgrade_and_a_removal() {
     let checkout = checkout(
-        "format_1 pre-commit .git/hooks/pre-commit '1s|$|\\\necho above|'; append .git/hooks/pre-commit 'echo tool'",
+        "old_script 1 pre-commit .git/hooks/pre-commit '1s|$|\\\necho above|'; append .git/hooks/pre-commit 'echo tool'",
     );
     sh(&checkout, "ran 'above majordomus'; majordomus install; ran 'above majordomus tool'");
     checkout.is_guarded();

@@ -30,7 +30,10 @@ fn through_uninstall(release: Release, name: &str, clone: &str, chained: &str, c
             fixture.sh(clone, "majordomus install");
         }
         assert_guarded(&fixture, clone, chained);
-        fixture.sh(clone, "majordomus doctor && majordomus uninstall");
+        let doctor = fixture.try_sh(clone, "majordomus doctor").stdout;
+        assert_eq!(doctor.contains("majordomus install"), !installs_again, "{doctor}");
+        assert_eq!(doctor.contains(" proven "), installs_again, "{doctor}");
+        fixture.sh(clone, "majordomus uninstall");
         others(&fixture);
         assert_eq!(fixture.sh(clone, "save big 2>&1 && git push -q origin HEAD:after 2>&1"), "");
         assert_eq!(others(&fixture), chained);
