@@ -1,4 +1,4 @@
-//! The only reader of environment variables. An empty value counts as unset.
+//! The only reader of environment variables. An empty value counts as unset, except to `exists`.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -6,6 +6,12 @@ use std::path::PathBuf;
 #[expect(clippy::disallowed_methods, reason = "this is the one place")]
 pub fn raw(name: &str) -> Option<OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// Whether the variable is set, even if it is empty.
+#[expect(clippy::disallowed_methods, reason = "this is the one place")]
+pub fn exists(name: &str) -> bool {
+    std::env::var_os(name).is_some()
 }
 
 pub fn text(name: &str) -> Option<String> {

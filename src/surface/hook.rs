@@ -8,6 +8,7 @@ use super::{guarded, terminal};
 use crate::domain::agents::Agent;
 use crate::domain::facts::pushed::PushedRef;
 use crate::domain::note::Note;
+use crate::host::git::Repo;
 use crate::host::remote::Job;
 use crate::host::{env, hooks};
 use crate::render::json;
@@ -105,6 +106,7 @@ impl Hook {
         if let Some(code) = hooks::probe::answer(event, || !pushed_refs().is_empty()) {
             return code;
         }
+        locate_reader(&mut call);
         let report = guarded(|| judge(&call).inspect(|report| super::repairs::debug_check(&report.findings)))
             .unwrap_or_else(|fault| Report::new(()).notes(vec![Note::NotChecked(format!("{fault:#}"))]));
         let report = report.placed(&call.place());
@@ -118,6 +120,17 @@ impl Hook {
             terminal::write_stderr(&page.finish());
         }
         report.exit_code()
+    }
+}
+
+/// Makes repairs work from where the user stands, which neither a hook's own folder nor its `-C` tells. git says where
+/// it was run. A manager that is run by hand, as in `prek run`, does not, so repairs then name their folder in full.
+fn locate_reader(call: &mut Call) {
+    call.dir_was_named = Repo::where_git_was_run().is_none();
+    if call.dir_was_named
+        && let Ok(dir) = call.dir.canonicalize()
+    {
+        call.dir = dir;
     }
 }
 

@@ -152,6 +152,24 @@ TOML
         passes prek install -t pre-commit -t pre-push
         through prek SKIP=majordomus-pre-push
         ;;
+    prek-subfolder)
+        # prek runs every hook in the subproject that it was installed from. Each repair is pasted where git ran.
+        mkdir -p web src/deep && mv lint web && (cd web && pre_commit_config) && commit_all
+        (cd web && passes prek install -t pre-commit -t pre-push)
+        passes majordomus install
+        git worktree add -q ../two
+        for folder in one one/web one/src/deep two two/web; do
+            file=src/${folder//\//-}.rs
+            (cd "$ROOT/${folder%%/*}" && write "$file" && git add "$file")
+            cd "$ROOT/$folder"
+            fails git commit -m 'Add a file'
+            mend
+            passes git commit -m 'Add a file'
+            passes majordomus context
+            said "$file"
+            passes majordomus finish --abandon
+        done
+        ;;
     manifest)
         # The shipped manifest, except that the program comes from PATH and is not built again.
         passes pre-commit validate-manifest "$top/.pre-commit-hooks.yaml"
@@ -295,7 +313,7 @@ TOML
     esac
 }
 
-[ $# -gt 0 ] || set -- pre-commit prek prek-toml manifest moved-aside init prek-after-forwarding \
+[ $# -gt 0 ] || set -- pre-commit prek prek-toml prek-subfolder manifest moved-aside init prek-after-forwarding \
     lefthook lefthook-jobs lefthook-by-hand husky husky-8 husky-4 lfs-first lfs-later git-config
 for name in "$@"; do
     echo "hook managers: $name"

@@ -71,14 +71,22 @@ impl Repo {
             let Some(named) = env::path("GIT_DIR") else { return at(&dir) };
             // A hook manager may have gone into a subproject, which git would now take for the top.
             let named = dir.join(named).canonicalize().ok()?;
-            dir.ancestors().filter_map(at).find(|repo| repo.git_dir == named)
+            let repo = dir.ancestors().filter_map(at).find(|repo| repo.git_dir == named)?;
+            let inside = dir.strip_prefix(&repo.top).ok()?;
+            Some(Self { folder: RepoPath::from_bytes(platform::bytes(inside.as_os_str())), ..repo })
         };
         let mut repo = usual().map_or_else(|| Self::open(dir), Ok)?;
-        if let Some(prefix) = env::raw("GIT_PREFIX") {
-            repo.folder =
-                RepoPath::resolve(&RepoPath::top(), platform::bytes(&prefix)).unwrap_or(repo.folder);
+        if let Some(folder) = Self::where_git_was_run() {
+            repo.folder = folder;
         }
         Ok(repo)
+    }
+
+    /// The folder in which the user ran the git that has started this hook. `None` if git has not started it.
+    pub fn where_git_was_run() -> Option<RepoPath> {
+        // At the top of the work tree the variable is set, and empty.
+        let prefix = env::exists("GIT_PREFIX").then(|| env::raw("GIT_PREFIX").unwrap_or_default())?;
+        RepoPath::resolve(&RepoPath::top(), platform::bytes(&prefix))
     }
 
     /// As `open_other`, for a canonical folder that holds a `.git`. Only git can say whether another user's

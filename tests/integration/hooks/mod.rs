@@ -2,6 +2,7 @@
 
 mod elsewhere;
 mod layouts;
+mod places;
 mod tools;
 mod wrappers;
 
