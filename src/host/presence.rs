@@ -14,7 +14,7 @@ use super::{Result, background, file_error, identity};
 use crate::domain::facts::joining::Presence;
 
 /// Holds a file for each watcher that is not over, named `WORKTREE-SERVER`.
-const WATCHERS: &str = "mcp/vigils";
+const WATCHERS: &str = "mcp/watchers";
 /// A watcher that takes longer than this after its server's end has been killed too.
 const WATCHER_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -50,7 +50,7 @@ impl Attachments {
         let mcp_watcher = format!("{}-{server}", worktree(repo));
         state::replace(&repo.state.path(WATCHERS).join(&mcp_watcher), b"")?;
         let job: Vec<&str> =
-            ["vigil", &mcp_watcher].into_iter().chain(offline.then_some("--offline")).collect();
+            ["mcp-watcher", &mcp_watcher].into_iter().chain(offline.then_some("--offline")).collect();
         background::start(repo, &job)
     }
 }

@@ -47,7 +47,7 @@ pub enum Hook {
     Branches,
     #[command(hide = true)]
     Pushed { pusher: u32 },
-    #[command(hide = true, name = "vigil")]
+    #[command(hide = true)]
     McpWatcher { name: String },
 }
 

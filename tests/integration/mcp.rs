@@ -286,7 +286,7 @@ fn a_worktree_inherits_no_server_from_a_removed_one_of_its_name() {
     renew();
     assert_eq!(attached(&sandbox, "side")["state"], "cli");
     assert_eq!(by_tool()["state"], "mcp");
-    assert_eq!(sandbox.sh("one", "ls .git/majordomus/mcp | grep -v vigils").lines().count(), 2);
+    assert_eq!(sandbox.sh("one", "ls .git/majordomus/mcp | grep -v watchers").lines().count(), 2);
 }
 
 #[test]

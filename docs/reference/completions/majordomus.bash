@@ -229,6 +229,9 @@ _majordomus() {
             majordomus__subcmd__help__subcmd__hook,maintain)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__maintain"
                 ;;
+            majordomus__subcmd__help__subcmd__hook,mcp-watcher)
+                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__mcp__subcmd__watcher"
+                ;;
             majordomus__subcmd__help__subcmd__hook,pre-commit)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__pre__subcmd__commit"
                 ;;
@@ -246,9 +249,6 @@ _majordomus() {
                 ;;
             majordomus__subcmd__help__subcmd__hook,settle)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__settle"
-                ;;
-            majordomus__subcmd__help__subcmd__hook,vigil)
-                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__vigil"
                 ;;
             majordomus__subcmd__help__subcmd__tasks,check)
                 cmd="majordomus__subcmd__help__subcmd__tasks__subcmd__check"
@@ -277,6 +277,9 @@ _majordomus() {
             majordomus__subcmd__hook,maintain)
                 cmd="majordomus__subcmd__hook__subcmd__maintain"
                 ;;
+            majordomus__subcmd__hook,mcp-watcher)
+                cmd="majordomus__subcmd__hook__subcmd__mcp__subcmd__watcher"
+                ;;
             majordomus__subcmd__hook,pre-commit)
                 cmd="majordomus__subcmd__hook__subcmd__pre__subcmd__commit"
                 ;;
@@ -294,9 +297,6 @@ _majordomus() {
                 ;;
             majordomus__subcmd__hook,settle)
                 cmd="majordomus__subcmd__hook__subcmd__settle"
-                ;;
-            majordomus__subcmd__hook,vigil)
-                cmd="majordomus__subcmd__hook__subcmd__vigil"
                 ;;
             majordomus__subcmd__hook__subcmd__help,agent)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__agent"
@@ -316,6 +316,9 @@ _majordomus() {
             majordomus__subcmd__hook__subcmd__help,maintain)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__maintain"
                 ;;
+            majordomus__subcmd__hook__subcmd__help,mcp-watcher)
+                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__mcp__subcmd__watcher"
+                ;;
             majordomus__subcmd__hook__subcmd__help,pre-commit)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__pre__subcmd__commit"
                 ;;
@@ -333,9 +336,6 @@ _majordomus() {
                 ;;
             majordomus__subcmd__hook__subcmd__help,settle)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__settle"
-                ;;
-            majordomus__subcmd__hook__subcmd__help,vigil)
-                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__vigil"
                 ;;
             majordomus__subcmd__tasks,check)
                 cmd="majordomus__subcmd__tasks__subcmd__check"
@@ -1050,7 +1050,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__hook)
-            opts="pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil"
+            opts="pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1120,6 +1120,20 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__hook__subcmd__maintain)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__help__subcmd__hook__subcmd__mcp__subcmd__watcher)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1204,20 +1218,6 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__hook__subcmd__settle)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__help__subcmd__hook__subcmd__vigil)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1484,7 +1484,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook)
-            opts="-C -h --json --offline --color --help pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help"
+            opts="-C -h --json --offline --color --help pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1572,7 +1572,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__help)
-            opts="pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help"
+            opts="pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1656,6 +1656,20 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__help__subcmd__maintain)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__hook__subcmd__help__subcmd__mcp__subcmd__watcher)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1753,20 +1767,6 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        majordomus__subcmd__hook__subcmd__help__subcmd__vigil)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
         majordomus__subcmd__hook__subcmd__look)
             opts="-C -h --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1790,6 +1790,28 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__maintain)
+            opts="-C -h --json --offline --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__hook__subcmd__mcp__subcmd__watcher)
             opts="-C -h --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1922,28 +1944,6 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__settle)
-            opts="-C -h --json --offline --color --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                -C)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__hook__subcmd__vigil)
             opts="-C -h --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

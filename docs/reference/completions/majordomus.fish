@@ -390,26 +390,26 @@ never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand man" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand man" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand man" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -s C -d 'Run as if started in DIR' -r -F
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -s C -d 'Run as if started in DIR' -r -F
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "pre-commit" -d 'Judge what is being committed'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "settle" -d 'Wait until this clone\'s background work is done'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "refresh"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "maintain"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "publish"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "delay"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "look"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "branches"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "pushed"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "vigil"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed vigil help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -l offline -d 'Do not use the network; what needs it is unverified'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -s h -l help -d 'Print help'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "pre-commit" -d 'Judge what is being committed'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "settle" -d 'Wait until this clone\'s background work is done'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "refresh"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "maintain"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "publish"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "delay"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "look"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "branches"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "pushed"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "mcp-watcher"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pre-commit" -s C -d 'Run as if started in DIR' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pre-commit" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -487,13 +487,13 @@ never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pushed" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pushed" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pushed" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from vigil" -s C -d 'Run as if started in DIR' -r -F
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from vigil" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from mcp-watcher" -s C -d 'Run as if started in DIR' -r -F
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from mcp-watcher" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from vigil" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from vigil" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from vigil" -s h -l help -d 'Print help'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from mcp-watcher" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from mcp-watcher" -l offline -d 'Do not use the network; what needs it is unverified'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from mcp-watcher" -s h -l help -d 'Print help'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "pre-commit" -d 'Judge what is being committed'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
@@ -505,7 +505,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_s
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "look"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "branches"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "pushed"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "vigil"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "mcp-watcher"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "init" -d 'Write a short policy.toml if there is none, install the hooks, and say what the board will publish'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "install" -d 'Install the pre-commit and pre-push hooks, beside any that are there'
@@ -554,4 +554,4 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_s
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "look"
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "branches"
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "pushed"
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "vigil"
+complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "mcp-watcher"
