@@ -10,7 +10,7 @@ use super::{GitCommand, Repo};
 use crate::domain::path::RepoPath;
 use crate::domain::work::History;
 use crate::domain::{BranchName, CommitId, ObjectId, digest};
-use crate::host::process::Output;
+use crate::host::process::{Exit, Output};
 use crate::host::{Result, env, file_error, files, platform};
 
 /// How much of a branch is fetched into a shallow clone.
@@ -194,20 +194,36 @@ impl<'a> Mirror<'a> {
             .output();
     }
 
-    /// Whether the user's `gc` has taken something that it borrowed. It then begins again, empty.
+    /// Begins again, empty, if the user's `gc` has pruned an object that the mirror borrowed. Returns whether it did.
     pub fn discard_if_broken(repo: &'a Repo) -> bool {
         let mirror = Self { repo, path: repo.state.path("mirror") };
-        let check = [
-            "rev-list",
-            "--quiet",
-            "--objects",
-            "--missing=allow-promisor",
-            "--all",
-            "--not",
-            "--alternate-refs",
-            "--",
-        ];
-        mirror.path.exists() && mirror.git(check).bytes().is_err() && mirror.rebuild().is_ok()
+        mirror.path.exists() && matches!(mirror.is_broken("--all"), Ok(true)) && mirror.rebuild().is_ok()
+    }
+
+    /// As `discard_if_broken`, but cheap enough for every round of the refresher. It checks every branch only when
+    /// the user's packs have changed, as they do at each `gc`, and otherwise only the branch `trunk` of `remote`.
+    pub fn mend(&self, remote: &str, trunk: &str) -> Result<()> {
+        let packs = self.repo.common_dir.join("objects/pack").metadata().ok();
+        let stamp = format!("{:?}", packs.map(|packs| platform::stamp(&packs)));
+        let checked = self.path.join("checked-packs");
+        if fs::read_to_string(&checked).ok().as_ref() != Some(&stamp) {
+            if self.is_broken("--all")? {
+                self.rebuild()?;
+            }
+            return self.repo.state.write_bytes(checked, stamp.as_bytes());
+        }
+        let tracked = self.repo.loose_ref(&format!("refs/remotes/{remote}/{trunk}"));
+        match self.kept(&format!("refs/heads/{trunk}")) {
+            Some(tip) if tracked.as_ref() != Some(&tip) && self.is_broken(&tip)? => self.rebuild(),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether an object of `revisions` is missing. What the user's own refs reach is taken to be there.
+    fn is_broken(&self, revisions: &str) -> Result<bool> {
+        let walk = self.repo.connectivity_check(self.git([""; 0]))?;
+        let output = walk.args([revisions, "--not", "--alternate-refs", "--"]).output()?;
+        Ok(matches!(output.exit, Exit::Code(code) if code != 0))
     }
 
     /// The pull requests' heads that contain `commit`.

@@ -168,6 +168,7 @@ impl Round<'_> {
         let local = |reason: String| RefreshError { reason, timed_out: false };
         let mut trunk = listing.trunk(self.remote, remotes.named_branch.as_deref()).map_err(local)?;
         let mirror = Mirror::open(repo).map_err(|fault| local(fault.to_string()))?;
+        mirror.mend(self.remote, &trunk.branch).map_err(|fault| local(fault.to_string()))?;
         let fetch = |refs: &[String]| self.answer(mirror.fetch(self.remote, refs, false, self.time_left()));
         let asked =
             listing.refs.heads.iter().filter(|(name, _)| wanted.contains(name) && **name != trunk.branch);
