@@ -14,6 +14,7 @@ use crate::domain::work::History;
 use crate::host::remote::AskOutcome;
 use crate::verbs::agents::diagnosis::{self, AgentHealth};
 use crate::verbs::hook::proof::{self, WorktreeHooks};
+use crate::verbs::shared::damage;
 use crate::verbs::shared::facts;
 use crate::verbs::shared::judge::retry;
 use crate::verbs::shared::position;
@@ -62,6 +63,12 @@ impl Verb for Doctor {
                 Finding::new(&policy_invalid::RULE, "there is no policy.toml, so the hooks pass in silence")
                     .repair(Action::Init),
             );
+        }
+        match damage::find(workspace) {
+            Ok(damage) => findings.extend(damage),
+            Err(fault) => {
+                workspace.notes.push(Note::NotChecked(format!("whether objects are missing: {fault}")))
+            }
         }
         call.progress.status("trying the hooks");
         let diagnosis = proof::diagnose(call)?;

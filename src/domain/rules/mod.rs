@@ -18,6 +18,7 @@ pub mod identifier_unannounced;
 pub mod idle;
 pub mod missing_blocking_reason;
 pub mod not_announced;
+pub mod objects_missing;
 pub mod policy_invalid;
 pub mod remote_unusable;
 pub mod state_unwritable;
@@ -66,6 +67,7 @@ pub static CATALOGUE: &[&Rule] = &[
     // Set-up.
     &hook_broken::RULE,
     &state_unwritable::RULE,
+    &objects_missing::RULE,
     &handbook_stale::RULE,
     &agent_broken::RULE,
 ];

@@ -57,6 +57,25 @@ impl Repo {
         Ok(walk.args([commit, "--not", "--all", "--"]).output()?.succeeded())
     }
 
+    /// As `owns`, but it trusts no ref, and so walks back to the first commit.
+    pub fn has_whole_history(&self, commit: &str) -> Result<bool> {
+        let walk = self.connectivity_check(self.without_mirror().git([""; 0]))?;
+        Ok(walk.args([commit, "--"]).output()?.succeeded())
+    }
+
+    /// How many objects `git fsck` finds missing from the user's repository.
+    pub fn count_missing_objects(&self, timeout: Duration) -> Result<usize> {
+        // With these two on, fsck would also verify those caches, which is slow and beside the point.
+        let caches = ["-c", "core.commitGraph=false", "-c", "core.multiPackIndex=false"];
+        let fsck = ["fsck", "--connectivity-only", "--no-dangling", "--no-progress"];
+        let output = self.without_mirror().git(caches).args(fsck).isolated(timeout).output()?;
+        let said = String::from_utf8_lossy(&output.stdout);
+        match said.lines().filter(|line| line.starts_with("missing ")).count() {
+            0 if !output.succeeded() => Err(Error::Git { command: "fsck".to_owned(), cause: cause(&output) }),
+            missing => Ok(missing),
+        }
+    }
+
     /// A `rev-list` that fails if an object is missing. Add the revisions to walk. A partial clone is expected to
     /// lack files and folders, so there it checks only the commits.
     pub(super) fn connectivity_check(&self, git: GitCommand) -> Result<GitCommand> {

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod collisions;
+pub mod damage;
 pub mod facts;
 pub mod judge;
 pub mod news;

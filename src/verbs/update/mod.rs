@@ -5,7 +5,7 @@ mod apply;
 mod combine;
 mod incoming;
 
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 use apply::{Applied, apply};
 use incoming::{Incoming, remote_prefix};
 use schemars::JsonSchema;
@@ -15,7 +15,8 @@ use crate::domain::CommitId;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
-use crate::domain::work::History;
+use crate::domain::work::{History, Unanswered};
+use crate::host;
 use crate::host::git::checkout::{self, Settled};
 use crate::host::git::distance::Distance;
 use crate::host::marks::Marks;
@@ -23,7 +24,7 @@ use crate::host::remote::AskOutcome;
 use crate::verbs::shared::collisions::look;
 use crate::verbs::shared::session::{close, lease, write};
 use crate::verbs::shared::workspace::Workspace;
-use crate::verbs::shared::{news, position};
+use crate::verbs::shared::{damage, news, position};
 use crate::verbs::{Call, Failure, Report, Verb};
 
 /// Bring the trunk into the checkout, keeping staged and unstaged work as it is
@@ -104,7 +105,8 @@ impl Update {
             let unreached = if has_succeeded { None } else { workspace.trunk_tip() };
             Marks::conflicted(workspace.repo).set(unreached.into_iter().map(CommitId::to_string).collect());
         }
-        let (updated, refusal) = outcome?;
+        let (updated, refusal) =
+            outcome.map_err(|fault| explain(workspace, fault, Action::Update { from: from.clone() }))?;
 
         let stale = workspace.repo.stale_submodules()?;
         if !stale.is_empty() {
@@ -164,7 +166,7 @@ fn bring_in(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<(Up
     }
 
     workspace.call.progress.status(&format!("bringing in {}", incoming.label));
-    match apply(workspace, &incoming, again.clone()).map_err(|fault| explain(workspace, &fault, again))? {
+    match apply(workspace, &incoming, again)? {
         Applied::Refused(finding) => Ok((Updated { method: Method::Conflict, ..unchanged }, Some(*finding))),
         Applied::Moved { method, head } => {
             if let Some(dropped) = incoming.dropped {
@@ -197,13 +199,19 @@ fn count_incoming(workspace: &Workspace, incoming: &Incoming, again: &Action) ->
     }
 }
 
-/// Words a fault that stopped the move. git's own merge would meet the same fault, with no way back.
-fn explain(workspace: &Workspace, fault: &anyhow::Error, again: Action) -> anyhow::Error {
-    if checkout::is_unsettled(workspace.repo) {
-        Failure::mended_by(again, format!("{fault:#}"))
-    } else {
-        Failure::mended_by(again, format!("{fault:#}; your work can be committed meanwhile"))
+/// Words a fault of git or of the file system. `again` is the repair only where running it again can help.
+fn explain(workspace: &Workspace, fault: anyhow::Error, again: Action) -> anyhow::Error {
+    if !(fault.is::<host::Error>() || fault.is::<Unanswered>()) {
+        return fault;
     }
+    if workspace.call.cancel.is_cancelled() || checkout::is_unsettled(workspace.repo) {
+        return Failure::mended_by(again, format!("{fault:#}"));
+    }
+    if let Ok(Some(Finding { message, repair: Some(mut repair), .. })) = damage::find(workspace) {
+        repair.actions.push(again);
+        return Failure::mended_by(repair, format!("{fault:#}; {message}"));
+    }
+    anyhow!("{fault:#}; your work can be committed until that is mended")
 }
 
 /// Brings the session, its lease and the collisions up to date with the checkout.
