@@ -8,7 +8,7 @@ use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
 use crate::domain::rules::update_conflict;
-use crate::host::git::checkout::{Layers, Move, tree_or_empty};
+use crate::host::git::checkout::{Hidden, Layers, Move, tree_or_empty};
 use crate::verbs::shared::workspace::Workspace;
 
 pub enum Applied {
@@ -24,17 +24,29 @@ pub enum Applied {
 pub fn apply(workspace: &Workspace, incoming: &Incoming, again: Action) -> anyhow::Result<Applied> {
     let repo = &workspace.repo.without_mirror();
     let (method, combined) = combine(workspace, repo, incoming)?;
-    let refuse = |finding| Ok(Applied::Refused(Box::new(finding)));
+    let old_tree = tree_or_empty(repo, workspace.head.commit.as_ref())?;
+    let target = combined.as_ref().unwrap_or(&incoming.commit);
+    let moving = Move::prepare(repo, &workspace.call.cancel, &old_tree, target)?;
+
+    let refuse =
+        |finding| Ok(Applied::Refused(Box::new(update_conflict::adding_first(finding, &moving.intended))));
+    let hidden_edits = moving.hidden_edits()?;
+    let hidden_conflict = || {
+        let Hidden { skip_worktree, assume_unchanged } = &hidden_edits;
+        refuse(update_conflict::hidden(&incoming.label, skip_worktree, assume_unchanged, again.clone()))
+    };
     let conflict = |files: &[RepoPath], with: &str| {
+        // git's own merge would not get as far as the conflict while a hidden edit is in its way.
+        if !hidden_edits.is_empty() {
+            return hidden_conflict();
+        }
         refuse(update_conflict::finding(&incoming.label, files, with, by_hand(method, incoming)))
     };
+
     let new = match combined {
         Ok(new) => new,
         Err(files) => return conflict(&files, "your commits"),
     };
-
-    let moving = Move::prepare(repo, &workspace.call.cancel)?;
-    let old_tree = tree_or_empty(repo, workspace.head.commit.as_ref())?;
     let staged = match repo.transplant(&old_tree, &moving.from.staged, &repo.obtain_tree(&new)?)? {
         Ok(staged) => staged,
         Err(files) => return conflict(&files, "your staged work"),
@@ -43,6 +55,9 @@ pub fn apply(workspace: &Workspace, incoming: &Incoming, again: Action) -> anyho
         Ok(working) => Layers { staged, working },
         Err(files) => return conflict(&files, "your unstaged work"),
     };
+    if moving.exposes_hidden_edits(&to)? {
+        return hidden_conflict();
+    }
     let in_the_way = moving.obstacles(&to)?;
     if !in_the_way.is_empty() {
         return refuse(update_conflict::untracked(&incoming.label, &in_the_way, again));

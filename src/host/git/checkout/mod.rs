@@ -5,15 +5,17 @@
 //! and written down in a journal. Then the files change, then the index, and last HEAD. In that order, no kill leaves
 //! an index whose commit would revert what came in.
 
+mod hidden;
 mod index;
 mod journal;
 mod originals;
 mod recovery;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::time::Duration;
 
+pub use hidden::Hidden;
 use journal::Journal;
 pub use journal::is_unsettled;
 use originals::Originals;
@@ -23,11 +25,14 @@ use serde::{Deserialize, Serialize};
 use super::{GitCommand, Head, Repo};
 use crate::domain::change::Kind;
 use crate::domain::diff::parse;
-use crate::domain::path::{PathSet, RepoPath};
+use crate::domain::path::RepoPath;
 use crate::domain::time::{HOUR, MINUTE};
+use crate::domain::work::History;
 use crate::domain::{CommitId, ObjectId};
 use crate::host::cancel::Cancel;
 use crate::host::{Error, Result, file_error, files, identity, platform};
+
+const PATHS_PER_COMMAND: usize = 200;
 
 /// The trees of the index and of the work tree's tracked files.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,16 +52,18 @@ pub struct Move<'a> {
     repo: &'a Repo,
     cancel: &'a Cancel,
     /// Added with `--intent-to-add`.
-    intended: Vec<RepoPath>,
+    pub intended: Vec<RepoPath>,
+    /// The hidden files that the move changes. In the draft they are unmarked until the move is made.
+    hidden: Hidden,
     pub from: Layers,
 }
 
 impl<'a> Move<'a> {
-    /// Call within `exclusively`.
-    pub fn prepare(repo: &'a Repo, cancel: &'a Cancel) -> Result<Self> {
+    /// Reads the uncommitted work, for a move from `old_tree` to the commit `target`. Call within `exclusively`.
+    pub fn prepare(repo: &'a Repo, cancel: &'a Cancel, old_tree: &str, target: &str) -> Result<Self> {
         let (index, draft) = (repo.git_dir.join("index"), index::draft(repo));
         let from = Layers { staged: ObjectId::new(), working: ObjectId::new() };
-        let mut this = Self { repo, cancel, intended: Vec::new(), from };
+        let mut this = Self { repo, cancel, intended: Vec::new(), hidden: Hidden::default(), from };
         files::create_folder(&journal::folder(repo)).map_err(file_error("write in", &repo.git_dir))?;
         if index.exists() {
             originals::copy(&index, &draft).map_err(file_error("copy", &index))?;
@@ -66,7 +73,14 @@ impl<'a> Move<'a> {
         this.intended =
             unstaged.into_iter().filter(|file| file.kind == Kind::Added).map(|file| file.path).collect();
         this.from.staged = this.git(["write-tree"]).text()?;
-        this.git(["add", "--update"]).bytes()?;
+        // A sparse checkout hides files too, but those are not there.
+        let hidden = Hidden::read(|| this.git([]))?.only(|path| repo.file(path).symlink_metadata().is_ok());
+        if !hidden.is_empty() {
+            let changed = this.changed_between(old_tree, target)?;
+            this.hidden = hidden.only(|path| changed.contains(path));
+            this.hidden.unmark(|| this.git([]))?;
+        }
+        this.git(["add", "--update", "--sparse"]).bytes()?;
         this.from.working = this.git(["write-tree"]).text()?;
         Ok(this)
     }
@@ -83,13 +97,43 @@ impl<'a> Move<'a> {
         Ok(parse(&diff.bytes()?, false).into_iter().map(|file| file.path).collect())
     }
 
-    /// Untracked files that stand where `to` has files of its own.
+    fn changed_between(&self, one: &str, other: &str) -> Result<HashSet<RepoPath>> {
+        Ok(paths_in(&self.git(["diff-tree", "-r", "-z", "--name-only", one, other]).bytes()?).collect())
+    }
+
+    /// The hidden files that the move changes and the user has edited.
+    pub fn hidden_edits(&self) -> Result<Hidden> {
+        if self.hidden.is_empty() {
+            return Ok(Hidden::default());
+        }
+        let edited = self.changed_between(&self.from.staged, &self.from.working)?;
+        Ok(self.hidden.clone().only(|path| edited.contains(path)))
+    }
+
+    /// Whether `to` has a hidden edit under another name, where it would no longer be hidden.
+    pub fn exposes_hidden_edits(&self, to: &Layers) -> Result<bool> {
+        let edited: Vec<RepoPath> = self.hidden_edits()?.paths().cloned().collect();
+        Ok(!edited.is_empty() && self.repo.entry_ids(&to.working, &edited)?.contains(&None))
+    }
+
+    /// Untracked files that stand where `to` has files of its own. Ignored files count too, though git would
+    /// overwrite those.
     pub fn obstacles(&self, to: &Layers) -> Result<Vec<RepoPath>> {
-        let arriving = self.differing(to, "--diff-filter=A")?;
-        let files = PathSet::new(&arriving);
-        let places: HashSet<&str> = arriving.iter().flat_map(RepoPath::ancestors).collect();
-        let mut untracked = self.repo.untracked()?;
-        untracked.retain(|path| files.covers(path) || places.contains(path.as_str()));
+        let mut occupied = BTreeSet::new();
+        for path in self.differing(to, "--diff-filter=A")? {
+            for place in std::iter::successors(Some(path.clone()), RepoPath::parent) {
+                let found = self.repo.file(&place).symlink_metadata();
+                if found.is_ok_and(|found| place == path || !found.is_dir()) {
+                    occupied.insert(platform::os_string(place.to_bytes()));
+                }
+            }
+        }
+        let mut untracked = Vec::new();
+        for places in Vec::from_iter(occupied).chunks(PATHS_PER_COMMAND) {
+            let listing = self.git(["ls-files", "--others", "-z", "--"]).args(places).bytes()?;
+            // A name that ends in a slash is another repository, which git never overwrites.
+            untracked.extend(paths_in(&listing).filter(|path| !path.as_str().ends_with('/')));
+        }
         Ok(untracked)
     }
 
@@ -141,7 +185,7 @@ impl<'a> Move<'a> {
             ];
             self.git(add).stdin(intended).bytes()?;
         }
-        Ok(())
+        self.hidden.mark(|| self.git([]))
     }
 }
 

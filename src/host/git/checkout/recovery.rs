@@ -17,7 +17,7 @@ use std::fs;
 use std::path::Path;
 
 use super::journal::{self, Journal, is_unsettled};
-use super::{Layers, git, index, nul_separated, paths_in, tree_or_empty};
+use super::{Hidden, Layers, git, index, nul_separated, paths_in, tree_or_empty};
 use crate::domain::path::RepoPath;
 use crate::domain::text;
 use crate::domain::work::History;
@@ -226,5 +226,8 @@ fn reset(repo: &Repo, tree: &str, paths: &[&RepoPath]) -> Result<()> {
         return Ok(());
     }
     let options = ["--quiet", "--no-refresh", "--pathspec-from-file=-", "--pathspec-file-nul"];
-    git(repo, ["reset"]).args(options).arg(tree).stdin(nul_separated(paths.iter().copied())).bytes().map(drop)
+    let chosen: HashSet<&RepoPath> = paths.iter().copied().collect();
+    let hidden = Hidden::read(|| git(repo, []))?.only(|path| chosen.contains(path));
+    git(repo, ["reset"]).args(options).arg(tree).stdin(nul_separated(chosen)).bytes()?;
+    hidden.mark(|| git(repo, []))
 }
