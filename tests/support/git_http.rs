@@ -24,6 +24,10 @@ pub struct Conditions {
     pub is_read_only: AtomicBool,
     /// Requests without exactly one `X-Team: secret` header are answered with 401.
     pub needs_header: AtomicBool,
+    /// Requests without the user `tester` and the password `secret` are answered with 401.
+    pub needs_password: AtomicBool,
+    /// Pushing is answered with 401, whatever the password.
+    pub refuses_password_for_pushes: AtomicBool,
     pub requests: AtomicUsize,
     pub pushes: AtomicUsize,
 }
@@ -94,7 +98,10 @@ fn answer(
         );
         stream.write_all(&[head.as_bytes(), body].concat())
     };
-    if conditions.needs_header.load(SeqCst) && values("x-team").ne(["secret"]) {
+    let is_unauthorised = conditions.needs_header.load(SeqCst) && values("x-team").ne(["secret"])
+        || conditions.needs_password.load(SeqCst) && header("authorization") != "Basic dGVzdGVyOnNlY3JldA=="
+        || conditions.refuses_password_for_pushes.load(SeqCst) && target.ends_with("git-receive-pack");
+    if is_unauthorised {
         return reply("401 Unauthorized", "WWW-Authenticate: Basic realm=\"git\"\r\n", b"");
     }
     if target.ends_with("git-receive-pack")

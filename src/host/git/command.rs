@@ -100,15 +100,6 @@ impl GitCommand {
         self
     }
 
-    /// For work on the user's behalf that may need objects which a partial clone lacks.
-    pub fn may_fetch(self) -> Self {
-        let call = self.env_remove("GIT_NO_LAZY_FETCH").env("GIT_TERMINAL_PROMPT", "0");
-        match crate::host::env::raw("GIT_ALLOW_PROTOCOL") {
-            Some(allowed) => call.env("GIT_ALLOW_PROTOCOL", allowed),
-            None => call.env_remove("GIT_ALLOW_PROTOCOL"),
-        }
-    }
-
     pub fn start(self) -> Result<Pending> {
         let name = self.name;
         match self.spec.start() {

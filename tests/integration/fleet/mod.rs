@@ -1,6 +1,7 @@
 //! Real processes against one origin, by path and over smart HTTP.
 
 mod caches;
+mod credentials;
 #[cfg(target_os = "linux")]
 mod distance;
 mod faults;
