@@ -58,9 +58,9 @@ impl Repo {
     }
 
     /// As `owns`, but it trusts no ref, and so walks back to the first commit.
-    pub fn has_whole_history(&self, commit: &str) -> Result<bool> {
+    pub fn has_whole_history(&self, commit: &CommitId) -> Result<bool> {
         let walk = self.connectivity_check(self.without_mirror().git([""; 0]))?;
-        Ok(walk.args([commit, "--"]).output()?.succeeded())
+        Ok(walk.args([commit.as_str(), "--"]).output()?.succeeded())
     }
 
     /// How many objects `git fsck` finds missing from the user's repository.
