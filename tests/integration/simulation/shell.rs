@@ -63,9 +63,9 @@ impl Simulation {
             self.require(worker.name, &fault.begin(worker.trunk_remote()));
         }
         let outcome = self.run_git(script);
-        if script.contains("git push") {
+        if let Some(remote) = worker.destination_of(script) {
             let head = self.history.head(worker.name);
-            self.share(worker.pushes_to(), head);
+            self.share(remote, head);
         }
         if worker.has_majordomus() {
             self.settle(worker.name);

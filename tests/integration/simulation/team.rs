@@ -47,6 +47,12 @@ impl Worker {
     pub fn pushes_to(&self) -> &'static str {
         if self.kind == Kind::Fork { FORK } else { ORIGIN }
     }
+
+    /// Returns the repository that `script` pushes to, if it pushes.
+    pub fn destination_of(&self, script: &str) -> Option<&'static str> {
+        let (_, arguments) = script.split_once("git push")?;
+        Some(if arguments.contains(" upstream ") { ORIGIN } else { self.pushes_to() })
+    }
 }
 
 pub struct Team {
