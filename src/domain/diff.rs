@@ -62,6 +62,11 @@ pub struct Blobs {
 }
 
 impl Blobs {
+    /// The change of an ordinary file from one blob to another.
+    pub fn between(path: &RepoPath, old: Option<ObjectId>, new: Option<ObjectId>) -> Self {
+        Self { path: path.clone(), renamed_to: None, old, new, modes: Default::default() }
+    }
+
     /// Neither side is a link or a submodule.
     pub fn is_file(&self) -> bool {
         self.modes.iter().all(|mode| !mode.starts_with("12") && !mode.starts_with("16"))

@@ -27,7 +27,7 @@ pub struct Parser {
 pub const PARSERS: [Parser; 14] = [
     Parser {
         name: "footprints",
-        example: br#"{"version":1,"work":[{"branch":"b","tip":"1111111111111111111111111111111111111111","lineage":{"base":"2222222222222222222222222222222222222222","commits":[7]},"files":[{"path":"a","renamed_to":"b","base":"3333333333333333333333333333333333333333","change":{"lines":[[1,2,1,0,9],[4294967295,4294967295,4294967295,3,1]]},"hash":1},{"path":"a","base":"3333333333333333333333333333333333333333","change":{"lines":[[0,9,0,1,2]]},"hash":2}]}]}"#,
+        example: br#"{"version":2,"work":[{"id":"a1","user":"u","email":"e","branch":"b","base":"2222222222222222222222222222222222222222","commits":[7],"at":"2026-01-01T00:00:00Z","adds_in":["."],"files":[{"path":"a","renamed":true,"base":"3333333333333333333333333333333333333333","change":{"lines":[[1,2,0],[4294967295,4294967295,3]]}},{"path":"a","base":"3333333333333333333333333333333333333333","change":{"lines":[[0,9,1]]}}]}]}"#,
         run: footprints,
     },
     Parser {
@@ -107,20 +107,24 @@ fn task_files(bytes: &[u8], files: &[(&str, tasks::Role)]) {
 }
 
 fn footprints(bytes: &[u8]) {
-    use super::collisions::published;
+    use super::collisions::{placing, published, ranges};
     diff::blobs(bytes);
-    let Ok(pieces) = published::decode(bytes) else { return };
-    let files: Vec<_> = pieces.iter().flat_map(|piece| &piece.files).take(20).collect();
+    super::work::merging::Merge::parse_all(bytes);
+    let Ok(pieces) = published::decode(bytes, |_| "id".into()) else { return };
+    let files = pieces.iter().filter_map(|piece| piece.ranges()).flat_map(|ranges| &ranges.files);
+    let files: Vec<_> = files.take(20).collect();
     for (ours, theirs) in files.iter().flat_map(|ours| files.iter().map(move |theirs| (ours, theirs))) {
-        assert_eq!(ours.clashes(theirs, false).is_empty(), theirs.clashes(ours, false).is_empty());
-        ours.moved_through(theirs, None);
+        assert_eq!(
+            ranges::clashes(ours, theirs, false).is_empty(),
+            ranges::clashes(theirs, ours, false).is_empty()
+        );
+        ranges::clashes(&placing::move_through(ours, theirs, None), theirs, false);
     }
     assert!(
         pieces
             .iter()
             .all(|piece| !piece.with().contains(text::is_unsafe) && !piece.name().contains(text::is_unsafe))
     );
-    assert!(published::encode(pieces).is_none_or(|again| published::decode(&again).is_ok()));
 }
 
 fn board(bytes: &[u8]) {

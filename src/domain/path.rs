@@ -81,6 +81,11 @@ impl RepoPath {
         self.0.rsplit_once('/').map(|(folder, _)| Self(folder.to_owned()))
     }
 
+    /// The folders above this path, nearest first, without the top.
+    pub fn folders(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(self.parent(), Self::parent)
+    }
+
     /// This path and each folder above it, up to the top.
     pub fn ancestors(&self) -> impl Iterator<Item = &str> {
         let folders = self.0.rmatch_indices('/').map(|(at, _)| &self.0[..at]);

@@ -1,17 +1,23 @@
-//! What looks for collisions leave for hooks to read, and how a hook asks for another look.
+//! What looks for collisions leave for hooks and later looks to read, and how a hook asks for another look.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::cache::Cache;
 use super::git::Repo;
 use super::state::{Lock, Stored};
 use super::{Result, background};
 use crate::domain::board::Worker;
-use crate::domain::collisions::footprint::FilePrint;
+use crate::domain::collisions::candidates::Mark;
 use crate::domain::collisions::found::{Findings, Seen};
-use crate::domain::collisions::piece::Piece;
+use crate::domain::collisions::glance::{MarkOwner, StoredMarks};
+use crate::domain::collisions::repository::Memory;
+use crate::domain::collisions::standing::Standing;
+use crate::domain::collisions::verdict::Verdict;
 use crate::domain::path::RepoPath;
 
 pub const FINDINGS: &str = "collisions/found.json";
@@ -22,7 +28,7 @@ pub const LOOKING: &str = "collisions/looking.lock";
 pub const PACING: &str = "collisions/pacing.lock";
 const INPUTS: &str = "collisions/inputs";
 const WISHES: &str = "collisions/wishes";
-/// Footprints are kept by path in so many files, so that a commit reads only those of its own paths.
+/// Marks are kept by path in so many files, so that a commit reads only those of its own paths.
 const SHARDS: u32 = 64;
 
 impl Stored for Findings {
@@ -33,12 +39,42 @@ impl Stored for Seen {
     const VERSION: u32 = 1;
 }
 
-/// Pieces with only this shard's files.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
-struct Shard(BTreeMap<String, Piece>);
+impl Stored for StoredMarks {
+    const VERSION: u32 = 2;
+}
 
-impl Stored for Shard {
-    const VERSION: u32 = 1;
+/// The standings and verdicts of earlier looks.
+pub struct Caches<'a> {
+    standings: RefCell<Cache<'a, Standing>>,
+    verdicts: RefCell<Cache<'a, Verdict>>,
+}
+
+impl<'a> Caches<'a> {
+    pub fn open(repo: &'a Repo) -> Self {
+        Self {
+            standings: RefCell::new(Cache::open(&repo.state, "standings", 256 << 10)),
+            // Only `collisions --all` uses the verdicts between other people's work, and they should outlast other looks.
+            verdicts: RefCell::new(Cache::open(&repo.state, "verdicts", 2 << 20)),
+        }
+    }
+}
+
+impl Memory for Caches<'_> {
+    fn standing(&self, key: &str) -> Option<Arc<Standing>> {
+        self.standings.borrow_mut().get(key)
+    }
+
+    fn keep_standing(&self, key: &str, standing: Standing) -> Arc<Standing> {
+        self.standings.borrow_mut().put(key, standing)
+    }
+
+    fn verdict(&self, key: &str) -> Option<Arc<Verdict>> {
+        self.verdicts.borrow_mut().get(key)
+    }
+
+    fn keep_verdict(&self, key: &str, verdict: Verdict) -> Arc<Verdict> {
+        self.verdicts.borrow_mut().put(key, verdict)
+    }
 }
 
 fn shard_of(path: &RepoPath) -> u32 {
@@ -49,48 +85,37 @@ fn shard_file(shard: u32) -> String {
     format!("collisions/footprints-{shard}.json")
 }
 
-pub fn store(repo: &Repo, pieces: &[Piece]) -> Result<()> {
-    let mut shards: Vec<Shard> = (0..SHARDS).map(|_| Shard::default()).collect();
-    for piece in pieces {
-        let bare = Piece { files: Vec::new(), moved: Vec::new(), ..piece.clone() };
-        let id = format!("{} {} {} {}", piece.source, piece.key(), piece.with(), piece.tip);
-        let own = piece.files.iter().filter(|_| piece.lineage.parent.is_some());
-        for (file, is_moved) in
-            own.map(|file| (file, false)).chain(piece.moved.iter().map(|file| (file, true)))
-        {
-            for shard in file.paths().map(shard_of).collect::<BTreeSet<_>>() {
-                let part = shards[shard as usize].0.entry(id.clone()).or_insert_with(|| bare.clone());
-                if is_moved { &mut part.moved } else { &mut part.files }.push(file.clone());
-            }
-        }
+pub fn store_marks(repo: &Repo, marks: StoredMarks) -> Result<()> {
+    let mut shards: Vec<StoredMarks> = (0..SHARDS).map(|_| StoredMarks::new()).collect();
+    for (path, marks) in marks {
+        shards[shard_of(&path) as usize].insert(path, marks);
     }
     for (file, shard) in (0..SHARDS).map(shard_file).zip(shards) {
-        match shard {
-            none if none.0.is_empty() => repo.state.remove(&file),
-            same if repo.state.read::<Shard>(&file).as_ref() == Some(&same) => {}
-            shard => repo.state.write(&file, &shard)?,
+        if shard.is_empty() {
+            repo.state.remove(&file);
+        } else if repo.state.read::<StoredMarks>(&file).as_ref() != Some(&shard) {
+            repo.state.write(&file, &shard)?;
         }
     }
     Ok(())
 }
 
-/// The stored pieces that change any of `paths`, with only those files.
-pub fn touching(repo: &Repo, paths: &BTreeSet<&RepoPath>) -> Vec<Piece> {
-    let mut pieces: BTreeMap<String, Piece> = BTreeMap::new();
-    for shard in paths.iter().map(|path| shard_of(path)).collect::<BTreeSet<_>>() {
-        // A rename is in the shards of both its paths.
-        let is_wanted = |file: &FilePrint| {
-            file.paths().find(|path| paths.contains(path)).is_some_and(|path| shard_of(path) == shard)
-        };
-        for (id, mut part) in repo.state.read::<Shard>(shard_file(shard)).unwrap_or_default().0 {
-            let [files, moved] = [&mut part.files, &mut part.moved]
-                .map(|files| std::mem::take(files).into_iter().filter(is_wanted));
-            let piece = pieces.entry(id).or_insert(part);
-            piece.files.extend(files);
-            piece.moved.extend(moved);
+/// The stored marks at `paths` whose owner is `wanted`. `None` if some cannot be read.
+pub fn marks_at(
+    repo: &Repo,
+    paths: &BTreeSet<RepoPath>,
+    wanted: impl Fn(&MarkOwner) -> bool,
+) -> Option<BTreeMap<RepoPath, Vec<Mark>>> {
+    let mut found: BTreeMap<RepoPath, Vec<Mark>> = BTreeMap::new();
+    let files = paths.iter().map(shard_of).collect::<BTreeSet<_>>().into_iter().map(shard_file);
+    for file in files.filter(|file| repo.state.path(file).exists()) {
+        for (path, marks) in repo.state.read::<StoredMarks>(file)? {
+            for (_, mark) in marks.into_iter().filter(|(owner, _)| paths.contains(&path) && wanted(owner)) {
+                found.entry(path.clone()).or_default().push(mark);
+            }
         }
     }
-    pieces.into_values().filter(|piece| !piece.files.is_empty() || !piece.moved.is_empty()).collect()
+    Some(found)
 }
 
 pub fn findings(repo: &Repo) -> Findings {

@@ -76,7 +76,8 @@ impl Verb for Check {
             verdict.findings.extend(match self.staged {
                 true => {
                     let files = workspace.repo.staged(&workspace.head)?.read()?;
-                    collisions::change::tell(workspace, &collisions::change::of_commit(workspace, &files))
+                    let deadline = std::time::Instant::now() + workspace.policy.trunk.refresh_timeout;
+                    collisions::hooks::of_commit(workspace, &files, deadline)?
                 }
                 false => look::findings(workspace, &look, |_| true),
             });

@@ -11,7 +11,7 @@ use crate::domain::path::RepoPath;
 use crate::domain::policy::series;
 use crate::host::collisions;
 use crate::verbs::shared::arguments;
-use crate::verbs::shared::collisions::{change, look};
+use crate::verbs::shared::collisions::look;
 use crate::verbs::shared::position;
 use crate::verbs::shared::session::claim;
 use crate::verbs::shared::session::claim::Taken;
@@ -90,7 +90,7 @@ fn refused_by_collisions(workspace: &Workspace, wanted: &[Wanted]) -> Vec<RepoPa
     let found = collisions::findings(workspace.repo).collisions;
     let is_refused = |path: &&RepoPath| {
         let mut here = found.iter().filter(|found| found.work == key && found.collision.path == **path);
-        here.any(|found| change::judge(workspace, std::slice::from_ref(found)).iter().any(Finding::refuses))
+        here.any(|found| look::judge(workspace, std::slice::from_ref(found)).iter().any(Finding::refuses))
     };
     let free = wanted.iter().filter(|one| view.board.conflicts(&view.worker.id, one, &view.terms).is_empty());
     free.filter_map(Wanted::path).filter(is_refused).cloned().collect()

@@ -1,17 +1,19 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::BranchName;
 use crate::domain::board::view::WorkView;
-use crate::domain::collisions::collision::Collision;
-use crate::domain::collisions::piece::{Piece, Source};
+use crate::domain::collisions::collision::{Collision, Muted};
+use crate::domain::collisions::compare::Extent;
+use crate::domain::collisions::piece::Source;
+use crate::domain::collisions::standing::Assessed;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Repair;
 use crate::domain::rules::collision;
+use crate::domain::{BranchName, WorkId};
 use crate::host::git::mirror::Mirror;
 use crate::host::remote::AskOutcome;
-use crate::verbs::shared::collisions::Unverified;
 use crate::verbs::shared::collisions::look::{self, Scope};
+use crate::verbs::shared::collisions::{Skipped, Unverified};
 use crate::verbs::shared::session::close;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
@@ -31,20 +33,23 @@ pub struct ListCollisions {
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Collisions {
     pub collisions: Vec<Collision>,
+    /// Collisions that raise no finding.
+    pub muted: Vec<Muted>,
     /// What was not compared.
     pub unverified: Vec<Unverified>,
     /// With `--all`: the branches that collide with nothing and are in no stack, and so can land in any order.
     pub independent: Vec<BranchName>,
     /// How many pieces of unlanded work there are, besides this checkout's unless `--all` is given.
     pub compared: usize,
+    pub skipped: Skipped,
     #[serde(skip)]
     pub is_all: bool,
     /// Whether this checkout has anything to compare.
     #[serde(skip)]
     pub has_work: bool,
-    /// What to do about each other piece of work, by its name.
+    /// What to do about each other piece of work, by its id. The trunk has none.
     #[serde(skip)]
-    pub advice: Vec<(String, &'static str, Repair)>,
+    pub advice: Vec<(Option<WorkId>, &'static str, Repair)>,
     /// What `between_all` compared.
     #[serde(skip)]
     pub pieces: Vec<Compared>,
@@ -52,6 +57,7 @@ pub struct Collisions {
 
 #[derive(Debug)]
 pub struct Compared {
+    pub id: WorkId,
     pub name: String,
     pub session: Option<String>,
     pub user: String,
@@ -61,14 +67,16 @@ pub struct Compared {
 }
 
 impl Compared {
-    fn of(piece: &Piece) -> Self {
+    fn of(work: &Assessed) -> Self {
+        let piece = &work.piece;
         Self {
+            id: piece.id.clone(),
             name: piece.name().to_owned(),
             session: piece.session.clone(),
             user: piece.user.clone(),
             source: piece.source,
             is_dirty: piece.is_dirty,
-            paths: piece.files.iter().flat_map(|file| file.paths()).cloned().collect(),
+            paths: work.own_files().flat_map(|file| file.paths()).cloned().collect(),
         }
     }
 
@@ -82,8 +90,9 @@ impl Compared {
 impl Collisions {
     /// From the stored answers, without the network. It records nothing.
     pub fn between_all(workspace: &Workspace) -> Self {
-        let look = look::observe(workspace, &Scope { is_all: true, is_thorough: true, ..Scope::default() });
-        let pieces = look.record.iter().flat_map(|record| &record.pieces).map(Compared::of).collect();
+        let look =
+            look::observe(workspace, &Scope { extent: Extent::All, is_thorough: true, ..Scope::default() });
+        let pieces = look.comparison.distinct().map(Compared::of).collect();
         Self { pieces, ..Self::of(workspace, look, true) }
     }
 
@@ -94,17 +103,19 @@ impl Collisions {
             .answer
             .reason()
             .filter(|_| workspace.policy.board.enabled && workspace.remotes.board_remote().is_some());
-        let own: Vec<Collision> = look.own().map(|found| found.collision.clone()).collect();
-        let advice = own.chunk_by(|a, b| a.other() == b.other()).flat_map(|same| {
-            let placed =
-                |(purpose, action)| (same[0].other().to_owned(), purpose, workspace.call.repair(action));
-            collision::advice(&same[0], &workspace.view).into_iter().map(placed)
-        });
+        let mut advice = Vec::new();
+        for same in look.collisions.chunk_by(|a, b| a.pair_key() == b.pair_key()).filter(|_| !is_all) {
+            for (purpose, action) in collision::advice(&same[0], &workspace.view) {
+                advice.push((same[0].work.clone(), purpose, workspace.call.repair(action)));
+            }
+        }
         Self {
-            advice: advice.collect(),
-            compared: look.pieces - usize::from(look.has_work && !is_all),
+            advice,
+            compared: look.comparison.distinct().count() - usize::from(look.has_work && !is_all),
             has_work: look.has_work,
-            collisions: if is_all { look.all } else { own },
+            collisions: look.collisions,
+            muted: look.muted,
+            skipped: look.skipped,
             unverified: remote
                 .into_iter()
                 .chain(board.map(|reason| Unverified::new("unpushed work elsewhere", reason)))
@@ -123,7 +134,8 @@ impl Verb for ListCollisions {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Collisions>> {
         let workspace = &mut Workspace::remembered(call)?;
-        let scope = Scope { is_all: self.all, is_thorough: true, is_read_only: true, ..Scope::default() };
+        let extent = if self.all { Extent::All } else { Extent::Own };
+        let scope = Scope { extent, is_thorough: true, is_read_only: true, ..Scope::default() };
         let mut look = self.look(workspace, &scope)?;
         if look.has_failed && !call.offline && Mirror::discard_if_broken(workspace.repo) {
             look = self.look(workspace, &scope)?;

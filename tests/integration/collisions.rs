@@ -1,6 +1,6 @@
-//! Footprints against git's own verdict, on seeded random changes.
+//! Collisions against git's own verdict, on seeded random changes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -48,9 +48,13 @@ fn change(random: &mut Rng, folder: &Path, trial: usize) {
 }
 
 #[expect(clippy::disallowed_methods, reason = "the test harness has its own environment")]
+fn rounds() -> u64 {
+    std::env::var("COLLISION_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap())
+}
+
 #[test]
 fn random_changes_collide_when_git_cannot_merge_them() {
-    let rounds: u64 = std::env::var("COLLISION_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap());
+    let rounds = rounds();
     let (mut conflicts, mut missed, mut false_alarms) = (0, 0, 0);
     for seed in 0..rounds {
         let (sandbox, mut random) = (Sandbox::new(), Rng::with_seed(seed));
@@ -103,5 +107,111 @@ fn random_changes_collide_when_git_cannot_merge_them() {
     let trials = 2 * TRIALS * rounds as usize;
     println!("{trials} comparisons, {conflicts} conflicts: {missed} missed, {false_alarms} false alarms");
     assert!(conflicts > trials / 5 && conflicts < trials * 4 / 5, "{conflicts}");
-    assert!(100 * (missed + false_alarms) <= trials, "{missed} missed, {false_alarms} false alarms");
+    assert_eq!((missed, false_alarms), (0, 0));
+}
+
+const BRANCHES: usize = 14;
+
+/// A command that makes one commit. Most edit a line, and some add, move or delete a file or a folder.
+fn random_commit(random: &mut Rng) -> String {
+    let folder = format!("d{}", random.u8(..4));
+    let file = format!("{folder}/f{}", random.u8(..3));
+    let word = random.u32(..);
+    let command = match random.u8(..16) {
+        0 => format!("git mv {folder} moved{}", random.u8(..2)),
+        1 => format!("git rm -q {file}"),
+        2 => format!("git mv {file} {folder}/name{}", random.u8(..2)),
+        3 | 4 => format!("mkdir -p {folder} && echo {word} >{folder}/new{}", random.u8(..2)),
+        5 => format!("mkdir -p {folder}/new0 && echo {word} >{folder}/new0/inner"),
+        _ => format!("test -f {file} && change {file} {} {word}", random.u8(1..60)),
+    };
+    // An earlier commit may have moved the file away, and then another is changed.
+    format!("{{ {command}; }} 2>/dev/null || echo {word} >own{word}; git add -A; git commit -qm {word}\n")
+}
+
+/// A repository `work` with branches from several points of a moving trunk. Some are stacked, and some merge the trunk.
+fn random_repository(sandbox: &Sandbox, random: &mut Rng) {
+    let mut script = "for folder in 0 1 2 3; do for file in 0 1 2; do
+            mkdir -p d$folder && seq 60 | sed \"s/^/$folder $file /\" >d$folder/f$file
+        done; done
+        printf 'f0 merge=ours\\nf1 merge=clever\\n' >.gitattributes && git add -A && git commit -qm Begin\n"
+        .to_owned();
+    for branch in 0..BRANCHES {
+        let parent = if branch > 0 && random.u8(..3) == 0 {
+            format!("b{}", random.usize(..branch))
+        } else {
+            "main".to_owned()
+        };
+        // It is cut from a commit, so that its reflog names no parent.
+        script += &format!("git switch -qc b{branch} $(git rev-parse {parent})\n");
+        if random.u8(..4) == 0 {
+            script += "git merge -q main >/dev/null 2>&1 || git merge --abort\n";
+        }
+        script += &(random_commit(random) + &random_commit(random));
+        script += "git switch -q main\n";
+        if random.u8(..4) == 0 {
+            script += &random_commit(random);
+        }
+    }
+    sandbox.sh("", "git init -q work");
+    sandbox.sh("work", &script);
+}
+
+/// The tree of the merge, and whether it is clean.
+fn merge(sandbox: &Sandbox, ours: &str, theirs: &str) -> (String, bool) {
+    let mut git = sandbox.command("work/.git", "git");
+    let output = git.args(["merge-tree", "--write-tree", ours, theirs]).output().unwrap();
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{output:?}");
+    let tree = String::from_utf8_lossy(&output.stdout).lines().next().unwrap().to_owned();
+    (tree, output.status.success())
+}
+
+#[test]
+fn random_branches_collide_when_git_cannot_land_them_in_either_order() {
+    let mut conflicts = 0;
+    for seed in 0..rounds() {
+        let sandbox = Sandbox::new();
+        random_repository(&sandbox, &mut Rng::with_seed(seed));
+        let names: Vec<String> = (0..BRANCHES).map(|branch| format!("b{branch}")).collect();
+        let mut by_git = BTreeSet::new();
+        let mut landed = BTreeMap::new();
+        for name in &names {
+            match merge(&sandbox, "main", name) {
+                (tree, true) => {
+                    let commit =
+                        sandbox.sh("work", &format!("git commit-tree -p main -p {name} -m Land {tree}"));
+                    landed.insert(name.as_str(), commit.trim().to_owned());
+                }
+                (_, false) => drop(by_git.insert([name.as_str(), "main"])),
+            }
+        }
+        for (&first, commit) in &landed {
+            for &second in landed.keys().filter(|second| !merge(&sandbox, commit, second).1) {
+                by_git.insert([first.min(second), first.max(second)]);
+            }
+        }
+        // These drivers would settle every conflict in their files, but no host runs them.
+        sandbox
+            .sh("work", "git config merge.ours.driver true && git config --global merge.clever.driver true");
+        let report = sandbox.run("work", &["collisions", "--all", "--json"]).exits(0).json();
+        let data = &report["data"];
+        assert_eq!(data["unverified"], serde_json::json!([]), "seed {seed}");
+        let mut by_us = BTreeSet::new();
+        for found in data["collisions"].as_array().unwrap() {
+            let (of, other) = (found["of"].as_str().unwrap(), found["branch"].as_str().unwrap_or("main"));
+            // git has no fair verdict on a pair of which one conflicts with the trunk.
+            if other == "main" || landed.contains_key(of) && landed.contains_key(other) {
+                by_us.insert([of.min(other), of.max(other)]);
+            }
+        }
+        assert_eq!(by_us, by_git, "seed {seed}");
+        for name in data["independent"].as_array().unwrap() {
+            assert!(!by_git.iter().flatten().any(|other| name == other), "seed {seed}: {name}");
+        }
+        let again = sandbox.run("work", &["collisions", "--all", "--json"]).exits(0).json();
+        assert_eq!(again["data"], *data, "seed {seed}");
+        conflicts += by_git.len();
+    }
+    println!("{} branches, {conflicts} conflicts", BRANCHES as u64 * rounds());
+    assert!(conflicts as u64 > 3 * rounds(), "{conflicts}");
 }

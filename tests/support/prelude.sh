@@ -130,6 +130,6 @@ commit_change() {
 
 # collisions [ARGUMENT]...: each collision in a line, and what is unverified.
 collisions() {
-    majordomus collisions --json "$@" | grep -oE '\{"(of|with|what)":[^}]*' |
-        sed -E 's/,"(user|on_board|committed)":[^,]*//g; s/,"certain":true//; s/"[a-z]*"://g; s/null/-/g; s/\[([0-9]*),([0-9]*)\]/\1-\2/; s/[{"]//g; s/,/ /g'
+    majordomus collisions --json "$@" | sed 's/"muted":\[{.*"why":"[a-z_]*"}\]//' | grep -oE '\{"(of|with|what)":[^}]*' |
+        sed -E 's/,"(user|on_board|committed|work|of_work)":[^,]*//g; s/,"certain":true//; s/"[a-z]*"://g; s/null/-/g; s/\[([0-9]*),([0-9]*)\]/\1-\2/; s/[{"]//g; s/,/ /g'
 }

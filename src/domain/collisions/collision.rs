@@ -1,18 +1,14 @@
-//! Which pieces of work git will not be able to merge.
-
-use std::collections::{BTreeSet, HashMap};
+//! A collision as it is reported.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::footprint::{Certainty, Change, Clash, FilePrint, Kind};
-use super::piece::{Piece, Source};
-use crate::domain::BranchName;
+use super::clash::{Certainty, Kind};
+use super::compare::{Comparison, Inherited, Meeting};
+use super::muting::Why;
+use super::piece::Source;
 use crate::domain::path::RepoPath;
-use crate::domain::text;
-
-/// No more pairs of pieces than this are compared in one look, once their footprints are found to meet.
-pub const PAIRS: usize = 20_000;
+use crate::domain::{BranchName, WorkId, text};
 
 /// A place where two changes cannot both land.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -30,30 +26,84 @@ pub struct Collision {
     /// The first and the last, in this checkout's file or that of `of`.
     pub lines: Option<[u32; 2]>,
     pub kind: Kind,
-    /// False if they only may collide: a footprint was too large to say where, or is of an uncommitted edit long ago.
+    /// False if they only may collide, as when an edit on another machine has the same range and length as ours.
     pub certain: bool,
     /// Whether `with` is a session on the board, and so can be asked.
     pub on_board: bool,
     /// Whether the other change is committed, in this clone or on the remote.
     pub committed: bool,
+    /// The id of the other work, unless that is the trunk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<WorkId>,
+    /// With `--all`: the id of the work that `of` names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub of_work: Option<WorkId>,
+    /// The branch from which one side has inherited the collision, by being stacked on it or by merging it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub via: Option<String>,
+    /// The report has the same collision for the parent, so text leaves this one out.
+    #[serde(skip)]
+    pub is_repeat: bool,
+}
+
+/// A collision that raises no finding.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Muted {
+    #[serde(flatten)]
+    pub collision: Collision,
+    pub why: Why,
 }
 
 impl Collision {
-    /// `None` if it is unverified.
-    pub fn new(clash: &Clash, with: &Piece) -> Option<Self> {
-        (clash.certainty != Certainty::Unverified).then(|| Self {
+    /// `meeting` as its own side hears of it. `trunk` is the trunk's label.
+    pub fn new(comparison: &Comparison, meeting: &Meeting, trunk: &str) -> Self {
+        let piece = |place: usize| &comparison.works[place].piece;
+        let target = &piece(meeting.ours).target;
+        let clash = &meeting.clash;
+        let via =
+            meeting.inherited.map(|(Inherited::ByUs(parent) | Inherited::ByThem(parent))| piece(parent));
+        let with_target = Self {
             of: None,
-            with: with.with().to_owned(),
-            user: Some(with.user.clone()).filter(|user| !user.is_empty()),
-            branch: with.branch.clone(),
-            source: with.source,
+            with: if target.is_empty() { trunk } else { target }.to_owned(),
+            user: None,
+            branch: (!target.is_empty()).then(|| target.as_str().into()),
+            source: Source::Trunk,
             path: clash.path.clone(),
             lines: clash.lines,
             kind: clash.kind,
-            certain: clash.certainty == Certainty::Certain && !with.is_stale,
-            on_board: with.session.is_some(),
-            committed: with.source != Source::Board && !with.is_dirty,
-        })
+            certain: clash.certainty == Certainty::Certain,
+            on_board: false,
+            committed: true,
+            work: None,
+            of_work: None,
+            via: via.map(|parent| parent.name().to_owned()),
+            is_repeat: matches!(meeting.inherited, Some(Inherited::ByThem(_))),
+        };
+        let Some(other) = meeting.theirs.map(piece) else { return with_target };
+        Self {
+            with: other.with().to_owned(),
+            user: Some(other.user.clone()).filter(|user| !user.is_empty()),
+            branch: other.branch.clone(),
+            source: other.source,
+            certain: with_target.certain && !other.is_stale,
+            on_board: other.session.is_some(),
+            committed: other.source != Source::Board && !other.is_dirty,
+            work: Some(other.id.clone()),
+            ..with_target
+        }
+    }
+
+    /// `meeting` as an entry in the list of everybody's collisions.
+    pub fn among_all(comparison: &Comparison, meeting: &Meeting, trunk: &str) -> Self {
+        let ours = &comparison.works[meeting.ours].piece;
+        let collision = Self::new(comparison, meeting, trunk);
+        Self {
+            of: Some(ours.name().to_owned()),
+            of_work: Some(ours.id.clone()),
+            certain: collision.certain && !ours.is_stale,
+            is_repeat: meeting.inherited.is_some(),
+            ..collision
+        }
     }
 
     /// What the other work is called.
@@ -61,16 +111,27 @@ impl Collision {
         self.branch.as_deref().unwrap_or(&self.with)
     }
 
+    /// Collisions with equal keys are between the same two pieces of work. The keys sort by name.
+    pub fn pair_key(&self) -> impl Ord + '_ {
+        (&self.of, &self.of_work, self.other(), &self.work)
+    }
+
     /// The file, and the lines or else what is the matter with it.
     pub fn place(&self) -> String {
-        match (self.lines, self.kind) {
-            (Some([first, last]), _) if first == last => format!("{}:{first}", self.path),
-            (Some([first, last]), _) => format!("{}:{first}-{last}", self.path),
-            (None, Kind::Lines) => format!("{} (too large to say where)", self.path),
-            (None, Kind::Delete) => format!("{} (deleted on one side)", self.path),
-            (None, Kind::Add) => format!("{} (added on both sides)", self.path),
-            (None, Kind::Rename) => format!("{} (renamed differently)", self.path),
-            (None, Kind::Binary) => format!("{} (binary)", self.path),
+        let path = &self.path;
+        let place = match (self.lines, self.kind) {
+            (Some([first, last]), _) if first == last => format!("{path}:{first}"),
+            (Some([first, last]), _) => format!("{path}:{first}-{last}"),
+            (None, Kind::Lines) => format!("{path} (too large to say where)"),
+            (None, Kind::Delete) => format!("{path} (deleted on one side)"),
+            (None, Kind::Add) => format!("{path} (added on both sides)"),
+            (None, Kind::Rename) => format!("{path} (renamed differently)"),
+            (None, Kind::Binary) => format!("{path} (binary)"),
+            (None, Kind::Folder) => format!("{path} (a folder is renamed or in the way)"),
+        };
+        match &self.via {
+            Some(parent) => format!("{place} (from {parent})"),
+            None => place,
         }
     }
 
@@ -83,130 +144,19 @@ impl Collision {
             _ if !self.committed => "uncommitted ",
             _ => "",
         };
-        match &self.branch {
-            _ if self.source == Source::Trunk => format!("what has landed on {}", self.with),
-            Some(branch) => format!("the {state}work of {who} on {branch}"),
-            None => format!("the {state}work of {who}"),
+        match (self.source, &self.branch, &self.work) {
+            (Source::Trunk, ..) => format!("what has landed on {}", self.with),
+            (_, Some(branch), _) => format!("the {state}work of {who} on {branch}"),
+            (Source::Board, None, Some(id)) if !self.on_board => format!("the {state}work {id} of {who}"),
+            _ => format!("the {state}work of {who}"),
         }
     }
 }
 
 /// One sentence for collisions with one other piece of work.
 pub fn describe(collisions: &[&Collision]) -> String {
-    let verb = match collisions {
-        _ if collisions.iter().all(|collision| !collision.certain) => "may conflict",
-        _ => "will conflict",
-    };
+    let is_certain = collisions.iter().any(|collision| collision.certain);
+    let verb = if is_certain { "will conflict" } else { "may conflict" };
     let whose = collisions.first().map(|collision| collision.whose()).unwrap_or_default();
     format!("{} {verb} with {whose}", text::list(collisions.iter().map(|collision| collision.place()), 3))
-}
-
-/// How git merges a file, by its `merge` attribute.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Merging {
-    Text,
-    Binary,
-    /// A driver settles it, or the policy says that it is shared.
-    Settled,
-}
-
-impl Merging {
-    pub fn of(attribute: &str) -> Self {
-        match attribute {
-            "unspecified" | "set" | "text" => Self::Text,
-            "unset" | "binary" => Self::Binary,
-            _ => Self::Settled,
-        }
-    }
-}
-
-/// Where `ours` and `theirs`, which are from one base, cannot both apply.
-pub fn clashes(
-    ours: &[FilePrint],
-    theirs: &[FilePrint],
-    merging: &dyn Fn(&RepoPath) -> Merging,
-) -> Vec<Clash> {
-    let by_path: HashMap<&RepoPath, &FilePrint> = theirs.iter().map(|file| (&file.path, file)).collect();
-    let by_new_path: HashMap<&RepoPath, &FilePrint> =
-        theirs.iter().filter_map(|file| Some((file.renamed_to.as_ref()?, file))).collect();
-    let mut found = Vec::new();
-    for file in ours {
-        let mut met: Vec<&&FilePrint> =
-            file.paths().flat_map(|path| [by_path.get(path), by_new_path.get(path)]).flatten().collect();
-        met.dedup_by_key(|other| &other.path);
-        for other in met.into_iter().filter(|_| merging(&file.path) != Merging::Settled) {
-            found.extend(file.clashes(other, merging(&file.path) == Merging::Binary));
-        }
-    }
-    found
-}
-
-impl Piece {
-    pub fn clashes(&self, other: &Self, merging: &dyn Fn(&RepoPath) -> Merging) -> Vec<Clash> {
-        match self.competes_with(other) {
-            false => Vec::new(),
-            true if self.is_sibling(other) => clashes(&self.files, &other.files, merging),
-            true => clashes(&self.moved, &other.moved, merging),
-        }
-    }
-}
-
-/// The files that several pieces change, each with those pieces.
-pub struct Shared<'a>(HashMap<(&'a str, &'a RepoPath), Vec<(usize, &'a FilePrint)>>);
-
-impl<'a> Shared<'a> {
-    pub fn of(pieces: &'a [Piece]) -> Self {
-        let mut files: HashMap<_, Vec<_>> = HashMap::new();
-        for (place, piece) in pieces.iter().enumerate() {
-            let own = piece.files.iter().filter(|_| piece.lineage.parent.is_some());
-            let own = own.map(|file| (piece.lineage.base.as_str(), file));
-            for (base, file) in piece.moved.iter().map(|file| (piece.target.as_str(), file)).chain(own) {
-                file.paths().for_each(|path| files.entry((base, path)).or_default().push((place, file)));
-            }
-        }
-        files.retain(|_, changes| changes.len() > 1);
-        Self(files)
-    }
-
-    pub fn paths(&self) -> BTreeSet<&'a RepoPath> {
-        self.0.keys().map(|(_, path)| *path).collect()
-    }
-
-    /// The pairs whose footprints meet and of which one is `wanted`, in time that follows their number.
-    /// There is one more than `PAIRS` if some are left out.
-    pub fn pairs(
-        &self,
-        wanted: impl Fn(usize) -> bool,
-        merging: &dyn Fn(&RepoPath) -> Merging,
-    ) -> BTreeSet<(usize, usize)> {
-        let mut pairs = BTreeSet::new();
-        for ((_, path), changes) in self.0.iter().filter(|((_, path), _)| merging(path) != Merging::Settled) {
-            let mut spans: Vec<(u32, u32, usize)> = Vec::new();
-            for &(place, file) in changes {
-                match &file.change {
-                    Change::Lines(hunks) if file.renamed_to.is_none() && merging(path) == Merging::Text => {
-                        spans.extend(hunks.iter().map(|hunk| (hunk.start, hunk.end(), place)))
-                    }
-                    _ => spans.push((0, u32::MAX, place)),
-                }
-            }
-            spans.sort_unstable();
-            // The spans that reach the present one: of any piece, and of wanted ones.
-            let mut open: [Vec<(u32, usize)>; 2] = Default::default();
-            for (start, end, place) in spans {
-                let met = &mut open[usize::from(!wanted(place))];
-                met.retain(|(end, _)| *end >= start);
-                pairs.extend(
-                    met.iter()
-                        .filter(|(_, other)| *other != place)
-                        .map(|&(_, other)| (other.min(place), other.max(place))),
-                );
-                open.iter_mut().take(1 + usize::from(wanted(place))).for_each(|open| open.push((end, place)));
-                if pairs.len() > PAIRS {
-                    return pairs;
-                }
-            }
-        }
-        pairs
-    }
 }

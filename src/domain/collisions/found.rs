@@ -1,18 +1,18 @@
-//! What a clone remembers of its own work's collisions: since when each has been there, who caused it, and whether
-//! that has been said.
+//! What a clone remembers of its own work's collisions: who caused each, and whether it has been said.
 
-use super::footprint::Clash;
-use crate::domain::digest;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::clash::Clash;
 use super::collision::Collision;
-use super::lineage::Commits;
-use super::piece::Piece;
+use super::footprint::{FilePrint, Hunk};
+use super::piece::Source;
+use super::stacks::Commits;
+use super::standing::Assessed;
 use crate::domain::path::RepoPath;
-use crate::domain::{BranchName, CommitId};
+use crate::domain::{BranchName, CommitId, digest};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Found {
@@ -31,17 +31,20 @@ pub struct Found {
 
 impl Found {
     pub fn new(work: &str, clash: &Clash, collision: Collision, now: Timestamp) -> Self {
-        let news = digest([work, collision.other(), &now.to_string()], 12);
-        Self { work: work.to_owned(), collision, spot: clash.spot, news, was_first: false, is_shown: false }
+        let other = collision.work.as_deref().unwrap_or(collision.other());
+        let news = digest([work, other, &now.to_string()], 12);
+        let spot = clash.spots.first().copied().unwrap_or(0);
+        Self { work: work.to_owned(), collision, spot, news, was_first: false, is_shown: false }
     }
 
-    fn names(&self) -> (String, String) {
-        (self.work.clone(), self.collision.other().to_owned())
+    /// The two pieces of work. The trunk has no id, and goes by its name.
+    fn pair(&self) -> (&str, &str) {
+        (&self.work, self.collision.work.as_deref().unwrap_or(self.collision.other()))
     }
 
     /// Lines shift as both go on working, so it stays the same collision while it is in the same file.
-    pub fn identity(&self) -> (&str, &str, &RepoPath) {
-        (&self.work, self.collision.other(), &self.collision.path)
+    pub fn identity(&self) -> ((&str, &str), &RepoPath) {
+        (self.pair(), &self.collision.path)
     }
 }
 
@@ -67,28 +70,33 @@ pub struct Findings {
 
 impl Findings {
     /// Gives each of `new` the past of the same collision, if it has one, though either branch may have been renamed.
-    /// `was_first` judges those at an edit of theirs that had not been met before.
+    /// `was_first` judges, by their places in `new`, those at an edit of theirs that had not been met before.
     pub fn recognise(&self, new: &mut [Found], mut was_first: impl FnMut(usize) -> bool) {
         let mut by_path: BTreeMap<&RepoPath, Vec<&Found>> = BTreeMap::new();
-        self.collisions.iter().for_each(|old| by_path.entry(&old.collision.path).or_default().push(old));
-        let present: std::collections::BTreeSet<(String, String)> = new.iter().map(Found::names).collect();
-        for (place, found) in new.iter_mut().enumerate() {
-            let known = || by_path.get(&found.collision.path).into_iter().flatten().copied();
-            let is_same = |old: &&Found| old.identity() == found.identity();
-            let is_renamed = |old: &&Found| {
-                old.collision.user == found.collision.user
-                    && (old.work == found.work
-                        || old.collision.other() == found.collision.other()
-                            && old.collision.lines == found.collision.lines)
+        for old in &self.collisions {
+            by_path.entry(&old.collision.path).or_default().push(old);
+        }
+        let present: BTreeSet<(&str, &str)> = new.iter().map(Found::pair).collect();
+        let mut pasts = Vec::new();
+        for found in new.iter() {
+            let known = by_path.get(&found.collision.path).map_or(&[][..], Vec::as_slice);
+            let is_renamed = |old: &Found| {
+                let has_same_other = old.collision.other() == found.collision.other();
+                !present.contains(&old.pair())
+                    && old.collision.user == found.collision.user
+                    && (old.work == found.work && (has_same_other || old.spot == found.spot)
+                        || has_same_other && old.collision.lines == found.collision.lines)
             };
-            let at_spot = || known().filter(|old| old.spot == found.spot);
-            let at_spot = at_spot()
-                .find(is_same)
-                .or(at_spot().find(is_renamed).filter(|old| !present.contains(&old.names())));
-            let past = at_spot.or(known().find(is_same));
+            let same = known.iter().filter(|old| old.pair() == found.pair());
+            let same: Vec<&Found> = same.chain(known.iter().filter(|old| is_renamed(old))).copied().collect();
+            let at_spot = same.iter().copied().find(|old| old.spot == found.spot);
+            pasts.push((at_spot, same.first().copied()));
+        }
+        for (place, (found, (at_spot, in_file))) in new.iter_mut().zip(pasts).enumerate() {
             found.was_first = at_spot.map_or_else(|| was_first(place), |old| old.was_first);
-            if let Some(old) = past {
-                (found.news, found.is_shown) = (old.news.clone(), old.is_shown);
+            if let Some(old) = at_spot.or(in_file) {
+                found.news.clone_from(&old.news);
+                found.is_shown = old.is_shown;
             }
         }
     }
@@ -98,12 +106,94 @@ impl Findings {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Seen {
-    /// This clone's pieces, by key.
-    pub own: BTreeMap<String, Piece>,
+    /// The pieces that this clone follows, by key.
+    pub followed: BTreeMap<String, SeenWork>,
     /// When each was first seen to change each of its files.
     pub began: BTreeMap<String, BTreeMap<RepoPath, Timestamp>>,
     /// The commits that each of the remote's branches has had.
     pub commits: BTreeMap<String, Commits>,
     /// The branch that each unlanded commit has been the tip of.
     pub tips: BTreeMap<CommitId, BranchName>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SeenWork {
+    pub tip: CommitId,
+    pub fork: CommitId,
+    pub is_dirty: bool,
+    pub at: Timestamp,
+    /// From the fork.
+    pub files: Vec<FilePrint>,
+}
+
+impl Seen {
+    /// What a look at `works` hands on to the next. `self` is what the look before it saw.
+    pub fn after(&self, works: &[Assessed], now: Timestamp) -> Self {
+        let mut seen = Self::default();
+        for work in works.iter().filter(|work| !work.piece.is_trial()) {
+            let piece = &work.piece;
+            let key = piece.key().to_owned();
+            match (&piece.lineage.stacked_on, &piece.branch) {
+                _ if piece.source == Source::Board => continue,
+                (Some((_, commit)), _) if *commit == piece.tip => {}
+                (_, Some(branch)) if piece.lineage.has(&piece.tip) => {
+                    seen.tips.insert(piece.tip.clone(), branch.clone());
+                }
+                _ => {}
+            }
+            seen.tips.extend(piece.lineage.stacked_on.clone().map(|(parent, commit)| (commit, parent)));
+            if piece.source == Source::Branch {
+                let mut commits = &piece.lineage.commits | &piece.lineage.former;
+                // The commits of a branch that it is stacked on are not its own to rewrite.
+                if let Some(parent) = &piece.lineage.parent {
+                    for below in works.iter().filter(|other| other.piece.id == *parent) {
+                        commits = &commits - &below.piece.lineage.commits;
+                    }
+                }
+                seen.commits.extend((!commits.is_empty()).then_some((key, commits)));
+            } else if piece.is_followed() {
+                let began =
+                    |path: &RepoPath| (path.clone(), self.began(&key, path).unwrap_or(now.min(piece.at)));
+                seen.began
+                    .insert(key.clone(), work.own_files().flat_map(FilePrint::paths).map(began).collect());
+                let work = SeenWork {
+                    tip: piece.tip.clone(),
+                    fork: piece.lineage.forks[0].clone(),
+                    is_dirty: piece.is_dirty,
+                    at: piece.at,
+                    files: work.own_files().cloned().collect(),
+                };
+                seen.followed.insert(key, work);
+            }
+        }
+        seen
+    }
+
+    pub fn began(&self, key: &str, path: &RepoPath) -> Option<Timestamp> {
+        self.began.get(key)?.get(path).copied()
+    }
+
+    /// When the uncommitted `work` last changed. An edit that leaves its ranges as they were does not count, so what is
+    /// published of it does not follow its content.
+    pub fn last_change(&self, work: &Assessed, now: Timestamp) -> Timestamp {
+        let is_unchanged = |earlier: &&SeenWork| {
+            earlier.files.len() == work.standing.files.len()
+                && earlier.files.iter().zip(work.own_files()).all(|(one, other)| one.has_same_ranges(other))
+        };
+        self.followed
+            .get(work.piece.key())
+            .filter(is_unchanged)
+            .map_or(now, |earlier| earlier.at.max(work.piece.at))
+    }
+
+    /// Whether the last look saw the edit of `work` that is part of `clash`. `None` if it did not see `work`.
+    pub fn had_edit(&self, work: &Assessed, clash: &Clash) -> Option<bool> {
+        let earlier = self.followed.get(work.piece.key())?;
+        let is_file = |file: &&FilePrint| *file.current_path() == clash.path;
+        let Some(before) = earlier.files.iter().find(is_file) else { return Some(false) };
+        let now = work.own_files().find(is_file).map_or(&[][..], FilePrint::hunks);
+        let Some(hunk) = now.iter().find(|hunk| Some(hunk.lines()) == clash.lines) else { return Some(true) };
+        let is_same = |old: &Hunk| old.hash == hunk.hash || (old.start, old.old) == (hunk.start, hunk.old);
+        Some(before.hunks().iter().any(is_same))
+    }
 }

@@ -71,6 +71,7 @@ pub static KEYS: &[Key] = keys! {
     "board" "announce" Announce(board.announce) "How a session opens. `explicit`: by `start`. `auto`: by the first commit or an agent's first edit, with no claims; a free identifier is then reserved as it is committed."
     "collisions" "enabled" Switch(collisions.enabled) "Whether changes are compared, and the remote's branches fetched for that."
     "collisions" "publish" Switch(collisions.publish) "Whether the footprints of unpushed work go to the remote."
+    "collisions" "ignore" Globs(collisions.ignore) "Branches whose collisions are muted. `git config majordomus.ignore` adds to them."
     "collisions" "max_branch_age" Period(board.max_branch_age) "How long a branch without a commit still counts as work."
     "trivial" "max_lines" Count(trivial.max_lines)
         "The most lines, added plus removed, in a trivial change. A binary file, rename or deletion is never trivial."

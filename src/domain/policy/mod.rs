@@ -74,8 +74,21 @@ pub enum Announce {
     Auto,
 }
 
+/// The branches of Dependabot, Renovate, release-please, Changesets, and the merge queues of GitHub, Mergify and Graphite.
+const BOT_BRANCHES: [&str; 7] = [
+    "dependabot/*",
+    "renovate/*",
+    "release-please--*",
+    "changeset-release/*",
+    "gh-readonly-queue/*",
+    "mergify/merge-queue/*",
+    "gtmq_*",
+];
+
 #[derive(Debug, Clone)]
 pub struct Collisions {
+    /// Branches whose collisions are muted.
+    pub ignore: Globs,
     pub enabled: bool,
     pub publish: bool,
 }
@@ -137,7 +150,11 @@ impl Default for Policy {
                 max_branch_age: 14 * DAY,
                 announce: Announce::Explicit,
             },
-            collisions: Collisions { enabled: true, publish: true },
+            collisions: Collisions {
+                ignore: Globs::new(BOT_BRANCHES).unwrap_or_default(),
+                enabled: true,
+                publish: true,
+            },
             trivial: Trivial { max_lines: 5, paths: Globs::default() },
             identifiers: Vec::new(),
             tasks: Tasks {

@@ -25,8 +25,9 @@ pub static RULE: Rule = Rule {
         `majordomus await --landed BRANCH`, or stack on that branch with `majordomus update --from BRANCH` and resolve it \
         now. `majordomus collisions` lists them all.\n\n\
         A commit is told of a collision when it causes it, and not again. At `refuse`, only the change that causes it is \
-        refused, never the one that was there first, and `majordomus claim PATH --take-over WHY` lets it through. It never \
-        fires within a stack, for `shared_paths`, or for a file with a `union` or custom merge driver.",
+        refused, never the one that was there first, and `majordomus claim PATH --take-over WHY` lets it through. Muted \
+        collisions raise no finding: those in `shared_paths` or in a file with `merge=union`, and those with a branch that \
+        matches `ignore` under [collisions] or `git config majordomus.ignore`.",
 };
 
 /// One finding for each other piece of work.
@@ -38,10 +39,10 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
             view.board.sessions.iter().filter(|session| session.id == view.worker.id || is_theirs(session));
         sides.flat_map(|session| &session.taken_over).any(|path| path.contains(&collision.path))
     };
-    let mut by_other: BTreeMap<(bool, &str), Vec<&Found>> = BTreeMap::new();
+    let mut by_other: BTreeMap<_, Vec<&Found>> = BTreeMap::new();
     for found in found {
         by_other
-            .entry((found.collision.source != Source::Trunk, found.collision.other()))
+            .entry((found.collision.source != Source::Trunk, found.collision.pair_key()))
             .or_default()
             .push(found);
     }
@@ -56,7 +57,8 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
         let finding = advice.fold(finding, |finding, (purpose, action)| finding.alternative(purpose, action));
         let caused = found
             .iter()
-            .filter(|found| !found.was_first && found.collision.certain && !has_taken_over(found));
+            .filter(|found| !found.was_first && found.collision.certain && found.collision.via.is_none())
+            .filter(|found| !has_taken_over(found));
         let mut paths: Vec<_> = caused.map(|found| found.collision.path.clone()).collect();
         paths.dedup();
         // Without the board, the way through could not be recorded.

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::domain::text;
 use crate::host::cancel::Cancel;
@@ -98,6 +98,14 @@ impl GitCommand {
     pub fn cancelled_by(mut self, cancel: &Cancel) -> Self {
         self.spec.cancel = Some(cancel.clone());
         self
+    }
+
+    /// As `isolated`, if there is a `deadline`.
+    pub fn until(self, deadline: Option<Instant>) -> Self {
+        match deadline {
+            Some(deadline) => self.isolated(deadline.saturating_duration_since(Instant::now())),
+            None => self,
+        }
     }
 
     pub fn start(self) -> Result<Pending> {

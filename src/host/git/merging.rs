@@ -58,10 +58,6 @@ impl<'a> Scratch<'a> {
         Ok(Self { repo, objects: private_folder()? })
     }
 
-    pub(super) fn folder(&self) -> &std::path::Path {
-        self.objects.path()
-    }
-
     pub fn reaching(&self, git: GitCommand) -> GitCommand {
         let real: PathBuf =
             env::path("GIT_OBJECT_DIRECTORY").unwrap_or_else(|| self.repo.common_dir.join("objects"));

@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::time::Instant;
 
 use jiff::Timestamp;
 
 use super::{GitCommand, Repo};
-use crate::domain::collisions::collision::Merging;
-use crate::domain::collisions::lineage::Graph;
+use crate::domain::collisions::stacks::Graph;
 use crate::domain::path::RepoPath;
 use crate::domain::{CommitId, text};
-use crate::host::{Result, platform};
+use crate::host::Result;
 
 #[derive(Debug, Clone)]
 pub struct Authored {
@@ -21,11 +22,15 @@ pub struct Authored {
 }
 
 impl Repo {
-    /// As `git`, for branches that were fetched into a shallow clone with a depth of their own.
+    /// The file that lists where a shallow clone's history ends. Branches are fetched with a depth of their own.
+    pub(super) fn shallow_edges(&self) -> Option<PathBuf> {
+        let own = Some(self.common_dir.join("shallow")).filter(|file| file.exists())?;
+        Some(self.state.path("mirror/shallow")).filter(|file| file.exists()).or(Some(own))
+    }
+
+    /// As `git`, for branches that were fetched into a shallow clone.
     pub(super) fn git_beyond_edge(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
-        let edges = Some(self.state.path("mirror/shallow"))
-            .filter(|edges| self.common_dir.join("shallow").exists() && edges.exists());
-        edges.into_iter().fold(self.git(args), |git, edges| git.env("GIT_SHALLOW_FILE", edges))
+        self.shallow_edges().into_iter().fold(self.git(args), |git, edges| git.env("GIT_SHALLOW_FILE", edges))
     }
 
     /// The date and the author of each of those commits that are at hand.
@@ -60,8 +65,30 @@ impl Repo {
         }
         let revisions =
             tips.iter().map(|tip| format!("{tip}\n")).chain(trunks.iter().map(|tip| format!("^{tip}\n")));
-        let git = self.git_beyond_edge(["rev-list", "--parents", "--stdin"]);
+        let git = self.git_beyond_edge(["rev-list", "--no-commit-header", Graph::FORMAT, "--stdin"]);
         Ok(Graph::parse(&git.stdin(revisions.collect::<String>()).text()?))
+    }
+
+    /// Those of `commits` that are at hand, without their ancestors.
+    pub fn commits_alone(&self, commits: &[&CommitId]) -> Result<Graph> {
+        if commits.is_empty() {
+            return Ok(Graph::default());
+        }
+        let options =
+            ["rev-list", "--no-walk", "--ignore-missing", "--no-commit-header", Graph::FORMAT, "--stdin"];
+        let revisions: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
+        Ok(Graph::parse(&self.git(options).stdin(revisions).text()?))
+    }
+
+    /// Empty if the two have no history in common.
+    pub fn merge_bases(
+        &self,
+        one: &CommitId,
+        other: &CommitId,
+        deadline: Option<Instant>,
+    ) -> Result<Vec<CommitId>> {
+        let git = self.git_beyond_edge(["merge-base", "--all", one, other]).until(deadline);
+        Ok(git.optional()?.iter().flat_map(|bases| bases.lines()).map(CommitId::from).collect())
     }
 
     /// Those of `commits` at which the branch at `tip` has stood, which its first parents tell.
@@ -80,29 +107,45 @@ impl Repo {
         Ok(git.args([tip.as_str(), &format!("^{base}"), "--"]).text()?.lines().map(str::to_owned).collect())
     }
 
-    /// When the first of the commits from `base` to `tip` that changes `path` was written.
-    pub fn first_change(&self, base: &CommitId, tip: &CommitId, path: &RepoPath) -> Option<Timestamp> {
-        let git =
-            self.git(["rev-list", "--no-commit-header", "--format=%at", tip, &format!("^{base}"), "--"]);
-        let dates = git.arg(platform::os_string(path.to_bytes())).text().ok()?;
-        dates.lines().filter_map(|at| Timestamp::from_second(at.parse().ok()?).ok()).min()
+    /// For each file that the commits from `base` to `tip` change, when the first of those that change it was written.
+    pub fn first_changes(&self, base: &CommitId, tip: &CommitId) -> Result<HashMap<RepoPath, Timestamp>> {
+        let commits = self.git(["rev-list", tip, &format!("^{base}"), "--"]).bytes()?;
+        let options = ["diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames", "--format=/%at"];
+        let listing = self.git(options).stdin(commits).bytes()?;
+        let mut dates: HashMap<RepoPath, Timestamp> = HashMap::new();
+        let mut written = None;
+        // No path begins with a slash.
+        for field in listing.split(|&byte| byte == 0).filter(|field| !field.is_empty()) {
+            if let Some(seconds) = field.strip_prefix(b"/") {
+                let seconds = String::from_utf8_lossy(seconds).parse().ok();
+                written = seconds.and_then(|seconds| Timestamp::from_second(seconds).ok());
+            } else if let Some(written) = written {
+                let path = RepoPath::from_bytes(field.strip_prefix(b"\n").unwrap_or(field));
+                dates.entry(path).and_modify(|first| *first = written.min(*first)).or_insert(written);
+            }
+        }
+        Ok(dates)
     }
 
-    /// How git would merge each of `paths`, by this checkout's attributes.
-    pub fn merging<'p>(
+    /// The value of the attribute `name` for each of `paths`, by this checkout's attributes.
+    pub(super) fn attribute<'p>(
         &self,
+        name: &str,
         paths: impl IntoIterator<Item = &'p RepoPath>,
-    ) -> Result<HashMap<RepoPath, Merging>> {
+        deadline: Option<Instant>,
+    ) -> Result<Vec<(RepoPath, String)>> {
         let asked: Vec<u8> =
             paths.into_iter().flat_map(|path| [path.to_bytes(), vec![0]]).flatten().collect();
         if asked.is_empty() {
-            return Ok(HashMap::new());
+            return Ok(Vec::new());
         }
-        let answer = self.git_staged(["check-attr", "-z", "--stdin", "merge"]).stdin(asked).bytes()?;
+        let answer =
+            self.git_staged(["check-attr", "-z", "--stdin", name]).stdin(asked).until(deadline).bytes()?;
         let fields: Vec<&[u8]> = answer.split(|&byte| byte == 0).collect();
-        let merging =
-            |row: &[&[u8]]| (RepoPath::from_bytes(row[0]), Merging::of(&String::from_utf8_lossy(row[2])));
-        Ok(fields.chunks_exact(3).map(merging).collect())
+        let row = |[path, _, value]: &[&[u8]; 3]| {
+            (RepoPath::from_bytes(path), String::from_utf8_lossy(value).into_owned())
+        };
+        Ok(fields.as_chunks().0.iter().map(row).collect())
     }
 
     /// Whether the index and the files hold somebody else's commits, half applied. It starts no process.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::objects::Store;
 use crate::domain::board::limits;
 use crate::domain::board::waiting::{CloneLists, Waiting};
+use crate::domain::collisions::published;
 use crate::domain::facts::listing::CloneRefs;
 use crate::domain::known::Known;
 use crate::domain::time::{self, DAY, HOUR};
@@ -76,7 +77,7 @@ impl Index {
 impl Remotes<'_> {
     /// Says what this clone's ref should carry from the next push on. Returns whether that is not yet published.
     pub fn set_footprints(&self, document: Option<&[u8]>) -> Result<bool> {
-        if self.own_footprints().as_deref() != document {
+        if document.is_none() || self.own_footprints().as_deref() != document {
             match document {
                 Some(document) if document.len() > FOOTPRINTS_BYTES => {
                     return Err(Error::Other(format!(
@@ -154,8 +155,11 @@ impl Remotes<'_> {
         format!("footprints-{}.json", self.clone)
     }
 
+    /// A document of an earlier release counts as none, so the next push withdraws it.
     pub(super) fn own_footprints(&self) -> Option<Vec<u8>> {
-        fs::read(self.repo.state.path(self.own_footprints_file())).ok()
+        fs::read(self.repo.state.path(self.own_footprints_file()))
+            .ok()
+            .filter(|document| published::is_current(document))
     }
 
     /// Whether there are footprints to publish, or to take back, and a ref to do it with.

@@ -6,6 +6,7 @@ use super::Page;
 use super::graph::{Diagram, Drawing};
 use super::lists::{Chip, Folded};
 use crate::domain::BranchName;
+use crate::domain::WorkId;
 use crate::domain::collisions::collision::Collision;
 use crate::domain::collisions::piece::Source;
 use crate::verbs::collisions::{Collisions, Compared};
@@ -47,8 +48,8 @@ impl<'a> Side<'a> {
 }
 
 pub fn pairs<'a>(report: &'a Collisions, collisions: &[&'a Collision]) -> Vec<Pair<'a>> {
-    let pieces: HashMap<&str, &Compared> =
-        report.pieces.iter().map(|piece| (piece.name.as_str(), piece)).collect();
+    let pieces: HashMap<Option<&WorkId>, &Compared> =
+        report.pieces.iter().map(|piece| (Some(&piece.id), piece)).collect();
     let pair = |same: &[&'a Collision]| {
         let first = same[0];
         let theirs = Side::new(
@@ -58,15 +59,18 @@ pub fn pairs<'a>(report: &'a Collisions, collisions: &[&'a Collision]) -> Vec<Pa
             first.committed,
         );
         let name = first.of.as_deref().unwrap_or_default();
-        let ours =
-            pieces.get(name).map_or(Side::new(name, "", Source::Worktree, true), |piece| Side::of(piece));
+        let ours = pieces
+            .get(&first.of_work.as_ref())
+            .map_or(Side::new(name, "", Source::Worktree, true), |piece| Side::of(piece));
         Pair {
             sides: [ours, theirs],
             collisions: same.to_vec(),
             is_certain: same.iter().any(|one| one.certain),
         }
     };
-    collisions.chunk_by(|a, b| (&a.of, a.other()) == (&b.of, b.other())).map(pair).collect()
+    let shown: Vec<&Collision> =
+        collisions.iter().copied().filter(|collision| !collision.is_repeat).collect();
+    shown.chunk_by(|a, b| a.pair_key() == b.pair_key()).map(pair).collect()
 }
 
 impl Page<'_> {

@@ -1,6 +1,7 @@
 //! `collisions`.
 
 use super::{Page, Text, Tone};
+use crate::domain::collisions::collision::Collision;
 use crate::domain::text;
 use crate::verbs::collisions::Collisions;
 
@@ -9,46 +10,15 @@ const UNVERIFIED_SHOWN: usize = 10;
 
 impl Text for Collisions {
     fn write(&self, page: &mut Page) {
-        for same in self.collisions.chunk_by(|a, b| (&a.of, a.other()) == (&b.of, b.other())) {
-            let first = &same[0];
-            let verb =
-                if same.iter().any(|collision| collision.certain) { "will conflict" } else { "may conflict" };
-            page.gap().put(Tone::Strong, first.of.as_deref().unwrap_or("your work")).plain(" ");
-            page.put(Tone::Caution, verb).line(format!(" with {}", first.whose()));
-            for collision in same.iter().take(PLACES_SHOWN) {
-                page.line(format!("  {}", collision.place()));
-            }
-            if same.len() > PLACES_SHOWN {
-                page.put(Tone::Faint, format!("  and {} more; see `--json`", same.len() - PLACES_SHOWN))
-                    .end();
-            }
-            for (_, purpose, command) in
-                self.advice.iter().filter(|(other, ..)| !self.is_all && other == first.other())
-            {
-                page.plain(format!("  {purpose}: ")).put(Tone::Command, command.to_string()).end();
-            }
+        let shown: Vec<&Collision> =
+            self.collisions.iter().filter(|collision| !collision.is_repeat).collect();
+        for same in shown.chunk_by(|a, b| a.pair_key() == b.pair_key()) {
+            self.write_pair(page, same);
         }
-        let others = format!(
-            "{} {}",
-            self.compared,
-            if self.compared == 1 { "piece of unlanded work" } else { "pieces of unlanded work" }
-        );
-        match (self.collisions.is_empty(), self.unverified.is_empty()) {
-            (false, _) => &mut *page,
-            (true, _)
-                if !self.is_all && !self.has_work && (self.unverified.is_empty() || self.compared > 0) =>
-            {
-                page.line(format!(
-                    "this checkout has no unlanded change; `majordomus collisions --all` compares {others}"
-                ))
-            }
-            (true, true) => page.put(Tone::Good, "no collisions").line(if self.is_all {
-                format!(" among {others}")
-            } else {
-                format!(" with the trunk or {others}")
-            }),
-            (true, false) => page.line("none found in what could be compared"),
-        };
+        if self.collisions.is_empty() {
+            self.write_none_found(page);
+        }
+        self.write_left_out(page);
         if !self.independent.is_empty() {
             page.heading("can land in any order").line(format!("  {}", text::list(&self.independent, 200)));
         }
@@ -58,12 +28,69 @@ impl Text for Collisions {
         for unverified in self.unverified.iter().take(UNVERIFIED_SHOWN) {
             page.line(format!("  {}: {}", unverified.what, unverified.reason));
         }
-        if self.unverified.len() > UNVERIFIED_SHOWN {
-            page.put(
-                Tone::Faint,
-                format!("  and {} more; see `--json`", self.unverified.len() - UNVERIFIED_SHOWN),
-            )
-            .end();
+        write_more(page, self.unverified.len(), UNVERIFIED_SHOWN);
+    }
+}
+
+impl Collisions {
+    /// `same` are the collisions between two pieces of work.
+    fn write_pair(&self, page: &mut Page, same: &[&Collision]) {
+        let first = same[0];
+        let verb =
+            if same.iter().any(|collision| collision.certain) { "will conflict" } else { "may conflict" };
+        page.gap().put(Tone::Strong, first.of.as_deref().unwrap_or("your work")).plain(" ");
+        page.put(Tone::Caution, verb).line(format!(" with {}", first.whose()));
+        for collision in same.iter().take(PLACES_SHOWN) {
+            page.line(format!("  {}", collision.place()));
         }
+        write_more(page, same.len(), PLACES_SHOWN);
+        for (_, purpose, command) in self.advice.iter().filter(|(work, ..)| *work == first.work) {
+            page.plain(format!("  {purpose}: ")).put(Tone::Command, command.to_string()).end();
+        }
+    }
+
+    fn write_none_found(&self, page: &mut Page) {
+        let others = format!("{} of unlanded work", text::count(self.compared, "piece"));
+        if !self.is_all && !self.has_work && (self.unverified.is_empty() || self.compared > 0) {
+            page.line(format!(
+                "this checkout has no unlanded change; `majordomus collisions --all` compares {others}"
+            ));
+        } else if !self.unverified.is_empty() {
+            page.line("none found in what could be compared");
+        } else {
+            let none = if self.muted.is_empty() { "no collisions" } else { "only muted collisions" };
+            let whom = if self.is_all { "among" } else { "with the trunk or" };
+            page.put(Tone::Good, none).line(format!(" {whom} {others}"));
+        }
+    }
+
+    fn write_left_out(&self, page: &mut Page) {
+        let mut lines = Vec::new();
+        if !self.muted.is_empty() {
+            lines.push(format!("muted: {}; see `--json`", text::count(self.muted.len(), "collision")));
+        }
+        let skipped = [
+            (self.skipped.old, "older than `max_branch_age`"),
+            (self.skipped.landed, "landed"),
+            (self.skipped.exempt, "exempt"),
+        ];
+        let skipped =
+            skipped.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}"));
+        let skipped: Vec<String> = skipped.collect();
+        if !skipped.is_empty() {
+            lines.push(format!("branches left out: {}", skipped.join(", ")));
+        }
+        if !lines.is_empty() && !self.collisions.is_empty() {
+            page.gap();
+        }
+        for line in lines {
+            page.put(Tone::Faint, line).end();
+        }
+    }
+}
+
+fn write_more(page: &mut Page, count: usize, shown: usize) {
+    if count > shown {
+        page.put(Tone::Faint, format!("  and {} more; see `--json`", count - shown)).end();
     }
 }

@@ -6,7 +6,7 @@ use crate::domain::CommitId;
 use crate::domain::work::History;
 use crate::host::git::Repo;
 use crate::host::git::merging::Clean;
-use crate::verbs::shared::collisions::compare;
+use crate::verbs::shared::collisions::landed;
 use crate::verbs::shared::workspace::Workspace;
 
 /// A longer run of unpushed commits is merged.
@@ -23,7 +23,7 @@ pub fn combine(
         Some(ours) if !repo.is_ancestor(ours, theirs)? => ours,
         _ => return Ok((Method::FastForward, Ok(theirs.to_owned()))),
     };
-    let landed = compare::landed(workspace, ours, theirs);
+    let landed = landed::landed(workspace, ours, theirs);
     let landed: Vec<&CommitId> = landed.iter().collect();
 
     let mut rebase_conflicts = None;

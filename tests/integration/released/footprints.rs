@@ -84,3 +84,17 @@ fn an_upgraded_clone_replaces_its_own_footprints() {
     assert_collides(&fixture, "change cart 30 mine", "Ann", 30);
     assert_eq!(collisions_after(&fixture, "change cart 20 mine"), [Value::Null; 0]);
 }
+
+#[test]
+fn footprints_with_hashes_are_gone_after_the_first_write() {
+    let fixture = Fixture::open(V0_2_0, "footprints");
+    let documents = "for ref in $(git for-each-ref --format='%(refname)' refs/majordomus/clones); do
+        git show $ref:footprints.json 2>/dev/null && echo; done; true";
+    let has_hashes = || {
+        let documents = fixture.sh("origin.git", documents);
+        documents.lines().any(|document| document.contains(r#""user":"Ann""#) && document.contains("hash"))
+    };
+    assert!(has_hashes());
+    fixture.sh("ann", "majordomus ask 'Who has the cart?' && settle");
+    assert!(!has_hashes());
+}

@@ -35,7 +35,8 @@ def commit(folder: Path, pairs: list[Pair], version: str) -> None:
     run(folder, "git", "commit", "-qm", version)
 
 
-def found_by(source: str, root: Path, pairs: list[Pair]) -> set[int]:
+def found_by(source: str, root: Path, pairs: list[Pair]) -> tuple[set[int], set[int]]:
+    """The pairs that collide or may, and those of them that certainly do."""
     root.mkdir()
     run(root, "git", "init", "-q", "--bare", "origin.git")
     run(root, "git", "init", "-q", "late")
@@ -63,8 +64,9 @@ def found_by(source: str, root: Path, pairs: list[Pair]) -> set[int]:
     for clone in (early, late):
         run(clone, PROGRAM, "hook", "settle")
     assert data["unverified"] == [], data["unverified"]
-    assert all(found["source"] == source and found["certain"] for found in data["collisions"]), data
-    return {int(found["path"].split("/")[0]) for found in data["collisions"]}
+    assert all(found["source"] == source for found in data["collisions"]), data
+    numbered = [(int(found["path"].split("/")[0]), found["certain"]) for found in data["collisions"]]
+    return {number for number, _ in numbered}, {number for number, certain in numbered if certain}
 
 
 def main() -> None:
@@ -78,9 +80,14 @@ def main() -> None:
         config = "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
         Path(scratch, ".gitconfig").write_text(config)
         for source in ("worktree", "branch", "board"):
-            found = found_by(source, Path(scratch, source), pairs)
-            print(f"{source}: {len(found & real)} of {len(real)} found, {len(found - real)} false alarms")
-            assert real <= found and len(found - real) <= 1, (real - found, found - real)
+            found, certain = found_by(source, Path(scratch, source), pairs)
+            print(
+                f"{source}: {len(found & real)} of {len(real)} found, {len(certain & real)} as certain; "
+                f"{len(found - real)} others may collide, {len(certain - real)} false alarms"
+            )
+            assert real <= found and certain <= real, (real - found, certain - real)
+            # Only unpushed work is judged by ranges alone.
+            assert source == "board" or certain == found == real, (real - certain, found - real)
 
 
 main()

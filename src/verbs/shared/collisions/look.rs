@@ -1,12 +1,13 @@
 //! One look at all unlanded work: compares it, and stores what hooks and news need.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::{Unverified, sources};
-use crate::domain::collisions::collision::Collision;
+use super::{Skipped, Unverified, scan, sources};
+use crate::domain::collisions::collision::{Collision, Muted};
+use crate::domain::collisions::compare::{Comparison, Extent};
 use crate::domain::collisions::found::{Findings, Found, Seen, Stack};
-use crate::domain::collisions::piece::Piece;
+use crate::domain::collisions::glance::StoredMarks;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::rules::collision;
@@ -18,29 +19,42 @@ use crate::verbs::shared::workspace::Workspace;
 
 #[derive(Default)]
 pub struct Scope {
-    /// Compare others' work with each other's too.
-    pub is_all: bool,
+    pub extent: Extent,
     /// Read every worktree, however many there are; or else these, besides our own.
     pub is_thorough: bool,
     pub folders: Vec<String>,
     /// Publish nothing, since whoever caused the look only reads.
     pub is_read_only: bool,
-    /// How long to wait for another look to end, if not `fetch_timeout`.
-    pub patience: Option<Duration>,
-    /// Commits that are being pushed.
-    pub pushing: Vec<CommitId>,
+    /// What has not been compared by then is unverified.
+    pub deadline: Option<Instant>,
+    pub trials: Vec<Trial>,
+}
+
+/// A change that a hook asks about.
+pub struct Trial {
+    pub branch: Option<BranchName>,
+    pub tip: CommitId,
+    pub target: String,
+    /// It is `tip` with what is staged.
+    pub adds_staged: bool,
 }
 
 #[derive(Default)]
 pub struct CollisionScan {
-    /// Those of this clone's work.
+    pub comparison: Comparison,
+    /// The trunk's label.
+    pub(super) trunk: String,
+    /// The collisions of this clone's work.
     pub(super) found: Vec<Found>,
     /// This checkout's key.
     pub(super) key: String,
-    pub all: Vec<Collision>,
+    /// This checkout's collisions, or with `Extent::All` everybody's.
+    pub collisions: Vec<Collision>,
+    pub muted: Vec<Muted>,
     pub independent: Vec<BranchName>,
     pub unverified: Vec<Unverified>,
-    pub pieces: usize,
+    pub skipped: Skipped,
+    /// Whether this checkout has an unlanded change.
     pub has_work: bool,
     /// The worktrees that have uncommitted changes.
     pub dirty: Vec<String>,
@@ -50,12 +64,12 @@ pub struct CollisionScan {
     pub has_news: bool,
     /// The versions of files that a partial clone needs for a verdict.
     pub(super) needed: BTreeSet<ObjectId>,
-    pub record: Option<Record>,
+    pub(super) record: Option<Record>,
 }
 
 /// What a look leaves behind.
-pub struct Record {
-    pub pieces: Vec<Piece>,
+pub(super) struct Record {
+    pub marks: StoredMarks,
     pub seen: Seen,
     pub stacks: Vec<Stack>,
     pub document: Option<Vec<u8>>,
@@ -69,9 +83,7 @@ impl CollisionScan {
 
 /// The key of this checkout's piece.
 pub fn own_key(workspace: &Workspace) -> String {
-    sources::own_piece(workspace, workspace.head.branch.as_ref(), &CommitId::default())
-        .branch
-        .map_or_else(|| sources::folder(workspace.repo), String::from)
+    sources::checkout_piece(workspace, workspace.head.branch.as_ref(), &CommitId::default()).key().to_owned()
 }
 
 /// Changes with all that a look reads besides this clone's own branches and files.
@@ -104,122 +116,145 @@ pub fn observe(workspace: &Workspace, scope: &Scope) -> CollisionScan {
         has_failed,
         ..CollisionScan::default()
     };
-    match workspace.policy.collisions.enabled {
-        true => super::pairs::compare_all(workspace, scope)
-            .unwrap_or_else(|fault| failed(fault.to_string(), true)),
-        false => failed("`enabled` is false under [collisions] in policy.toml".to_owned(), false),
+    if !workspace.policy.collisions.enabled {
+        return failed("`enabled` is false under [collisions] in policy.toml".to_owned(), false);
     }
+    scan::scan(workspace, scope).unwrap_or_else(|fault| failed(fault.to_string(), true))
 }
 
 /// Looks, stores the result, and has this clone's footprints published in the background.
 pub fn take(workspace: &Workspace, scope: &Scope) -> CollisionScan {
     let recorded = || {
-        let (inputs, mut look) = (inputs(workspace), observe(workspace, scope));
+        let inputs = inputs(workspace);
+        let mut scan = observe(workspace, scope);
+        // Where nothing is compared, what was published is withdrawn.
+        let is_whole = scan.record.is_some() || !scan.has_failed && scope.deadline.is_none();
         // What is not stored costs a hook its warning, and the next look tries again.
-        if (look.record.is_some() || !look.has_failed) && record(workspace, &mut look, scope).is_ok() {
+        if is_whole && record(workspace, &mut scan, scope).is_ok() {
             let _ = inputs.and_then(|inputs| stored::note_seen(workspace.repo, inputs));
         }
-        look
+        scan
     };
-    let look = workspace.repo.state.lock(LOOKING).ok().and_then(|mut lock| {
-        lock.hold(scope.patience.unwrap_or(workspace.policy.trunk.fetch_timeout), recorded)
-    });
-    look.unwrap_or_else(|| observe(workspace, scope))
+    let patience = match scope.deadline {
+        Some(deadline) => deadline.saturating_duration_since(Instant::now()) / 2,
+        None => workspace.policy.trunk.fetch_timeout,
+    };
+    let scan = workspace.repo.state.lock(LOOKING).ok().and_then(|mut lock| lock.hold(patience, recorded));
+    scan.unwrap_or_else(|| observe(workspace, scope))
 }
 
 /// As `take`. A partial clone then fetches the files that both sides change, and looks again.
 pub fn take_whole(workspace: &Workspace, scope: &Scope, patience: Duration) -> CollisionScan {
-    let look = take(workspace, scope);
-    let remote = workspace.remotes.trunk.remote().filter(|_| workspace.trunk.observed().is_some());
-    let fetch = |remote| {
-        Mirror::open(workspace.repo).and_then(|mirror| mirror.fetch_blobs(remote, &look.needed, patience))
+    let mut scan = take(workspace, scope);
+    let Some(remote) = workspace.remotes.trunk.remote().filter(|_| workspace.trunk.observed().is_some())
+    else {
+        return scan;
     };
-    match remote.filter(|_| !look.needed.is_empty()).map(fetch) {
-        Some(Ok(true)) => take(workspace, scope),
-        _ => look,
+    let fetch =
+        |blobs: &BTreeSet<ObjectId>| Mirror::open(workspace.repo)?.fetch_blobs(remote, blobs, patience);
+    // What does not come stays unverified.
+    if !scan.needed.is_empty() && fetch(&scan.needed).is_ok_and(|has_come| has_come) {
+        scan = take(workspace, scope);
     }
+    scan
 }
 
-fn record(workspace: &Workspace, look: &mut CollisionScan, scope: &Scope) -> Result<()> {
-    let (repo, policy) = (workspace.repo, &workspace.policy);
+fn record(workspace: &Workspace, scan: &mut CollisionScan, scope: &Scope) -> Result<()> {
+    let repo = workspace.repo;
     let mut document = None;
-    if let Some(record) = look.record.take() {
-        stored::store(repo, &record.pieces)?;
+    if let Some(record) = scan.record.take() {
+        stored::store_marks(repo, record.marks)?;
         if repo.state.read::<Seen>(SEEN).unwrap_or_default() != record.seen {
             repo.state.write(SEEN, &record.seen)?;
         }
         stored::update_findings(repo, |findings| {
             // A hook may have shown one since the look began.
-            for found in &mut look.found {
-                found.is_shown |=
-                    findings.collisions.iter().any(|old| old.is_shown && old.identity() == found.identity());
+            let shown = findings.collisions.iter().filter(|old| old.is_shown);
+            let shown: BTreeSet<_> = shown.map(Found::identity).collect();
+            let are_shown: Vec<bool> =
+                scan.found.iter().map(|found| shown.contains(&found.identity())).collect();
+            for (found, is_shown) in scan.found.iter_mut().zip(are_shown) {
+                found.is_shown |= is_shown;
             }
-            *findings = Findings { collisions: look.found.clone(), stacks: record.stacks };
+            *findings = Findings { collisions: scan.found.clone(), stacks: record.stacks };
         })?;
-        document = record.document.filter(|_| policy.collisions.publish);
+        document = record.document;
     }
     // A push may yet be refused, so what it shows is withdrawn only after it.
-    if workspace.governed && !scope.is_read_only && (document.is_some() || scope.pushing.is_empty()) {
-        look.has_news = workspace.remotes.set_footprints(document.as_deref())? && workspace.view.is_usable();
+    if workspace.governed && !scope.is_read_only && (document.is_some() || scope.trials.is_empty()) {
+        scan.has_news = workspace.remotes.set_footprints(document.as_deref())? && workspace.view.is_usable();
     }
-    if look.has_news {
+    if scan.has_news {
         workspace.remotes.publish_footprints(None, &workspace.call.cancel)?;
     }
     Ok(())
 }
 
-/// For a command or pre-push, after the remote has been asked. `publishes` waits until others can see our footprints.
+/// For a command, after the remote has been asked. `publishes` waits until others can see our footprints.
 pub fn at_command(workspace: &mut Workspace, scope: &Scope, publishes: bool) -> CollisionScan {
     if !workspace.governed {
         return CollisionScan::default();
     }
-    let patience = workspace.policy.trunk.fetch_timeout;
-    await_branches(workspace, patience);
-    let look = take(workspace, scope);
-    if publishes && look.has_news {
+    await_branches(workspace, workspace.policy.trunk.fetch_timeout);
+    let scan = take(workspace, scope);
+    if publishes {
+        publish(workspace, &scan);
+    }
+    workspace.note_footprint(scan.has_work);
+    scan
+}
+
+/// Waits until others can see the footprints of `scan`. If they cannot in time, a background job goes on trying.
+pub(super) fn publish(workspace: &Workspace, scan: &CollisionScan) {
+    if scan.has_news {
+        let patience = workspace.policy.trunk.fetch_timeout;
         let _ = workspace.remotes.publish_footprints(Some(patience), &workspace.call.cancel);
     }
-    workspace.note_footprint(look.has_work);
-    look
 }
 
 /// This checkout's collisions that are `wanted`, as findings. They are no longer news.
 pub fn findings(
     workspace: &mut Workspace,
-    look: &CollisionScan,
+    scan: &CollisionScan,
     wanted: impl Fn(&Collision) -> bool,
 ) -> Vec<Finding> {
-    if look.has_work && !look.unverified.is_empty() && workspace.trunk.observed().is_some() {
-        let first = &look.unverified[0];
-        workspace.notes.push(Note::NotCompared(
-            first.what.clone(),
-            first.reason.clone(),
-            look.unverified.len() - 1,
-        ));
+    if (scan.has_work || scan.has_failed) && workspace.trunk.observed().is_some() {
+        note_unverified(workspace, scan);
     }
-    let found: Vec<&Found> = look.own().filter(|found| wanted(&found.collision)).collect();
-    mark_shown(workspace, found.iter().copied());
-    workspace.policy.enforce(collision::check(
-        &workspace.policy,
-        &workspace.view,
-        &workspace.origin(),
-        &found,
-    ))
+    let found: Vec<Found> = scan.own().filter(|found| wanted(&found.collision)).cloned().collect();
+    mark_shown(workspace, found.iter());
+    judge(workspace, &found)
+}
+
+pub(super) fn note_unverified(workspace: &mut Workspace, scan: &CollisionScan) {
+    if let [first, others @ ..] = &scan.unverified[..] {
+        workspace.notes.push(Note::NotCompared(first.what.clone(), first.reason.clone(), others.len()));
+    }
+}
+
+/// The findings for `found`, at the levels that the policy sets.
+pub fn judge(workspace: &Workspace, found: &[Found]) -> Vec<Finding> {
+    let Workspace { policy, view, .. } = workspace;
+    policy.enforce(collision::check(policy, view, &workspace.origin(), &Vec::from_iter(found)))
 }
 
 pub fn mark_shown<'f>(workspace: &Workspace, shown: impl Iterator<Item = &'f Found>) {
     let shown: Vec<&Found> = shown.collect();
-    let identities: BTreeSet<_> = shown.iter().map(|found| found.identity()).collect();
-    if !shown.is_empty() {
-        let _ = stored::update_findings(workspace.repo, |findings| {
-            findings.collisions.retain(|old| {
-                shown.iter().all(|new| (new.identity(), new.spot) != (old.identity(), old.spot))
-            });
-            findings
-                .collisions
-                .iter_mut()
-                .for_each(|old| old.is_shown |= identities.contains(&old.identity()));
-            findings.collisions.extend(shown.iter().map(|&found| Found { is_shown: true, ..found.clone() }));
-        });
+    if shown.is_empty() {
+        return;
     }
+    // If this is not stored, they are said again.
+    let _ = stored::update_findings(workspace.repo, |findings| {
+        let mut collisions: Vec<Found> = Vec::new();
+        let identities: BTreeSet<_> = shown.iter().map(|found| found.identity()).collect();
+        let spots: BTreeSet<_> = shown.iter().map(|found| (found.identity(), found.spot)).collect();
+        for old in findings.collisions.iter().filter(|old| !spots.contains(&(old.identity(), old.spot))) {
+            collisions.push(Found {
+                is_shown: old.is_shown || identities.contains(&old.identity()),
+                ..old.clone()
+            });
+        }
+        collisions.extend(shown.iter().map(|&found| Found { is_shown: true, ..found.clone() }));
+        findings.collisions = collisions;
+    });
 }

@@ -1,13 +1,12 @@
-//! Finds collisions, for the commands and for the hooks.
+//! Finds collisions, for the commands and for the hooks. `domain/collisions` decides; this gathers what it needs.
 
 pub mod background;
-pub mod change;
-pub mod compare;
 mod gather;
 pub mod hooks;
+pub mod landed;
 pub mod look;
 mod memory;
-mod pairs;
+mod scan;
 mod sources;
 
 use schemars::JsonSchema;
@@ -24,4 +23,13 @@ impl Unverified {
     pub fn new(what: impl ToString, reason: impl ToString) -> Self {
         Self { what: what.to_string(), reason: reason.to_string() }
     }
+}
+
+/// How many branches were left out of a comparison.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
+pub struct Skipped {
+    /// They have had no commit for `max_branch_age`.
+    pub old: usize,
+    pub landed: usize,
+    pub exempt: usize,
 }

@@ -1,52 +1,46 @@
-//! Finds the work that there may be: in this clone's worktrees and branches, and on the remote.
+//! Finds the work that there may be, in this clone's worktrees and branches and on the remote: whose it is, where it is
+//! bound, and its id.
 
-use crate::domain::work::History;
-use crate::host::cache::Cache;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::Unverified;
 use crate::domain::board::{Stage, Work};
-use crate::domain::collisions::piece::{Piece, Source};
+use crate::domain::collisions::piece::{Piece, Role, Source};
 use crate::domain::facts::Trunk;
-use crate::domain::time;
-use crate::domain::{BranchName, CommitId};
-use crate::host::git::Repo;
+use crate::domain::work::History;
+use crate::domain::work::disclosure::Disclosure;
+use crate::domain::{BranchName, CommitId, WorkId, digest, time};
+use crate::host::cache::Cache;
+use crate::host::git::{Authored, Branches, Repo, Worktree};
 use crate::host::{Result, identity};
 use crate::verbs::shared::session::write;
 use crate::verbs::shared::target::Targets;
 use crate::verbs::shared::workspace::Workspace;
 
-/// A host's merge queue makes these of pull requests that are compared already.
-const QUEUED: &str = "gh-readonly-queue/";
 /// Of the exempt branches, so many of the newest are taken for targets.
 const TARGETS: usize = 20;
 
-/// A piece before its footprint is taken.
+/// A piece before its lineage and its content are known.
 pub struct Candidate {
     pub piece: Piece,
-    /// Its branch, even if that is the trunk.
-    pub name: Option<BranchName>,
     /// Where it is checked out, unless a merge or the like is under way there.
     pub worktree: Option<Repo>,
-    /// A session works on it, or it is in review.
-    pub is_announced: bool,
     /// Its target is known, so that history need not be asked.
     pub has_target: bool,
 }
 
-impl Candidate {
-    /// Its collisions are remembered, and are news.
-    pub fn is_followed(&self) -> bool {
-        self.piece.folder.is_some() || self.is_announced
-    }
-}
-
+#[derive(Default)]
 pub struct Sources {
+    /// The trunk's label.
     pub trunk: String,
     pub targets: Targets,
-    pub candidates: Vec<Candidate>,
-    /// The commits at which the remote is known to have a branch.
+    /// The remote's other branches, and the commits at which it is known to have one.
+    pub branches: BTreeSet<BranchName>,
     pub pushed: Vec<CommitId>,
+    /// The branches that are left out: for their age, because the board says that they have landed, and as exempt.
+    pub old: BTreeSet<BranchName>,
+    pub landed: BTreeSet<BranchName>,
+    pub exempt: usize,
     pub unverified: Vec<Unverified>,
 }
 
@@ -54,16 +48,34 @@ pub fn folder(repo: &Repo) -> String {
     repo.top.to_string_lossy().into_owned()
 }
 
-/// The bare piece of a branch of this clone, or of this checkout.
-pub fn own_piece(workspace: &Workspace, branch: Option<&BranchName>, tip: &CommitId) -> Piece {
-    Piece {
+/// The id of the work on the branch or in the folder `key` of `clone`.
+pub fn work_id(clone: &str, key: &str) -> WorkId {
+    digest([clone, key], 8).into()
+}
+
+/// The bare piece of `branch`, or without one of the worktree in `folder`.
+fn local_piece(
+    workspace: &Workspace,
+    branch: Option<&BranchName>,
+    folder: Option<String>,
+    tip: &CommitId,
+) -> Piece {
+    let mut piece = Piece {
         source: Source::Worktree,
         user: workspace.view.worker.user.clone(),
         email: workspace.view.worker.email.clone(),
         branch: branch.and_then(|branch| write::topic(workspace, branch)).map(|topic| topic.branch),
-        tip: tip.to_owned(),
+        folder,
+        tip: tip.clone(),
         ..Piece::default()
-    }
+    };
+    piece.id = work_id(&workspace.remotes.clone, piece.key());
+    piece
+}
+
+/// The bare piece of `branch`, as this checkout commits or pushes it.
+pub fn checkout_piece(workspace: &Workspace, branch: Option<&BranchName>, tip: &CommitId) -> Piece {
+    local_piece(workspace, branch, Some(folder(workspace.repo)), tip)
 }
 
 /// The branch that `branch` is pushed as, or else pulls from. One of a fork only shares a name with the project's.
@@ -80,162 +92,230 @@ pub fn upstream(workspace: &Workspace, branch: &BranchName) -> Result<Option<Bra
 }
 
 /// The user's own fetch may be later than the remote's last answer, and what it brought is not the user's change.
-pub fn newer(repo: &Repo, observed: CommitId, fetched: Option<&CommitId>) -> CommitId {
-    let Some(fetched) = fetched.filter(|fetched| **fetched != observed) else { return observed };
-    let (mut cache, key) = (Cache::open(&repo.state, "fetched", 1 << 10), format!("{observed} {fetched}"));
-    let is_later =
-        cache.get(&key).unwrap_or_else(|| cache.put(&key, repo.is_ancestor(&observed, fetched) == Ok(true)));
-    if *is_later { fetched.clone() } else { observed }
+fn newer(repo: &Repo, observed: CommitId, fetched: Option<&CommitId>) -> Result<CommitId> {
+    let Some(fetched) = fetched.filter(|fetched| **fetched != observed && repo.has(fetched)) else {
+        return Ok(observed);
+    };
+    let mut cache = Cache::open(&repo.state, "fetched", 1 << 10);
+    let key = format!("{observed} {fetched}");
+    let is_later = match cache.get(&key) {
+        Some(known) => *known,
+        None => *cache.put(&key, repo.is_ancestor(&observed, fetched)?),
+    };
+    Ok(if is_later { fetched.clone() } else { observed })
+}
+
+/// The tip of one target, mostly without a process. `None` while it is not known.
+pub fn target_tip(workspace: &Workspace, target: &str) -> Result<Option<CommitId>> {
+    let Some(trunk) = workspace.last_trunk() else { return Ok(None) };
+    let (name, tip) = match target {
+        "" => (trunk.branch.as_str(), workspace.trunk_tip().cloned()),
+        exempt => (exempt, workspace.remotes.refs()?.heads.remove(exempt)),
+    };
+    let tracking = trunk.remote.as_ref().map(|remote| format!("refs/remotes/{remote}/{name}"));
+    let fetched = tracking.and_then(|tracking| workspace.repo.loose_ref(&tracking));
+    tip.map(|tip| newer(workspace.repo, tip, fetched.as_ref())).transpose()
+}
+
+/// The trunk and the remote's branches. Until the remote has answered once, the user's own last fetch stands in.
+fn remote_view(workspace: &Workspace, tracking: &Branches) -> Result<Option<(Trunk, Branches)>> {
+    if let Some(trunk) = workspace.last_trunk() {
+        return Ok(Some((trunk.clone(), workspace.remotes.refs()?.heads)));
+    }
+    let names: Vec<&str> = tracking.keys().map(BranchName::as_str).collect();
+    let trunk = |branch: &str| Trunk {
+        remote: workspace.remotes.trunk.remote().map(str::to_owned),
+        branch: branch.into(),
+        tip: tracking.get(branch).cloned(),
+    };
+    let branch = workspace.policy.trunk.branch.as_deref().or(Trunk::guess(&names));
+    Ok(branch.map(|branch| (trunk(branch), tracking.clone())))
 }
 
 /// `None` while there is no trunk.
-pub fn find(workspace: &Workspace) -> Result<Option<Sources>> {
+pub fn find(workspace: &Workspace) -> Result<Option<(Sources, Vec<Candidate>)>> {
     let Workspace { repo, remotes, view, policy, .. } = workspace;
     let (local, tracking) = repo.branches_and_tracking(remotes.trunk.remote())?;
-    let pushed: Vec<CommitId> = tracking.values().cloned().collect();
-    // Until the remote has answered once, the user's own last fetch stands in.
-    let (trunk, mut heads) = match (workspace.last_trunk(), remotes.trunk.remote()) {
-        (Some(trunk), _) => (trunk.clone(), remotes.refs()?.heads),
-        (None, remote) => {
-            let names: Vec<&str> = tracking.keys().map(BranchName::as_str).collect();
-            let Some(branch) = policy.trunk.branch.as_deref().or(Trunk::guess(&names)) else {
-                return Ok(None);
-            };
-            (
-                Trunk {
-                    remote: remote.map(str::to_owned),
-                    branch: branch.into(),
-                    tip: tracking.get(branch).cloned(),
-                },
-                tracking.clone(),
-            )
-        }
-    };
-    let Some(trunk_tip) = trunk.tip.clone().map(|tip| newer(repo, tip, tracking.get(&trunk.branch))) else {
-        return Ok(None);
-    };
-    heads.retain(|name, _| *name != trunk.branch && name != "HEAD" && !name.starts_with(QUEUED));
-    let mut unverified = Vec::new();
+    let Some((trunk, mut heads)) = remote_view(workspace, &tracking)? else { return Ok(None) };
+    let Some(trunk_tip) = trunk.tip.clone() else { return Ok(None) };
+    heads.retain(|name, _| *name != trunk.branch && name.as_str() != "HEAD");
+    let mut sources = Sources { trunk: trunk.label(), ..Sources::default() };
     for (name, _) in remotes.unfetched()? {
-        unverified.extend(
-            heads.remove(name.as_str()).map(|_| Unverified::new(name, "it has not been fetched yet")),
-        );
+        if heads.remove(name.as_str()).is_some() {
+            sources.unverified.push(Unverified::new(name, "it has not been fetched yet"));
+        }
     }
     let worktrees = repo.worktrees()?;
     let checked_out = worktrees.iter().filter_map(|worktree| worktree.commit.as_ref());
     let authored = repo.authored(heads.values().chain(local.values()).chain(checked_out))?;
+    heads.retain(|_, tip| authored.contains_key(tip));
+
     let mut exempt: Vec<(BranchName, CommitId)> =
         heads.extract_if(.., |name, _| policy.trunk.exempt.matches(name)).collect();
-    exempt.retain(|(_, tip)| authored.contains_key(tip));
     exempt
         .sort_by_key(|(name, tip)| (name.as_str() != view.terms.target, std::cmp::Reverse(authored[tip].at)));
-    let targets = exempt
-        .into_iter()
-        .take(TARGETS)
-        .map(|(name, tip)| (name.clone(), newer(repo, tip, tracking.get(name.as_str()))))
-        .chain([(BranchName::default(), trunk_tip)])
-        .collect();
+    sources.exempt = exempt.len();
+    for (name, tip) in exempt.into_iter().take(TARGETS) {
+        let tip = newer(repo, tip, tracking.get(&name))?;
+        sources.targets.insert(name, tip);
+    }
+    sources.targets.insert(BranchName::default(), newer(repo, trunk_tip, tracking.get(&trunk.branch))?);
     if trunk.remote.is_none() {
         heads.clear();
     }
-    let mut records: HashMap<&str, Vec<&Work>> = HashMap::new();
-    view.board.work.iter().for_each(|work| records.entry(work.remote_branch()).or_default().push(work));
-    let is_recent = |tip: &CommitId| {
-        authored
-            .get(tip)
-            .is_some_and(|commit| time::since(view.terms.now, commit.at) <= policy.board.max_branch_age)
-    };
-    let mut candidates = Vec::new();
-    for (name, tip) in heads.iter().filter(|(_, tip)| is_recent(tip)) {
-        let records = records.get(name.as_str()).map_or(&[][..], Vec::as_slice);
-        let live =
-            records.iter().rfind(|work| work.state.is_live() && (work.pushed.is_some() || is_at(work, tip)));
-        if live.is_none()
-            && records.iter().any(|work| (work.abandoned || work.state == Stage::Landed) && is_at(work, tip))
-        {
-            continue;
+    sources.branches = heads.keys().chain(tracking.keys()).cloned().collect();
+    sources.pushed = heads.values().chain(tracking.values()).cloned().collect();
+
+    let mut finder = Finder { workspace, authored, sources };
+    let mut candidates = finder.on_remote(&heads)?;
+    candidates.extend(finder.in_clone(&trunk, worktrees, local)?);
+    Ok(Some((finder.sources, candidates)))
+}
+
+struct Finder<'a> {
+    workspace: &'a Workspace<'a>,
+    authored: HashMap<CommitId, Authored>,
+    sources: Sources,
+}
+
+impl Finder<'_> {
+    /// Whether the branch has had a commit within `max_branch_age`. If not, it is counted as old.
+    fn is_recent(&mut self, name: &BranchName, tip: &CommitId) -> bool {
+        let Workspace { view, policy, .. } = self.workspace;
+        let Some(commit) = self.authored.get(tip) else { return false };
+        let is_recent = time::since(view.terms.now, commit.at) <= policy.board.max_branch_age;
+        if !is_recent {
+            self.sources.old.insert(name.clone());
         }
-        let commit = &authored[tip];
-        let piece = Piece {
-            source: Source::Branch,
-            session: live.map(|work| work.by.clone()),
-            user: live.map_or(&commit.user, |work| &work.user).clone(),
-            email: commit.email.clone(),
-            branch: Some(name.clone()),
-            target: live.map(|work| work.target.clone()).unwrap_or_default(),
-            tip: tip.clone(),
-            at: commit.at,
-            ..Piece::default()
-        };
-        candidates.push(Candidate {
-            piece,
-            name: Some(name.clone()),
-            worktree: None,
-            is_announced: false,
-            has_target: live.is_some(),
-        });
+        is_recent
     }
-    let mut places: Vec<(Option<BranchName>, CommitId, Option<Repo>)> = Vec::new();
-    for worktree in worktrees {
-        let opened =
-            if worktree.path == repo.top { Ok((*repo).clone()) } else { Repo::open_at_top(&worktree.path) };
-        match (opened, worktree.commit.filter(|commit| authored.contains_key(commit))) {
-            // A rebase has HEAD detached, and its branch still stands where it was.
-            (Ok(opened), Some(tip)) if !opened.is_rebasing() => {
-                places.push((worktree.branch, tip, Some(opened)))
+
+    fn on_remote(&mut self, heads: &Branches) -> Result<Vec<Candidate>> {
+        let mut records: HashMap<&BranchName, Vec<&Work>> = HashMap::new();
+        for work in &self.workspace.view.board.work {
+            records.entry(work.remote_branch()).or_default().push(work);
+        }
+        let mut candidates = Vec::new();
+        for (name, tip) in heads {
+            let records = records.get(name).map_or(&[][..], Vec::as_slice);
+            let live = records
+                .iter()
+                .rfind(|work| work.state.is_live() && (work.pushed.is_some() || is_at(work, tip)));
+            let ended = records
+                .iter()
+                .find(|work| (work.abandoned || work.state == Stage::Landed) && is_at(work, tip));
+            if let (None, Some(ended)) = (live, ended) {
+                self.sources.landed.extend((!ended.abandoned).then(|| name.clone()));
+                continue;
             }
-            (Err(fault), _) => unverified.push(Unverified::new(worktree.path.display(), fault)),
-            _ => {}
+            if !self.is_recent(name, tip) {
+                continue;
+            }
+            let commit = &self.authored[tip];
+            // This clone may have pushed since the remote's last answer.
+            let own = live.filter(|work| work.clone == self.workspace.remotes.clone);
+            let tip = newer(self.workspace.repo, tip.clone(), own.and_then(|work| work.pushed.as_ref()))?;
+            let piece = Piece {
+                id: live.map_or_else(|| work_id("", name), |work| work_id(&work.clone, &work.branch)),
+                source: Source::Branch,
+                session: live.map(|work| work.by.clone()),
+                user: live.map_or(&commit.user, |work| &work.user).clone(),
+                email: commit.email.clone(),
+                branch: Some(name.clone()),
+                target: live.map(|work| work.target.clone()).unwrap_or_default(),
+                tip,
+                at: commit.at,
+                ..Piece::default()
+            };
+            candidates.push(Candidate { piece, worktree: None, has_target: live.is_some() });
         }
+        Ok(candidates)
     }
-    let is_at_rest = |name: &BranchName| {
-        places.iter().all(|(branch, ..)| branch.as_ref() != Some(name)) && !policy.trunk.exempt.matches(name)
-    };
-    let at_rest: Vec<_> =
-        local.into_iter().filter(|(name, tip)| is_recent(tip) && is_at_rest(name)).collect();
-    for (name, tip, worktree) in
-        places.into_iter().chain(at_rest.into_iter().map(|(name, tip)| (Some(name), tip, None)))
-    {
+
+    fn in_clone(
+        &mut self,
+        trunk: &Trunk,
+        worktrees: Vec<Worktree>,
+        mut local: Branches,
+    ) -> Result<Vec<Candidate>> {
+        let Workspace { repo, policy, .. } = self.workspace;
+        let mut candidates = Vec::new();
+        for Worktree { path, branch, commit } in worktrees {
+            let opened = if path == repo.top { Ok((*repo).clone()) } else { Repo::open_at_top(&path) };
+            match (opened, commit.filter(|commit| self.authored.contains_key(commit))) {
+                // A rebase has HEAD detached, and its branch still stands where it was.
+                (Ok(opened), Some(tip)) if !opened.is_rebasing() => {
+                    local.retain(|name, _| Some(name) != branch.as_ref());
+                    candidates.extend(self.local(trunk, branch, &tip, Some(opened))?);
+                }
+                (Err(fault), _) => self.sources.unverified.push(Unverified::new(path.display(), fault)),
+                _ => {}
+            }
+        }
+        for (name, tip) in local {
+            if !policy.trunk.exempt.matches(&name) && self.is_recent(&name, &tip) {
+                candidates.extend(self.local(trunk, Some(name), &tip, None)?);
+            }
+        }
+        self.sources.old.remove(&trunk.branch);
+        Ok(candidates)
+    }
+
+    /// The candidate for a worktree or a local branch, unless the board says that its work has ended.
+    fn local(
+        &self,
+        trunk: &Trunk,
+        name: Option<BranchName>,
+        tip: &CommitId,
+        worktree: Option<Repo>,
+    ) -> Result<Option<Candidate>> {
+        let workspace = self.workspace;
+        let Workspace { repo, remotes, view, policy, .. } = workspace;
         let id = worktree.as_ref().map(|worktree| identity::own_worktree_id(worktree, &remotes.clone));
-        let session = view
-            .board
-            .sessions
-            .iter()
-            .find(|session| session.is_open() && Some(&session.worktree) == id.as_ref());
+        let mut sessions = view.board.sessions.iter();
+        let session = sessions.find(|session| session.is_open() && Some(&session.worktree) == id.as_ref());
         let work = name.as_ref().and_then(|name| view.board.work_on(&remotes.clone, name));
-        if work.is_some_and(|work| {
+        let has_ended = |work: &Work| {
             work.abandoned && session.is_none()
-                || worktree.is_none() && !work.state.is_live() && is_at(work, &tip)
-        }) {
-            continue;
+                || worktree.is_none() && !work.state.is_live() && is_at(work, tip)
+        };
+        if work.is_some_and(has_ended) {
+            return Ok(None);
         }
         let live = work.filter(|work| view.board.stage(work, &view.terms).is_live());
-        let mut piece = own_piece(workspace, name.as_ref(), &tip);
-        piece.branch.take_if(|branch| *branch == trunk.branch);
+        let branch = name.as_ref().filter(|name| **name != trunk.branch);
+        let mut piece = local_piece(workspace, branch, worktree.as_ref().map(folder), tip);
+        let commit = &self.authored[tip];
+        piece.at = commit.at;
         piece.session = session.map(|session| &session.name).or(live.map(|work| &work.by)).cloned();
         // A branch that was only fetched, as for a review, is its author's.
         if worktree.is_none() && live.is_none() {
-            (piece.user, piece.email) = (authored[&tip].user.clone(), authored[&tip].email.clone());
+            piece.user.clone_from(&commit.user);
+            piece.email.clone_from(&commit.email);
         }
-        (piece.folder, piece.at) = (worktree.as_ref().map(folder), authored[&tip].at);
         piece.upstream =
             piece.branch.as_ref().map(|branch| upstream(workspace, branch)).transpose()?.flatten();
-        let on_exempt = name.clone().filter(|name| policy.trunk.exempt.matches(name));
-        let is_here = piece.folder == Some(folder(repo));
-        let here = is_here.then(|| view.terms.target.clone());
-        piece.target =
-            on_exempt.map(String::from).or(here).or(live.map(|work| work.target.clone())).unwrap_or_default();
         let is_announced = piece.session.is_some();
-        candidates.push(Candidate {
-            piece,
-            name,
+        piece.role = match &piece.folder {
+            Some(path) if *path == folder(repo) => Role::Here,
+            Some(_) => Role::Followed,
+            None if is_announced => Role::Followed,
+            None => Role::Other,
+        };
+        piece.target = match name {
+            Some(name) if policy.trunk.exempt.matches(&name) => name.into(),
+            _ if piece.role == Role::Here => view.terms.target.clone(),
+            _ => live.map(|work| work.target.clone()).unwrap_or_default(),
+        };
+        if is_announced && policy.collisions.publish {
+            piece.disclosure = Disclosure::Named;
+        }
+        Ok(Some(Candidate {
+            has_target: piece.role == Role::Here || live.is_some_and(Work::has_commits),
             worktree: worktree.filter(|worktree| !worktree.is_mid_operation()),
-            is_announced,
-            has_target: is_here || live.is_some_and(Work::has_commits),
-        });
+            piece,
+        }))
     }
-    let pushed = pushed.into_iter().chain(heads.into_values()).collect();
-    Ok(Some(Sources { trunk: trunk.label(), targets, candidates, pushed, unverified }))
 }
 
 /// Whether the work has had no commit since the board last heard of it.

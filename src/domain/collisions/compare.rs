@@ -1,0 +1,409 @@
+//! The one comparison, which hooks and commands share.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::candidates::{self, Mark, PAIRS};
+use super::clash::{Certainty, Clash, Kind};
+use super::inheritance::{self, UnpushedStacks};
+use super::muting::{Merging, Muting, Why};
+use super::piece::{Piece, Role, Source};
+use super::placing::Placed;
+use super::repository::{self, Memory, Repository};
+use super::standing::Assessed;
+use super::{ranges, verdict};
+use crate::domain::path::RepoPath;
+use crate::domain::work::Answer;
+use crate::domain::{BranchName, CommitId, WorkId};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Extent {
+    /// This clone's work, against all other work.
+    #[default]
+    Own,
+    /// Every piece against every other.
+    All,
+    /// Only the trials of a hook, against all other work.
+    Trials,
+}
+
+/// Pieces are named by their places in `works`.
+#[derive(Debug, Default)]
+pub struct Comparison {
+    /// The unlanded work, and the trials.
+    pub works: Vec<Assessed>,
+    pub marks: Vec<BTreeMap<RepoPath, Mark>>,
+    /// A clash between two pieces is here twice, as each of them sees it.
+    pub meetings: Vec<Meeting>,
+    pub doubts: Vec<Doubt>,
+    /// Some pairs were left out, because too many meet.
+    pub is_cut: bool,
+    /// The pieces that have a conflict of any kind, or may have.
+    entangled: BTreeSet<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Meeting {
+    pub ours: usize,
+    /// `None` for the target.
+    pub theirs: Option<usize>,
+    pub clash: Clash,
+    pub muted: Option<Why>,
+    pub inherited: Option<Inherited>,
+}
+
+/// Which side has a clash only because its parent has it, and that parent.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Inherited {
+    ByUs(usize),
+    ByThem(usize),
+}
+
+/// Something that could not be compared.
+#[derive(Debug, Clone)]
+pub struct Doubt {
+    pub ours: usize,
+    /// `None` for the target.
+    pub theirs: Option<usize>,
+    /// The file of which this clone lacks a version, if that is the reason.
+    pub path: Option<RepoPath>,
+    pub reason: String,
+}
+
+type Attributes = HashMap<RepoPath, Merging>;
+
+pub fn compare(
+    git: &dyn Repository,
+    memory: &dyn Memory,
+    works: &[Assessed],
+    extent: Extent,
+    muting: &Muting,
+) -> Answer<Comparison> {
+    let works = newest_views(works);
+    let paths: BTreeSet<&RepoPath> =
+        works.iter().flat_map(|work| &work.standing.files).flat_map(Placed::paths).collect();
+    let attributes = git.merging(&paths)?;
+    let marks: Vec<_> = works.iter().map(|work| candidates::marks(&work.standing, &attributes)).collect();
+    let parents = inheritance::find_parents(&works);
+    let mut wanted = BTreeSet::new();
+    for (place, Assessed { piece, .. }) in works.iter().enumerate() {
+        if extent == Extent::All || piece.is_trial() || extent == Extent::Own && piece.is_followed() {
+            // A parent's collisions show which of a piece's are inherited.
+            wanted.extend(parents[place].iter().copied().chain([place]));
+        }
+    }
+    let stacks = UnpushedStacks::of(&works);
+    let is_rival = |one: usize, other: usize| {
+        let [ours, theirs] = [&works[one].piece, &works[other].piece];
+        ours.competes_with(theirs)
+            && !(ours.is_trial() && theirs.is_trial())
+            && !stacks.share_changes(ours, theirs)
+    };
+    let pairs = candidates::pairs(&marks, |place| wanted.contains(&place), is_rival);
+
+    let mut findings = Findings { git, works: &works, attributes, comparison: Comparison::default() };
+    wanted.iter().for_each(|&place| findings.against_target(place));
+    findings.between(memory, &pairs);
+    let Findings { mut comparison, attributes, .. } = findings;
+    drop_unpushed_repeats(&works, &mut comparison.meetings);
+    for meeting in &mut comparison.meetings {
+        let pieces = [meeting.ours].into_iter().chain(meeting.theirs).map(|place| &works[place].piece);
+        meeting.muted = muting.why(&meeting.clash, attributes.get(&meeting.clash.path).copied(), pieces);
+    }
+    inheritance::mark(&mut comparison.meetings, &parents);
+    Ok(Comparison { works, marks, is_cut: pairs.len() > PAIRS, ..comparison })
+}
+
+/// The unlanded ones of `works`, each work by its newest view. A pushed branch stays beside what another machine has
+/// added to it, because git can judge the pushed part.
+fn newest_views(works: &[Assessed]) -> Vec<Assessed> {
+    let works: Vec<&Assessed> = works.iter().filter(|work| work.is_unlanded()).collect();
+    let rank = |place: usize| {
+        let piece = &works[place].piece;
+        // A copy of a pushed branch that is not checked out says no more than the branch does.
+        let is_copy = piece.folder.is_none() && piece.source == Source::Worktree;
+        let source = if is_copy { Source::Board } else { piece.source };
+        let commits = piece.lineage.commits.len();
+        (piece.role == Role::Here, piece.at.as_second(), piece.is_dirty, commits, source, place)
+    };
+    let mut views: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (place, Assessed { piece, .. }) in works.iter().enumerate().filter(|(_, work)| !work.piece.is_trial())
+    {
+        for label in [Some(piece.id.as_str()), piece.branch.as_deref()].into_iter().flatten() {
+            views.entry(label).or_default().push(place);
+        }
+    }
+    let is_outdone = |place: usize| {
+        let piece = &works[place].piece;
+        let labels = [Some(piece.id.as_str()), piece.branch.as_deref()];
+        labels.into_iter().filter_map(|label| views.get(label?)).flatten().any(|&other| {
+            let view = &works[other].piece;
+            let adds_to = |one: &Piece, other: &Piece| {
+                one.source == Source::Board && other.source != Source::Board && other.lineage.has(&one.tip)
+            };
+            let is_addition = adds_to(view, piece) || adds_to(piece, view) && piece.tip == view.tip;
+            view.is_same_work(piece) && !is_addition && rank(other) > rank(place)
+        })
+    };
+    let kept = (0..works.len()).filter(|&place| works[place].piece.is_trial() || !is_outdone(place));
+    kept.map(|place| works[place].clone()).collect()
+}
+
+/// Drops each clash with unpushed work that the pushed part of the same work has too.
+fn drop_unpushed_repeats(works: &[Assessed], meetings: &mut Vec<Meeting>) {
+    let other = |meeting: &Meeting| meeting.theirs.map(|place| &works[place].piece);
+    let is_unpushed = |meeting: &Meeting| other(meeting).is_some_and(|piece| piece.source == Source::Board);
+    let (mut unpushed, mut kept): (Vec<_>, Vec<_>) = meetings.drain(..).partition(is_unpushed);
+    let mut pushed: HashMap<(usize, &RepoPath), Vec<&Meeting>> = HashMap::new();
+    for meeting in &kept {
+        pushed.entry((meeting.ours, &meeting.clash.path)).or_default().push(meeting);
+    }
+    unpushed.retain(|meeting| {
+        !pushed.get(&(meeting.ours, &meeting.clash.path)).into_iter().flatten().any(|known| {
+            known.clash.overlaps(&meeting.clash)
+                && other(known).zip(other(meeting)).is_some_and(|(one, other)| one.is_same_work(other))
+        })
+    });
+    kept.append(&mut unpushed);
+    *meetings = kept;
+}
+
+/// Collects the meetings and doubts of a comparison.
+struct Findings<'a> {
+    git: &'a dyn Repository,
+    works: &'a [Assessed],
+    attributes: Attributes,
+    comparison: Comparison,
+}
+
+impl Findings<'_> {
+    fn is_binary(&self, path: &RepoPath) -> bool {
+        self.attributes.get(path) == Some(&Merging::Binary)
+    }
+
+    fn doubt(&mut self, ours: usize, theirs: Option<usize>, path: Option<&RepoPath>, reason: &str) {
+        self.comparison.entangled.extend([ours].into_iter().chain(theirs));
+        self.comparison.doubts.push(Doubt { ours, theirs, path: path.cloned(), reason: reason.to_owned() });
+    }
+
+    fn lacks_file(&mut self, ours: usize, theirs: Option<usize>, path: &RepoPath) {
+        self.doubt(ours, theirs, Some(path), "this clone lacks a version of that file");
+    }
+
+    fn record(&mut self, ours: usize, theirs: Option<usize>, clashes: Vec<Clash>) {
+        for mut clash in clashes {
+            let mut pieces = [ours].into_iter().chain(theirs).map(|place| &self.works[place].piece);
+            if clash.certainty == Certainty::Unverified {
+                self.lacks_file(ours, theirs, &clash.path);
+                continue;
+            }
+            if pieces.any(|piece| piece.has_unread(&clash.path)) {
+                clash.certainty = Certainty::May;
+            }
+            self.comparison.entangled.extend([ours].into_iter().chain(theirs));
+            self.comparison.meetings.push(Meeting { ours, theirs, clash, muted: None, inherited: None });
+        }
+    }
+
+    /// git has merged every file as text. Those of `blended` that are binary by their attributes conflict as a whole.
+    fn with_attributes<'p>(
+        &self,
+        clashes: &[Clash],
+        blended: impl Iterator<Item = &'p RepoPath>,
+    ) -> Vec<Clash> {
+        let is_replaced = |clash: &&Clash| clash.kind == Kind::Lines && self.is_binary(&clash.path);
+        let mut binary: BTreeSet<&RepoPath> =
+            clashes.iter().filter(is_replaced).map(|clash| &clash.path).collect();
+        for path in blended {
+            if self.is_binary(path) {
+                binary.insert(path);
+            }
+        }
+        let mut kept: Vec<Clash> = clashes.iter().filter(|clash| !is_replaced(clash)).cloned().collect();
+        binary.retain(|path| kept.iter().all(|clash| clash.path != **path));
+        kept.extend(binary.into_iter().map(|path| Clash::whole(path, Kind::Binary, Certainty::Certain)));
+        kept
+    }
+
+    fn against_target(&mut self, place: usize) {
+        let Assessed { piece, standing } = &self.works[place];
+        self.record(place, None, self.with_attributes(&standing.clashes, standing.blended.iter()));
+        let unread = standing.files.iter().filter(|file| file.moved.is_some() && file.is_unread());
+        let unread: Vec<&Placed> = unread.filter(|_| !standing.is_merged).collect();
+        unread.iter().for_each(|file| self.lacks_file(place, None, file.own.current_path()));
+        if let Some(doubt) = standing.doubt.as_ref().filter(|_| unread.is_empty()) {
+            self.doubt(place, None, None, doubt);
+        }
+        let Some(ranges) = piece.ranges() else { return };
+        if piece.source == Source::Worktree {
+            self.record(place, None, standing.files.iter().flat_map(ranges::target_clashes).collect());
+        } else if !piece.lineage.has(&ranges.base) && standing.files.iter().any(Placed::meets_target) {
+            // Without hashes, the target's edit may be this work's own. Edits from a pushed base are left out, since
+            // what differs between that and the target is mostly the pushed part of the work.
+            let reason = "the trunk has changed the same lines; it has landed, or collides with that";
+            self.doubt(place, None, None, reason);
+        }
+    }
+
+    fn between(&mut self, memory: &dyn Memory, pairs: &BTreeSet<(usize, usize)>) {
+        let works = self.works;
+        let mut for_git = Vec::new();
+        for &(one, other) in pairs {
+            let pair = [&works[one], &works[other]];
+            let contains =
+                |one: &Piece, other: &Piece| other.commit().is_some_and(|commit| one.lineage.has(commit));
+            if contains(&pair[0].piece, &pair[1].piece) || contains(&pair[1].piece, &pair[0].piece) {
+                continue;
+            }
+            let lacks_files = |(ours, theirs): &(&Placed, &Placed)| {
+                (ours.is_unread() || theirs.is_unread()) && !ours.own.has_same_result(&theirs.own)
+            };
+            let is_partial = pair.iter().any(|work| work.standing.files.iter().any(Placed::is_unread))
+                && ranges::common_files(&pair[0].standing.files, &pair[1].standing.files)
+                    .iter()
+                    .any(lacks_files);
+            if pair.iter().all(|work| work.standing.is_merged) && !is_partial {
+                for_git.push((one, other));
+            } else if let Err(fault) = self.by_ranges(one, other) {
+                self.doubt(one, Some(other), None, &fault.0);
+            }
+        }
+        let asked: Vec<_> = for_git.iter().map(|&(one, other)| [&works[one], &works[other]]).collect();
+        let verdicts = verdict::judge(self.git, memory, &asked);
+        for (((one, other), pair), verdict) in for_git.into_iter().zip(&asked).zip(verdicts) {
+            let verdict = match verdict {
+                Ok(verdict) => verdict,
+                Err(fault) => {
+                    self.doubt(one, Some(other), None, &fault.0);
+                    continue;
+                }
+            };
+            if verdict.has_conflict {
+                self.comparison.entangled.extend([one, other]);
+            }
+            for (side, (ours, theirs)) in [(one, other), (other, one)].into_iter().enumerate() {
+                self.record(
+                    ours,
+                    Some(theirs),
+                    self.with_attributes(&verdict.clashes[side], verdict.blended.iter()),
+                );
+            }
+            // git has no fair verdict on a file that conflicts with the target, so the ranges decide there.
+            let stale = verdict::stale_paths(pair);
+            if !stale.is_empty() && !verdict::merges_directly(pair) {
+                let files = pair.map(|work| &work.standing.files[..]);
+                self.record_ranges(one, other, files, |file| file.paths().any(|path| stale.contains(path)));
+            }
+        }
+    }
+
+    /// Judges a pair of which git cannot merge one side.
+    fn by_ranges(&mut self, one: usize, other: usize) -> Answer<()> {
+        let pair = [&self.works[one], &self.works[other]];
+        let [ours, theirs] = pair.map(|work| &work.piece);
+        if !ours.lineage.shares_commits(&theirs.lineage) {
+            self.record_ranges(one, other, pair.map(|work| &work.standing.files[..]), |_| true);
+            return Ok(());
+        }
+        // The two are compared by what each has added to the commits that they share.
+        let bases = [ours, theirs].map(|piece| piece.ranges().map(|ranges| &ranges.base));
+        let has_base = |base: &&CommitId| ours.lineage.has(base) && theirs.lineage.has(base);
+        let mut added = Vec::new();
+        if let Some(base) = bases.into_iter().flatten().find(has_base) {
+            for piece in [ours, theirs] {
+                match (piece.ranges(), piece.commit()) {
+                    (Some(ranges), _) if ranges.base == *base => added.push(ranges.files.clone()),
+                    (_, Some(commit)) => added.push(repository::footprint(self.git, base, commit)?),
+                    _ => {}
+                }
+            }
+        }
+        let added: Vec<Vec<Placed>> =
+            added.into_iter().map(|files| files.into_iter().map(Placed::unmoved).collect()).collect();
+        if let [ours, theirs] = &added[..] {
+            self.record_ranges(one, other, [ours, theirs], |_| true);
+            return Ok(());
+        }
+        // Their footprints hold some of the shared commits, so a clash between those proves nothing.
+        let common = ranges::common_files(&pair[0].standing.files, &pair[1].standing.files);
+        if common.into_iter().any(|(ours, theirs)| !ranges::placed_clashes(ours, theirs, false).is_empty()) {
+            let reason = "they change the same lines and share commits, and may or may not be a stack";
+            self.doubt(one, Some(other), None, reason);
+        }
+        Ok(())
+    }
+
+    fn record_ranges(
+        &mut self,
+        one: usize,
+        other: usize,
+        files: [&[Placed]; 2],
+        is_wanted: impl Fn(&Placed) -> bool,
+    ) {
+        for (ours, theirs) in ranges::common_files(files[0], files[1]) {
+            if is_wanted(ours) || is_wanted(theirs) {
+                let is_binary = self.is_binary(&ours.on_tip().path);
+                self.record(one, Some(other), ranges::placed_clashes(ours, theirs, is_binary));
+                let mut mirrored = ranges::placed_clashes(theirs, ours, is_binary);
+                mirrored.retain(|clash| clash.certainty != Certainty::Unverified);
+                self.record(other, Some(one), mirrored);
+            }
+        }
+    }
+}
+
+impl Comparison {
+    /// Each piece of work once, without the trials.
+    pub fn distinct(&self) -> impl Iterator<Item = &Assessed> {
+        let is_addition = |piece: &Piece| {
+            piece.source == Source::Board
+                && self
+                    .works
+                    .iter()
+                    .any(|work| work.piece.source != Source::Board && work.piece.is_same_work(piece))
+        };
+        self.works.iter().filter(move |work| !work.piece.is_trial() && !is_addition(&work.piece))
+    }
+
+    /// After a comparison of all with all: the branches that can land in any order. They were wholly compared, have no
+    /// conflict of any kind, and are in no stack.
+    pub fn independent(&self) -> Vec<BranchName> {
+        if self.is_cut {
+            return Vec::new();
+        }
+        let pieces = || self.works.iter().map(|work| &work.piece);
+        let mut bearers: HashMap<u64, Vec<&Piece>> = HashMap::new();
+        for piece in pieces() {
+            for commit in piece.lineage.commits.iter().chain(&piece.lineage.former) {
+                bearers.entry(*commit).or_default().push(piece);
+            }
+        }
+        let stacked_on: BTreeSet<&WorkId> =
+            pieces().filter_map(|piece| piece.lineage.parent.as_ref()).collect();
+        let rewriters: Vec<&Piece> = pieces().filter(|piece| piece.source == Source::Worktree).collect();
+        let hiders: Vec<_> = pieces().filter_map(|piece| Some((piece, piece.ranges()?))).collect();
+        let is_free = |place: usize| {
+            let Assessed { piece, standing } = &self.works[place];
+            let mut sharers =
+                piece.lineage.commits.iter().chain(&piece.lineage.former).flat_map(|commit| &bearers[commit]);
+            let new_paths = || standing.files.iter().filter_map(|file| file.own.new_path());
+            // A file whose name is not published may be one that this piece adds too.
+            let meets_hidden_files = hiders.iter().any(|(hider, ranges)| {
+                let hides = !ranges.adds_in.is_empty() || ranges.omitted > 0;
+                hides && hider.is_same_work(piece)
+                    || ranges.adds_in.iter().any(|folder| new_paths().any(|path| folder.contains(path)))
+            });
+            !self.entangled.contains(&place)
+                && piece.lineage.parent.is_none()
+                && !stacked_on.contains(&piece.id)
+                && sharers.all(|other| other.is_same_work(piece))
+                && !rewriters.iter().any(|other| !other.is_same_work(piece) && other.is_rewrite_of(piece))
+                && !meets_hidden_files
+        };
+        let (free, bound): (Vec<usize>, Vec<usize>) =
+            (0..self.works.len()).partition(|&place| is_free(place));
+        let names = |places: Vec<usize>| -> BTreeSet<BranchName> {
+            places.into_iter().filter_map(|place| self.works[place].piece.branch.clone()).collect()
+        };
+        names(free).difference(&names(bound)).cloned().collect()
+    }
+}
