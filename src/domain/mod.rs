@@ -29,7 +29,6 @@ pub mod text;
 pub mod time;
 pub mod work;
 
-#[allow(unused_imports)]
 pub use ids::WorkId;
 pub use ids::{BranchName, CloneId, CommitId};
 

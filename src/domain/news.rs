@@ -1,6 +1,5 @@
 //! What concerns a worker and reaches it unasked, once. A kind of news is a function here, and a line in `gather`.
 
-use super::board::Stage;
 use super::board::{Item, limits};
 use super::collisions::collision::describe;
 use super::collisions::found::{Findings, Found, Stack};
@@ -8,7 +7,8 @@ use super::collisions::piece::Source;
 use super::facts::BoardView;
 use super::repair::Action;
 use super::rules::collision;
-use super::{CommitId, digest, text, time};
+use super::work::{Kind as WorkKind, Stage};
+use super::{digest, text, time};
 use std::collections::BTreeMap;
 
 /// How often an agent at work has the remote asked.
@@ -57,8 +57,9 @@ impl News {
 
 /// All that is news to this worker now, told or not, the most urgent first. `here` is the key of its checkout's work.
 pub fn gather(view: &BoardView, findings: &Findings, here: &str) -> Vec<News> {
-    let is_own =
-        |work: &str| work == here || view.board.live_work(&view.worker.id).any(|own| own.branch == work);
+    let is_own = |work: &str| {
+        work == here || view.board.live_work(&view.worker.id).any(|own| own.branch.as_deref() == Some(work))
+    };
     // One between two of its own branches is told from the side that is checked out.
     let is_mirrored =
         |found: &Found| found.collision.source == Source::Worktree && found.collision.other() == here;
@@ -109,11 +110,12 @@ fn parent_landed(view: &BoardView, stack: &Stack) -> News {
 }
 
 fn landings(view: &BoardView) -> impl Iterator<Item = News> {
-    let own =
-        view.board.work.iter().filter(|work| work.session == view.worker.id && work.state == Stage::Landed);
+    let own = view.board.work.iter().filter(|work| {
+        work.session == view.worker.id && work.stage == Stage::Landed && work.kind != WorkKind::Direct
+    });
     own.filter(|work| time::since(view.terms.now, work.at) < time::DAY).map(|work| {
-        let identity = ["landed", &work.branch, work.tip().map_or("", CommitId::as_str)];
-        News::new(Kind::Landed, view, &identity, format!("your work on {} has landed", work.branch))
+        let identity = ["landed", work.tip().map_or(work.id.as_str(), |tip| tip.as_str())];
+        News::new(Kind::Landed, view, &identity, format!("your work on {} has landed", work.label()))
     })
 }
 
@@ -129,7 +131,7 @@ fn lease(view: &BoardView) -> Option<News> {
     let (session, published, terms) = (view.session()?, view.published_seen?, &view.terms);
     let reason = view.unwritable.as_deref().or(view.contact.failure())?;
     let silence = time::since(terms.now, published);
-    (session.holds_work() && session.seen > published && silence > terms.lease / 2).then(|| {
+    (!view.held().is_empty() && session.seen > published && silence > terms.lease / 2).then(|| {
         let end = match terms.lease.checked_sub(silence) {
             Some(left) => format!("ends in {}, and others may then", time::rough(left)),
             None => "has ended, and others may".to_owned(),

@@ -187,6 +187,7 @@ impl Globs {
                 "" if rest.is_empty() || rest.starts_with('/') => return true,
                 "" => {}
                 "*" | "**" => return true,
+                _ if wild.starts_with("[0-9]") && !rest.starts_with(|c: char| c.is_ascii_digit()) => {}
                 _ => undecided = true,
             }
         }

@@ -52,6 +52,13 @@ pub fn clone_id(repo: &Repo) -> CloneId {
     birthplace.id
 }
 
+/// Returns a text that only this clone can know. Ids that are derived with it give no branch's name away.
+pub fn secret(repo: &Repo) -> String {
+    let metadata = fs::metadata(&repo.common_dir).ok();
+    let birth = metadata.map(|found| (platform::inode(&found), found.created().ok()));
+    digest(["secret", &repo.common_dir.to_string_lossy(), &format!("{birth:?}")], 32)
+}
+
 /// The name of a linked worktree's git folder, which stays when the worktree is moved.
 fn admin_name(repo: &Repo) -> &OsStr {
     repo.git_dir.file_name().filter(|_| repo.git_dir != repo.common_dir).unwrap_or_default()

@@ -3,6 +3,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -16,8 +17,6 @@ use crate::domain::rules::state_unwritable::Obstacle;
 /// A value that is kept in a file.
 pub trait Stored: Serialize + DeserializeOwned {
     const VERSION: u32;
-    /// The oldest version that reads as this one does.
-    const OLDEST: u32 = Self::VERSION;
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,8 +39,17 @@ impl StateDir {
 
     /// `None` if the file is missing, damaged or of another version.
     pub fn read<T: Stored>(&self, name: impl AsRef<Path>) -> Option<T> {
+        self.read_earlier(name, T::VERSION..=T::VERSION)
+    }
+
+    /// As `read`, for a file that has one of these `versions`.
+    pub fn read_earlier<T: DeserializeOwned>(
+        &self,
+        name: impl AsRef<Path>,
+        versions: RangeInclusive<u32>,
+    ) -> Option<T> {
         let stored: Versioned<T> = serde_json::from_slice(&fs::read(self.path(name)).ok()?).ok()?;
-        (T::OLDEST..=T::VERSION).contains(&stored.version).then_some(stored.value)
+        versions.contains(&stored.version).then_some(stored.value)
     }
 
     /// Whether a later release wrote the file. Such a file is left alone.

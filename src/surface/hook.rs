@@ -46,7 +46,7 @@ pub enum Hook {
     #[command(hide = true)]
     Branches,
     #[command(hide = true)]
-    Pushed { pusher: u32 },
+    Pushed { pusher: u32, refs: Vec<String> },
     #[command(hide = true)]
     McpWatcher { name: String },
 }
@@ -89,8 +89,8 @@ impl Hook {
             Self::McpWatcher { name } => {
                 return u8::from(guarded(|| background::mcp_watcher(&call, &name)).is_err());
             }
-            Self::Pushed { pusher } => {
-                return u8::from(guarded(|| background::pushed(&call, pusher)).is_err());
+            Self::Pushed { pusher, refs } => {
+                return u8::from(guarded(|| background::pushed(&call, pusher, &refs)).is_err());
             }
             Self::Refresh => return job(Job::Refresh),
             Self::Maintain => return job(Job::Maintain),

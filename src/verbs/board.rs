@@ -58,7 +58,7 @@ impl Verb for Board {
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Overview>> {
         let workspace = &mut Workspace::asked(call)?;
-        write::heartbeat(workspace, write::session_update(workspace, None, false), false)?;
+        write::correct(workspace, &write::plain_status(workspace, None))?;
         let workplans = facts::workplans(workspace);
         let overview = Overview::of(workspace, &workplans);
         workspace.notes.extend(workspace.view.unwritable.iter().cloned().map(Note::BoardReadOnly));

@@ -81,7 +81,7 @@ impl Verb for Check {
                 }
                 false => look::findings(workspace, &look, |_| true),
             });
-            write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), true)?;
+            write::renew_lease(workspace, &write::plain_status(workspace, Some(&position)))?;
             lease::complete_renewal(workspace, workspace.policy.trunk.hook_timeout)?;
         }
         workspace.notes.extend(judge::older_note(workspace, verdict.older));

@@ -4,6 +4,7 @@ use anyhow::{anyhow, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::domain::board::op::Activity;
 use crate::domain::board::{self, Edit, Wanted, limits};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
@@ -16,6 +17,7 @@ use crate::verbs::shared::position;
 use crate::verbs::shared::session::claim;
 use crate::verbs::shared::session::claim::Taken;
 use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::own_work;
 use crate::verbs::shared::session::write;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
@@ -73,9 +75,14 @@ impl Verb for Claim {
             take_over,
         };
         // A claim made on a new branch is for that branch, and must not go when the last one lands.
-        let origin = workspace.origin();
-        let update = write::session_update(workspace, Some(&position), origin.branch != origin.trunk_branch);
-        let attempt = claim::attempt(workspace, claim, &update, Edit::Claim)?;
+        let is_on_topic = workspace
+            .head
+            .branch
+            .as_ref()
+            .is_some_and(|branch| workspace.targets().of_base(branch).is_none());
+        let work = own_work::shown(workspace, if is_on_topic { Activity::Entered } else { Activity::Seen });
+        let status = write::status(workspace, Some(&position), work);
+        let attempt = claim::attempt(workspace, claim, &status, Edit::Claim)?;
         if !accepted.is_empty() && !attempt.is_contested && !attempt.findings.iter().any(Finding::refuses) {
             workspace.notes.push(Note::Accepted(accepted));
         }
@@ -92,6 +99,6 @@ fn refused_by_collisions(workspace: &Workspace, wanted: &[Wanted]) -> Vec<RepoPa
         let mut here = found.iter().filter(|found| found.work == key && found.collision.path == **path);
         here.any(|found| look::judge(workspace, std::slice::from_ref(found)).iter().any(Finding::refuses))
     };
-    let free = wanted.iter().filter(|one| view.board.conflicts(&view.worker.id, one, &view.terms).is_empty());
+    let free = wanted.iter().filter(|one| view.conflicts(one).is_empty());
     free.filter_map(Wanted::path).filter(is_refused).cloned().collect()
 }

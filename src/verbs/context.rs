@@ -62,7 +62,7 @@ impl Verb for Context {
     fn run(self, call: &Call) -> anyhow::Result<Report<Briefing>> {
         let workspace = &mut Workspace::asked(call)?;
         let position = position::of_checkout(workspace)?;
-        write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), false)?;
+        write::correct(workspace, &write::plain_status(workspace, Some(&position)))?;
         let look = look::at_command(workspace, &look::Scope::default(), false);
         let collisions =
             look::findings(workspace, &look, |_| true).into_iter().map(|finding| finding.lenient_if(true));

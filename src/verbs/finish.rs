@@ -1,19 +1,21 @@
+use crate::domain::board::op::Activity;
+use crate::domain::board::publish::OwnWork;
+use crate::domain::work::details::Consent;
 use crate::verbs::shared::collisions::look;
+use crate::verbs::shared::session::{following, own_work};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::board::op::{SessionUpdate, Topic};
-use crate::domain::board::{Edit, limits};
-use crate::domain::change::{self, FileChange};
+use crate::domain::board::Edit;
+use crate::domain::change::FileChange;
 use crate::domain::facts::joining::Joining;
 use crate::domain::finding::Finding;
 use crate::domain::finding::Trait;
 use crate::domain::note::Note;
 use crate::domain::rules::gate_failed;
-use crate::domain::work::Patches;
 use crate::domain::{CommitId, time};
 use crate::host::process::Exit;
 use crate::host::{self, gate};
@@ -57,7 +59,8 @@ impl Verb for Finish {
         let workspace = &mut Workspace::remembered(call)?;
         workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
         let me = workspace.view.worker.id.clone();
-        close::close_ended_sessions(workspace, |session| session.id != me)?;
+        following::follow_checkout(workspace)?;
+        close::end_work_promptly(workspace, |work| work.session != me)?;
         let position = position::of_checkout(workspace)?;
         let (mut findings, mut files, mut receipt) = (Vec::new(), Vec::new(), None);
         if !self.abandon {
@@ -76,7 +79,7 @@ impl Verb for Finish {
         let (mut closed, mut not_yet) = (false, false);
         let mut published = false;
         if findings.iter().any(Finding::refuses) {
-            write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), true)?;
+            write::renew_lease(workspace, &write::plain_status(workspace, Some(&position)))?;
         } else {
             let had_session = workspace.view.session().is_some();
             // Their repairs need the session that is about to close.
@@ -84,24 +87,22 @@ impl Verb for Finish {
             let elsewhere = workspace
                 .view
                 .session()
-                .and_then(|session| session.branch.as_ref())
+                .and_then(|session| workspace.view.board.current_work(session)?.branch.as_ref())
                 .filter(|branch| workspace.head.branch.as_ref() != Some(branch));
             workspace.notes.extend(
                 elsewhere
                     .filter(|_| receipt.is_some())
                     .map(|branch| Note::ReceiptForHead(branch.to_string())),
             );
-            let mut update = write::session_update(workspace, Some(&position), true);
-            update.topic =
-                update.topic.filter(|_| !self.abandon).map(|topic| Topic { is_finished: true, ..topic });
-            let touched = if self.abandon { Vec::new() } else { describe(workspace, &mut update, files) };
-            let touched = change::summarise(
-                touched.iter().flat_map(FileChange::paths).cloned(),
-                limits::CLAIMS,
-                |_| true,
-            );
-            let edit = Edit::Finish { receipt: receipt.clone(), touched, abandon: self.abandon };
-            match write::submit(workspace, edit, update)? {
+            let (edit, work) = if self.abandon {
+                let mut work = own_work::in_checkout(workspace, Activity::Seen);
+                work.details.consent = Consent::Withdrawn;
+                (Edit::Abandon, work)
+            } else {
+                (Edit::Finish { receipt: receipt.clone() }, finished_work(workspace, &files))
+            };
+            let status = write::status(workspace, Some(&position), work);
+            match write::submit(workspace, edit, &status)? {
                 Written::Done { published: has_arrived, .. } => {
                     closed = had_session;
                     published = has_arrived;
@@ -120,19 +121,20 @@ impl Verb for Finish {
     }
 }
 
-/// Records the branch's work, pushed or not, and returns the files that it changes.
-fn describe(
-    workspace: &Workspace,
-    update: &mut SessionUpdate,
-    mut files: Vec<FileChange>,
-) -> Vec<FileChange> {
-    let Some(tip) = workspace.head.commit.as_ref() else { return files };
-    files.extend(write::describe(workspace, update, tip));
-    // With no trunk to compare with, the record must still cover the push.
-    if update.work.is_none() && !files.is_empty() {
-        update.work = Some(Patches { tip: tip.clone(), base: tip.clone(), ..Patches::default() });
+/// Returns the work in the checkout, pushed or not, with `files` as its latest change.
+fn finished_work(workspace: &Workspace, files: &[FileChange]) -> OwnWork {
+    let mut work = own_work::shown(workspace, Activity::Changed);
+    if let Some(tip) = &workspace.head.commit {
+        own_work::add_change(workspace, &mut work, files);
+        work.changed.clear();
+        own_work::describe(
+            workspace,
+            &mut work,
+            tip,
+            workspace.bound.as_ref().ok().and_then(|bound| bound.tip.as_ref()),
+        );
     }
-    files
+    work
 }
 
 /// `None` if the gate passed on exactly HEAD.
@@ -201,7 +203,7 @@ fn while_beating<T: Send>(
         scope.spawn(move || sender.send(work()).ok());
         loop {
             workspace.reload()?;
-            write::heartbeat(workspace, write::session_update(workspace, None, false), true)?;
+            write::renew_lease(workspace, &write::plain_status(workspace, None))?;
             match receiver.recv_timeout((workspace.view.terms.heartbeat / 2).max(Duration::from_millis(100)))
             {
                 Err(mpsc::RecvTimeoutError::Timeout) => {}

@@ -88,7 +88,7 @@ impl Verb for Init {
             board: remotes.board_remote().map(|remote| format!("{} on {remote}", policy.board.reference)),
             board_enabled: policy.board.enabled,
             announce: policy.board.announce,
-            publishes_footprints: policy.collisions.enabled && policy.collisions.publish,
+            publishes_footprints: policy.collisions.enabled && policy.board.publish != policy::Publish::Off,
             next: next.iter().map(|action| call.command(action)).collect::<Vec<_>>().join(" && "),
         };
         Ok(Report::new(initialised).findings(findings).notes(notes))

@@ -41,8 +41,7 @@ impl Verb for Release {
         let workspace = &mut Workspace::remembered(call)?;
         let mut unwanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
         close::catch_up(workspace)?;
-        let held: Vec<Wanted> =
-            workspace.view.session().iter().flat_map(|session| session.claims()).collect();
+        let held: Vec<Wanted> = workspace.view.held();
         let as_held = |typed: String| {
             let same = held.iter().filter_map(Wanted::item).find(|item| item.eq_ignore_ascii_case(&typed));
             same.cloned().or_else(|| facts::workplans(workspace).standing(&typed)?.claim).unwrap_or(typed)
@@ -54,7 +53,7 @@ impl Verb for Release {
         let (released, published) = match write::submit(
             workspace,
             Edit::Release(unwanted.clone()),
-            write::session_update(workspace, None, false),
+            &write::plain_status(workspace, None),
         )? {
             Written::Done { granted, published } => (granted, published),
             other => {

@@ -1,10 +1,11 @@
+use crate::domain::board::op::Activity;
 use crate::verbs::shared::collisions::look;
+use crate::verbs::shared::session::own_work;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::CommitId;
 use crate::domain::board::{Claim, Edit, limits};
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
@@ -57,20 +58,18 @@ impl Verb for Start {
         let position = position::of_checkout(workspace)?;
         let named: Vec<_> = wanted.iter().filter_map(crate::domain::board::Wanted::path).cloned().collect();
         let mut findings = claim::obstacles(workspace, &position, &wanted, Some(&intent))?;
-        let mut update = write::session_update(workspace, Some(&position), true);
-        update.spent = spent_work(workspace);
+        let status = write::status(workspace, Some(&position), own_work::shown(workspace, Activity::Entered));
         if findings.iter().any(Finding::refuses) {
             // The session is shown all the same, so that nobody has to guess why it is quiet.
             wanted.clear();
         }
-        let earlier = workspace
-            .view
-            .session()
-            .filter(|session| session.intent != intent && !workspace.view.worker.named);
+        let earlier = workspace.view.own.open_session(&workspace.view.worker.id).filter(|session| {
+            !session.intent.is_empty() && session.intent != intent && !workspace.view.worker.named
+        });
         let shared = earlier.map(|session| session.intent.clone());
         let claim = Claim { wanted, ..Claim::default() };
         let attempt =
-            claim::attempt(workspace, claim, &update, |claim| Edit::Start { intent: intent.clone(), claim })?;
+            claim::attempt(workspace, claim, &status, |claim| Edit::Start { intent: intent.clone(), claim })?;
         if let Some(earlier) =
             shared.filter(|_| workspace.view.session().is_some_and(|session| session.intent == intent))
         {
@@ -91,15 +90,4 @@ impl Verb for Start {
         let report = workspace.report(Started { joining, taken: attempt.taken }, findings);
         Ok(Report { not_yet: attempt.is_contested, ..report })
     }
-}
-
-/// Work of this branch that has landed already, here or on the remote, and must not close the new session.
-fn spent_work(workspace: &Workspace) -> Option<CommitId> {
-    let branch = workspace
-        .head
-        .branch
-        .as_ref()
-        .filter(|branch| workspace.last_trunk().is_some_and(|trunk| trunk.branch != **branch))?;
-    let survey = close::survey(workspace).ok()?;
-    survey.landing(branch, survey.local_trunk()).ok()??.work()
 }

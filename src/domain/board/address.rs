@@ -33,6 +33,9 @@ pub struct Agreed {
     pub address: Address,
     lease: Duration,
     shared_paths: Vec<String>,
+    /// `None` if an earlier release read the trunk's policy.
+    #[serde(default)]
+    pub publish: Option<policy::Publish>,
 }
 
 impl Agreed {
@@ -41,12 +44,15 @@ impl Agreed {
             address: Address { remote: policy.remote.clone(), reference: policy.reference.clone() },
             lease: policy.lease,
             shared_paths: policy.shared_paths.patterns().to_vec(),
+            publish: Some(policy.publish),
         }
     }
 
     /// The checkout's policy with these keys in place of its own. An address that the host has `refused` is left out.
     pub fn over(&self, checkout: &policy::Board, refused: Option<&Address>) -> policy::Board {
         let mut policy = policy::Board { lease: self.lease, ..checkout.clone() };
+        // The stricter of the two applies.
+        policy.publish = checkout.publish.min(self.publish.unwrap_or(policy::Publish::Off));
         if self.shared_paths != checkout.shared_paths.patterns() {
             policy.shared_paths = Globs::new(&self.shared_paths).unwrap_or_default();
         }
@@ -59,12 +65,12 @@ impl Agreed {
 
 /// What stays at an address that the board has left. No release writes to it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Seal {
+pub struct Seal<B = Board> {
     pub moved_to: Address,
     /// A trunk commit that names the new address. A later one that names this address again has moved the board back.
     pub trunk: CommitId,
     /// As it was last, for whoever completes the move.
-    pub board: Board,
+    pub board: B,
 }
 
 impl Board {

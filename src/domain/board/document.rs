@@ -5,20 +5,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Session;
 use super::address::{Address, Seal};
+use super::earlier::OldBoard;
 use super::limits;
 use super::op::Wanted;
 use super::waiting::Decided;
-use super::work::Work;
-use crate::domain::path::RepoPath;
 use crate::domain::policy::is_ref_name;
-use crate::domain::policy::series::Identifier;
-use crate::domain::work::Lifecycle;
+use crate::domain::work::{Ending, Work};
 use crate::domain::{BranchName, CloneId, CommitId, Unknown, is_default, is_oid, text};
 
-pub const VERSION: u64 = 1;
-/// The format of a seal, which 0.1.0 takes for a newer board and so leaves alone.
-const SEALED: u64 = 2;
+pub const VERSION: u64 = 3;
+/// The format of a seal. It differs from a board's, so that no release takes a seal for a board.
+const SEALED: u64 = 4;
+/// What 0.1.0 and 0.2.0 wrote.
+const OLD: u64 = 1;
+const OLD_SEALED: u64 = 2;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,75 +37,15 @@ pub struct Board {
     /// Tells this board from one that is made anew at the same place.
     #[serde(skip_serializing_if = "is_default")]
     pub generation: String,
-    /// By clone. Not in its mark, which 0.1.0 prunes.
+    /// How far each clone's operations are decided.
     #[serde(skip_serializing_if = "is_default")]
     pub decided: BTreeMap<CloneId, Decided>,
-    #[serde(flatten)]
-    pub unknown: Unknown,
-}
-
-/// A worker's announcement. Once finished it is a record, which covers the work until that lands.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Session {
-    pub id: String,
-    pub clone: CloneId,
-    pub worktree: String,
-    pub name: String,
-    pub user: String,
+    /// The clones whose entries an earlier release wrote, and that have yet to withdraw what it published.
     #[serde(skip_serializing_if = "is_default")]
-    pub email: String,
-    pub host: String,
-    pub intent: String,
-    pub started: Timestamp,
-    pub seen: Timestamp,
+    pub unscreened: BTreeSet<CloneId>,
+    /// The remote still has it in a format that an earlier release would overwrite, so the next operation must write.
     #[serde(skip_serializing_if = "is_default")]
-    pub branch: Option<BranchName>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub earlier_branches: Vec<BranchName>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub mcp: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub fell_back: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub behind: Option<usize>,
-    /// The commit of the trunk that `behind` was counted from.
-    #[serde(skip_serializing_if = "is_default")]
-    pub trunk: Option<CommitId>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub late: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub paths: Vec<RepoPath>,
-    /// What was taken from it within those folders.
-    #[serde(skip_serializing_if = "is_default")]
-    pub except: Vec<RepoPath>,
-    /// What it claimed by take-over. No collision there refuses it.
-    #[serde(skip_serializing_if = "is_default")]
-    pub taken_over: Vec<RepoPath>,
-    /// The branches that a claim is for, unless that is the trunk alone. 0.1.0 writes none, and its claims are for all.
-    #[serde(skip_serializing_if = "is_default")]
-    pub targets: Option<BTreeMap<RepoPath, BTreeSet<String>>>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub ids: Vec<Identifier>,
-    /// Asks, reviews and tasks.
-    #[serde(skip_serializing_if = "is_default")]
-    pub taken: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub declined: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub notices: Vec<Notice>,
-    #[serde(flatten)]
-    pub life: Lifecycle,
-    #[serde(flatten)]
-    pub unknown: Unknown,
-}
-
-/// Something that happened to a session while its worker was not looking.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Notice {
-    pub at: Timestamp,
-    pub text: String,
+    pub is_of_old_format: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -207,13 +149,21 @@ impl Board {
         let damaged = |error: serde_json::Error| Unreadable::Damaged(text::clean(&error.to_string(), 120));
         match serde_json::from_slice::<Header>(bytes).map_err(damaged)?.version {
             VERSION => serde_json::from_slice::<Versioned<Self>>(bytes).map_err(damaged)?.board.sanitised(),
+            OLD => serde_json::from_slice::<Versioned<OldBoard>>(bytes)
+                .map_err(damaged)?
+                .board
+                .convert()
+                .0
+                .sanitised(),
             0 => Err(Unreadable::Damaged("there is no format 0".to_owned())),
-            SEALED
-                if let Ok(seal) = serde_json::from_slice::<Seal>(bytes)
-                    && is_oid(&seal.trunk) =>
+            SEALED if let Ok(seal) = serde_json::from_slice::<Seal>(bytes) => seal.moved(),
+            OLD_SEALED
+                if let Ok(Seal { moved_to, trunk, board }) =
+                    serde_json::from_slice::<Seal<OldBoard>>(bytes) =>
             {
-                Err(Unreadable::Moved(Box::new(Seal { board: seal.board.sanitised()?, ..seal })))
+                Seal { moved_to, trunk, board: board.convert().0 }.moved()
             }
+            OLD_SEALED => Err(Unreadable::Damaged("it has the format of a seal, and is none".to_owned())),
             newer => Err(Unreadable::Newer(newer)),
         }
     }
@@ -227,7 +177,7 @@ impl Board {
         }
         self.sessions.iter_mut().for_each(Session::sanitise);
         self.items.iter_mut().for_each(Item::sanitise);
-        self.work.retain_mut(Work::sanitise);
+        self.work.retain_mut(sanitise_work);
         self.decided.values_mut().for_each(Decided::sanitise);
         self.receipts.retain(|receipt| is_oid(&receipt.commit));
         self.receipts.iter_mut().for_each(|receipt| cap(&mut receipt.by, limits::NAME));
@@ -248,6 +198,13 @@ impl Board {
 }
 
 impl Seal {
+    fn moved(self) -> Result<Board, Unreadable> {
+        if !is_oid(&self.trunk) {
+            return Err(Unreadable::Damaged("its seal names no commit".to_owned()));
+        }
+        Err(Unreadable::Moved(Box::new(Seal { board: self.board.sanitised()?, ..self })))
+    }
+
     pub fn encode(&self) -> Result<Vec<u8>, Unreadable> {
         encode(SEALED, self)
     }
@@ -266,52 +223,18 @@ pub(super) fn cap(words: &mut String, limit: usize) {
 }
 
 impl Session {
-    pub fn is_open(&self) -> bool {
-        self.life.end().is_none()
-    }
-
-    /// Finished, with work that has not landed.
-    pub fn awaits_landing(&self) -> bool {
-        // Of a deleted branch that was never described, nobody can tell.
-        matches!(&self.life, Lifecycle::Finished { patches, .. } if self.branch.is_some() || patches.is_some())
-    }
-
-    pub fn has_worked_on(&self, branch: &BranchName) -> bool {
-        self.branch.iter().chain(&self.earlier_branches).any(|own| own == branch)
-    }
-
-    /// False if 0.1.0 began it.
-    pub fn knows_work(&self) -> bool {
-        self.targets.is_some()
-    }
-
-    pub fn holds_work(&self) -> bool {
-        !self.paths.is_empty() || !self.ids.is_empty() || !self.taken.is_empty()
-    }
-
-    pub fn tell(&mut self, at: Timestamp, text: String) {
-        const KEPT: usize = 5;
-        self.notices.push(Notice { at, text, ..Notice::default() });
-        self.notices.drain(..self.notices.len().saturating_sub(KEPT));
-    }
-
     /// Names and ids end up in git's arguments and on terminals, so only well-formed ones are kept.
     fn sanitise(&mut self) {
         [&mut self.name, &mut self.user, &mut self.email, &mut self.host]
             .into_iter()
             .for_each(|name| cap(name, limits::NAME));
-        let (because, touched) = match &mut self.life {
-            Lifecycle::Open { .. } => (None, None),
-            Lifecycle::Finished { end, touched, .. } => (end.because.as_mut(), Some(touched)),
-            Lifecycle::Settled { end, .. } => (end.because.as_mut(), None),
-        };
+        let because = self.end.as_mut().and_then(|end| end.because.as_mut());
         let reasons = self.declined.iter_mut().chain(because).chain(&mut self.taken);
         reasons.chain([&mut self.intent]).for_each(|words| cap(words, limits::INTENT));
         self.notices.iter_mut().for_each(|notice| cap(&mut notice.text, limits::TEXT));
         self.trunk.take_if(|trunk| !is_oid(trunk));
-        self.branch.take_if(|branch| !is_branch(branch));
-        self.earlier_branches.retain(|branch| is_branch(branch));
-        for paths in touched.into_iter().chain([&mut self.paths, &mut self.except, &mut self.taken_over]) {
+        self.worked_on.truncate(limits::WORK_OF_A_SESSION);
+        for paths in [&mut self.paths, &mut self.except, &mut self.taken_over] {
             paths.retain(|path| is_plain(path.as_str(), limits::PATH_BYTES));
             paths.truncate(limits::CLAIMS);
         }
@@ -319,6 +242,30 @@ impl Session {
         self.ids.truncate(limits::CLAIMS);
         self.taken.truncate(limits::CLAIMS);
     }
+}
+
+/// Returns whether the record can be kept, since its names and ids end up in git's arguments.
+fn sanitise_work(work: &mut Work) -> bool {
+    cap(&mut work.by, limits::NAME);
+    cap(&mut work.user, limits::NAME);
+    work.tasks.truncate(limits::CLAIMS);
+    for words in work.tasks.iter_mut().chain([&mut work.intent]) {
+        cap(words, limits::INTENT);
+    }
+    work.paths.retain(|path| is_plain(path.as_str(), limits::PATH_BYTES));
+    work.paths.truncate(limits::CLAIMS);
+    work.ids.retain(|id| is_plain(&id.to_string(), limits::INTENT));
+    work.ids.truncate(limits::CLAIMS);
+    let seen_landed = match &work.ending {
+        Some(Ending::Landed(seen_at)) => seen_at.as_ref(),
+        _ => None,
+    };
+    let described = work.patches().into_iter().chain(&work.continued);
+    let mut commits = described.flat_map(|patches| [&patches.tip, &patches.base]).chain(seen_landed);
+    let mut branches = work.branch.iter().chain(work.remote_branch()).chain(work.target.branch());
+    is_plain(&work.id, limits::NAME)
+        && commits.all(|commit| is_oid(commit))
+        && branches.all(|name| is_branch(name))
 }
 
 impl Item {

@@ -1,173 +1,156 @@
-//! What the end of a branch or a session does to the board.
+//! What the end of a piece of work, or of a session, does to the board.
 
-use super::document::{Board, Item, Receipt, Session};
-use super::limits;
-use super::op::{Ending, Op};
-use super::work::{Stage, Work};
+use super::document::{Item, Receipt};
+use super::op::Op;
+use super::{Board, Session};
 use crate::domain::path::RepoPath;
-use crate::domain::work::lifecycle::End;
-use crate::domain::{BranchName, CloneId, CommitId, text};
+use crate::domain::work::{Ending, Kind, Stage, Work};
+use crate::domain::{BranchName, CloneId, CommitId, WorkId, text};
 
 impl Board {
-    /// `session` is off the board for the moment.
-    pub(super) fn finish(
-        &mut self,
-        session: &mut Session,
-        receipt: &Option<CommitId>,
-        touched: &[RepoPath],
-        abandon: bool,
-        op: &Op,
-    ) {
+    /// Closes `session` by `finish`, and puts its open work in review. `session` is a copy.
+    pub(super) fn finish(&mut self, session: &mut Session, receipt: Option<&CommitId>, op: &Op) {
+        let report = op.sighting.work.as_ref();
         if let Some(commit) = receipt {
             self.add_receipt(Receipt {
                 commit: commit.clone(),
-                branch: op.update.branch.clone(),
+                branch: report.and_then(|report| report.branch.clone()),
                 clone: session.clone.clone(),
                 by: session.name.clone(),
                 at: op.at,
                 ..Receipt::default()
             });
         }
-        let is_here =
-            |work: &Work| work.clone == op.worker.clone && Some(&work.branch) == op.update.branch.as_ref();
-        self.work.retain(|work| work.session != session.id || work.has_commits() || !work.tasks.is_empty());
-        for work in &mut self.work {
-            if abandon && is_here(work) && work.state.is_live() {
-                (work.state, work.abandoned) = (Stage::Gone, true);
-            } else if !abandon && work.session == session.id && work.state == Stage::Open {
-                (work.state, work.at) = (Stage::InReview, op.at);
+        let finished =
+            report.and_then(|report| self.work(&report.id)).filter(|work| work.has_commits()).cloned();
+        if let Some(mut work) = finished {
+            self.move_tasks(session, &mut work);
+            if let Some(stored) = self.work_mut(&work.id) {
+                *stored = work;
             }
         }
-        if let Some(branch) = op.update.branch.as_ref().filter(|_| abandon) {
-            self.close_reviews(&op.worker.clone, branch);
+        for work in
+            self.work.iter_mut().filter(|work| work.session == session.id && work.stage == Stage::Open)
+        {
+            work.at = op.at;
+            if work.has_commits() || !work.tasks.is_empty() {
+                work.stage = Stage::InReview;
+            } else {
+                work.stage = Stage::Gone;
+                work.ending = Some(Ending::Unused);
+            }
         }
-        let outside = touched.iter().filter(|path| !session.paths.iter().any(|claim| claim.contains(path)));
-        let touched = outside.take(limits::CLAIMS).cloned().collect();
-        session.end(op.at, abandon.then_some("it was abandoned"), touched);
-        if abandon || op.update.work.is_none() && session.earlier_branches.is_empty() {
-            session.settle(false);
+        session.close(op.at, None);
+    }
+
+    /// Closes `session` by `finish --abandon`, and ends the work in its checkout. `session` is a copy.
+    pub(super) fn abandon(&mut self, session: &mut Session, op: &Op) {
+        let id = op.sighting.work.as_ref().map(|report| &report.id);
+        if let Some(work) = id.and_then(|id| self.work(id)).filter(|work| work.stage.is_live()).cloned() {
+            self.close_reviews_of(&work);
+            if let Some(work) = self.work_mut(&work.id) {
+                work.stage = Stage::Gone;
+                work.ending = Some(if work.has_commits() { Ending::Abandoned } else { Ending::Unused });
+                work.at = op.at;
+                // Abandoning withdraws work that was never pushed, and an intent is often the branch's name.
+                if work.pushed.is_none() {
+                    work.intent.clear();
+                    session.intent.clear();
+                }
+            }
+        }
+        session.close(op.at, Some("it was abandoned".to_owned()));
+    }
+
+    /// Records how the work `id` has ended. Its sessions close, unless they have other work.
+    pub(super) fn end_work(&mut self, id: &WorkId, ending: &Ending, op: &Op) {
+        let Some(work) = self.work_mut(id) else { return };
+        let was_live = work.stage.is_live();
+        work.stage = ending.stage();
+        work.ending = Some(ending.clone());
+        work.at = op.at;
+        let work = work.clone();
+        if !work.stage.is_live() {
+            self.close_reviews_of(&work);
+        }
+        for place in 0..self.sessions.len() {
+            let session = &self.sessions[place];
+            if was_live && session.is_open() && session.worked_on.contains(id) {
+                self.leave(place, &work, ending, op);
+            }
         }
     }
 
-    /// The work of `branch` in `clone` is over. So are its reviews, and what its sessions held for it.
-    pub(super) fn end_work(&mut self, clone: &CloneId, branch: &BranchName, ending: &Ending, op: &Op) {
-        let has_landed = *ending == Ending::Landed;
-        self.close_reviews(clone, branch);
-        let Some(work) = self.work.iter_mut().find(|work| work.clone == *clone && work.branch == *branch)
-        else {
+    /// The session at `place` is done with `ended`. It goes on, with the claims that it needs, if it has other work.
+    fn leave(&mut self, place: usize, ended: &Work, ending: &Ending, op: &Op) {
+        // A worker who commits straight on the trunk goes on after each push.
+        if ended.kind == Kind::Direct {
             return;
+        }
+        let mut session = self.sessions[place].clone();
+        let is_current = session.worked_on.last() == Some(&ended.id);
+        let is_other = |work: &&Work| work.id != ended.id && work.stage.is_live() && work.is_shown();
+        let others: Vec<&Work> = self.work_of(&session).filter(is_other).collect();
+        // Open work may have uncommitted changes under any claim that the ended work did not use.
+        let is_needed = |held: &RepoPath| {
+            others
+                .iter()
+                .any(|work| work.has_changed(held) || work.stage == Stage::Open && !ended.has_changed(held))
         };
-        let (was_live, ended) = (work.state.is_live(), work.clone());
-        (work.state, work.at) = (if has_landed { Stage::Landed } else { Stage::Gone }, op.at);
-        self.close_reviews(clone, ended.remote_branch());
-        for place in (0..self.sessions.len()).filter(|_| *ending != Ending::BranchDeleted) {
-            let session = &mut self.sessions[place];
-            if session.clone != *clone || !session.has_worked_on(branch) || session.is_open() && !was_live {
-                continue;
+        let next = if is_current {
+            others.iter().find(|work| work.has_commits() || session.paths.iter().any(is_needed))
+        } else {
+            others.first()
+        };
+        match (next, reason(ended, ending)) {
+            (None, Some(because)) if is_current => session.close(op.at, Some(because)),
+            (Some(next), Some(_)) => {
+                let released = text::list(session.give_up_paths(|held| !is_needed(held)), 5);
+                if !released.is_empty() {
+                    let (over, next) = (ended.label(), next.label());
+                    let notice = format!(
+                        "{over} is over, so you no longer hold {released}; the session goes on for {next}"
+                    );
+                    session.tell(op.at, notice);
+                }
+                session.worked_on.retain(|id| *id != ended.id);
+                if is_current {
+                    session.turn_to(&next.id);
+                }
             }
-            session.taken.retain(|task| !ended.tasks.contains(task));
-            self.leave(place, Some(branch), ending, op);
+            _ => session.worked_on.retain(|id| *id != ended.id),
+        }
+        self.sessions[place] = session;
+    }
+
+    fn close_reviews_of(&mut self, work: &Work) {
+        for name in work.branch.iter().chain(work.remote_branch()) {
+            self.close_reviews(&work.clone, name);
         }
     }
 
-    /// In another clone the same name may be another branch.
+    /// Removes the unanswered reviews of `clone`'s `branch`. An asker with a live branch of that name means its own.
     pub(super) fn close_reviews(&mut self, clone: &CloneId, branch: &BranchName) {
         let has_own = |asker: &CloneId| {
             self.work
                 .iter()
-                .any(|work| work.clone == *asker && work.branch == *branch && work.state.is_live())
-                || self.sessions.iter().any(|other| {
-                    other.clone == *asker
-                        && !other.knows_work()
-                        && other.has_worked_on(branch)
-                        && !other.life.is_settled()
-                })
+                .any(|work| work.clone == *asker && work.is_called(branch) && work.stage.is_live())
         };
         let is_of_it = |item: &Item| {
             item.branch.as_ref() == Some(branch) && (item.clone == *clone || !has_own(&item.clone))
         };
         self.items.retain(|item| !item.answers.is_empty() || !is_of_it(item));
     }
-
-    /// The session at `place` is done with `branch`. It goes on, with the claims that it needs, if it has other work.
-    pub(super) fn leave(&mut self, place: usize, branch: Option<&BranchName>, ending: &Ending, op: &Op) {
-        let session = &mut self.sessions[place];
-        let own = self
-            .work
-            .iter()
-            .filter(|work| work.clone == session.clone && session.has_worked_on(&work.branch));
-        let (left, mut others): (Vec<&Work>, Vec<&Work>) = own.partition(|work| Some(&work.branch) == branch);
-        others.retain(|work| work.state.is_live());
-        others
-            .sort_by_key(|work| session.earlier_branches.iter().position(|earlier| *earlier == work.branch));
-        if !session.is_open() && !others.is_empty() {
-            return;
-        }
-        // Open work may have uncommitted changes under any claim that is left over.
-        let is_needed = |held: &RepoPath| {
-            if let Ending::Aside { kept, .. } = ending {
-                return kept.contains(held);
-            }
-            others.iter().any(|work| {
-                work.has_changed(held)
-                    || work.state == Stage::Open && !left.iter().any(|left| left.has_changed(held))
-            })
-        };
-        let is_current = session.branch.as_ref() == branch;
-        let back_to = others.iter().rfind(|work| work.has_commits() || session.paths.iter().any(is_needed));
-        let goes_on_for = match (is_current, back_to) {
-            _ if !session.is_open() || *ending == Ending::WorktreeRemoved => None,
-            _ if let Ending::Aside { back_to, .. } = ending => Some(back_to.clone()),
-            (true, back_to) => back_to.map(|work| work.branch.clone()),
-            (false, _) if others.is_empty() => return,
-            (false, _) => session.branch.clone(),
-        };
-        let Some(next) = goes_on_for else { return session.close(ending, op) };
-        let spent = text::list(session.paths.extract_if(.., |held| !is_needed(held)).collect::<Vec<_>>(), 5);
-        if is_current {
-            session.earlier_branches.retain(|earlier| *earlier != next);
-            session.branch = Some(next.clone());
-            session.life.describe(None);
-        }
-        if !spent.is_empty() {
-            let branch = branch.unwrap_or_default();
-            session.tell(
-                op.at,
-                format!("{branch} is over, so you no longer hold {spent}; the session goes on for {next}"),
-            );
-        }
-    }
 }
 
-impl Session {
-    fn close(&mut self, ending: &Ending, op: &Op) {
-        let branch = self.branch.as_deref().unwrap_or("its work");
-        let because = match ending {
-            Ending::Landed | Ending::LandedInPart(_) | Ending::Aside { has_landed: true, .. } => {
-                format!("{branch} landed")
-            }
-            Ending::BranchDeleted | Ending::Aside { .. } => format!("{branch} was deleted"),
-            Ending::Vanished => format!("{branch} was deleted on the remote"),
-            Ending::WorktreeRemoved => "its worktree was removed".to_owned(),
-        };
-        self.end(op.at, Some(&because), Vec::new());
-        match ending {
-            Ending::Landed | Ending::Vanished => self.settle(*ending == Ending::Landed),
-            Ending::LandedInPart(Some(patches)) => self.life.describe(Some(patches.clone())),
-            // Its commits may have been merged into a branch that is yet to be pushed.
-            Ending::BranchDeleted => self.earlier_branches.extend(self.branch.take()),
-            _ => {}
-        }
-    }
-
-    pub(super) fn end(&mut self, at: jiff::Timestamp, because: Option<&str>, touched: Vec<RepoPath>) {
-        self.life.finish(End { at, because: because.map(str::to_owned) }, touched);
-        self.taken.clear();
-        (self.declined, self.late) = (None, false);
-    }
-
-    fn settle(&mut self, has_landed: bool) {
-        self.life.settle(has_landed);
-        self.paths.clear();
-    }
+/// Returns why a session that has only `work` closes. `None` if this ending closes none.
+fn reason(work: &Work, ending: &Ending) -> Option<String> {
+    let what = match ending {
+        Ending::Landed(_) | Ending::MergedHere => "landed",
+        Ending::BranchDeleted | Ending::DeletedHere => "was deleted",
+        Ending::Vanished => "was deleted on the remote",
+        Ending::Abandoned => "was abandoned",
+        Ending::Unused => return None,
+    };
+    Some(format!("{} {what}", work.label()))
 }

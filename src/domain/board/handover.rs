@@ -2,49 +2,45 @@
 
 use std::collections::BTreeSet;
 
-use super::Terms;
-use super::document::{Board, Item, Session};
+use super::document::Item;
+use super::holders::{take_from, tasks_and_numbers};
 use super::op::{Claim, Op, Outcome, Refusal, Wanted};
-use super::work::{Stage, Work};
-use crate::domain::BranchName;
+use super::{Board, Session, Terms};
 use crate::domain::text;
+use crate::domain::work::{Stage, Work};
 
 impl Board {
+    /// Returns the work that a handover by the clone and of the branch of `item` is about.
+    pub fn offered_work(&self, item: &Item) -> Option<&Work> {
+        let branch = item.branch.as_ref()?;
+        self.work_of_clone(&item.clone).rfind(|work| work.is_called(branch) && work.can_go_on())
+    }
+
     /// The giver keeps all that it offers until somebody takes it.
     pub(super) fn offer_handover(&mut self, giver: &Session, item: &Item, op: &Op) -> Outcome {
-        let own = self.work.iter().filter(|work| work.clone == giver.clone && work.state.is_live());
-        let (this, others): (Vec<&Work>, Vec<&Work>) =
-            own.partition(|work| Some(&work.branch) == item.branch.as_ref());
-        let concerns = |work: &&Work, claim: &Wanted| {
-            work.holds(claim, Stage::InReview) || claim.path().is_some_and(|path| work.has_changed(path))
+        let mut item = Item { clone: giver.clone.clone(), ..item.clone() };
+        let work = self.offered_work(&item).filter(|work| work.stage.is_live());
+        let is_for_other_work = |claim: &Wanted| {
+            let changes_it = |work: &Work| claim.path().is_some_and(|path| work.has_changed(path));
+            self.live_work(&giver.id).any(changes_it) && !work.is_some_and(changes_it)
         };
-        let stays = |claim: &Wanted| {
-            others.iter().any(|work| work.session == giver.id && concerns(work, claim))
-                && !this.iter().any(|work| concerns(work, claim))
+        let of_session = giver.claims().filter(|claim| !is_for_other_work(claim));
+        let offered: Vec<Wanted> = of_session.chain(work.into_iter().flat_map(tasks_and_numbers)).collect();
+        if offered.is_empty() && work.is_none() {
+            let cause = "there is nothing to hand over: no claim, and no work on this branch";
+            return Err(Refusal::Impossible(cause.to_owned()));
+        }
+        item.offered = Some(offered);
+        let is_replaced = |old: &Item| {
+            let is_same_work = old.session == giver.id && old.branch == item.branch;
+            let is_same_offer = (&old.text, &old.to, &old.offered) == (&item.text, &item.to, &item.offered);
+            old.is_handover() && old.answers.is_empty() && is_same_work && !is_same_offer
         };
-        let mut offered: Vec<Wanted> = giver.claims().filter(|claim| !stays(claim)).collect();
-        for work in &this {
-            let held =
-                work.tasks.iter().cloned().map(Wanted::Item).chain(work.ids.iter().cloned().map(Wanted::Id));
-            offered.extend(held.filter(|claim| !offered.contains(claim)).collect::<Vec<_>>());
-        }
-        if offered.is_empty() && this.is_empty() {
-            return Err(Refusal::Impossible(
-                "there is nothing to hand over: no claim, and no work on this branch".to_owned(),
-            ));
-        }
-        let item = Item { offered: Some(offered), ..item.clone() };
-        // A second offer of the same work replaces the first.
-        self.items.retain(|old| {
-            !old.is_handover()
-                || !old.answers.is_empty()
-                || (&old.session, &old.branch) != (&giver.id, &item.branch)
-                || (&old.text, &old.to, &old.offered) == (&item.text, &item.to, &item.offered)
-        });
+        self.items.retain(|old| !is_replaced(old));
         self.post(giver, item, op)
     }
 
-    /// What a third has claimed since the giver let go of it stays there, and the taker is told.
+    /// What a third worker has claimed since the giver let go of it stays there, and the taker is told.
     pub(super) fn take_handover(
         &mut self,
         taker: &mut Session,
@@ -52,51 +48,45 @@ impl Board {
         op: &Op,
         terms: &Terms,
     ) -> Outcome {
-        let (mut board, wanted) = (self.clone(), offer.offered.clone().unwrap_or_default());
-        let is_offered =
-            |work: &Work| work.clone == offer.clone && Some(&work.branch) == offer.branch.as_ref();
+        let mut board = self.clone();
+        let wanted = offer.offered.clone().unwrap_or_default();
+        let work = self.offered_work(offer);
         // Another worktree's session may have done the work.
-        let author = self.work.iter().find(|work| is_offered(work)).map(|work| &work.session);
-        for giver in
-            board.sessions.iter_mut().filter(|giver| giver.id == offer.session || Some(&giver.id) == author)
-        {
-            wanted.iter().for_each(|one| drop(giver.give_up(one)));
-        }
-        let mut target = String::new();
-        if let Some(work) = board.work.extract_if(.., |work| is_offered(work)).last() {
-            target.clone_from(&work.target);
-            board.work.retain(|own| (&own.clone, &own.branch) != (&taker.clone, &work.branch));
-            board.work.push(Work {
-                clone: taker.clone.clone(),
-                session: taker.id.clone(),
-                by: taker.name.clone(),
-                user: taker.user.clone(),
-                state: Stage::Open,
-                at: op.at,
-                ..work
-            });
-        }
-        let mut granted = board.grant(
-            taker,
-            &Claim { wanted, ..Claim::default() },
-            &Op { provisional: true, ..op.clone() },
-            &Terms { target, ..terms.clone() },
-        )?;
-        let what = text::list(
-            offer.branch.iter().map(BranchName::to_string).chain(granted.iter().map(Wanted::to_string)),
-            5,
-        );
-        board.answer(taker, &offer.id, &format!("took over {what}"), op)?;
-        for id in
-            BTreeSet::from_iter(author.into_iter().chain([&offer.session]).filter(|id| **id != taker.id))
-        {
-            let Some(giver) = board.sessions.iter_mut().rfind(|giver| giver.id == *id) else { continue };
-            giver.tell(op.at, format!("{} took over {what}", taker.name));
-            // Its landing is no longer the giver's business.
-            giver.earlier_branches.retain(|branch| Some(branch) != offer.branch.as_ref());
-            if giver.branch.take_if(|branch| Some(&*branch) == offer.branch.as_ref()).is_some() {
-                giver.life.describe(None);
+        let givers: BTreeSet<&String> =
+            work.map(|work| &work.session).into_iter().chain([&offer.session]).collect();
+        for giver in board.sessions.iter_mut().filter(|giver| givers.contains(&giver.id)) {
+            for one in &wanted {
+                giver.give_up(one);
             }
+            giver.worked_on.retain(|id| work.is_none_or(|work| work.id != *id));
+        }
+        for other in board.work.iter_mut().filter(|other| givers.contains(&other.session)) {
+            if work.is_none_or(|work| work.id != other.id) {
+                for one in &wanted {
+                    take_from(other, one);
+                }
+            }
+        }
+        if let Some(work) = work.and_then(|work| board.work_mut(&work.id)) {
+            work.clone = taker.clone.clone();
+            work.branch.clone_from(&offer.branch);
+            work.session.clone_from(&taker.id);
+            work.by.clone_from(&taker.name);
+            work.user.clone_from(&taker.user);
+            work.stage = Stage::Open;
+            work.ending = None;
+            work.at = op.at;
+            taker.turn_to(&work.id);
+        }
+        let target = work.map_or(&op.sighting.target, |work| &work.target);
+        let claim = Claim { wanted, ..Claim::default() };
+        let mut granted =
+            board.grant(taker, &claim, target, &Op { provisional: true, ..op.clone() }, terms)?;
+        let branch = offer.branch.iter().map(ToString::to_string);
+        let what = text::list(branch.chain(granted.iter().map(Wanted::to_string)), 5);
+        board.answer(taker, &offer.id, &format!("took over {what}"), op)?;
+        for giver in givers.into_iter().filter(|giver| **giver != taker.id) {
+            board.tell(giver, op.at, format!("{} took over {what}", taker.name));
         }
         *self = board;
         granted.push(Wanted::Item(offer.id.clone()));

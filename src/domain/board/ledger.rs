@@ -16,10 +16,13 @@ use super::address::Address;
 use super::document::{Board, Mark};
 use super::limits;
 use super::loss::Loss;
-use super::op::{Edit, Op, Outcome, SessionUpdate, Worker};
+use super::op::{Edit, Op, Outcome, Sighting, Worker};
+use super::publish::Submission;
 use super::terms::{Corrections, Terms};
 use super::waiting::{CloneLists, Waiting};
+use crate::domain::WorkId;
 use crate::domain::contact::Contact;
+use crate::domain::work::Details;
 use crate::domain::{CloneId, CommitId, time};
 
 /// Past this, operations that nobody waits for are folded into one.
@@ -52,24 +55,30 @@ pub struct Ledger {
     /// When this clone last pushed, whatever came of it.
     pub pushed: Option<Timestamp>,
     pub queue: Vec<Op>,
+    /// What this clone knows of its own work and does not publish.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub details: BTreeMap<WorkId, Details>,
+    /// It has just been read from an earlier release's file, and `withdraw_earlier` has yet to run.
+    #[serde(skip)]
+    pub(super) is_converted: bool,
     pub corrections: Corrections,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loss: Option<Loss>,
     /// The highest count of writes that our mark has had. It goes on rising when the board starts again.
-    writes: u64,
-    attempts: Vec<Attempt>,
+    pub(super) writes: u64,
+    pub(super) attempts: Vec<Attempt>,
     /// What others may find on the clone's ref, and each of those operations' present ids. They head the queue.
-    waiting: Option<Waiting>,
-    waiting_ids: Vec<String>,
-    outcomes: Vec<(Op, Outcome)>,
+    pub(super) waiting: Option<Waiting>,
+    pub(super) waiting_ids: Vec<String>,
+    pub(super) outcomes: Vec<(Op, Outcome)>,
     /// Entries that look too old to keep, and since when this clone has seen each so.
-    overdue: BTreeMap<String, Timestamp>,
+    pub(super) overdue: BTreeMap<String, Timestamp>,
 }
 
 /// A push that may have landed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct Attempt {
+pub(super) struct Attempt {
     batch: String,
     base: Option<CommitId>,
     /// Each operation's id, whether it was provisional when it was decided, and the decision.
@@ -92,7 +101,7 @@ impl Ledger {
 
     pub fn into_view(mut self, terms: &Terms) -> Board {
         self.queue.iter().for_each(|op| drop(self.known.apply(op, terms)));
-        self.known.yield_to_sessions();
+
         self.known
     }
 
@@ -106,8 +115,21 @@ impl Ledger {
             return;
         }
         let awaited: Vec<Op> = self.queue.extract_if(.., |op| !op.provisional).collect();
-        let (entries, outcomes) = (self.view(terms).entries_of(clone), std::mem::take(&mut self.outcomes));
-        *self = Self { target: target.to_owned(), outcomes, setbacks: self.setbacks, ..Self::default() };
+        let mut entries = self.view(terms).entries_of(clone);
+        // A board that lives in the clone shows all names, and one on a remote must not.
+        if self.target.is_empty() && entries != Board::default() {
+            entries.unscreened.insert(clone.clone());
+        }
+        let outcomes = std::mem::take(&mut self.outcomes);
+        let details = std::mem::take(&mut self.details);
+        *self = Self {
+            target: target.to_owned(),
+            outcomes,
+            details,
+            is_converted: self.is_converted,
+            setbacks: self.setbacks,
+            ..Self::default()
+        };
         self.queue.extend(restoration(entries, clone, terms.now).into_iter().chain(awaited));
     }
 
@@ -122,6 +144,12 @@ impl Ledger {
     pub fn adopt(&mut self, address: Address, old: Board, clone: &CloneId, now: Timestamp) {
         let place = self.queue.iter().take_while(|op| matches!(op.edit, Edit::Adopt(..))).count();
         self.queue.insert(place, unattended(Edit::Adopt(address, Box::new(old)), clone, now));
+    }
+
+    /// Keeps the details of a `submission`, and queues its operation. Returns the id to wait for.
+    pub fn submit(&mut self, submission: Submission, terms: &Terms) -> Option<String> {
+        self.details.extend(submission.details);
+        submission.op.map(|op| self.enqueue(op, terms))
     }
 
     /// Queues `op` and returns the id to wait for: that of an equal operation whose caller gave up, if there is one.
@@ -311,13 +339,14 @@ impl Ledger {
         let decisions =
             self.queue.iter().map(|op| (op.id.clone(), op.provisional, board.apply(op, terms))).collect();
         // While an earlier push may still land, or another clone decide, only a write of our own rules that out.
-        if board == self.known && !self.may_land() && self.waiting.is_none() {
+        if board == self.known && !self.known.is_of_old_format && !self.may_land() && self.waiting.is_none() {
             if !fresh {
                 return Draft::NeedsRead;
             }
             self.settle(decisions, terms.now);
             return if self.queue.is_empty() { Draft::Idle } else { Draft::NeedsRead };
         }
+        board.is_of_old_format = false;
         board.decide_waiting(lists, clone, terms);
         board.void_lists_of(clone, terms.now);
         if board.generation.is_empty() {
@@ -344,6 +373,10 @@ impl Ledger {
         let (listed, list) =
             (self.waiting_ids.len(), self.waiting.take().or_else(|| Waiting::on(&self.known, clone, now)));
         let Some(mut list) = list else { return Vec::new() };
+        if self.is_withdrawing() {
+            self.waiting = Some(list).filter(|list| !list.operations.is_empty());
+            return Vec::new();
+        }
         let new = self.queue.iter().take_while(|op| op.may_travel()).take(limits::WAITING).skip(listed);
         list.operations.extend(new.clone().cloned());
         self.waiting_ids.extend(new.map(|op| op.id.clone()));
@@ -402,6 +435,9 @@ impl Ledger {
         self.receive(board, commit, clone, terms);
         self.attempts.clear();
         self.unwritable = None;
+        if self.queue.is_empty() {
+            self.details.retain(|id, _| self.known.work(id).is_some_and(|work| work.clone == *clone));
+        }
     }
 
     /// The push of `batch` certainly did not land.
@@ -427,12 +463,12 @@ fn restoration(entries: Board, clone: &CloneId, at: Timestamp) -> Option<Op> {
     (entries != Board::default()).then(|| unattended(Edit::Restore(Box::new(entries)), clone, at))
 }
 
-fn unattended(edit: Edit, clone: &CloneId, at: Timestamp) -> Op {
+pub(super) fn unattended(edit: Edit, clone: &CloneId, at: Timestamp) -> Op {
     Op {
         id: crate::domain::digest([format!("{at} {edit:?}")], 16),
         at,
         worker: Worker { clone: clone.to_owned(), ..Worker::default() },
-        update: SessionUpdate::default(),
+        sighting: Sighting::default(),
         edit,
         provisional: true,
     }

@@ -55,7 +55,7 @@ impl Loss {
                 .filter(|session| session.is_open())
                 .map(|session| (&session.clone, &session.name));
             let work =
-                board.work.iter().filter(|work| work.state.is_live()).map(|work| (&work.clone, &work.by));
+                board.work.iter().filter(|work| work.stage.is_live()).map(|work| (&work.clone, &work.by));
             let asks = board
                 .items
                 .iter()

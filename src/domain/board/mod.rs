@@ -4,30 +4,36 @@ pub mod address;
 mod apply;
 mod claims;
 pub mod document;
+pub mod earlier;
 mod ending;
 mod handover;
+pub mod holders;
+mod items;
 pub mod ledger;
 pub mod loss;
 pub mod op;
+pub mod own_view;
 pub mod pace;
 pub mod people;
+pub mod publish;
 pub mod push;
 pub mod recorded;
+mod recording;
 mod restore;
 mod retention;
+mod session;
 pub mod survey;
 pub mod terms;
 pub mod view;
 pub mod waiting;
-mod work;
 
 #[cfg(test)]
 mod tests;
 
-pub use document::{Board, Item, Session};
-pub use op::{Claim, Conflict, Edit, Ending, Granted, Op, Outcome, Refusal, Wanted, Worker};
+pub use document::{Board, Item};
+pub use op::{Claim, Conflict, Edit, Granted, Op, Outcome, Refusal, Wanted, Worker};
+pub use session::Session;
 pub use terms::{State, Terms};
-pub use work::{Stage, Work};
 
 /// Bounds on the document. They keep it small enough to read at every commit.
 pub mod limits {
@@ -36,8 +42,10 @@ pub mod limits {
     pub const ITEMS: usize = 1000;
     /// Records of work that has yet to land, and as many as receipts of work that is over.
     pub const WORK: usize = 1000;
-    /// Past this many files, a record names the folders that its work has changed.
-    pub const CHANGED: usize = 40;
+    /// The hex digits of a work's id.
+    pub const WORK_ID: usize = 8;
+    /// The pieces of work that one session is not done with.
+    pub const WORK_OF_A_SESSION: usize = 32;
     pub const RECEIPTS: usize = 200;
     /// Paths, identifiers and taken items of one session, each.
     pub const CLAIMS: usize = 200;

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::address::Address;
 use super::document::{Board, Item};
-use crate::domain::change::{self, FileChange};
+use super::earlier::Withdrawal;
+use crate::domain::WorkId;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
-use crate::domain::work::Patches;
+use crate::domain::work::{Ending, Kind, Patches, Push, Target, Work};
 use crate::domain::{BranchName, CloneId, CommitId};
 
-/// Who acts.
+/// Who acts. In an operation, `name` and `host` are empty unless they may be published.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Worker {
@@ -28,39 +29,51 @@ pub struct Worker {
     pub host: String,
 }
 
-/// What the worker has just seen of itself. `None` leaves the board's value as it is.
+/// What a worker shows of itself with an operation. `publish::operation` makes it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct SessionUpdate {
-    pub branch: Option<BranchName>,
-    pub spent: Option<CommitId>,
-    /// Commits behind, and whether that is past the bound.
+pub struct Sighting {
+    /// Commits behind its target, and whether that is past the bound. `None` leaves the board's value as it is.
     pub behind: Option<(usize, bool)>,
-    /// The commit that they were counted from.
+    /// The commit of the trunk that they were counted from.
     pub trunk: Option<CommitId>,
     pub mcp: bool,
-    pub work: Option<Patches>,
-    /// The branch is getting a commit, so a landing of the work as it was recorded is no longer the whole of it.
-    pub adds_work: bool,
-    /// The exempt branch that the checkout's work is bound for; empty for the trunk.
-    pub target: String,
-    pub topic: Option<Topic>,
+    /// The target that its claims are for.
+    pub target: Target,
+    pub work: Option<Report>,
 }
 
-/// The branch whose work `work` and `adds_work` speak of, if it is neither the trunk nor exempt.
+/// What a piece of work's record is to show. It has no field for the id of a commit that the remote lacks.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Topic {
-    pub branch: BranchName,
-    /// Files that it has changed.
+pub struct Report {
+    pub id: WorkId,
+    pub kind: Kind,
+    pub branch: Option<BranchName>,
+    pub target: Target,
+    pub pushed: Option<Push>,
+    pub has_unpushed: bool,
     pub paths: Vec<RepoPath>,
-    pub pushed_as: Option<BranchName>,
-    /// This tip has been seen on the trunk's remote.
-    pub pushed: Option<CommitId>,
-    /// Other clones' pushes of the branch that this one builds on.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub continues: Vec<CommitId>,
-    pub is_finished: bool,
+    pub activity: Activity,
+    /// The reserved numbers that the change uses.
+    pub numbers: Vec<Identifier>,
+    /// The files of the change that its pushed commits had changed already.
+    pub changed_again: Vec<RepoPath>,
+}
+
+/// What a worker has just done on a piece of work.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Activity {
+    /// Nothing. The report only corrects a record that exists.
+    #[default]
+    Seen,
+    /// Its session has turned to the work, as by `start`.
+    Entered,
+    /// It has committed, begun to push, or finished.
+    Changed,
+    /// A push has reached the remote.
+    Pushed,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -68,8 +81,7 @@ pub struct Op {
     pub id: String,
     pub at: Timestamp,
     pub worker: Worker,
-    #[serde(rename = "sighting")]
-    pub update: SessionUpdate,
+    pub sighting: Sighting,
     pub edit: Edit,
     /// Nobody waits for the outcome, so it cannot be refused: it takes what is free and leaves a notice of the rest.
     pub provisional: bool,
@@ -90,9 +102,8 @@ pub enum Edit {
     },
     Finish {
         receipt: Option<CommitId>,
-        touched: Vec<RepoPath>,
-        abandon: bool,
     },
+    Abandon,
     Ask {
         text: String,
         to: Option<String>,
@@ -115,50 +126,41 @@ pub enum Edit {
     Decline {
         why: String,
     },
-    /// Ends a session that `finish` did not, unless its branch or work has changed since it was looked at.
+    /// Closes a session whose worktree was removed.
     Close {
         session: String,
         started: Timestamp,
-        branch: Option<BranchName>,
-        tip: Option<CommitId>,
+    },
+    /// Ends a piece of work, unless its record has changed since `as_of`.
+    EndWork {
+        work: WorkId,
+        as_of: Timestamp,
         ending: Ending,
     },
-    /// Ends a branch's work and its reviews, unless its record has changed since it was looked at.
-    EndWork {
+    /// Puts landed work back in review, unless its record has changed since `as_of`.
+    Reopen {
+        work: WorkId,
+        as_of: Timestamp,
+    },
+    /// Records commits that this clone has pushed on top of another clone's work.
+    Continue {
+        work: WorkId,
+        patches: Patches,
+    },
+    /// Ends the reviews of a branch that has no record of work.
+    EndReviews {
         clone: CloneId,
         branch: BranchName,
-        as_of: Option<Timestamp>,
-        ending: Ending,
     },
-    /// One of this clone's branches has a new name.
-    Rename {
-        from: BranchName,
-        to: BranchName,
-    },
+    /// Brings a record in line with the sighting's report, and touches no lease.
+    Correct,
+    Withdraw(Box<Withdrawal>),
     /// Puts this clone's entries back.
     Restore(Box<Board>),
     /// Takes in the board that was at an earlier address.
     Adopt(Address, Box<Board>),
     /// Changes only the clone's own mark, to prove that the board can be written.
     Probe,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Ending {
-    Landed,
-    /// On the local trunk only, so the record must still cover a push.
-    LandedInPart(Option<Patches>),
-    /// What 0.1.0 queued when a session went back to an earlier branch.
-    Aside {
-        has_landed: bool,
-        back_to: BranchName,
-        kept: Vec<RepoPath>,
-    },
-    /// The pushed branch is no longer on the remote.
-    Vanished,
-    BranchDeleted,
-    WorktreeRemoved,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -221,17 +223,14 @@ pub struct Holder {
     #[serde(default)]
     pub user: String,
     /// The branch whose work in review holds it.
-    pub in_review: Option<BranchName>,
+    pub in_review: Option<String>,
 }
 
-impl Topic {
-    pub fn changed(&mut self, files: &[FileChange]) {
-        self.paths = change::summarise(
-            files.iter().flat_map(FileChange::paths).cloned(),
-            super::limits::CLAIMS,
-            |_| true,
-        );
-        self.paths.truncate(super::limits::CLAIMS);
+impl Report {
+    /// Whether `record` shows something other than this.
+    pub fn differs_from(&self, record: &Work) -> bool {
+        (&self.branch, &self.target, &self.pushed, self.has_unpushed, &self.paths)
+            != (&record.branch, &record.target, &record.pushed, record.has_unpushed, &record.paths)
     }
 }
 

@@ -85,6 +85,12 @@ fn can_wait(op: &Op) -> bool {
     op.provisional
         && matches!(
             op.edit,
-            Edit::Heartbeat { .. } | Edit::Close { .. } | Edit::EndWork { .. } | Edit::Rename { .. }
+            Edit::Heartbeat { .. }
+                | Edit::Close { .. }
+                | Edit::EndWork { .. }
+                | Edit::Reopen { .. }
+                | Edit::Continue { .. }
+                | Edit::EndReviews { .. }
+                | Edit::Correct
         )
 }

@@ -1,5 +1,6 @@
 //! Finds people by their names.
 
+use super::own_view::anonymous_name;
 use super::{Board, Item, Terms, Worker};
 use crate::domain::text;
 
@@ -15,7 +16,7 @@ pub struct Addressee {
 impl Item {
     pub fn is_for(&self, worker: &Worker, name: &str) -> bool {
         let mut names = [&worker.email, &worker.user].into_iter();
-        self.to.as_deref() == Some(name)
+        self.to.as_ref().is_some_and(|to| to == name || *to == anonymous_name(&worker.user, &worker.id))
             || self
                 .person
                 .as_ref()

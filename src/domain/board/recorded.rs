@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Session, Stage, Terms, Work};
-use crate::domain::work::landing::Recorded;
+use super::{Board, Terms};
+use crate::domain::work::landing::{Recorded, Sequel};
+use crate::domain::work::{Ending, Work};
 use crate::domain::{BranchName, CommitId, ObjectId};
 
 /// The remote's branches and tags at its last answer.
@@ -17,33 +18,40 @@ pub struct RemoteRefs {
     pub tags: BTreeMap<String, ObjectId>,
     /// By the tip that was pushed: work whose branch a later listing lacked, with the tips that continued it.
     pub vanished: BTreeMap<CommitId, Vec<CommitId>>,
+    /// The head of each of the host's newest pull requests, and of those whose head is the tip of a branch.
+    pub requests: BTreeMap<u64, CommitId>,
 }
 
 impl RemoteRefs {
-    /// Where a reviewer or the host has taken the work's branch.
+    /// Returns the tips to which a reviewer or the host has taken the work's branch.
     pub fn later_tips(&self, work: &Work) -> Vec<&CommitId> {
-        let Some(pushed) = &work.pushed else { return Vec::new() };
-        let tips = self
-            .heads
-            .get(work.remote_branch())
-            .into_iter()
-            .chain(self.vanished.get(pushed).into_iter().flatten());
+        let Some(push) = &work.pushed else { return Vec::new() };
+        let pushed = &push.patches.tip;
+        let tips =
+            self.heads.get(&push.branch).into_iter().chain(self.vanished.get(pushed).into_iter().flatten());
         tips.filter(|tip| *tip != pushed).collect()
     }
 
-    /// What has become of the work's recorded tip since.
-    pub fn sequel<'a>(&'a self, work: &'a Work) -> Recorded<'a> {
-        Recorded {
-            later: self.later_tips(work),
-            is_pushed: work.is_pushed(),
-            continued: work.continued.as_ref().filter(|_| work.is_pushed()),
-            ..Recorded::default()
+    /// Returns the numbers of the pull requests whose head is `tip`.
+    pub fn requests_at(&self, tip: &CommitId) -> Vec<u64> {
+        self.requests.iter().filter(|(_, head)| *head == tip).map(|(number, _)| *number).collect()
+    }
+
+    /// Returns what has become of the work's recorded tip since.
+    pub fn sequel<'a>(&'a self, work: &'a Work) -> Sequel<'a> {
+        let later = self.later_tips(work);
+        let continued = work.continued.as_ref().filter(|_| work.is_pushed());
+        let mut heads: Vec<&CommitId> = work.tip().into_iter().collect();
+        if work.is_pushed() {
+            heads.extend(later.iter().copied().chain(continued.map(|patches| &patches.tip)));
         }
+        let requests = heads.into_iter().flat_map(|head| self.requests_at(head)).collect();
+        Sequel { later, is_pushed: work.is_pushed(), continued, requests }
     }
 }
 
 impl Board {
-    /// What the verified entries say of the branch `name` at `tip`. `remote` holds the remote's branches.
+    /// Returns what the verified entries say of the branch `name` at `tip`.
     pub fn recorded<'a>(
         &'a self,
         name: &BranchName,
@@ -51,45 +59,28 @@ impl Board {
         remote: &'a RemoteRefs,
         terms: &Terms,
     ) -> Recorded<'a> {
-        let sessions = || {
-            self.sessions.iter().filter(|session| session.has_worked_on(name) && terms.is_certain(session))
-        };
-        let is_on = |session: &Session, branch: &str| session.branch.as_deref() == Some(branch);
-        let has_work = |session: &&Session| {
-            is_on(session, name) && session.life.patches().is_none_or(|patches| patches.tip != patches.base)
-        };
-        let is_at_tip = |session: &&Session| session.life.tip().is_some_and(|own| own == tip);
-        let pushers = || self.sessions.iter().filter(is_at_tip);
-        let was_pushed_on = |branch: &str| pushers().any(|session| is_on(session, branch));
-        // Without a twin or a session of its own, it may be that same branch, pushed under another name.
-        let is_another = remote.heads.iter().any(|(twin, at)| at == tip && was_pushed_on(twin))
-            || sessions().next().is_some() && pushers().any(|session| !session.has_worked_on(name));
-        let receipts = self
-            .receipts
-            .iter()
-            .filter(|receipt| receipt.branch.as_deref() == Some(name) && terms.vouches_for(&receipt.clone));
-        let work = self
-            .work
-            .iter()
-            .filter(|work| work.remote_branch() == name || work.branch == *name)
-            .filter(|work| terms.vouches_for(&work.clone));
-        let described = work.clone().filter_map(|work| work.patches.as_ref());
-        let at_tip = work.clone().find(|work| work.tip().is_some_and(|own| own == tip));
+        let verified = self.work.iter().filter(|work| terms.vouches_for(&work.clone));
+        let (named, others): (Vec<&Work>, Vec<&Work>) = verified.partition(|work| work.is_called(name));
+        let at_tip = named.iter().copied().rfind(|work| work.tip() == Some(tip));
+        // Without a branch of its own on the remote, other work at this tip may be this branch under another name.
+        let is_anothers = others.iter().filter(|work| work.tip() == Some(tip)).any(|work| {
+            !named.is_empty() || work.remote_branch().is_some_and(|twin| remote.heads.get(twin) == Some(tip))
+        });
+        let receipts = self.receipts.iter().filter(|receipt| terms.vouches_for(&receipt.clone));
+        let without_record = || Sequel { requests: remote.requests_at(tip), ..Sequel::default() };
         Recorded {
-            has_landed: at_tip.is_some_and(|work| work.state == Stage::Landed),
-            tips: sessions()
-                .filter(has_work)
-                .filter_map(|session| Some((session.life.tip()?, session.life.patches())))
-                .chain(described.map(|patches| (&patches.tip, Some(patches))))
+            described: named.iter().filter_map(|work| work.patches()).collect(),
+            receipts: receipts
+                .filter(|receipt| receipt.branch.as_ref() == Some(name))
+                .map(|receipt| &receipt.commit)
                 .collect(),
-            receipts: receipts.map(|receipt| &receipt.commit).collect(),
-            is_own: at_tip.is_some_and(|work| work.state.is_live())
-                || sessions()
-                    .filter(has_work)
-                    .filter(is_at_tip)
-                    .any(|session| sessions().all(|other| other.started <= session.started)),
-            is_borrowed: is_another && !was_pushed_on(name),
-            ..at_tip.map(|work| remote.sequel(work)).unwrap_or_default()
+            sequel: at_tip.map_or_else(without_record, |work| remote.sequel(work)),
+            landed: at_tip.and_then(|work| match &work.ending {
+                Some(Ending::Landed(seen_at)) => Some(seen_at.as_ref()),
+                _ => None,
+            }),
+            is_own: at_tip.is_some_and(|work| work.stage.is_live()),
+            is_borrowed: is_anothers && at_tip.is_none(),
         }
     }
 }

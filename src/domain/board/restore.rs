@@ -1,12 +1,16 @@
 //! Puts a clone's entries back on a board that was lost or rewound.
 
-use super::document::{Board, Item, Session};
+use std::collections::BTreeMap;
+
+use super::document::Item;
+use super::holders::{Holdings, take_from, tasks_and_numbers};
 use super::op::{Claim, Op, Wanted};
-use super::{Terms, limits};
-use crate::domain::CloneId;
+use super::{Board, Session, Terms};
+use crate::domain::work::{Target, Work};
+use crate::domain::{CloneId, text};
 
 impl Board {
-    /// What `clone` wrote: its sessions, work, receipts and asks, and the asks that it answered.
+    /// Returns what `clone` wrote: its sessions, work, receipts and asks, and the asks that it answered.
     pub fn entries_of(&self, clone: &CloneId) -> Self {
         let has_a_part =
             |item: &&Item| item.clone == *clone || item.answers.iter().any(|answer| answer.clone == *clone);
@@ -14,64 +18,28 @@ impl Board {
             sessions: self.sessions.iter().filter(|session| session.clone == *clone).cloned().collect(),
             items: self.items.iter().filter(has_a_part).cloned().collect(),
             receipts: self.receipts.iter().filter(|receipt| receipt.clone == *clone).cloned().collect(),
-            work: self.work.iter().filter(|work| work.clone == *clone).cloned().collect(),
+            work: self.work_of_clone(clone).cloned().collect(),
+            unscreened: self.unscreened.iter().filter(|writer| *writer == clone).cloned().collect(),
             ..Self::default()
         }
     }
 
-    /// Claims are taken afresh, since somebody may have claimed them in between.
+    /// Replaces the entries of `clone`. All that they hold is claimed afresh, since somebody may have taken it meanwhile.
     pub(super) fn restore(&mut self, clone: &CloneId, entries: &Self, op: &Op, terms: &Terms) {
         let replaced: Vec<Session> =
             self.sessions.extract_if(.., |session| session.clone == *clone).collect();
         self.work.retain(|work| work.clone != *clone);
+        self.unscreened.remove(clone);
+        self.unscreened.extend(entries.unscreened.iter().cloned());
         for entry in &entries.sessions {
-            let mut session = Session { name: self.name_for(&entry.id, &entry.name), ..entry.clone() };
-            let unread = replaced.iter().filter(|old| (&old.id, old.started) == (&entry.id, entry.started));
-            for notice in unread.flat_map(|old| &old.notices).filter(|notice| !entry.notices.contains(notice))
-            {
-                session.tell(notice.at, notice.text.clone());
-            }
-            session.ids.clear();
-            let mut wanted: Vec<_> = entry.claims().collect();
-            if session.is_open() {
-                session.paths.clear();
-                session.taken.clear();
-            } else {
-                wanted.retain(|one| one.id().is_some());
-            }
-            wanted.truncate(3 * limits::CLAIMS);
-            // A provisional claim within the limits is never refused.
-            let targets = |one: &Wanted| {
-                one.path().map_or_else(|| [String::new()].into(), |path| entry.targets_of(path))
-            };
-            for target in wanted.iter().flat_map(targets).collect::<std::collections::BTreeSet<_>>() {
-                let wanted = wanted.iter().filter(|one| targets(one).contains(&target)).cloned().collect();
-                let _ = self.grant(
-                    &mut session,
-                    &Claim { wanted, ..Claim::default() },
-                    op,
-                    &Terms { target, ..terms.clone() },
-                );
-            }
-            session.declined.clone_from(&entry.declined);
-            self.sessions.push(session);
+            let replaced = replaced.iter().find(|old| old.id == entry.id && old.started == entry.started);
+            self.restore_session(entry, replaced, op, terms);
         }
-        for mut work in entries.work.iter().cloned() {
-            let held: Vec<Wanted> = work
-                .tasks
-                .iter()
-                .cloned()
-                .map(Wanted::Item)
-                .chain(work.ids.iter().cloned().map(Wanted::Id))
-                .collect();
-            for lost in held
-                .iter()
-                .filter(|one| !self.conflicts(&work.session, one, terms).is_empty())
-                .collect::<Vec<_>>()
-            {
-                work.give_up(lost);
+        for entry in &entries.work {
+            // Another clone has taken it over.
+            if self.work(&entry.id).is_none() {
+                self.restore_work(entry.clone(), op, terms);
             }
-            self.work.push(work);
         }
         for entry in &entries.items {
             match self.items.iter_mut().find(|item| item.id == entry.id) {
@@ -79,6 +47,57 @@ impl Board {
                 None => self.items.push(entry.clone()),
             }
         }
-        entries.receipts.iter().cloned().for_each(|receipt| self.add_receipt(receipt));
+        for receipt in &entries.receipts {
+            self.add_receipt(receipt.clone());
+        }
+    }
+
+    fn restore_session(&mut self, entry: &Session, replaced: Option<&Session>, op: &Op, terms: &Terms) {
+        let mut session = Session {
+            name: self.name_for(&entry.id, &entry.name),
+            paths: Vec::new(),
+            ids: Vec::new(),
+            taken: Vec::new(),
+            ..entry.clone()
+        };
+        let notices = replaced.into_iter().flat_map(|old| &old.notices);
+        for unread in notices.filter(|notice| !entry.notices.contains(notice)) {
+            session.tell(unread.at, unread.text.clone());
+        }
+        let mut by_target: BTreeMap<Target, Vec<Wanted>> = BTreeMap::new();
+        for one in entry.claims() {
+            for target in one.path().map_or_else(|| [Target::Trunk].into(), |path| entry.targets_of(path)) {
+                by_target.entry(target).or_default().push(one.clone());
+            }
+        }
+        for (target, wanted) in by_target {
+            // A provisional claim within the limits is never refused.
+            let _ = self.grant(&mut session, &Claim { wanted, ..Claim::default() }, &target, op, terms);
+        }
+        session.declined.clone_from(&entry.declined);
+        self.sessions.push(session);
+    }
+
+    fn restore_work(&mut self, mut work: Work, op: &Op, terms: &Terms) {
+        let holdings = Holdings::new(self, terms);
+        let conflicts: Vec<_> = tasks_and_numbers(&work)
+            .flat_map(|one| holdings.conflicts(&work.session, &one, &work.target))
+            .collect();
+        for conflict in &conflicts {
+            take_from(&mut work, &conflict.wanted);
+        }
+        if let Some(first) = conflicts.first().filter(|_| work.stage.is_live()) {
+            let what = text::list(conflicts.iter().map(|conflict| &conflict.wanted), 5);
+            self.tell(
+                &work.session,
+                op.at,
+                format!("you do not hold {what}: {} was first", first.holder.name),
+            );
+        }
+        // Whoever has let a lease on one of them lapse loses it, as to any claim.
+        let kept: Vec<Wanted> =
+            tasks_and_numbers(&work).filter(|one| work.stage.is_live() || one.id().is_some()).collect();
+        self.take_from_others(&work.session, &kept, &work.target, terms);
+        self.work.push(work);
     }
 }

@@ -5,17 +5,15 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::document::{Board, Session};
-use super::{Terms, limits};
+use super::{Board, Session, Terms, limits};
 use crate::domain::CloneId;
 use crate::domain::time::{self, DAY};
-use crate::domain::work::Lifecycle;
+use crate::domain::work::{Ending, Work};
 
 /// How long a silent session stays open, and an answer stays in its asker's briefing.
 pub(super) const WEEK: Duration = DAY.saturating_mul(7);
 /// How long unlanded work stays covered, identifiers reserved, asks open and receipts valid.
 const MONTH: Duration = DAY.saturating_mul(30);
-const RECORDS_EACH: usize = 8;
 const ANSWERED_EACH: usize = 10;
 const RESERVED_EACH: usize = 32;
 
@@ -35,33 +33,38 @@ impl Board {
             if session.is_open()
                 && is_over(&session.clone, &session.id, terms.seen(session), WEEK.max(terms.lease))
             {
-                session.end(terms.now, Some("it was silent for a week"), Vec::new());
+                session.close(terms.now, Some("it was silent for a week".to_owned()));
             }
             session.notices.retain(|notice| !is_over(&session.clone, &session.id, notice.at, WEEK));
         }
-        self.merge_records();
+        self.merge_ended_sessions();
+        let with_unlanded_work: HashSet<&String> =
+            self.work.iter().filter(|work| work.stage.is_live()).map(|work| &work.session).collect();
         self.sessions.retain(|session| {
-            let life = if session.life.is_settled() && session.ids.is_empty() { DAY } else { MONTH };
-            session.life.end().is_none_or(|end| !is_over(&session.clone, &session.id, end.at, life))
+            let life =
+                if session.ids.is_empty() && !with_unlanded_work.contains(&session.id) { DAY } else { MONTH };
+            session.end.as_ref().is_none_or(|end| !is_over(&session.clone, &session.id, end.at, life))
         });
         let open = self.sessions.iter().filter(|session| session.is_open()).count();
         self.drop_expired(open.saturating_sub(limits::SESSIONS), terms);
-        keep_newest(&mut self.sessions, RECORDS_EACH, |session| {
-            session.life.end().map(|_| session.id.clone())
-        });
         let room =
             limits::SESSIONS.saturating_sub(self.sessions.iter().filter(|session| session.is_open()).count());
-        keep_newest(&mut self.sessions, room, |session| session.life.end().map(|_| String::new()));
+        keep_newest(&mut self.sessions, room, |session| (!session.is_open()).then(String::new));
 
+        let current: HashSet<_> =
+            self.sessions.iter().filter_map(|session| session.worked_on.last()).collect();
         self.work.retain(|work| {
-            !is_over(
-                &work.clone,
-                &work.branch,
-                work.at,
-                if work.state.is_live() { MONTH.max(terms.max_branch_age) } else { MONTH },
-            )
+            let life = if work.stage.is_live() { MONTH.max(terms.max_branch_age) } else { MONTH };
+            let is_needless =
+                work.ending == Some(Ending::Unused) && work.ids.is_empty() && !current.contains(&work.id);
+            !is_needless && !is_over(&work.clone, &work.id, work.at, life)
         });
-        keep_newest(&mut self.work, limits::RECEIPTS, |work| (!work.state.is_live()).then(String::new));
+        let has_ended = |work: &Work| !work.stage.is_live();
+        keep_newest(&mut self.work, limits::RECEIPTS, |work| {
+            (has_ended(work) && work.ids.is_empty()).then(String::new)
+        });
+        let room = limits::WORK.saturating_sub(self.work.iter().filter(|work| !has_ended(work)).count());
+        keep_newest(&mut self.work, room, |work| has_ended(work).then(String::new));
         keep_newest(&mut self.work, limits::WORK, |_| Some(String::new()));
         self.items.retain(|item| {
             let (at, life) = item.answers.last().map_or((item.at, MONTH), |answer| (answer.at, WEEK));
@@ -108,18 +111,18 @@ impl Board {
         self.sessions.retain(|session| !session.is_open() || !dropped.contains(&session.id));
     }
 
-    /// Folds a worker's record into its next one, if it has nothing to land or is for the same branch.
-    fn merge_records(&mut self) {
+    /// Leaves each worker at most one session that has ended. It takes over the numbers of the earlier ones.
+    fn merge_ended_sessions(&mut self) {
         let mut kept: Vec<Session> = Vec::with_capacity(self.sessions.len());
+        let mut latest_ended: HashMap<String, usize> = HashMap::new();
         for older in std::mem::take(&mut self.sessions).into_iter().rev() {
-            let absorbs = |newer: &&mut Session| {
-                newer.id == older.id
-                    && !newer.is_open()
-                    && (older.life.is_settled() || !newer.life.is_settled() && newer.branch == older.branch)
-            };
-            match if older.is_open() { None } else { kept.iter_mut().find(absorbs) } {
-                Some(newer) => newer.absorb(older),
-                None => kept.push(older),
+            match latest_ended.get(&older.id) {
+                _ if older.is_open() => kept.push(older),
+                Some(&place) => kept[place].take_numbers_of(older),
+                None => {
+                    latest_ended.insert(older.id.clone(), kept.len());
+                    kept.push(older);
+                }
             }
         }
         kept.reverse();
@@ -128,22 +131,12 @@ impl Board {
 }
 
 impl Session {
-    fn absorb(&mut self, older: Self) {
+    /// No commit has used these numbers, so only the newest are kept.
+    fn take_numbers_of(&mut self, older: Self) {
         let room = RESERVED_EACH.saturating_sub(self.ids.len());
         let mut ids: Vec<_> = older.ids.into_iter().filter(|id| !self.ids.contains(id)).collect();
-        if older.life.is_settled() {
-            ids.drain(..ids.len().saturating_sub(room));
-        }
-        ids.drain(..(ids.len() + self.ids.len()).saturating_sub(limits::CLAIMS).min(ids.len()));
+        ids.drain(..ids.len().saturating_sub(room));
         self.ids.splice(0..0, ids);
-        let Lifecycle::Finished { touched, .. } = &mut self.life else { return };
-        for path in older.paths.iter().chain(older.life.touched()) {
-            if touched.len() < limits::CLAIMS
-                && !self.paths.iter().chain(&*touched).any(|own| own.contains(path))
-            {
-                touched.push(path.clone());
-            }
-        }
     }
 }
 

@@ -1,385 +1,337 @@
-//! Which work and which sessions are over, since most people never run `finish` and no hook runs at a merge.
+//! Finds out what has become of recorded work, since most people never run `finish` and no hook runs at a merge.
+//!
+//! Only work has a lifecycle here. A session closes when its work ends, which `ending` sees to.
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::op::{SessionUpdate, Topic};
+use super::document::Item;
 use super::recorded::RemoteRefs;
-use super::{Board, Ending, Item, Session, Stage, Terms, Work, Worker};
+use super::{Board, Terms, Worker};
 use crate::domain::change::FileChange;
 use crate::domain::path::RepoPath;
-use crate::domain::work::landing::{BranchEvidence, landing};
-use crate::domain::work::reflog::{self, Past};
-use crate::domain::work::{Answer, History, Landing, Lifecycle, Patches};
-use crate::domain::{BranchName, CloneId, CommitId, fingerprint};
+use crate::domain::work::details::summary;
+use crate::domain::work::landing::{self, BranchEvidence, Sequel, Watched};
+use crate::domain::work::past::{self, Past};
+use crate::domain::work::target::Bases;
+use crate::domain::work::{
+    Answer, Details, Ending, History, Kind, Landing, Patches, Place, Push, Stage, Work, identity,
+};
+use crate::domain::{BranchName, CommitId, fingerprint};
 
 /// Where a clone's refs and worktrees stand.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct CloneState {
-    pub trunk_name: BranchName,
-    pub trunk: Option<CommitId>,
+    pub bases: Bases,
     pub local: BTreeMap<BranchName, CommitId>,
     pub remote: RemoteRefs,
     /// The user's own copy of the remote's branches, which a push moves.
     pub tracking: BTreeMap<BranchName, CommitId>,
-    pub exempt: crate::domain::path::Globs,
-    /// This checkout's branch, or its commit if it is detached.
-    pub head: String,
+    /// This checkout's commit, if its HEAD is detached.
+    pub detached: Option<CommitId>,
     /// The ids of the worktrees that exist.
     pub worktrees: HashSet<String>,
 }
 
-/// One clone's view of the sessions' work.
+/// What has become of a piece of work.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fate {
+    Ended(Ending),
+    Renamed(BranchName),
+}
+
+/// One clone's view of the recorded work.
 pub struct Survey<'a> {
     pub history: &'a dyn History,
-    pub refs: CloneState,
+    pub state: &'a CloneState,
     pub board: &'a Board,
     pub terms: &'a Terms,
     pub worker: &'a Worker,
 }
 
 impl Survey<'_> {
-    /// Changes with all that a verdict on an entry of `clone` depends on, besides the trunk and history.
-    pub fn key(&self, clone: &CloneId, branch: Option<&BranchName>, entry: &dyn std::fmt::Debug) -> u64 {
-        let CloneState { local, remote, head, worktrees, exempt, .. } = &self.refs;
-        let here = (*clone == self.worker.clone).then(|| {
-            let sessions: Vec<_> = self
-                .board
-                .sessions
-                .iter()
-                .map(|any| (&any.branch, any.life.tip(), worktrees.contains(&any.worktree)))
-                .collect();
-            let work: Vec<_> = self.board.work.iter().map(|any| any.at).collect();
-            (local, head, sessions, work, &self.terms.only_clone)
+    /// Returns a number that changes with all that the fate of `work` depends on, besides the trunk and history.
+    pub fn key(&self, work: &Work) -> u64 {
+        let CloneState { bases, local, remote, detached, worktrees, .. } = self.state;
+        let own_state = self.is_own(work).then(|| {
+            let has_worktree = matches!(work.place(), Some(Place::Detached(id)) if worktrees.contains(&id));
+            (local, detached, has_worktree, self.board.is_in_hand(work), &self.terms.only_clone)
         });
-        let targets: Vec<_> = remote
-            .heads
-            .iter()
-            .filter(|_| !exempt.patterns().is_empty())
-            .filter(|(name, _)| exempt.matches(name))
-            .collect();
-        fingerprint((
-            targets,
-            here,
-            branch.map(|branch| remote.heads.get(branch)),
-            &remote.vanished,
-            remote.vanished.keys().map(|tip| self.is_on_a_topic(tip)).collect::<Vec<_>>(),
-            format!("{entry:?}"),
-        ))
+        let vanished = work.pushed_tip().map(|tip| (remote.vanished.get(tip), self.is_on_a_topic(tip)));
+        let target = work.target.branch().map(|name| bases.exempt.get(name));
+        fingerprint((own_state, vanished, target, format!("{work:?} {:?}", remote.sequel(work))))
     }
 
-    /// The tip of the branch that work for `target` lands on.
-    pub fn base(&self, target: &str) -> Option<&CommitId> {
-        if target.is_empty() { self.refs.trunk.as_ref() } else { self.refs.remote.heads.get(target) }
+    /// As `key`, for a review.
+    pub fn review_key(&self, review: &Item, branch: &BranchName) -> u64 {
+        let CloneState { local, remote, .. } = self.state;
+        fingerprint((&review.id, &review.tip, remote.heads.get(branch), local.contains_key(branch)))
     }
 
-    /// What this clone knows of its sessions' branches and the board does not: work that has no record, since 0.1.0
-    /// began it or no hook saw it, and pushes that have arrived.
-    pub fn news(&self) -> Answer<Vec<(&Session, SessionUpdate)>> {
-        let CloneState { trunk_name, trunk, local, remote, tracking, exempt, .. } = &self.refs;
-        let mut news = Vec::new();
-        for session in self.board.sessions.iter().rev().filter(|session| session.clone == self.worker.clone) {
-            for branch in session
-                .earlier_branches
-                .iter()
-                .chain(&session.branch)
-                .filter(|branch| *branch != trunk_name && !exempt.matches(branch))
-            {
-                let mut topic = Topic { branch: branch.clone(), ..Topic::default() };
-                let recorded = self.board.work_on(&session.clone, branch);
-                let patches = match (recorded, local.get(branch).zip(trunk.as_ref())) {
-                    (Some(work), _)
-                        if work.session != session.id || work.state == Stage::Landed || work.abandoned =>
-                    {
-                        continue;
-                    }
-                    (Some(work), tips) => {
-                        let on_remote = remote.heads.get(work.remote_branch());
-                        let has_vanished =
-                            work.pushed.as_ref().is_some_and(|pushed| remote.vanished.contains_key(pushed));
-                        let is_there = |tip: &&CommitId| {
-                            Some(*tip) == on_remote
-                                || work.state.is_live() && Some(*tip) == tracking.get(work.remote_branch())
-                        };
-                        let newer = tips
-                            .map(|(tip, _)| tip)
-                            .filter(|tip| work.has_commits() && Some(*tip) != work.tip());
-                        let Some(tip) = newer.filter(is_there).or(work.tip().filter(is_there)) else {
-                            continue;
-                        };
-                        if work.pushed.as_ref() == Some(tip) && (work.state.is_live() || has_vanished) {
-                            continue;
-                        }
-                        topic.pushed = Some(tip.clone());
-                        match self.base(&work.target).filter(|_| Some(tip) != work.tip()) {
-                            Some(base) => match Patches::of(self.history, tip, base)? {
-                                None => continue,
-                                patches => patches,
-                            },
-                            None => None,
-                        }
-                    }
-                    (None, Some((tip, trunk))) if !session.knows_work() && !session.life.is_settled() => {
-                        Patches::of(self.history, tip, trunk)?
-                    }
-                    (None, _) => continue,
-                };
-                if let Some(patches) = &patches {
-                    topic.paths = self
-                        .history
-                        .changes_between(&patches.base, &patches.tip)?
-                        .iter()
-                        .flat_map(FileChange::paths)
-                        .cloned()
-                        .collect();
-                }
-                if news.iter().all(|(_, known): &(_, SessionUpdate)| {
-                    known.topic.as_ref().is_none_or(|known| known.branch != *branch)
-                }) {
-                    news.push((
-                        session,
-                        SessionUpdate {
-                            mcp: session.mcp,
-                            target: recorded.map(|work| work.target.clone()).unwrap_or_default(),
-                            work: patches,
-                            topic: Some(topic),
-                            ..SessionUpdate::default()
-                        },
-                    ));
-                }
+    fn is_own(&self, work: &Work) -> bool {
+        work.clone == self.worker.clone
+    }
+
+    fn local_tip(&self, work: &Work) -> Option<&CommitId> {
+        match work.place().filter(|_| self.is_own(work))? {
+            Place::Branch(name) => self.state.local.get(&name),
+            Place::Detached(worktree) => {
+                self.state.detached.as_ref().filter(|_| worktree == self.worker.worktree)
             }
         }
-        Ok(news)
     }
 
-    /// Another clone's work that is still on the remote can end only by landing, and that changes some of its files on
-    /// the trunk. These are the files, and a trunk commit that lacks the work.
-    pub fn needs_change<'w>(&self, work: &'w Work) -> Option<(&'w [RepoPath], &'w CommitId)> {
-        let has_vanished =
-            work.pushed.as_ref().is_some_and(|pushed| self.refs.remote.vanished.contains_key(pushed));
-        let patches = work.patches.as_ref().filter(|patches| patches.patch.is_some())?;
-        // Whoever went on with it may have moved it to other files.
-        let has_paths = !work.paths.is_empty()
-            && work.continued.is_none()
-            && self.refs.remote.later_tips(work).is_empty();
-        (work.clone != self.worker.clone && work.target.is_empty() && has_paths && !has_vanished)
-            .then_some((&work.paths, &patches.base))
-    }
-
-    pub fn end_of_work(&self, work: &Work) -> Answer<Option<Ending>> {
-        let CloneState { trunk_name, local, remote, .. } = &self.refs;
-        let (is_here, Some(base)) = (work.clone == self.worker.clone, self.base(&work.target)) else {
-            return Ok(None);
-        };
-        let local_tip = local.get(&work.branch).filter(|_| is_here);
-        if local_tip.is_some()
-            && work.has_commits()
-            && let Some(landed) = self.landing(&work.branch, None)?.and_then(Landing::work)
-        {
-            let is_spent = |session: &Session| matches!(&session.life, Lifecycle::Open { spent: Some(spent), .. } if *spent == landed);
-            return Ok(
-                (!self.board.open_session(&work.session).is_some_and(is_spent)).then_some(Ending::Landed)
-            );
-        }
-        let has_newer = work.ahead && !(is_here && local_tip.is_none())
-            || match local_tip {
-                Some(tip) => {
-                    Some(tip) != work.tip()
-                        && self
-                            .history
-                            .commits_beyond(
-                                &[tip],
-                                &work
-                                    .tip()
-                                    .into_iter()
-                                    .chain(remote.later_tips(work))
-                                    .chain([base])
-                                    .collect::<Vec<_>>(),
-                                1,
-                            )?
-                            .len()
-                            == 1
-                }
-                None => false,
-            };
-        if let Some(patches) = work.patches.as_ref().filter(|_| !has_newer) {
-            let branch =
-                BranchEvidence { recorded: remote.sequel(work), ..BranchEvidence::described(patches) };
-            if landing(self.history, &branch, trunk_name, &[base])?.work().is_some() {
-                return Ok(Some(Ending::Landed));
-            }
-        }
-        Ok(match &work.pushed {
-            _ if !work.state.is_live() || has_newer => None,
-            Some(pushed) => {
-                (work.is_pushed() && remote.vanished.contains_key(pushed) && !self.is_on_a_topic(pushed))
-                    .then_some(Ending::Vanished)
-            }
-            None => (is_here && local_tip.is_none() && !self.is_held(work.tip())?)
-                .then_some(Ending::BranchDeleted),
-        })
-    }
-
-    /// Whether a branch of the remote that has yet to land is at `tip`, as one is that was renamed there.
-    fn is_on_a_topic(&self, tip: &CommitId) -> bool {
-        let CloneState { trunk_name, remote, exempt, .. } = &self.refs;
-        remote.heads.iter().any(|(name, at)| at == tip && name != trunk_name && !exempt.matches(name))
-    }
-
-    /// For the review of a branch that has no record.
-    pub fn end_of_review(&self, item: &Item, branch: &BranchName) -> Answer<Option<Ending>> {
-        let CloneState { trunk_name, trunk, local, remote, .. } = &self.refs;
-        if let Some((tip, trunk)) =
-            item.tip.as_ref().map(|tip| remote.heads.get(branch).unwrap_or(tip)).zip(trunk.as_ref())
-        {
-            let patches = Patches { tip: tip.clone(), ..Patches::default() };
-            if landing(self.history, &BranchEvidence::described(&patches), trunk_name, &[trunk])?
-                .work()
-                .is_some()
-            {
-                return Ok(Some(Ending::Landed));
-            }
-        }
-        let is_gone = item.clone == self.worker.clone
-            && self.terms.only_clone.is_none()
-            && !remote.heads.contains_key(branch)
-            && !local.contains_key(branch);
-        Ok(is_gone.then_some(Ending::Vanished))
-    }
-
-    /// Whether a local branch, or a detached HEAD, still has the commit.
-    fn is_held(&self, commit: Option<&CommitId>) -> Answer<bool> {
-        let CloneState { local, head, .. } = &self.refs;
-        let detached = CommitId::from(head.as_str());
-        let holders: Vec<&CommitId> =
-            local.values().chain([local.get(head.as_str()).unwrap_or(&detached)]).collect();
-        commit.map_or(Ok(false), |commit| Ok(self.history.commits_beyond(&[commit], &holders, 1)?.is_empty()))
-    }
-
-    pub fn ends_with_its_work(&self, session: &Session) -> bool {
-        let has_record = session.earlier_branches.iter().chain(&session.branch).any(|branch| {
-            self.board.work_on(&session.clone, branch).is_some_and(|work| work.state.is_live())
-        });
-        has_record && (session.clone != self.worker.clone || !session.is_open())
-    }
-
-    /// How a session ends that does not end with its work's record.
-    pub fn end_of_session(&self, session: &Session) -> Answer<Option<Ending>> {
-        match &session.life {
-            _ if session.clone != self.worker.clone => self.of_another_clone(session),
-            Lifecycle::Open { .. } if !self.refs.worktrees.contains(&session.worktree) => {
-                Ok(Some(if self.has_lost_branch(session) {
-                    Ending::BranchDeleted
-                } else {
-                    Ending::WorktreeRemoved
-                }))
-            }
-            Lifecycle::Open { spent, .. } => self.of_open(session, spent),
-            _ => self.of_finished(session),
-        }
-    }
-
-    /// Of a local branch, on the trunk or on one of `also`. `None` if there is no such branch.
-    pub fn landing(&self, name: &BranchName, also: Option<&CommitId>) -> Answer<Option<Landing>> {
-        let CloneState { trunk_name, local, remote, .. } = &self.refs;
-        let base = self.base(self.board.work_on(&self.worker.clone, name).map_or("", |work| &work.target));
-        let trunks: Vec<&CommitId> = base.into_iter().chain(also).collect();
-        let Some(tip) = local.get(name).filter(|_| !trunks.is_empty()) else { return Ok(None) };
-        let (past, recorded) =
-            (Past::of(self.history, name, trunk_name)?, self.board.recorded(name, tip, remote, self.terms));
-        landing(
-            self.history,
-            &BranchEvidence { name, tip, past, recorded, ..BranchEvidence::default() },
-            trunk_name,
-            &trunks,
-        )
-        .map(Some)
-    }
-
-    /// The local trunk, where that is not the authority's tip.
-    pub fn local_trunk(&self) -> Option<&CommitId> {
-        self.refs.local.get(&self.refs.trunk_name).filter(|local| Some(*local) != self.refs.trunk.as_ref())
-    }
-
-    fn has_arrived(&self, session: &Session) -> Answer<bool> {
-        let Some((patches, trunk)) = session.life.patches().zip(self.refs.trunk.as_ref()) else {
-            return Ok(false);
-        };
-        Ok(landing(self.history, &BranchEvidence::described(patches), &self.refs.trunk_name, &[trunk])?
-            .work()
-            .is_some())
-    }
-
-    fn has_lost_branch(&self, session: &Session) -> bool {
-        session.branch.as_ref().is_some_and(|branch| !self.refs.local.contains_key(branch))
-    }
-
-    fn any_unlanded<'n>(&self, branches: impl IntoIterator<Item = &'n BranchName>) -> Answer<bool> {
-        for branch in branches {
-            if self.landing(branch, None)? == Some(Landing::Unlanded) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    fn of_open(&self, session: &Session, spent: &Option<CommitId>) -> Answer<Option<Ending>> {
-        let (history, CloneState { trunk_name, trunk, local, .. }) = (self.history, &self.refs);
-        let Some(branch) = &session.branch else {
-            // On a detached HEAD, only what it pushed can be followed.
-            return Ok(self.has_arrived(session)?.then_some(Ending::Landed));
-        };
-        if branch == trunk_name {
+    /// Returns the details of this clone's `work` with a push that has reached the remote since they were written.
+    /// No hook runs after a push, and none at all with `--no-verify`.
+    pub fn arrived_push(&self, work: &Work) -> Answer<Option<Details>> {
+        let CloneState { bases, remote, tracking, .. } = self.state;
+        let mut details = Details::of(work);
+        let name = details.pushing_as.as_ref().or(work.remote_branch()).cloned();
+        let (Some(name), Some(base)) = (name, bases.tip(&work.target)) else { return Ok(None) };
+        if !work.can_go_on() || work.is_abandoned() || !work.has_commits() || bases.has(&name) {
             return Ok(None);
         }
-        let Some(tip) = local.get(branch) else {
-            if reflog::was_renamed(history, branch, local.keys())?
-                || reflog::only_passed_through(history, branch, trunk_name)?
+        let is_there = |tip: &&CommitId| {
+            remote.heads.get(&name) == Some(tip) || work.stage.is_live() && tracking.get(&name) == Some(tip)
+        };
+        let Some(tip) = self.local_tip(work).into_iter().chain(work.tip()).find(is_there) else {
+            return Ok(None);
+        };
+        let is_known =
+            work.pushed.as_ref().is_some_and(|push| push.branch == name && push.patches.tip == *tip);
+        if is_known && (work.stage.is_live() || remote.vanished.contains_key(tip)) {
+            return Ok(None);
+        }
+        if work.tip() != Some(tip) {
+            let Some(patches) = Patches::of(self.history, tip, base)? else { return Ok(None) };
+            details.describe(patches);
+        }
+        let Some(patches) = details.described.clone() else { return Ok(None) };
+        let files = self.history.changes_between(&patches.base, tip)?;
+        details.pushed_paths = summary(files.iter().flat_map(FileChange::paths).cloned());
+        details.add_paths(details.pushed_paths.clone(), Vec::new());
+        if !details.is_ahead {
+            details.paths_on_remote.clear();
+        }
+        details.pushed = Some(Push { branch: name, patches });
+        Ok(Some(details))
+    }
+
+    /// Returns the commits that this clone has on top of another clone's `work`, if they are on the remote.
+    pub fn continuation(&self, work: &Work) -> Answer<Option<Patches>> {
+        let CloneState { bases, local, tracking, .. } = self.state;
+        let (Some(push), Some(base)) = (&work.pushed, bases.tip(&work.target)) else { return Ok(None) };
+        let Some(tip) = tracking.get(&push.branch) else { return Ok(None) };
+        let known = [Some(&push.patches), work.continued.as_ref()];
+        if !work.stage.is_live() || local.values().all(|own| own != tip) {
+            return Ok(None);
+        }
+        for known in known.into_iter().flatten().map(|patches| &patches.tip) {
+            if known == tip
+                || self.history.commit(known)?.is_none()
+                || !self.history.is_ancestor(known, tip)?
             {
                 return Ok(None);
             }
-            // What was pushed may have landed before the branch was cleared away.
-            return Ok(Some(if self.has_arrived(session)? { Ending::Landed } else { Ending::BranchDeleted }));
-        };
-        Ok(match (self.landing(branch, self.local_trunk())?, trunk) {
-            (Some(Landing::Landed { work, .. }), _) if spent.as_ref() == Some(&work) => None,
-            (Some(Landing::Landed { trunk: on, .. }), Some(trunk)) if Some(&on) == self.local_trunk() => {
-                Patches::of(history, tip, trunk)?.map(|patches| Ending::LandedInPart(Some(patches)))
+        }
+        Patches::of(self.history, tip, base)
+    }
+
+    /// Another clone's work that is still on the remote can end only by landing, and that changes some of its files on
+    /// the trunk. Returns those files, and a commit of the trunk that lacks the work.
+    pub fn files_that_must_change<'w>(&self, work: &'w Work) -> Option<(&'w [RepoPath], &'w CommitId)> {
+        let remote = &self.state.remote;
+        let patches = work.patches().filter(|patches| patches.patch.is_some())?;
+        // Whoever went on with it may have moved it to other files.
+        let is_as_recorded = work.continued.is_none()
+            && remote.later_tips(work).is_empty()
+            && !remote.vanished.contains_key(&patches.tip);
+        let is_for_trunk = work.target.branch().is_none();
+        (!self.is_own(work) && is_for_trunk && is_as_recorded && !work.paths.is_empty())
+            .then_some((&work.paths, &patches.base))
+    }
+
+    /// Returns what has become of `work`. `None` if it goes on as it is.
+    pub fn fate(&self, work: &Work) -> Answer<Option<Fate>> {
+        let Some(base) = self.state.bases.tip(&work.target) else { return Ok(None) };
+        let local_tip = self.local_tip(work);
+        let name = work.place().and_then(|place| place.branch().cloned()).filter(|_| self.is_own(work));
+        match (&name, local_tip) {
+            (Some(name), Some(_)) => {
+                if let Some(ending) = self.end_of_local_branch(work, name, base)? {
+                    return Ok(Some(Fate::Ended(ending)));
+                }
             }
-            (Some(Landing::Landed { .. }), _) => Some(Ending::Landed),
+            (Some(name), None) if work.stage.is_live() && work.kind == Kind::Topic => {
+                if let Some(new) = identity::renamed_to(self.history, name, work.tip(), &self.state.local)? {
+                    return Ok(Some(Fate::Renamed(new)));
+                }
+            }
+            _ => {}
+        }
+        if self.has_newer_commits(work, local_tip, base)? {
+            return Ok(None);
+        }
+        if let Some(patches) = work.patches()
+            && landing::has_landed(self.history, patches, &self.state.remote.sequel(work), base)?
+        {
+            return Ok(Some(Fate::Ended(Ending::Landed(Some(base.clone())))));
+        }
+        let ending = match work.pushed_tip() {
+            _ if !work.stage.is_live() => None,
+            Some(tip) if work.is_pushed() && self.has_vanished(tip) => Some(Ending::Vanished),
+            _ if self.is_left(work) => self.end_of_left_work(work, name.as_ref())?,
+            _ => None,
+        };
+        Ok(ending.map(Fate::Ended))
+    }
+
+    /// Returns how this clone's `work` ends, by the landing of its local branch `name`.
+    fn end_of_local_branch(&self, work: &Work, name: &BranchName, base: &CommitId) -> Answer<Option<Ending>> {
+        if !work.has_commits() && (work.kind == Kind::Direct || !work.stage.is_live()) {
+            return Ok(None);
+        }
+        let is_merge_enough = work.kind == Kind::Topic && self.board.is_in_hand(work);
+        let local_trunk = self.local_trunk().filter(|_| is_merge_enough && work.target.branch().is_none());
+        let targets: Vec<&CommitId> = [base].into_iter().chain(local_trunk).collect();
+        let spent = work.details.as_ref().and_then(|details| details.spent.as_ref());
+        Ok(match self.landing(name, &targets)? {
+            Some(Landing::Landed { work: landed, on }) => match spent {
+                Some(spent)
+                    if self.history.commit(spent)?.is_some()
+                        && self.history.is_ancestor(&landed, spent)? =>
+                {
+                    None
+                }
+                _ if on == *base => Some(Ending::Landed(Some(on))),
+                _ => Some(Ending::MergedHere),
+            },
+            // The commits that were made on the trunk have been moved to a branch, or dropped.
+            Some(Landing::NoOwnWork) if work.kind == Kind::Direct && work.tip().is_none() => {
+                Some(Ending::Unused)
+            }
             _ => None,
         })
     }
 
-    /// A finished session is settled once none of its work is left to land.
-    fn of_finished(&self, session: &Session) -> Answer<Option<Ending>> {
-        let CloneState { trunk_name, remote, .. } = &self.refs;
-        let mut branches: Vec<&BranchName> = session.earlier_branches.iter().collect();
-        if !self.has_arrived(session)? {
-            // It may have been amended, merged into the local trunk, or thrown away.
-            branches.extend(session.branch.iter().chain([trunk_name]));
-            let is_pushed = self.has_lost_branch(session)
-                && session.branch.iter().any(|branch| remote.heads.contains_key(branch));
-            if self.refs.trunk.is_none() || is_pushed || self.is_held(session.life.tip())? {
-                return Ok(None);
+    /// Whether the work has commits that its record does not describe, so that a landing of the rest does not end it.
+    fn has_newer_commits(&self, work: &Work, local_tip: Option<&CommitId>, base: &CommitId) -> Answer<bool> {
+        match local_tip {
+            _ if self.is_left(work) => Ok(false),
+            Some(tip) if !work.is_ahead() && Some(tip) != work.tip() => {
+                let known = work.tip().into_iter().chain(self.state.remote.later_tips(work)).chain([base]);
+                Ok(!self.history.commits_beyond(&[tip], &known.collect::<Vec<_>>(), 1)?.is_empty())
             }
+            _ => Ok(work.is_ahead()),
         }
-        Ok(match self.any_unlanded(branches)? {
-            true => (session.life.tip().is_none() && self.has_lost_branch(session))
-                .then_some(Ending::BranchDeleted),
-            false => Some(Ending::Landed),
-        })
     }
 
-    /// Without a record, its work is known only by its description, which an open session has only if that is all of it.
-    fn of_another_clone(&self, session: &Session) -> Answer<Option<Ending>> {
-        let trunk_name = &self.refs.trunk_name;
-        // A branch that was deleted is the last of the earlier ones.
-        let topics = session.earlier_branches.iter().filter(|branch| *branch != trunk_name).count();
-        let goes_on = if session.is_open() {
-            session.branch.as_ref() == Some(trunk_name)
-        } else {
-            topics > usize::from(session.branch.is_none())
+    /// Whether `work` is this clone's, and its branch or its detached HEAD is no more.
+    fn is_left(&self, work: &Work) -> bool {
+        match work.place() {
+            _ if !self.is_own(work) => false,
+            Some(Place::Detached(worktree)) if worktree != self.worker.worktree => {
+                !self.state.worktrees.contains(&worktree)
+            }
+            _ => self.local_tip(work).is_none(),
+        }
+    }
+
+    fn end_of_left_work(&self, work: &Work, name: Option<&BranchName>) -> Answer<Option<Ending>> {
+        if work.pushed.is_some() || self.is_on_a_local_branch(work.tip())? {
+            return Ok(
+                (work.kind == Kind::Topic && self.board.is_in_hand(work)).then_some(Ending::DeletedHere)
+            );
+        }
+        let was_misnamed = match name {
+            Some(name) if !work.has_commits() => {
+                past::only_passed_through(self.history, name, &self.state.bases.trunk_name)?
+            }
+            _ => false,
         };
-        Ok((!goes_on && self.has_arrived(session)?).then_some(Ending::Landed))
+        // Commits on a detached HEAD go on as the work of the branch that is made for them.
+        Ok(Some(if was_misnamed || work.kind != Kind::Topic {
+            Ending::Unused
+        } else {
+            Ending::BranchDeleted
+        }))
+    }
+
+    fn has_vanished(&self, tip: &CommitId) -> bool {
+        self.state.remote.vanished.contains_key(tip) && !self.is_on_a_topic(tip)
+    }
+
+    /// Whether a branch of the remote that is no base stands at `tip`, as one does that was renamed there.
+    fn is_on_a_topic(&self, tip: &CommitId) -> bool {
+        self.state.remote.heads.iter().any(|(name, at)| at == tip && !self.state.bases.has(name))
+    }
+
+    /// Whether a local branch, or this checkout's detached HEAD, has `commit`.
+    fn is_on_a_local_branch(&self, commit: Option<&CommitId>) -> Answer<bool> {
+        let Some(commit) = commit else { return Ok(false) };
+        let tips: Vec<&CommitId> = self.state.local.values().chain(&self.state.detached).collect();
+        Ok(self.history.commit(commit)?.is_some()
+            && self.history.commits_beyond(&[commit], &tips, 1)?.is_empty())
+    }
+
+    /// Returns the landed work that a forced push has removed from its target.
+    pub fn unlanded_again(&self) -> Answer<Vec<&Work>> {
+        let mut by_base: BTreeMap<&CommitId, Vec<(&CommitId, &Work)>> = BTreeMap::new();
+        for work in self.board.work.iter().filter(|work| work.stage == Stage::Landed) {
+            if let (Some(Ending::Landed(Some(seen_at))), Some(base)) =
+                (&work.ending, self.state.bases.tip(&work.target))
+                && seen_at != base
+            {
+                by_base.entry(base).or_default().push((seen_at, work));
+            }
+        }
+        let mut unlanded = Vec::new();
+        for (base, landed) in by_base {
+            let seen_at: Vec<&CommitId> = landed.iter().map(|(commit, _)| *commit).collect();
+            let removed = self.history.parents_beyond(&seen_at, &[base])?;
+            for (_, work) in landed.into_iter().filter(|(commit, _)| removed.contains_key(*commit)) {
+                if let Some(patches) = work.patches()
+                    && !landing::has_landed(self.history, patches, &self.state.remote.sequel(work), base)?
+                {
+                    unlanded.push(work);
+                }
+            }
+        }
+        Ok(unlanded)
+    }
+
+    /// Whether the `branch` of a review that has no record of work has landed or gone.
+    pub fn is_review_over(&self, review: &Item, branch: &BranchName) -> Answer<bool> {
+        let CloneState { bases, local, remote, .. } = self.state;
+        if let Some(asked_about) = &review.tip {
+            let tip = remote.heads.get(branch).unwrap_or(asked_about);
+            let patches = Patches { tip: tip.clone(), ..Patches::default() };
+            let sequel = Sequel { requests: remote.requests_at(tip), ..Sequel::default() };
+            if landing::has_landed(self.history, &patches, &sequel, &bases.trunk)? {
+                return Ok(true);
+            }
+        }
+        let can_tell = review.clone == self.worker.clone && self.terms.only_clone.is_none();
+        Ok(can_tell && !remote.heads.contains_key(branch) && !local.contains_key(branch))
+    }
+
+    /// Returns whether the local branch `name` has landed on one of `targets`. `None` if there is no such branch.
+    pub fn landing(&self, name: &BranchName, targets: &[&CommitId]) -> Answer<Option<Landing>> {
+        let CloneState { bases, local, remote, .. } = self.state;
+        let Some(tip) = local.get(name) else { return Ok(None) };
+        let branch = BranchEvidence {
+            name,
+            tip,
+            is_deleted: false,
+            past: Past::of(self.history, name, &bases.trunk_name)?,
+            recorded: self.board.recorded(name, tip, remote, self.terms),
+            watched: Watched::default(),
+        };
+        landing::landing(self.history, &branch, &bases.trunk_name, targets).map(Some)
+    }
+
+    /// Returns the tip of the local trunk, if that differs from the remote's.
+    pub fn local_trunk(&self) -> Option<&CommitId> {
+        let Bases { trunk_name, trunk, .. } = &self.state.bases;
+        self.state.local.get(trunk_name).filter(|local| *local != trunk)
     }
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::document::Session;
+use super::Session;
 use super::op::Holder;
 use crate::domain::path::Globs;
 use crate::domain::{CloneId, policy, time};
@@ -51,8 +51,6 @@ pub struct Terms {
     /// While the board is unverified, only this clone's sessions are known to hold anything.
     pub only_clone: Option<CloneId>,
     pub max_branch_age: Duration,
-    /// The exempt branch for which claims are asked about; empty for the trunk.
-    pub target: String,
 }
 
 impl Terms {
@@ -65,7 +63,6 @@ impl Terms {
             corrections: Corrections::new(),
             only_clone: None,
             max_branch_age: policy.max_branch_age,
-            target: String::new(),
         }
     }
 

@@ -1,16 +1,21 @@
 //! The board as it is shown.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Board, Item, Session, Stage, State, Terms};
+use super::holders::{Holdings, Standing};
+use super::op::Holder;
+use super::{Board, Item, Session, State, Terms, Wanted};
+use crate::domain::WorkId;
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
 use crate::domain::tasks::Offer;
 use crate::domain::time;
+use crate::domain::work::Stage;
+use crate::domain::work::Target;
 use crate::domain::{BranchName, CommitId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -30,6 +35,7 @@ pub struct SessionView {
     /// It had an MCP server, and now works through the command line.
     pub fell_back: bool,
     pub user: String,
+    /// Empty unless the policy has `publish = "names"`.
     pub host: String,
     pub branch: Option<BranchName>,
     /// Its claims. A finished session has none.
@@ -57,6 +63,8 @@ pub struct SessionView {
     pub running: Option<String>,
     #[serde(skip)]
     pub id: String,
+    #[serde(skip)]
+    pub is_on_exempt_branch: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -101,18 +109,21 @@ pub struct Reply {
     pub text: String,
 }
 
-/// What one branch adds to the trunk.
+/// What one branch adds to its target.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct WorkView {
-    pub branch: BranchName,
+    /// It stays the same through renames and rebases.
+    pub id: WorkId,
+    /// `work ID` on a detached HEAD, and while the name of the branch is not published.
+    pub branch: String,
     /// The session, and the person.
     pub by: String,
     pub user: String,
     pub intent: String,
     pub state: Stage,
-    /// At its last push or `finish`.
+    /// At its last push. Its own clone also sees that of `finish`.
     pub tip: Option<CommitId>,
-    /// The exempt branch that it is bound for; null for the trunk.
+    /// The exempt branch that it is bound for; null for the trunk, or if that is not known.
     pub target: Option<String>,
     pub tasks: Vec<String>,
     pub ids: Vec<Identifier>,
@@ -146,17 +157,16 @@ impl From<&Item> for OpenWork {
 }
 
 impl Board {
-    /// The most relevant first. A record is left out once it has nothing more to tell.
+    /// Returns the latest session of each worker, the most relevant first. One that has ended is shown for a day, or
+    /// while it has work that has yet to land.
     pub fn session_views(&self, me: &str, terms: &Terms) -> Vec<SessionView> {
-        let mut shown: HashSet<(&str, Option<&BranchName>)> = HashSet::new();
         let mut sessions: Vec<&Session> = self.sessions.iter().rev().collect();
         sessions.sort_by_key(|session| !session.is_open());
+        let mut shown: HashSet<&str> = HashSet::new();
         sessions.retain(|session| {
-            let is_first = shown.insert((&session.id, None));
-            let is_first_for_branch =
-                session.branch.is_some() && shown.insert((&session.id, session.branch.as_ref()));
-            let is_recent = session.life.end().is_none_or(|end| time::since(terms.now, end.at) < time::DAY);
-            is_first && is_recent || session.awaits_landing() && (is_first || is_first_for_branch)
+            let is_recent = session.end.as_ref().is_none_or(|end| time::since(terms.now, end.at) < time::DAY);
+            let has_unlanded = || self.work_of(session).any(|work| self.stage(work, terms).is_live());
+            shown.insert(&session.id) && (is_recent || has_unlanded())
         });
         let mut views: Vec<SessionView> =
             sessions.into_iter().map(|session| view(self, session, me, terms)).collect();
@@ -164,32 +174,29 @@ impl Board {
         views
     }
 
-    /// What live sessions have taken or work in review holds, with who that is and the branch in review.
-    pub fn takers<'a>(
-        &'a self,
-        terms: &'a Terms,
-    ) -> impl Iterator<Item = (&'a str, &'a str, Option<&'a str>)> {
-        let live = self.sessions.iter().filter(|session| terms.is_live(session));
-        let in_review = self
-            .work
-            .iter()
-            .filter(|work| !work.tasks.is_empty() && self.stage(work, terms) == Stage::InReview);
-        live.flat_map(|session| session.taken.iter().map(|item| (item.as_str(), session.name.as_str(), None)))
-            .chain(in_review.flat_map(|work| {
-                work.tasks.iter().map(|task| (task.as_str(), work.by.as_str(), Some(work.branch.as_str())))
-            }))
+    /// Returns each ask, review and task that is held, with its holder.
+    pub fn takers<'a>(&'a self, terms: &'a Terms) -> Vec<(&'a str, Holder)> {
+        let holdings = Holdings::new(self, terms);
+        let taken = self.sessions.iter().flat_map(|session| &session.taken);
+        let items: BTreeSet<&String> = taken.chain(self.work.iter().flat_map(|work| &work.tasks)).collect();
+        let taker = |item: &'a String| {
+            let hold = holdings.holders(&Wanted::Item(item.clone()), &Target::Trunk).into_iter().next()?;
+            (hold.standing != Standing::Lapsed).then_some((item.as_str(), hold.holder))
+        };
+        items.into_iter().filter_map(taker).collect()
     }
 
     /// Work that is over is shown for a day.
     pub fn work_views(&self, terms: &Terms) -> Vec<WorkView> {
-        let views = self.work.iter().map(|work| WorkView {
-            branch: work.branch.clone(),
+        let views = self.work.iter().filter(|work| work.is_shown()).map(|work| WorkView {
+            id: work.id.clone(),
+            branch: work.label(),
             by: work.by.clone(),
             user: work.user.clone(),
             intent: work.intent.clone(),
             state: self.stage(work, terms),
             tip: work.tip().cloned(),
-            target: Some(work.target.clone()).filter(|target| !target.is_empty()),
+            target: work.target.branch().map(ToString::to_string),
             tasks: work.tasks.clone(),
             ids: work.ids.clone(),
             paths: work.paths.clone(),
@@ -204,7 +211,7 @@ impl Board {
     /// Open asks to all, unanswered reviews and ready tasks that no live session has taken.
     /// Nobody is offered their own ask, so those of `asker` are left out.
     pub fn unheld(&self, ready: &[Offer], asker: Option<&str>, terms: &Terms) -> Vec<OpenWork> {
-        let taken: HashSet<&str> = self.takers(terms).map(|(item, ..)| item).collect();
+        let taken: HashSet<&str> = self.takers(terms).into_iter().map(|(item, ..)| item).collect();
         let open = self.items.iter().filter(|item| item.to.is_none() && item.answers.is_empty());
         let items = open.filter(|item| Some(item.session.as_str()) != asker).map(OpenWork::from);
         let tasks = ready.iter().filter(|task| !taken.contains(task.claim.as_str())).map(|task| OpenWork {
@@ -240,11 +247,12 @@ impl Board {
 }
 
 fn view(board: &Board, session: &Session, me: &str, terms: &Terms) -> SessionView {
-    let all_paths = || session.paths.iter().chain(session.life.touched()).cloned().collect();
-    let paths = if session.is_open() { all_paths() } else { Vec::new() };
-    let mut unlanded: Vec<RepoPath> = if session.awaits_landing() { all_paths() } else { Vec::new() };
-    if let Some(work) = session.branch.as_ref().and_then(|branch| board.work_on(&session.clone, branch)) {
-        unlanded.retain(|path| work.state.is_live() && work.has_changed(path));
+    let work = board.current_work(session);
+    let unlanded =
+        work.filter(|work| !session.is_open() && work.stage.is_live()).map(|work| work.paths.clone());
+    let mut held = board.held_by(session);
+    if !session.is_open() {
+        held.retain(|one| one.id().is_some());
     }
     SessionView {
         name: session.name.clone(),
@@ -254,14 +262,14 @@ fn view(board: &Board, session: &Session, me: &str, terms: &Terms) -> SessionVie
         fell_back: session.fell_back,
         user: session.user.clone(),
         host: session.host.clone(),
-        branch: session.branch.clone(),
-        paths,
+        branch: work.and_then(|work| work.branch.as_ref().or(work.remote_branch())).cloned(),
+        paths: session.paths.clone(),
         except: session.except.clone(),
-        ids: session.ids.clone(),
-        taken: session.taken.clone(),
-        unlanded,
+        ids: held.iter().filter_map(Wanted::id).cloned().collect(),
+        taken: held.iter().filter_map(Wanted::item).cloned().collect(),
+        unlanded: unlanded.unwrap_or_default(),
         declined: session.declined.clone(),
-        ended_because: session.life.because().cloned(),
+        ended_because: session.ended_because().cloned(),
         behind: session.behind,
         quiet_s: terms.silence(session).as_secs(),
         lease_ends: terms.holder(session).lease_ends,
@@ -269,5 +277,7 @@ fn view(board: &Board, session: &Session, me: &str, terms: &Terms) -> SessionVie
         you: session.id == me,
         running: None,
         id: session.id.clone(),
+        is_on_exempt_branch: work
+            .is_some_and(|work| work.branch.is_some() && work.branch.as_ref() == work.target.branch()),
     }
 }

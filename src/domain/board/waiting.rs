@@ -14,7 +14,7 @@ use super::{Edit, Op, Outcome, Refusal, Terms, Wanted, limits};
 use crate::domain::time::{self, DAY};
 use crate::domain::{CloneId, Unknown, is_default};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Every clone that has a ref, with what waits there.
 pub type CloneLists = BTreeMap<CloneId, Option<Waiting>>;
@@ -28,6 +28,7 @@ pub struct Waiting {
     /// The operations are numbered from the next one on.
     after: u64,
     at: Timestamp,
+    #[serde(default)]
     pub operations: Vec<Op>,
 }
 
@@ -70,6 +71,11 @@ impl Waiting {
             .then_some(list)
     }
 
+    /// For a list whose operations have been converted from an earlier format.
+    pub(super) fn in_present_format(self) -> Self {
+        Self { version: VERSION, ..self }
+    }
+
     pub fn encode(&self) -> Vec<u8> {
         serde_json::to_vec(self).unwrap_or_default()
     }
@@ -84,7 +90,7 @@ impl Waiting {
 impl Op {
     /// Entries that are put back can be as large as the board, and must come before all else of their clone.
     pub(super) fn may_travel(&self) -> bool {
-        !matches!(self.edit, Edit::Restore(_) | Edit::Adopt(..))
+        !matches!(self.edit, Edit::Restore(_) | Edit::Adopt(..) | Edit::Withdraw(_))
     }
 }
 

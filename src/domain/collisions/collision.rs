@@ -58,15 +58,15 @@ impl Collision {
     /// `meeting` as its own side hears of it. `trunk` is the trunk's label.
     pub fn new(comparison: &Comparison, meeting: &Meeting, trunk: &str) -> Self {
         let piece = |place: usize| &comparison.works[place].piece;
-        let target = &piece(meeting.ours).target;
+        let target = piece(meeting.ours).target.branch();
         let clash = &meeting.clash;
         let via =
             meeting.inherited.map(|(Inherited::ByUs(parent) | Inherited::ByThem(parent))| piece(parent));
         let with_target = Self {
             of: None,
-            with: if target.is_empty() { trunk } else { target }.to_owned(),
+            with: target.map_or(trunk, BranchName::as_str).to_owned(),
             user: None,
-            branch: (!target.is_empty()).then(|| target.as_str().into()),
+            branch: target.cloned(),
             source: Source::Trunk,
             path: clash.path.clone(),
             lines: clash.lines,

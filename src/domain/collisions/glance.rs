@@ -16,7 +16,7 @@ use super::standing::Assessed;
 use crate::domain::change::{FileChange, Kind};
 use crate::domain::diff::Blobs;
 use crate::domain::path::RepoPath;
-use crate::domain::work::Answer;
+use crate::domain::work::{Answer, Target};
 use crate::domain::{BranchName, CommitId, ObjectId, WorkId, is_default};
 
 /// A larger commit is glanced at by its paths alone.
@@ -33,7 +33,7 @@ pub struct MarkOwner {
     #[serde(default, skip_serializing_if = "is_default")]
     own_branch: Option<BranchName>,
     #[serde(default, skip_serializing_if = "is_default")]
-    target: String,
+    target: Target,
 }
 
 impl MarkOwner {

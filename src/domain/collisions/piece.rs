@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::footprint::FilePrint;
 use super::stacks::Lineage;
 use crate::domain::path::RepoPath;
+use crate::domain::work::Target;
 use crate::domain::work::disclosure::Disclosure;
 use crate::domain::{BranchName, CommitId, WorkId};
 
@@ -92,8 +93,8 @@ pub struct Piece {
     pub branch: Option<BranchName>,
     /// The branch that it pulls from or is pushed as.
     pub upstream: Option<BranchName>,
-    /// The exempt branch that it is bound for; empty for the trunk.
-    pub target: String,
+    /// It is never `Unknown`: such work is compared as if it were for the trunk.
+    pub target: Target,
     /// Its newest commit. For another machine's work, that is the newest one that the remote has.
     pub tip: CommitId,
     pub content: Content,

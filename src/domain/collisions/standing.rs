@@ -117,7 +117,7 @@ fn content(piece: &Piece) -> &CommitId {
 
 fn key(piece: &Piece) -> String {
     let commits = [content(piece)].into_iter().chain(&piece.lineage.forks);
-    digest(commits.map(CommitId::as_str).chain([piece.target.as_str()]), 24)
+    digest(commits.map(CommitId::as_str).chain(piece.target.branch().map(|name| name.as_str())), 24)
 }
 
 /// The remembered standing of `piece`, if it holds at `tip`. `steps` keeps what the target has done since each earlier tip.

@@ -1,16 +1,18 @@
 //! One change, with all that the rules need to judge it.
 
-use std::collections::HashMap;
-
 use super::identifiers::NewUse;
 use super::{BoardView, Position, Trunk};
+use crate::domain::board::holders::{Hold, Holdings, Keeper, Standing};
 use crate::domain::board::view::OpenWork;
-use crate::domain::board::{Session, Stage, Terms, Wanted, Work, limits};
+use crate::domain::board::{Session, Wanted, limits};
 use crate::domain::change::{self, FileChange, Weight};
 use crate::domain::path::{PathSet, RepoPath};
 use crate::domain::policy::Policy;
+use crate::domain::policy::series::Identifier;
 use crate::domain::repair::Action;
 use crate::domain::tasks::Role;
+use crate::domain::work::record::intent_of;
+use crate::domain::work::{Ending, Kind, Place, Stage, Target, Work};
 use crate::domain::{BranchName, CommitId, text};
 
 /// How many paths a suggested command lists before it names their folders.
@@ -25,6 +27,7 @@ pub struct Origin {
     /// What that branch is at until the push.
     pub remote_tip: Option<CommitId>,
     pub trunk_branch: Option<BranchName>,
+    pub target: Target,
     /// The change is commits that exist already, which an earlier session may have made.
     pub is_committed: bool,
 }
@@ -38,8 +41,7 @@ impl Origin {
 
     pub fn intent(&self, subject: Option<String>) -> String {
         let topic = self.branch.as_ref().filter(|branch| !self.is_trunk(branch));
-        let from_branch =
-            topic.map(|branch| branch.rsplit('/').next().unwrap_or(branch).replace(['-', '_'], " "));
+        let from_branch = topic.map(intent_of);
         let intent = from_branch
             .filter(|intent| !intent.trim().is_empty())
             .or(subject.map(|subject| format!("work on {subject}")));
@@ -56,7 +58,7 @@ impl Origin {
             let made_it = self.is_committed
                 && session.clone == view.worker.clone
                 && self.branch.is_some()
-                && session.branch == self.branch;
+                && view.board.current_work(session).is_some_and(|work| work.branch == self.branch);
             session.is_open() && (session.id == view.worker.id || made_it)
         };
         let mut authors: Vec<&Session> = view.board.sessions.iter().filter(is_author).collect();
@@ -64,23 +66,20 @@ impl Origin {
         authors
     }
 
-    /// The finished sessions that still cover commits on this branch. In another clone the same name may be
-    /// another branch, so its work is recognised only by content.
-    pub fn records<'a>(&self, view: &'a BoardView) -> Vec<&'a Session> {
-        let covers = |record: &&Session| {
-            let mut names = self.branch.iter().chain(&self.remote_branch);
-            // The commits of a branch that was deleted may have been merged into any other.
-            let is_adrift =
-                record.branch.is_none() && !record.earlier_branches.is_empty() && !record.life.is_settled();
-            record.clone == view.worker.clone && (is_adrift || names.any(|name| record.has_worked_on(name)))
-                || record.id == view.worker.id && (record.branch.is_none() || self.branch.is_none())
+    /// Returns this clone's work that no open session is on any more, and that these commits may belong to. In another
+    /// clone the same name may be another branch, so its work is recognised only by content.
+    pub fn finished_work<'a>(&self, view: &'a BoardView) -> Vec<&'a Work> {
+        let covers = |work: &&Work| {
+            let is_named = self.branch.iter().chain(&self.remote_branch).any(|name| work.is_called(name));
+            // Its commits may have been merged into any other branch.
+            let is_merged =
+                matches!(work.ending, Some(Ending::MergedHere | Ending::DeletedHere | Ending::BranchDeleted));
+            let is_nameless =
+                work.session == view.worker.id && (work.branch.is_none() || self.branch.is_none());
+            let may_land = work.stage != Stage::Landed && !work.is_abandoned();
+            may_land && (is_named || is_merged || is_nameless) && !view.board.is_in_hand(work)
         };
-        view.board
-            .sessions
-            .iter()
-            .filter(|record| self.is_committed && !record.is_open())
-            .filter(covers)
-            .collect()
+        view.board.work_of_clone(&view.worker.clone).filter(|_| self.is_committed).filter(covers).collect()
     }
 }
 
@@ -93,19 +92,16 @@ pub struct Case<'a> {
     pub unheld: &'a [OpenWork],
     /// Of the whole change.
     pub weight: Weight,
-    /// The files that no finished session covers, and their weight.
+    /// The files that no finished work covers, and their weight.
     pub uncovered: Vec<&'a FileChange>,
     pub uncovered_weight: Weight,
     pub authors: Vec<&'a Session>,
-    pub records: Vec<&'a Session>,
+    pub finished_work: Vec<&'a Work>,
     /// The work in review that the change adds to.
     pub in_review: Option<&'a Work>,
     /// The new names of files that the session claims.
     pub renamed: Vec<&'a RepoPath>,
-    /// The exempt branch that it is bound for; empty for the trunk.
-    target: &'a str,
-    /// The live claims of everybody else, by path.
-    claims: HashMap<&'a str, Vec<&'a Session>>,
+    holdings: Holdings<'a>,
 }
 
 impl<'a> Case<'a> {
@@ -116,56 +112,27 @@ impl<'a> Case<'a> {
         origin: &'a Origin,
         files: &'a [FileChange],
     ) -> Self {
-        let (authors, records) = (origin.authors(view), origin.records(view));
-        let covered =
-            PathSet::new(records.iter().flat_map(|record| record.paths.iter().chain(record.life.touched())));
-        // A reserved number covers the file that bears it.
-        let reserved: Vec<_> = records
-            .iter()
-            .filter(|record| !record.life.is_settled())
-            .flat_map(|record| &record.ids)
-            .collect();
-        let is_numbered = |path: &RepoPath| {
-            !reserved.is_empty()
-                && policy
-                    .identifiers
-                    .iter()
-                    .filter_map(|series| series.identify(path.as_str()))
-                    .any(|id| reserved.contains(&&id))
+        let authors = origin.authors(view);
+        let finished_work = origin.finished_work(view);
+        let covered = PathSet::new(finished_work.iter().flat_map(|work| &work.paths));
+        let is_covered =
+            |file: &&FileChange| file.adopts_policy() || file.paths().all(|path| covered.covers(path));
+        let uncovered: Vec<&FileChange> = files.iter().filter(|file| !is_covered(file)).collect();
+        let work = origin.branch.clone().and_then(|branch| view.work_at(&Place::Branch(branch)));
+        let is_in_review = |work: &&Work| match view.board.stage(work, &view.terms) {
+            Stage::InReview => work.kind == Kind::Topic,
+            // A commit or a push brings it back.
+            Stage::Gone => work.stage == Stage::InReview || work.pushed.is_some() && !work.is_abandoned(),
+            Stage::Open | Stage::Landed => false,
         };
-        let uncovered: Vec<&FileChange> = files
-            .iter()
-            .filter(|file| {
-                !file.adopts_policy() && !file.paths().all(|path| covered.covers(path) || is_numbered(path))
-            })
-            .collect();
-        let mut claims: HashMap<&str, Vec<&Session>> = HashMap::new();
-        let is_other = |session: &&Session| {
-            view.terms.is_live(session) && authors.iter().all(|author| author.id != session.id)
-        };
-        for holder in view.board.sessions.iter().filter(is_other) {
-            holder.paths.iter().for_each(|path| claims.entry(path.as_str()).or_default().push(holder));
-        }
-        let work = origin.branch.as_ref().and_then(|branch| view.board.work_on(&view.worker.clone, branch));
-        let is_in_review = |work: &&Work| {
-            view.board.stage(work, &view.terms) == Stage::InReview
-                || work.state == Stage::InReview
-                || work.pushed.is_some() && work.state == Stage::Gone && !work.abandoned
-        };
-        let pushed_to = origin.remote_branch.as_deref().filter(|branch| policy.trunk.exempt.matches(branch));
-        let target = pushed_to
-            .or(work.filter(|work| work.state.is_live()).map(|work| work.target.as_str()))
-            .unwrap_or(&view.terms.target);
-        let holds = |path: &RepoPath| view.session().is_some_and(|session| session.holds(path, target));
-        let renamed = files
-            .iter()
-            .filter(|file| file.old_path().is_some_and(holds) && !holds(&file.path))
-            .map(|file| &file.path)
-            .collect();
+        let is_claimed =
+            |path: &RepoPath| view.session().is_some_and(|session| session.covers(path, &origin.target));
+        let renames =
+            files.iter().filter(|file| file.old_path().is_some_and(is_claimed) && !is_claimed(&file.path));
+        let renamed = renames.map(|file| &file.path).collect();
         Self {
             in_review: work.filter(is_in_review),
             renamed,
-            target,
             policy,
             view,
             position,
@@ -176,8 +143,8 @@ impl<'a> Case<'a> {
             uncovered_weight: change::weight(uncovered.iter().copied(), &policy.trivial),
             uncovered,
             authors,
-            records,
-            claims,
+            finished_work,
+            holdings: view.holdings(),
         }
     }
 
@@ -197,46 +164,46 @@ impl<'a> Case<'a> {
         self.in_review.is_some_and(|work| work.has_changed(path))
     }
 
-    /// The other live session that claims `path`.
-    pub fn holder_of(&self, path: &RepoPath) -> Option<&'a Session> {
-        let holders = path.ancestors().filter_map(|folder| self.claims.get(folder)).flatten();
-        holders
-            .copied()
-            .filter(|holder| holder.holds(path, self.target))
-            .max_by_key(|holder| self.view.terms.is_certain(holder))
+    /// Returns the claim on `path` of a live session other than the change's authors.
+    pub fn holder_of(&self, path: &RepoPath) -> Option<Hold<'a>> {
+        let mut holders = self.holdings.holders(&Wanted::Path(path.clone()), &self.origin.target).into_iter();
+        holders.find(|hold| {
+            hold.standing != Standing::Lapsed && self.authors.iter().all(|author| author.id != hold.worker())
+        })
     }
 
-    /// The other session that has reserved the identifier.
-    pub fn reserver_of(&self, new: &NewUse) -> Option<&'a Session> {
-        let board = &self.view.board;
-        let sessions = board.sessions.iter().filter(|session| session.ids.contains(&new.id));
-        let mut reservers = sessions.filter(|session| {
-            !session.is_open()
-                || self.view.terms.is_live(session)
-                || board.work.iter().any(|work| {
-                    work.session == session.id
-                        && work.holds(&Wanted::Id(new.id.clone()), board.stage(work, &self.view.terms))
-                })
-        });
-        reservers.find(|_| !self.has_reserved(new))
+    /// Returns the firmest reservation of `id`, unless it is the change's own.
+    pub fn reserver_of(&self, id: &Identifier) -> Option<Hold<'a>> {
+        self.reservers(id).into_iter().next().filter(|_| !self.has_reserved(id))
     }
 
-    /// The session that reserved the identifier and then let its lease expire.
-    pub fn lapsed_reserver_of(&self, new: &NewUse) -> Option<&'a Session> {
-        self.view.board.sessions.iter().find(|session| session.ids.contains(&new.id))
+    /// Whether `id` is reserved by this worker, by an author of the change, or by the work that it adds to.
+    pub fn has_reserved(&self, id: &Identifier) -> bool {
+        let is_own = |hold: &Hold| {
+            let is_its_work =
+                |work: &Work| self.finished_work.iter().chain(&self.in_review).any(|own| own.id == work.id);
+            hold.worker() == self.view.worker.id
+                || self.authors.iter().any(|author| author.id == hold.worker())
+                || self.finished_work.iter().any(|work| work.session == hold.worker())
+                || matches!(hold.keeper, Keeper::Work(work) if is_its_work(work))
+        };
+        self.reservers(id).iter().any(is_own)
     }
 
-    pub fn has_reserved(&self, new: &NewUse) -> bool {
-        let own = self.view.board.sessions.iter().filter(|session| session.id == self.view.worker.id);
-        own.chain(self.authors.iter().chain(&self.records).copied())
-            .any(|session| session.ids.contains(&new.id))
-            || self.in_review.is_some_and(|work| work.ids.contains(&new.id))
+    fn reservers(&self, id: &Identifier) -> Vec<Hold<'a>> {
+        self.holdings.holders(&Wanted::Id(id.clone()), &self.origin.target)
+    }
+
+    /// Returns the reservation of a number whose holder has let its lease expire.
+    pub fn lapsed_reserver_of(&self, new: &NewUse) -> Option<Hold<'a>> {
+        self.reserver_of(&new.id).filter(|hold| hold.standing == Standing::Lapsed)
     }
 
     /// Identifiers that the change uses, which are free and not yet reserved.
     pub fn unreserved(&self) -> impl Iterator<Item = &'a NewUse> {
         self.uses.iter().filter(|new| {
-            new.taken_by.is_none() && !self.has_reserved(new) && self.reserver_of(new).is_none()
+            let is_free = self.reserver_of(&new.id).is_none_or(|hold| hold.standing == Standing::Lapsed);
+            new.taken_by.is_none() && !self.has_reserved(&new.id) && is_free
         })
     }
 
@@ -253,7 +220,7 @@ impl<'a> Case<'a> {
 
     /// Whether a file only brings to an exempt branch the number that it has on the trunk.
     pub fn is_backport(&self, new: &NewUse) -> bool {
-        new.is_on_trunk && !self.target.is_empty()
+        new.is_on_trunk && self.origin.target != Target::Trunk
     }
 
     /// Whether a hook reserves it unasked.
@@ -263,9 +230,11 @@ impl<'a> Case<'a> {
 
     /// Few claims that cover `paths` and meet nobody's, so that claiming them succeeds.
     pub fn claimable<'p>(&self, paths: impl Iterator<Item = &'p RepoPath>) -> Vec<RepoPath> {
-        let terms = Terms { only_clone: None, ..self.view.terms.clone() };
         let is_free = |path: &RepoPath| {
-            self.view.board.conflicts(&self.view.worker.id, &Wanted::Path(path.clone()), &terms).is_empty()
+            let holders = self.holdings.holders(&Wanted::Path(path.clone()), &self.origin.target);
+            holders
+                .iter()
+                .all(|hold| hold.standing == Standing::Lapsed || hold.worker() == self.view.worker.id)
         };
         let unheld =
             paths.filter(|path| self.holder_of(path).is_none() && path.as_str().len() <= limits::PATH_BYTES);

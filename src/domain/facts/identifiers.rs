@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::domain::ObjectId;
-use crate::domain::board::{Board, Stage, Work};
+use crate::domain::board::Board;
 use crate::domain::change::{FileChange, Kind};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::{Identifier, Series};
+use crate::domain::work::{Stage, Work};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct NewUse {
@@ -24,7 +25,7 @@ impl NewUse {
     /// Whether it brings back the file that landed with this number, after a revert.
     pub fn lands_again(&self, board: &Board) -> bool {
         let bore_it = |work: &Work| {
-            work.state == Stage::Landed && work.ids.contains(&self.id) && work.paths.contains(&self.bearer)
+            work.stage == Stage::Landed && work.ids.contains(&self.id) && work.paths.contains(&self.bearer)
         };
         self.taken_by.is_none() && board.work.iter().any(bore_it)
     }

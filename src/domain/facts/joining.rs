@@ -13,7 +13,10 @@ use crate::domain::time;
 
 /// What each fact means, for the handbook and the reference.
 pub const MEANINGS: [(&str, &str); 4] = [
-    ("current", "How many commits of the trunk this checkout lacks, and the newest release."),
+    (
+        "current",
+        "How many commits of the branch that it is bound for this checkout lacks, and the newest release.",
+    ),
     ("attached", "Whether the board answers, and whether an MCP server lives for this checkout."),
     ("announced", "Whether this session is on the board."),
     ("useful", "Whether it holds work, has declined, or leaves unheld work lying."),
@@ -45,13 +48,14 @@ pub enum CurrentState {
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Current {
     pub state: CurrentState,
-    /// Commits on the trunk that HEAD lacks. Null unless verified.
+    /// Commits of the target that HEAD lacks. Null unless verified.
     pub behind: Option<usize>,
     /// What the last answer said, when there is no new one.
     pub last_known_behind: Option<usize>,
     pub max_behind: usize,
     /// Whether the bound does not apply to this branch.
     pub exempt: bool,
+    /// The target: the trunk, or the exempt branch that the work is bound for.
     pub trunk: Option<String>,
     pub newest_release: Option<String>,
     /// Seconds since the answer.
@@ -147,7 +151,7 @@ pub fn derive(evidence: &Evidence) -> Joining {
         UsefulState::Unverified => false,
     };
     let joined = facts.current.behind.is_some()
-        && evidence.position.excess(evidence.policy).is_none()
+        && !evidence.position.is_late(evidence.policy)
         && facts.attached.state != Transport::None
         && facts.announced.state == AnnouncedState::Announced
         && facts.announced.session != Some(State::Expired)
@@ -158,9 +162,8 @@ pub fn derive(evidence: &Evidence) -> Joining {
 /// The one command that brings a worker closest to having joined.
 pub fn next(evidence: &Evidence, origin: &Origin) -> Action {
     let Evidence { policy, position, view, unheld, .. } = evidence;
-    let is_behind = position.behind.observed().is_some_and(|behind| *behind > 0)
-        && position.allowance == Allowance::None
-        && view.terms.target.is_empty();
+    let is_behind =
+        position.behind.observed().is_some_and(|behind| *behind > 0) && position.allowance == Allowance::None;
     match (view.session(), unheld.first()) {
         _ if is_behind && position.excess(policy).is_some() => Action::Update { from: None },
         (None, _) if policy.board.enabled && !policy.announces_itself() => {
@@ -185,7 +188,7 @@ fn current(Evidence { policy, position, view, newest_release, .. }: &Evidence) -
         last_known_behind: latest.filter(|_| behind.is_none()).map(|(last, _)| *last),
         max_behind: policy.trunk.max_behind,
         exempt: position.allowance == Allowance::Exempt,
-        trunk: position.trunk.clone(),
+        trunk: position.target.clone(),
         newest_release: newest_release.clone(),
         age_s: latest.map(|(_, at)| time::since(view.terms.now, at).as_secs()),
         reason: position.behind.reason().map(str::to_owned),
@@ -209,7 +212,7 @@ fn announced(view: &BoardView) -> Announced {
         (_, Some(reason)) => (AnnouncedState::Unverified, Some(reason.to_owned())),
         (Some(_), None) => (AnnouncedState::Announced, None),
         (None, None) => {
-            (AnnouncedState::Unannounced, view.record().and_then(|record| record.life.because().cloned()))
+            (AnnouncedState::Unannounced, view.record().and_then(|record| record.ended_because().cloned()))
         }
     };
     Announced {
@@ -227,18 +230,14 @@ fn useful(Evidence { view, unheld, .. }: &Evidence) -> Useful {
     let state = match session {
         _ if view.answer.observed().is_none() => UsefulState::Unverified,
         Some(_) if !view.published => UsefulState::Unverified,
-        Some(session) if session.holds_work() || view.holds_by_footprint => UsefulState::Holding,
+        Some(_) if !view.held().is_empty() || view.holds_by_footprint => UsefulState::Holding,
         Some(session) if session.declined.is_some() => UsefulState::Declined,
         _ => UsefulState::Idle,
     };
     let count = |kind: Kind| unheld.iter().filter(|work| work.kind == kind).count();
     Useful {
         state,
-        holds: session
-            .iter()
-            .flat_map(|session| session.claims())
-            .map(|claim: Wanted| claim.to_string())
-            .collect(),
+        holds: view.held().iter().map(Wanted::to_string).collect(),
         declined: session.and_then(|session| session.declined.clone()),
         unheld: unheld.iter().take(100).cloned().collect(),
         unheld_asks: count(Kind::Ask),

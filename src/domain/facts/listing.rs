@@ -1,6 +1,6 @@
 //! What a remote advertises.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::Trunk;
 pub use crate::domain::board::recorded::RemoteRefs;
@@ -8,6 +8,9 @@ use crate::domain::{BranchName, CloneId, CommitId, is_oid};
 
 /// Each clone has a ref here, on the board's remote, named by its id.
 pub const CLONE_REFS: &str = "refs/majordomus/clones/";
+
+/// So many of the newest pull requests are remembered, though their branches are gone.
+const NEWEST_REQUESTS: usize = 200;
 
 /// Clones' ids, and what their refs hold.
 pub type CloneRefs = BTreeMap<CloneId, CommitId>;
@@ -64,9 +67,16 @@ impl Listing {
             .map(|(name, oid)| (name.to_owned(), oid.into()))
             .collect();
         pulls.sort_by_cached_key(|(name, _)| std::cmp::Reverse(number(name)));
+        let mut refs = RemoteRefs::from_pairs(values().filter(|(name, _)| Some(*name) != board_ref));
+        let tips: HashSet<&CommitId> = refs.heads.values().collect();
+        let wanted = pulls
+            .iter()
+            .enumerate()
+            .filter(|(place, (_, head))| *place < NEWEST_REQUESTS || tips.contains(head));
+        refs.requests = wanted.filter_map(|(_, (name, head))| Some((number(name)?, head.clone()))).collect();
         Self {
             pulls,
-            refs: RemoteRefs::from_pairs(values().filter(|(name, _)| Some(*name) != board_ref)),
+            refs,
             default_branch: default_branch.map(BranchName::from),
             board: values().find(|(name, _)| Some(*name) == board_ref).map(|(_, oid)| oid.into()),
             clones: values().filter_map(|(name, oid)| Some((clone_of(name)?.into(), oid.into()))).collect(),

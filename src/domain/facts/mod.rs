@@ -10,13 +10,15 @@ pub mod source;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::board::holders::Holdings;
 use super::board::loss::LossView;
-use super::board::{Board, Session, Terms, Worker};
+use super::board::{Board, Conflict, Session, Terms, Wanted, Worker};
 use super::contact::Contact;
 use super::known::Known;
 use super::path::{Globs, RepoPath};
 use super::policy::{Policy, series};
 use super::repair::Action;
+use super::work::{Place, Target, Work, identity};
 use super::{BranchName, CommitId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -44,13 +46,14 @@ impl Trunk {
     }
 }
 
-/// Where a commit stands towards the trunk.
+/// Where a commit stands towards its target.
 #[derive(Debug, Clone)]
 pub struct Position {
-    pub trunk: Option<String>,
+    /// The name of the target, such as `origin/main`.
+    pub target: Option<String>,
     pub behind: Known<usize>,
     pub allowance: Allowance,
-    /// How to bring the trunk in.
+    /// How to bring the target in.
     pub update: Vec<Action>,
 }
 
@@ -59,6 +62,8 @@ pub enum Allowance {
     None,
     /// A merge or the like is under way, or `update` met a conflict: work must be savable.
     Saving,
+    /// It may be a release branch, which the trunk would spoil.
+    UnknownTarget,
     /// A tag, an exempt branch, or no commit yet.
     Exempt,
 }
@@ -69,6 +74,11 @@ impl Position {
         let behind = self.behind.observed().copied();
         behind.filter(|behind| *behind > policy.trunk.max_behind && self.allowance != Allowance::Exempt)
     }
+
+    /// Whether it is past the bound, and is known to be bound for the branch that it is behind.
+    pub fn is_late(&self, policy: &Policy) -> bool {
+        self.excess(policy).is_some() && self.allowance != Allowance::UnknownTarget
+    }
 }
 
 /// The board as one worker knows it, with this clone's unpublished operations applied.
@@ -76,7 +86,12 @@ impl Position {
 pub struct BoardView {
     /// The remote that work is pushed to, which is the trunk's.
     pub remote: Option<String>,
+    /// With this clone's own details added, so none of it may go into an operation.
     pub board: Board,
+    /// This worker's sessions and this clone's work, as others see them.
+    pub own: Board,
+    /// Where the checkout is bound.
+    pub target: Target,
     pub answer: Known<()>,
     /// Whether this clone's own files can be written.
     pub has_state: bool,
@@ -108,6 +123,25 @@ impl BoardView {
         self.board.sessions.iter().rfind(|session| session.id == self.worker.id && !session.is_open())
     }
 
+    /// Returns the record that a commit at `place` belongs to.
+    pub fn work_at(&self, place: &Place) -> Option<&Work> {
+        identity::work_at(self.board.work_of_clone(&self.worker.clone), place)
+    }
+
+    pub fn holdings(&self) -> Holdings<'_> {
+        Holdings::new(&self.board, &self.terms)
+    }
+
+    /// Returns the holds of others that refuse `wanted` to this worker.
+    pub fn conflicts(&self, wanted: &Wanted) -> Vec<Conflict> {
+        self.holdings().conflicts(&self.worker.id, wanted, &self.target)
+    }
+
+    /// Returns all that this worker's open session and its work hold.
+    pub fn held(&self) -> Vec<Wanted> {
+        self.session().map(|session| self.board.held_by(session)).unwrap_or_default()
+    }
+
     /// The other live session of this very checkout that claims `path`.
     pub fn roommate_holding(&self, path: &RepoPath) -> Option<&Session> {
         let others = self.board.sessions.iter().filter(|other| other.id != self.worker.id);
@@ -124,6 +158,9 @@ impl BoardView {
     pub fn who(&self, name: &str, user: &str, intent: &str) -> String {
         let person =
             if user.is_empty() || user == self.worker.user { String::new() } else { format!("{user}, ") };
+        if intent.is_empty() {
+            return self.person(name, user);
+        }
         format!("{name} ({person}{})", super::text::quoted(intent, 80))
     }
 
@@ -150,7 +187,7 @@ impl BoardView {
     pub fn is_idle(&self) -> bool {
         self.is_usable()
             && !self.holds_by_footprint
-            && self.session().is_some_and(|session| !session.holds_work() && session.declined.is_none())
+            && self.session().is_some_and(|session| self.held().is_empty() && session.declined.is_none())
     }
 
     /// Whether `start` would work.

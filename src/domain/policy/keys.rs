@@ -19,6 +19,7 @@ pub struct Key {
 pub enum Field<'a> {
     Switch(&'a mut bool),
     Announce(&'a mut super::Announce),
+    Publish(&'a mut super::Publish),
     Count(&'a mut usize),
     Duration(&'a mut Duration),
     /// A duration that cannot be zero.
@@ -53,7 +54,7 @@ pub static KEYS: &[Key] = keys! {
     "trunk" "branch" Branch(trunk.branch)
         "The trunk. Unset: the remote's default branch; with no remote, `main`, else `master`, else the only branch."
     "trunk" "max_behind" Count(trunk.max_behind) "How many commits a checkout may be behind the trunk."
-    "trunk" "exempt" Globs(trunk.exempt) "Branches that are meant to stay behind."
+    "trunk" "exempt" Globs(trunk.exempt) "Long-lived branches beside the trunk. They are never behind, and work that is cut from one is bound for it."
     "trunk" "max_fetch_age" Duration(trunk.max_fetch_age) "How old an answer pre-commit may judge by."
     "trunk" "fetch_timeout" Duration(trunk.fetch_timeout) "How long a command waits for the remote."
     "trunk" "hook_timeout" Duration(trunk.hook_timeout) "How long pre-commit waits for the remote."
@@ -70,8 +71,9 @@ pub static KEYS: &[Key] = keys! {
         "How often all clones together aim to push in the background. Commands and the renewal of leases do not wait for it."
     "board" "announce" Announce(board.announce) "How a session opens. `explicit`: by `start`. `auto`: by the first commit or an agent's first edit, with no claims; a free identifier is then reserved as it is committed."
     "collisions" "enabled" Switch(collisions.enabled) "Whether changes are compared, and the remote's branches fetched for that."
-    "collisions" "publish" Switch(collisions.publish) "Whether the footprints of unpushed work go to the remote."
     "collisions" "ignore" Globs(collisions.ignore) "Branches whose collisions are muted. `git config majordomus.ignore` adds to them."
+    "collisions" "publish" Publish(board.publish)
+        "What others see of work that is not on the remote. `false`: only its numbers and what the worker types. `true`: also the person and the changed lines. `\"names\"`: also the names of its branch, its new files and the host. The strictest of the trunk's policy, the checkout's and `git config majordomus.publish` applies."
     "collisions" "max_branch_age" Period(board.max_branch_age) "How long a branch without a commit still counts as work."
     "trivial" "max_lines" Count(trivial.max_lines)
         "The most lines, added plus removed, in a trivial change. A binary file, rename or deletion is never trivial."
@@ -98,6 +100,8 @@ impl Key {
         match (self.field)(&mut policy.clone()) {
             Field::Switch(on) => json!(on),
             Field::Announce(how) => json!(how),
+            Field::Publish(super::Publish::Names) => json!("names"),
+            Field::Publish(how) => json!(*how == super::Publish::On),
             Field::Count(count) => json!(count),
             Field::Duration(duration) | Field::Period(duration) => json!(time::exact(*duration)),
             Field::Remote(name) | Field::Branch(name) => json!(name),

@@ -16,6 +16,24 @@ use super::time::{DAY, HOUR, MINUTE};
 
 pub const FILE: &str = "policy.toml";
 
+/// The usual names of branches that live beside the trunk. `release-notes`, `v2-refactor` and `42-use-node-18.2` match none.
+const LONG_LIVED_BRANCHES: [&str; 14] = [
+    "main",
+    "master",
+    "develop",
+    "development",
+    "staging",
+    "production",
+    "stable",
+    "release/*",
+    "releases/*",
+    "support/*",
+    "release-[0-9]*",
+    "release-v[0-9]*",
+    "v[0-9]*.{[0-9x],[0-9][0-9]}",
+    "[0-9]{.,[0-9].}{[0-9x],[0-9][0-9],[0-9].x,[0-9][0-9].x}",
+];
+
 #[derive(Debug, Clone)]
 pub struct Policy {
     pub trunk: TrunkSettings,
@@ -60,6 +78,7 @@ pub struct Board {
     /// How long work counts without a commit.
     pub max_branch_age: Duration,
     pub announce: Announce,
+    pub publish: Publish,
 }
 
 /// How a session opens.
@@ -85,12 +104,35 @@ const BOT_BRANCHES: [&str; 7] = [
     "gtmq_*",
 ];
 
+/// How much is published of work that is not on the remote, from the strictest on.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Publish {
+    #[default]
+    Off,
+    On,
+    Names,
+}
+
+impl Publish {
+    /// Reads a value of the policy or of git's configuration.
+    pub fn named(value: &str) -> Option<Self> {
+        match value.trim().to_lowercase().as_str() {
+            "false" | "no" | "off" | "0" => Some(Self::Off),
+            "true" | "yes" | "on" | "1" => Some(Self::On),
+            "names" => Some(Self::Names),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Collisions {
     /// Branches whose collisions are muted.
     pub ignore: Globs,
     pub enabled: bool,
-    pub publish: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -132,7 +174,7 @@ impl Default for Policy {
                 remote: None,
                 branch: None,
                 max_behind: 50,
-                exempt: Globs::default(),
+                exempt: Globs::new(LONG_LIVED_BRANCHES).unwrap_or_default(),
                 max_fetch_age: 10 * MINUTE,
                 fetch_timeout: seconds(5),
                 hook_timeout: seconds(2),
@@ -149,12 +191,9 @@ impl Default for Policy {
                 pushes_per_minute: 4,
                 max_branch_age: 14 * DAY,
                 announce: Announce::Explicit,
+                publish: Publish::On,
             },
-            collisions: Collisions {
-                ignore: Globs::new(BOT_BRANCHES).unwrap_or_default(),
-                enabled: true,
-                publish: true,
-            },
+            collisions: Collisions { ignore: Globs::new(BOT_BRANCHES).unwrap_or_default(), enabled: true },
             trivial: Trivial { max_lines: 5, paths: Globs::default() },
             identifiers: Vec::new(),
             tasks: Tasks {

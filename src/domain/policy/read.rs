@@ -8,6 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::Level;
 use super::Policy;
+use super::Publish;
 use super::keys::{self, Field, KEYS};
 use super::series::Series;
 use crate::domain::path::{Globs, RepoPath};
@@ -228,6 +229,13 @@ impl Reader<'_> {
 fn set(field: Field, value: &DeValue) -> Result<(), String> {
     match field {
         Field::Switch(slot) => *slot = value.as_bool().ok_or("expected true or false, without quotes")?,
+        Field::Publish(slot) => {
+            let typed = value.as_bool().map(|on| on.to_string()).or(value.as_str().map(str::to_owned));
+            let how = typed.as_deref().and_then(Publish::named);
+            // A setting that cannot be read must not publish more than it was meant to.
+            *slot = how.unwrap_or(Publish::Off);
+            how.ok_or("expected true, false or \"names\"")?;
+        }
         Field::Announce(slot) => {
             *slot = clap::ValueEnum::from_str(string(value)?.trim(), true)
                 .map_err(|_| "expected \"explicit\" or \"auto\"")?
@@ -365,7 +373,7 @@ mod tests {
             b"[collisions]\npublish = false # f\xfcr alle\n[trunk]\nbranch = 'gr\xfcn'\nmax_behind = 7\n",
         );
         assert_eq!(
-            (policy.collisions.publish, policy.trunk.branch, policy.trunk.max_behind),
+            (policy.board.publish == Publish::On, policy.trunk.branch, policy.trunk.max_behind),
             (false, None, 7)
         );
         let mistakes: Vec<_> =

@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
+use crate::domain::board::Wanted;
+use crate::domain::board::holders::{Hold, Keeper, Standing};
 use crate::domain::board::op::Holder;
-use crate::domain::board::{Session, Wanted};
 use crate::domain::change::Weight;
 use crate::domain::facts::BoardView;
 use crate::domain::facts::case::Case;
@@ -28,18 +29,17 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(case: &Case) -> Vec<Finding> {
-    let mut met: BTreeMap<(&str, bool), (&Session, Vec<Wanted>)> = BTreeMap::new();
+    let mut met: BTreeMap<(String, bool), (Hold, Vec<Wanted>)> = BTreeMap::new();
     for path in case.contested_paths() {
-        if let Some(holder) = case.holder_of(path) {
-            met.entry((&holder.id, case.had_changed(path)))
-                .or_insert((holder, Vec::new()))
-                .1
-                .push(Wanted::Path(path.clone()));
+        if let Some(hold) = case.holder_of(path) {
+            let (_, paths) =
+                met.entry((hold.worker().to_owned(), case.had_changed(path))).or_insert((hold, Vec::new()));
+            paths.push(Wanted::Path(path.clone()));
         }
     }
-    let findings = met.into_iter().map(|((_, was_first), (holder, paths))| {
-        let is_certain = case.view.terms.is_certain(holder);
-        let mut finding = finding(case.view, &case.view.terms.holder(holder), &paths, None);
+    let findings = met.into_iter().map(|((_, was_first), (Hold { keeper, standing, holder, .. }, paths))| {
+        let is_certain = standing == Standing::Firm;
+        let mut finding = finding(case.view, &holder, &paths, None);
         if !is_certain {
             finding.message.push_str(", as last known");
         }
@@ -47,7 +47,7 @@ pub fn check(case: &Case) -> Vec<Finding> {
             finding = Finding::new(&RULE, finding.message)
                 .subject(&holder.name)
                 .hint("your work in review had changed it before, so this passes, and they are told");
-        } else if holder.worktree == case.view.worker.worktree {
+        } else if matches!(keeper, Keeper::Session(session) if session.worktree == case.view.worker.worktree) {
             finding = finding.hint(
                 "that session is in this checkout; if it is you, set MAJORDOMUS_SESSION as you did for `start`",
             );

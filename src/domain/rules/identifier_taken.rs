@@ -1,5 +1,5 @@
 use super::claim_conflict;
-use crate::domain::board::Wanted;
+use crate::domain::board::holders::{Hold, Keeper, Standing};
 use crate::domain::facts::case::Case;
 use crate::domain::facts::identifiers::NewUse;
 use crate::domain::finding::{Finding, Level, Rule, Trait};
@@ -22,23 +22,13 @@ pub static RULE: Rule = Rule {
 
 pub fn check(case: &Case) -> Vec<Finding> {
     let findings = case.uses.iter().filter_map(|new| {
-        let reserver = case.reserver_of(new).filter(|_| case.policy.board.enabled);
-        let (by, is_certain) = match (&new.taken_by, reserver) {
+        let reserver = case
+            .reserver_of(&new.id)
+            .filter(|hold| case.policy.board.enabled && hold.standing != Standing::Lapsed);
+        let (by, is_certain) = match (&new.taken_by, &reserver) {
             (Some(bearer), _) => (bearer.clone(), true),
-            (None, Some(other)) => {
-                let (view, wanted) = (case.view, Wanted::Id(new.id.clone()));
-                let in_review = view
-                    .board
-                    .conflicts(&view.worker.id, &wanted, &view.terms)
-                    .into_iter()
-                    .map(|conflict| conflict.holder)
-                    .find(|holder| {
-                        holder.in_review.is_some() && !view.terms.is_live(other) && other.is_open()
-                    });
-                (
-                    claim_conflict::describe(view, &in_review.unwrap_or_else(|| view.terms.holder(other))),
-                    view.terms.is_certain(other),
-                )
+            (None, Some(hold)) => {
+                (claim_conflict::describe(case.view, &hold.holder), hold.standing == Standing::Firm)
             }
             (None, None) => return None,
         };
@@ -49,7 +39,11 @@ pub fn check(case: &Case) -> Vec<Finding> {
             finding = as_a_task(finding, &new.id);
         }
         // Nothing bears it, so its file or tag may have been withdrawn.
-        if new.taken_by.is_none() && reserver.is_some_and(|other| other.life.is_settled()) {
+        let is_over = |hold: &Hold| match hold.keeper {
+            Keeper::Session(session) => !session.is_open(),
+            Keeper::Work(work) => !work.stage.is_live(),
+        };
+        if new.taken_by.is_none() && reserver.as_ref().is_some_and(is_over) {
             let take_over = Some("it is no longer in use".to_owned());
             let claim = Action::Claim { paths: Vec::new(), ids: vec![new.id.to_string()], take_over };
             finding =

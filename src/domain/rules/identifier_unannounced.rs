@@ -42,7 +42,7 @@ pub fn check(case: &Case) -> Option<Finding> {
         Some(lapsed) => finding
             .hint(format!(
                 "{} reserved it before its lease expired, and may have used it; reserve another, then give it to {}",
-                lapsed.name, first.bearer
+                lapsed.holder.name, first.bearer
             ))
             .repair(identifier_taken::another(
                 &first.id,

@@ -31,7 +31,7 @@ pub fn check(case: &Case) -> Option<Finding> {
 }
 
 pub fn finding(view: &BoardView, start: impl Into<Repair>) -> Finding {
-    let message = match view.record().and_then(|record| record.life.because()) {
+    let message = match view.record().and_then(|record| record.ended_because()) {
         Some(because) => format!("this work is not announced: your last session closed, as {because}"),
         None => "this work is not announced on the board".to_owned(),
     };

@@ -19,7 +19,7 @@ pub fn check(case: &Case) -> Option<Finding> {
     case.view.session().filter(|session| !case.policy.announces_itself() || !session.paths.is_empty())?;
     // A reserved number claims the file that bears it.
     let numbered = case.policy.identifiers.iter().flat_map(|series| {
-        let is_reserved = move |id| case.authors.iter().any(|author| author.ids.contains(&id));
+        let is_reserved = move |id| case.has_reserved(&id);
         case.contested_paths().filter(move |path| series.identify(path.as_str()).is_some_and(is_reserved))
     });
     let own = PathSet::new(

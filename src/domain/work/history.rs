@@ -1,5 +1,8 @@
 //! The questions that may be put to a repository's history. An answer is a fact, and never a verdict.
 
+use std::collections::HashMap;
+
+use super::reflog;
 use crate::domain::change::FileChange;
 use crate::domain::path::RepoPath;
 use crate::domain::{BranchName, CommitId, ObjectId};
@@ -11,11 +14,13 @@ pub struct Unanswered(pub String);
 
 pub type Answer<T> = Result<T, Unanswered>;
 
-/// One step of a ref, in git's words.
+/// Commits, each with its parents.
+pub type Parents = HashMap<CommitId, Vec<CommitId>>;
+
 #[derive(Debug, Clone)]
-pub struct ReflogEntry {
-    pub commit: CommitId,
-    pub at: Option<i64>,
+pub struct Merge {
+    /// Its parents after the first.
+    pub merged: Vec<CommitId>,
     pub subject: String,
 }
 
@@ -34,8 +39,20 @@ pub trait History {
     fn is_shallow(&self) -> bool;
     /// The commits of `tips` that none of `known` contains, newest first and at most `limit` of them.
     fn commits_beyond(&self, tips: &[&CommitId], known: &[&CommitId], limit: usize) -> Answer<Vec<CommitId>>;
-    /// The later parents and the subject of each merge of `tip` that none of `known` contains.
-    fn merges(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<Vec<(Vec<CommitId>, String)>>;
+    /// As `commits_beyond`, with each commit's parents. A commit that is not here is left out.
+    fn parents_beyond(&self, tips: &[&CommitId], known: &[&CommitId]) -> Answer<Parents>;
+    /// How many commits of `tip` none of `known` contains.
+    fn count_beyond(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<usize>;
+    /// The commits at which the branch at `tip` has stood and none at `others` has. First parents tell that.
+    fn line_beyond(&self, tip: &CommitId, others: &[&CommitId], limit: usize) -> Answer<Vec<CommitId>>;
+    /// The author's e-mail address of each commit of `tip` that `known` lacks.
+    fn authors_beyond(&self, tip: &CommitId, known: &CommitId) -> Answer<Vec<String>>;
+    /// The subjects of the newest commits of `tip` that `known` lacks.
+    fn subjects_beyond(&self, tip: &CommitId, known: &CommitId, limit: usize) -> Answer<Vec<String>>;
+    /// The merges of `tip` that none of `known` contains.
+    fn merges(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<Vec<Merge>>;
+    /// The merges that were made on the branch at `tip`, newest first.
+    fn merges_made_on(&self, tip: &CommitId) -> Answer<Vec<Merge>>;
 
     /// The id of the tree or blob at each of `paths` in `commit`; `None` where there is nothing.
     fn entry_ids(&self, commit: &str, paths: &[RepoPath]) -> Answer<Vec<Option<ObjectId>>>;
@@ -51,7 +68,7 @@ pub trait History {
     fn try_merge(&self, onto: &CommitId, tip: &CommitId, with_drivers: bool) -> Answer<TrialMerge>;
 
     /// Newest first. A ref without a reflog has no entries.
-    fn reflog(&self, refs: &[&str], limit: usize) -> Answer<Vec<ReflogEntry>>;
+    fn reflog(&self, refs: &[&str], limit: usize) -> Answer<Vec<reflog::Entry>>;
     /// The full names of the local branches that contain `commit`.
     fn branches_containing(&self, commit: &CommitId) -> Answer<Vec<String>>;
     /// The name of each worktree's HEAD.

@@ -1,25 +1,28 @@
-//! When work has landed: by ancestry, by squash or by rebase. Sessions, reviews, `start`, `update` and `await` all
-//! ask here. git's word comes first; then what a wait saw earlier, and what the board recorded.
+//! Decides whether work has landed: by a merge, a squash or a rebase. `landing` is the whole decision.
+//!
+//! It has two parts. `has_arrived` asks whether the target has a commit or its change, and goes by commits and patches
+//! alone. The rest asks whether that commit is the branch's *own* work, since a branch that was just cut is on the
+//! target too. Reflogs, merge subjects and the board's records only confirm that.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::merges::{merged_name, merges_branch};
-use super::reflog::{self, Past};
+use super::merges::{merged_branch, squashed_request};
+use super::past::{self, Past};
 use super::{Answer, History, Patches, Unanswered};
 use crate::domain::{BranchName, CommitId};
 
-/// How many trunk commits are searched for a squash or a rebase.
+/// How many commits of the target are searched for a squash or a rebase.
 const SEARCHED: usize = 500;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Landing {
-    /// `work` is the commit that shows the branch's own work, and `trunk` the one of those asked about that has it.
-    Landed { work: CommitId, trunk: CommitId },
-    /// It has work that the trunk lacks.
+    /// `work` is the commit that shows the branch's own work. `on` is the one of the given tips that has it.
+    Landed { work: CommitId, on: CommitId },
+    /// It has work that the target lacks.
     Unlanded,
-    /// Nothing shows that it ever had work of its own: a fresh fork, or one that was reset.
+    /// Nothing shows that it ever had work of its own: it was just cut, or reset.
     NoOwnWork,
 }
 
@@ -27,16 +30,18 @@ impl Landing {
     pub fn work(self) -> Option<CommitId> {
         if let Self::Landed { work, .. } = self { Some(work) } else { None }
     }
+
+    fn of(work: &CommitId, on: &CommitId) -> Self {
+        Self::Landed { work: work.clone(), on: on.clone() }
+    }
 }
 
 /// A branch, and all that is known of it besides history.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct BranchEvidence<'a> {
     pub name: &'a BranchName,
     pub tip: &'a CommitId,
     pub is_deleted: bool,
-    /// The tip as its worker described it. That shows it to be the branch's own, and serves where it was never fetched.
-    pub patches: Option<&'a Patches>,
     pub past: Past,
     pub recorded: Recorded<'a>,
     pub watched: Watched,
@@ -45,25 +50,34 @@ pub struct BranchEvidence<'a> {
 /// What the board says of a branch.
 #[derive(Debug, Default)]
 pub struct Recorded<'a> {
-    /// The tips that were its work, each with its description while that is kept.
-    pub tips: Vec<(&'a CommitId, Option<&'a Patches>)>,
+    /// The commits of each record of work under its name.
+    pub described: Vec<&'a Patches>,
     /// The commits on which `finish` passed, with or without work.
     pub receipts: Vec<&'a CommitId>,
-    /// Tips that the remote's branch has had since the last push.
-    pub later: Vec<&'a CommitId>,
-    /// That push was of the present tip.
-    pub is_pushed: bool,
-    /// What another clone has pushed on top of the present tip. It may never have been fetched.
-    pub continued: Option<&'a Patches>,
-    /// Some clone has seen the present tip land.
-    pub has_landed: bool,
-    /// The present tip is the work of the latest session on it.
+    /// What has become of the present tip on the remote.
+    pub sequel: Sequel<'a>,
+    /// Some clone has seen the present tip land, when the target was at this commit if that is known.
+    pub landed: Option<Option<&'a CommitId>>,
+    /// The present tip is recorded as this branch's unlanded work.
     pub is_own: bool,
-    /// The present tip is another branch's work.
+    /// The present tip is recorded as another branch's work.
     pub is_borrowed: bool,
 }
 
-/// What earlier looks at a branch saw.
+/// What has become of a commit on the remote.
+#[derive(Debug, Default)]
+pub struct Sequel<'a> {
+    /// The tips that the remote's branch has had since its last recorded push.
+    pub later: Vec<&'a CommitId>,
+    /// That push was of this very commit.
+    pub is_pushed: bool,
+    /// What another clone has pushed on top of it. That may never have been fetched.
+    pub continued: Option<&'a Patches>,
+    /// The numbers of the pull requests whose head is this commit.
+    pub requests: Vec<u64>,
+}
+
+/// What earlier looks at a branch saw, during one wait.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Watched {
@@ -75,126 +89,204 @@ pub struct Watched {
     pub unlanded: Option<CommitId>,
     /// The trunks at that look. What they had then is older work.
     pub trunks_without: Vec<CommitId>,
-    /// The last tip that had none. Whatever the trunk does later, that commit is not the branch's work.
+    /// The last tip that had no work of its own. Whatever the trunk does later, that commit is not the branch's work.
     pub vacuous: Option<CommitId>,
 }
 
-impl<'a> BranchEvidence<'a> {
-    pub fn described(patches: &'a Patches) -> Self {
-        Self { tip: &patches.tip, patches: Some(patches), ..Self::default() }
-    }
-
-    /// Whether the tip was made on it, or was seen off the trunk.
+impl BranchEvidence<'_> {
+    /// Whether the tip was made on this branch, or was seen off the trunk.
     pub fn is_own(&self) -> bool {
         self.past.own.is_some() || self.watched.unlanded.as_ref() == Some(self.tip)
     }
 }
 
-/// Whether the branch's own work is on one of `trunks`, which are tips of the branch `trunk_name`.
+/// Whether `target` has `commit`, or the change that it makes. `described` stands in for a commit that is not here.
+pub fn has_arrived(
+    history: &dyn History,
+    commit: &CommitId,
+    described: Option<&Patches>,
+    target: &CommitId,
+) -> Answer<bool> {
+    if described.is_some_and(|patches| patches.base == *target) {
+        return Ok(false);
+    }
+    let is_here = history.commit(commit)?.is_some();
+    if is_here && history.is_ancestor(commit, target)? {
+        return Ok(true);
+    }
+    let found = if is_here { Patches::of(history, commit, target)? } else { None };
+    if found.as_ref().is_some_and(|found| found.patch.is_some()) {
+        let merge = history.try_merge(target, commit, false)?;
+        if merge.conflicts.is_empty() && merge.changes.is_empty() {
+            return Ok(true);
+        }
+    }
+    // If the target has since changed the same lines, only the patches tell.
+    let Some(Patches { base, patch: Some(whole), commits, .. }) = found.as_ref().or(described) else {
+        return Ok(false);
+    };
+    if history.commit(base)?.is_none() {
+        return Ok(false);
+    }
+    let on_target = history.patch_ids(&history.commits_beyond(&[target], &[base], SEARCHED)?)?;
+    let is_replayed = |id: &String| {
+        on_target.iter().filter(|(_, other)| other == id).count()
+            >= commits.iter().filter(|own| *own == id).count()
+    };
+    let squashes = on_target.iter().filter(|(_, id)| id == whole);
+    let rebase = on_target.iter().find(|(_, id)| commits.contains(id) && commits.iter().all(is_replayed));
+    for (candidate, _) in squashes.chain(rebase) {
+        if !is_here {
+            return Ok(true);
+        }
+        // A patch id does not say where in a file the lines went. With the commit at hand, a merge does.
+        let merge = history.try_merge(candidate, commit, false)?;
+        if merge.changes.is_empty() || !merge.conflicts.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Whether recorded work has landed on `target`, as it was recorded or as others have gone on with it.
+pub fn has_landed(history: &dyn History, work: &Patches, sequel: &Sequel, target: &CommitId) -> Answer<bool> {
+    Ok(has_arrived(history, &work.tip, Some(work), target)?
+        || sequel.has_arrived(history, &work.tip, target)?)
+}
+
+impl Sequel<'_> {
+    /// Whether `target` has a later form of `tip`.
+    fn has_arrived(&self, history: &dyn History, tip: &CommitId, target: &CommitId) -> Answer<bool> {
+        for later in &self.later {
+            if !has_arrived(history, later, None, target)? {
+                continue;
+            }
+            // A branch that was reset to the target is no later form of the work.
+            let is_rewrite = self.is_pushed && !history.is_ancestor(later, target)?;
+            if is_rewrite || history.commit(tip)?.is_some() && history.is_ancestor(tip, later)? {
+                return Ok(true);
+            }
+        }
+        if let Some(continued) = self.continued
+            && has_arrived(history, &continued.tip, Some(continued), target)?
+        {
+            return Ok(true);
+        }
+        if self.requests.is_empty() {
+            return Ok(false);
+        }
+        // A squash that was edited on the way in has another patch, but the host names the pull request in it.
+        let is_its_squash = |subject: &String| {
+            squashed_request(subject).is_some_and(|number| self.requests.contains(&number))
+        };
+        Ok(history.subjects_beyond(target, tip, SEARCHED)?.iter().any(is_its_squash))
+    }
+}
+
+/// Whether the branch's own work is on one of `targets`. Those are tips of the branch that it is bound for, such as the
+/// remote's and the local one, and the first is the one that the board speaks of.
 pub fn landing(
     history: &dyn History,
     branch: &BranchEvidence,
     trunk_name: &BranchName,
-    trunks: &[&CommitId],
+    targets: &[&CommitId],
 ) -> Answer<Landing> {
-    let (asked, tip) = (Question { history, branch, trunk_name }, branch.tip);
-    let landed = |work: &str, trunk: &str| Ok(Landing::Landed { work: work.into(), trunk: trunk.into() });
-    // A branch that was reset is no later form of the work, and none is of commits that it never had.
-    for (later, trunk) in
-        branch.recorded.later.iter().flat_map(|later| trunks.iter().map(move |trunk| (later, trunk)))
-    {
-        let is_continued = || history.is_ancestor(tip, later).unwrap_or(false);
-        if asked.has_arrived(later, None, trunk)?
-            && (branch.recorded.is_pushed && !history.is_ancestor(later, trunk)? || is_continued())
-        {
-            return landed(tip, trunk);
-        }
+    let inquiry = Inquiry { history, branch, trunk_name };
+    if let Some(target) = inquiry.by_records(targets)? {
+        return Ok(Landing::of(branch.tip, target));
     }
-    for (later, trunk) in
-        branch.recorded.continued.iter().flat_map(|later| trunks.iter().map(move |trunk| (later, trunk)))
-    {
-        if asked.has_arrived(&later.tip, Some(later), trunk)? {
-            return landed(tip, trunk);
-        }
-    }
-    if let Some(trunk) =
-        trunks.first().filter(|_| branch.recorded.has_landed && branch.past.forked_at.is_none())
-    {
-        return landed(tip, trunk);
-    }
-    if branch.patches.is_some() {
-        for trunk in trunks {
-            if asked.has_arrived(tip, branch.patches, trunk)? {
-                return landed(tip, trunk);
-            }
-        }
+    if history.commit(branch.tip)?.is_none() {
         return Ok(Landing::Unlanded);
     }
-    let (mut by_history, mut fault) = (Vec::new(), None);
-    for trunk in trunks {
-        // The other trunk may still tell.
-        match asked.by_history(trunk) {
+    let mut by_history = Vec::new();
+    let mut fault = None;
+    for target in targets {
+        // Another target may still tell.
+        match inquiry.by_history(target) {
             Ok(landing) => by_history.push(landing),
             Err(error) => fault = Some(error),
         }
     }
-    let is_bare = by_history.contains(&Landing::NoOwnWork);
-    let is_vacuous = !branch.is_own()
-        && (is_bare || branch.watched.vacuous.as_deref() == Some(tip) || asked.is_borrowed()?);
-    let mut has_retreated = false;
+    let looks_just_cut = by_history.contains(&Landing::NoOwnWork);
+    let is_anothers = !branch.is_own()
+        && (looks_just_cut
+            || branch.watched.vacuous.as_ref() == Some(branch.tip)
+            || inquiry.is_borrowed()?);
+    let mut has_gone_back = false;
     for landing in &by_history {
-        let Landing::Landed { work, trunk } = landing else { continue };
-        if asked.is_retreat(work)? {
-            has_retreated = true;
-        } else if !is_vacuous
-            || asked.merges_of_tip(trunk)?.iter().any(|subject| merges_branch(subject, branch.name))
-        {
-            return landed(work, trunk);
+        let Landing::Landed { work, on } = landing else { continue };
+        if inquiry.has_gone_back_to(work)? {
+            has_gone_back = true;
+        } else if !is_anothers || inquiry.merges_of_tip(on)?.contains(&Some(branch.name.clone())) {
+            return Ok(landing.clone());
         }
     }
-    // A fast-forward leaves no trace in history, so only those who saw the commits off the trunk can tell.
-    let watched = branch.watched.unlanded.as_ref().filter(|_| is_bare || has_retreated);
-    let is_recorded =
-        is_bare && branch.recorded.is_own && branch.past.forked_at.is_none() && !asked.is_retreat(tip)?;
-    for trunk in trunks {
-        for work in watched.into_iter().chain(is_recorded.then_some(tip)) {
-            if asked.has_arrived(work, None, trunk)? {
-                return landed(work, trunk);
+    // A fast-forward leaves no trace in history, so only those who saw the commits off the target can tell.
+    let mut seen_unlanded = Vec::new();
+    if looks_just_cut || has_gone_back {
+        seen_unlanded.extend(&branch.watched.unlanded);
+    }
+    let is_recorded = branch.recorded.is_own && branch.past.forked_at.is_none();
+    if looks_just_cut && is_recorded && !inquiry.has_gone_back_to(branch.tip)? {
+        seen_unlanded.push(branch.tip);
+    }
+    for target in targets {
+        for work in &seen_unlanded {
+            if has_arrived(history, work, None, target)? {
+                return Ok(Landing::of(work, target));
             }
         }
         if branch.is_deleted
-            && let Some(work) = asked.later_work(trunk)?
+            && let Some(work) = inquiry.later_work(target)?
         {
-            return landed(&work, trunk);
+            return Ok(Landing::of(&work, target));
         }
     }
-    if is_bare || is_vacuous || has_retreated {
+    if looks_just_cut || is_anothers || has_gone_back {
         return Ok(Landing::NoOwnWork);
     }
-    // Whoever took the work over has its record, and may have built on this tip.
-    for (later, patches) in branch.recorded.tips.iter().filter(|_| !branch.recorded.is_own) {
-        if *later != tip && history.is_ancestor(tip, later) == Ok(true) {
-            for trunk in trunks {
-                if asked.has_arrived(later, *patches, trunk)? {
-                    return landed(tip, trunk);
-                }
-            }
-        }
+    if let Some(target) = inquiry.by_successor(targets)? {
+        return Ok(Landing::of(branch.tip, target));
     }
     fault.map_or(Ok(Landing::Unlanded), Err)
 }
 
-struct Question<'a> {
+struct Inquiry<'a> {
     history: &'a dyn History,
     branch: &'a BranchEvidence<'a>,
     trunk_name: &'a BranchName,
 }
 
-impl Question<'_> {
-    fn by_history(&self, trunk: &CommitId) -> Answer<Landing> {
+impl Inquiry<'_> {
+    /// Returns the target on which the board's records show the tip to have landed.
+    fn by_records<'t>(&self, targets: &[&'t CommitId]) -> Answer<Option<&'t CommitId>> {
+        let (history, BranchEvidence { tip, recorded, past, .. }) = (self.history, self.branch);
+        let described = recorded.described.iter().find(|patches| patches.tip == **tip);
+        for target in targets {
+            let is_described_there = match described {
+                Some(patches) if history.commit(tip)?.is_none() => {
+                    has_arrived(history, tip, Some(patches), target)?
+                }
+                _ => false,
+            };
+            if is_described_there || recorded.sequel.has_arrived(history, tip, target)? {
+                return Ok(Some(target));
+            }
+        }
+        let (Some(seen_at), Some(target), None) = (recorded.landed, targets.first(), past.forked_at) else {
+            return Ok(None);
+        };
+        // What a forced push has removed from the target no longer counts.
+        let still_counts = match seen_at {
+            Some(then) => history.commit(then)?.is_some() && history.is_ancestor(then, target)?,
+            None => true,
+        };
+        Ok(still_counts.then_some(target))
+    }
+
+    fn by_history(&self, target: &CommitId) -> Answer<Landing> {
         let (history, BranchEvidence { name, tip, past, .. }) = (self.history, self.branch);
-        let landed = |work: &str| Landing::Landed { work: work.into(), trunk: trunk.to_owned() };
-        let Some(base) = history.merge_base(tip, trunk)? else {
+        let Some(base) = history.merge_base(tip, target)? else {
             let cause = "this shallow clone lacks their common history; `git fetch --unshallow` brings it";
             return if history.is_shallow() {
                 Err(Unanswered(cause.to_owned()))
@@ -202,186 +294,129 @@ impl Question<'_> {
                 Ok(Landing::Unlanded)
             };
         };
-        if base != **tip && history.tree_of(&base)? != history.tree_of(tip)? {
-            return Ok(match base != *trunk && self.has_arrived(tip, None, trunk)? {
-                true if self.has_only_followed()? => Landing::NoOwnWork,
-                true => landed(tip),
-                false => Landing::Unlanded,
+        let is_on_target = base == **tip;
+        if !is_on_target && history.tree_of(&base)? != history.tree_of(tip)? {
+            return Ok(if base == *target || !has_arrived(history, tip, None, target)? {
+                Landing::Unlanded
+            } else if self.has_only_followed()? {
+                Landing::NoOwnWork
+            } else {
+                Landing::of(tip, target)
             });
         }
         if let Some(own) = &past.own
-            && self.has_arrived(own, None, trunk)?
+            && has_arrived(history, own, None, target)?
         {
-            return Ok(landed(own));
+            return Ok(Landing::of(own, target));
         }
-        if base != **tip {
+        if !is_on_target {
             return Ok(Landing::Unlanded);
         }
-        let subjects = self.merges_of_tip(trunk)?;
         // A merge that names another branch landed that one.
-        let was_merged = subjects.iter().any(|subject| merges_branch(subject, name))
-            || subjects.iter().any(|subject| merged_name(subject).is_none()) && !self.has_only_followed()?;
-        Ok(if was_merged { landed(tip) } else { Landing::NoOwnWork })
+        let merged = self.merges_of_tip(target)?;
+        let was_merged =
+            merged.contains(&Some((*name).clone())) || merged.contains(&None) && !self.has_only_followed()?;
+        Ok(if was_merged { Landing::of(tip, target) } else { Landing::NoOwnWork })
     }
 
-    /// Whether the trunk has the commit, or the change that it makes.
-    fn has_arrived(&self, commit: &CommitId, described: Option<&Patches>, trunk: &CommitId) -> Answer<bool> {
-        let history = self.history;
-        if described.is_some_and(|patches| patches.base == *trunk) {
-            return Ok(false);
+    /// Whoever took the work over has its record, and may have built on this tip. Returns the target that has that.
+    fn by_successor<'t>(&self, targets: &[&'t CommitId]) -> Answer<Option<&'t CommitId>> {
+        let (history, BranchEvidence { tip, recorded, .. }) = (self.history, self.branch);
+        if recorded.is_own {
+            return Ok(None);
         }
-        let is_here = history.commit(commit)?.is_some();
-        // `None` if they conflict.
-        let adds_to = |onto: &CommitId| {
-            history
-                .try_merge(onto, commit, false)
-                .map(|merge| merge.conflicts.is_empty().then_some(!merge.changes.is_empty()))
-        };
-        if is_here && history.is_ancestor(commit, trunk)? {
-            return Ok(true);
+        for later in recorded.described.iter().filter(|later| later.tip != **tip) {
+            if history.commit(&later.tip)?.is_none() || !history.is_ancestor(tip, &later.tip)? {
+                continue;
+            }
+            for target in targets {
+                if has_arrived(history, &later.tip, Some(later), target)? {
+                    return Ok(Some(target));
+                }
+            }
         }
-        let found = if is_here { Patches::of(history, commit, trunk)? } else { None };
-        if found.as_ref().is_some_and(|found| found.patch.is_some()) && adds_to(trunk)? == Some(false) {
-            return Ok(true);
-        }
-        // If the trunk has since changed the same lines, only the patches tell.
-        let Some(Patches { base, patch: Some(whole), commits, .. }) = found.as_ref().or(described) else {
-            return Ok(false);
-        };
-        if history.commit(base)?.is_none() {
-            return Ok(false);
-        }
-        let on_trunk = history.patch_ids(&history.commits_beyond(&[trunk], &[base], SEARCHED)?)?;
-        let times = |id: &String| on_trunk.iter().filter(|(_, other)| other == id).count();
-        let is_replayed = |id: &String| times(id) >= commits.iter().filter(|other| *other == id).count();
-        let rebase =
-            on_trunk.iter().find(|(_, id)| commits.contains(id)).filter(|_| commits.iter().all(is_replayed));
-        let mut candidates = on_trunk.iter().filter(|(_, id)| id == whole).chain(rebase);
-        // A patch id does not say where in a file the lines went. With the commit at hand, a merge does.
-        Ok(candidates.any(|(candidate, _)| !is_here || adds_to(candidate) != Ok(Some(true))))
+        Ok(None)
     }
 
     fn has_only_followed(&self) -> Answer<bool> {
         self.branch.past.has_only_followed(self.history, self.branch.name, self.branch.tip, self.trunk_name)
     }
 
-    /// Whether it is a fresh fork of another branch, whose landing is not this one's.
+    /// Whether the branch was just cut from another one, whose landing is not its own.
     fn is_borrowed(&self) -> Answer<bool> {
         let BranchEvidence { name, tip, past, recorded, .. } = self.branch;
-        Ok(self.has_only_followed()?
-            || match past.forked_at {
-                Some(_) => reflog::was_made_on_another(self.history, tip, name)?,
-                None => recorded.is_borrowed,
-            })
+        if self.has_only_followed()? {
+            return Ok(true);
+        }
+        match past.forked_at {
+            Some(_) => past::was_made_on_another(self.history, tip, name),
+            None => Ok(recorded.is_borrowed),
+        }
     }
 
-    /// Whether the branch has dropped what was seen, as to redo a commit, and is back at `work` that had landed before.
-    fn is_retreat(&self, work: &CommitId) -> Answer<bool> {
+    /// Whether the branch has dropped the commits that the wait saw, and is back at `work` that had landed before.
+    fn has_gone_back_to(&self, work: &CommitId) -> Answer<bool> {
         let BranchEvidence { tip, watched, .. } = self.branch;
-        for trunk in watched.trunks_without.iter().filter(|_| watched.unlanded.as_deref() != Some(tip)) {
-            if self.has_arrived(work, None, trunk)? {
+        if watched.unlanded.as_ref() == Some(tip) {
+            return Ok(false);
+        }
+        for earlier_target in &watched.trunks_without {
+            if has_arrived(self.history, work, None, earlier_target)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// The subjects of the trunk's merges that brought the tip in. A merge of the trunk into a branch, which later
-    /// became the trunk, has an old trunk commit as its second parent, and every fresh fork of that would pass.
-    fn merges_of_tip(&self, trunk: &CommitId) -> Answer<Vec<String>> {
+    /// Returns, for each merge on `target` that brought the tip in, the branch that it names.
+    fn merges_of_tip(&self, target: &CommitId) -> Answer<Vec<Option<BranchName>>> {
         let tip = self.branch.tip;
-        let mut merges = self.history.merges(trunk, &[tip])?;
-        merges.retain(|(merged, _)| merged.iter().any(|parent| parent == tip));
-        if !merges.is_empty() && reflog::was_trunk(self.history, tip, self.trunk_name)? {
-            merges.clear();
+        let mut merges = self.history.merges(target, &[tip])?;
+        merges.retain(|merge| merge.merged.contains(tip));
+        // A merge of the trunk into a branch, which later became the trunk, has an old trunk commit as its second
+        // parent. Every branch that was cut from that commit would seem to have been merged.
+        if merges.is_empty() || past::was_trunk(self.history, tip, self.trunk_name)? {
+            return Ok(Vec::new());
         }
-        Ok(merges.into_iter().map(|(_, subject)| subject).collect())
+        let remotes = self.history.remotes()?;
+        Ok(merges.iter().map(|merge| merged_branch(&merge.subject, &remotes).map(BranchName::from)).collect())
     }
 
-    /// Between two looks a branch may gain commits, land and be deleted. What it left behind then counts, if it
-    /// is later than the last tip seen and was not on the trunk by then.
-    fn later_work(&self, trunk: &CommitId) -> Answer<Option<CommitId>> {
+    /// Between two looks a branch may gain commits, land and be deleted. Returns a later commit of it that has
+    /// arrived on `target` since the last look.
+    fn later_work(&self, target: &CommitId) -> Answer<Option<CommitId>> {
         let (history, BranchEvidence { name, tip, recorded, watched, .. }) = (self.history, self.branch);
-        let baseline: Vec<&CommitId> =
+        let earlier_targets: Vec<&CommitId> =
             watched.baseline.values().flatten().chain(&watched.trunks_then).collect();
-        let by_name =
-            history.merges(trunk, &baseline)?.into_iter().find(|(_, subject)| merges_branch(subject, name));
-        let merged = [
-            reflog::merged_locally(history, name, self.trunk_name)?,
-            by_name.and_then(|(parents, _)| parents.into_iter().next()),
-        ];
-        let mut traces = recorded.tips.clone();
-        traces.extend(merged.iter().flatten().map(|commit| (commit, None)));
-        for &commit in &recorded.receipts {
-            if history.commit(commit)?.is_some() && !history.is_ancestor(commit, trunk)? {
-                traces.push((commit, None));
+        let remotes = history.remotes()?;
+        let merges = history.merges(target, &earlier_targets)?;
+        let naming_it =
+            merges.into_iter().filter(|merge| merged_branch(&merge.subject, &remotes) == Some(name));
+        let mut by_name: Vec<CommitId> = naming_it.flat_map(|merge| merge.merged).collect();
+        by_name.extend(past::merged_locally(history, name, self.trunk_name)?);
+        let mut candidates: Vec<_> =
+            recorded.described.iter().map(|patches| (&patches.tip, Some(*patches))).collect();
+        for commit in &by_name {
+            // Names are used again, so a name only confirms a commit that follows from the branch as it was seen.
+            if history.is_ancestor(tip, commit)? {
+                candidates.push((commit, None));
             }
         }
-        for (commit, patches) in traces {
-            let is_old = history.commit(commit)?.is_some() && history.is_ancestor(commit, tip)?;
-            let mut is_news = !is_old && self.has_arrived(commit, patches, trunk)?;
-            for before in &baseline {
-                is_news = is_news && !self.has_arrived(commit, patches, before)?;
+        for &commit in &recorded.receipts {
+            if history.commit(commit)?.is_some() && !history.is_ancestor(commit, target)? {
+                candidates.push((commit, None));
             }
-            if is_news {
+        }
+        for (commit, patches) in candidates {
+            let is_old = history.commit(commit)?.is_some() && history.is_ancestor(commit, tip)?;
+            let mut is_new = !is_old && has_arrived(history, commit, patches, target)?;
+            for earlier in &earlier_targets {
+                is_new = is_new && !has_arrived(history, commit, patches, earlier)?;
+            }
+            if is_new {
                 return Ok(Some(commit.clone()));
             }
         }
         Ok(None)
     }
-}
-
-/// The newest commits of `ours` that `theirs` has in another form, as a stacked branch's parent after its squash.
-/// `later` are the tips of branches that have some of its commits, and may have landed with more. Of the
-/// `described` branches, only their patch ids show that.
-pub fn landed_commits(
-    history: &dyn History,
-    ours: &CommitId,
-    theirs: &CommitId,
-    later: &[CommitId],
-    described: &[&Patches],
-) -> Answer<Vec<CommitId>> {
-    const SEARCHED: usize = 100;
-    let Some(base) = history.merge_base(ours, theirs)? else { return Ok(Vec::new()) };
-    let arrived: std::collections::HashSet<_> =
-        history.changes_between(&base, theirs)?.into_iter().map(|file| file.path).collect();
-    let (mut landed, own) = (Vec::<CommitId>::new(), history.commits_beyond(&[ours], &[theirs], SEARCHED)?);
-    for commit in own.iter().cloned() {
-        let may_have = history
-            .changes_in(std::slice::from_ref(&commit))?
-            .iter()
-            .all(|file| arrived.contains(&file.path));
-        if may_have && !landed.iter().any(|later| history.is_ancestor(&commit, later) == Ok(true)) {
-            let patches = Patches { tip: commit, ..Patches::default() };
-            landed.extend(
-                landing(history, &BranchEvidence::described(&patches), &BranchName::default(), &[theirs])
-                    .ok()
-                    .and_then(Landing::work),
-            );
-        }
-    }
-    let mut relatives = Vec::new();
-    for tip in later {
-        let shared =
-            history.merge_base(ours, tip)?.filter(|shared| history.is_ancestor(shared, theirs) == Ok(false));
-        relatives.extend(shared.map(|shared| (shared, Patches { tip: tip.clone(), ..Patches::default() })));
-    }
-    let ids: BTreeMap<CommitId, String> =
-        if described.is_empty() { BTreeMap::new() } else { history.patch_ids(&own)?.into_iter().collect() };
-    for &patches in described {
-        let shared = own
-            .iter()
-            .rev()
-            .take_while(|commit| ids.get(*commit).is_some_and(|id| patches.commits.contains(id)));
-        relatives.extend(shared.last().map(|shared| (shared.clone(), patches.clone())));
-    }
-    for (shared, patches) in relatives {
-        if !landed.iter().any(|known| history.is_ancestor(&shared, known) == Ok(true))
-            && landing(history, &BranchEvidence::described(&patches), &BranchName::default(), &[theirs])
-                .is_ok_and(|found| found.work().is_some())
-        {
-            landed.insert(0, shared);
-        }
-    }
-    Ok(landed)
 }

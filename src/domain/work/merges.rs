@@ -1,35 +1,28 @@
-//! What the subject of a merge says.
+//! Reads the subjects of merges and squashes. Like reflogs they are prose, so they only confirm or break a tie.
 
-use crate::domain::BranchName;
-use crate::domain::path::Globs;
+use super::reflog::branch_named;
 
-/// The one branch that a merge's subject says was merged, in git's words or a host's.
-pub(super) fn merged_name(subject: &str) -> Option<&str> {
+/// Returns the one branch that `subject` says was merged, in git's words or a host's, without the name of a remote
+/// or of a fork's owner.
+pub fn merged_branch<'s>(subject: &'s str, remotes: &[&str]) -> Option<&'s str> {
     let rest = subject.strip_prefix("Merge ")?;
-    if rest.starts_with("pull request ") {
-        return rest.rsplit_once(" from ")?.1.split(' ').next()?.rsplit(':').next();
+    if let Some(request) = rest.strip_prefix("pull request ") {
+        let (title, source) = request.rsplit_once(" from ")?;
+        let source = source.split(' ').next()?;
+        // Only GitHub has nothing but the number before "from", and it always puts the owner first.
+        let is_github = title.starts_with('#') && !title.contains(' ');
+        return match source.split_once('/') {
+            Some((_, branch)) if is_github => Some(branch),
+            _ => source.rsplit(':').next(),
+        };
     }
     let quoted = rest.trim_start_matches("remote-tracking ").trim_start_matches("branch ");
-    quoted.strip_prefix('\'')?.split('\'').next()
+    Some(branch_named(quoted.strip_prefix('\'')?.split('\'').next()?, remotes))
 }
 
-pub(super) fn merges_branch(subject: &str, branch: &str) -> bool {
-    merged_name(subject).is_some_and(|name| is_name_of(name.trim_start_matches("refs/remotes/"), branch))
-}
-
-/// Whether the trunk's own merges, by their `subjects`, took an exempt branch in. One that names the trunk itself, as
-/// `git pull` makes, has put the trunk's earlier commits on a side line, and then nothing is certain.
-pub fn are_releases(subjects: &[String], trunk_name: &BranchName, exempt: &Globs) -> bool {
-    let is_exempt = |name: &str| {
-        exempt.matches(name) || name.split_once('/').is_some_and(|(_, name)| exempt.matches(name))
-    };
-    subjects.iter().filter_map(|subject| merged_name(subject)).any(is_exempt)
-        && !subjects.iter().any(|subject| merges_branch(subject, trunk_name))
-}
-
-/// `main` and `origin/main` both name `main`.
-pub(super) fn is_name_of(name: &str, branch: &str) -> bool {
-    name == branch || name.split_once('/').is_some_and(|(_, name)| name == branch)
+/// Returns the number of the pull request that a host has squashed into a commit with this `subject`.
+pub fn squashed_request(subject: &str) -> Option<u64> {
+    subject.trim_end().strip_suffix(')')?.rsplit_once("(#")?.1.parse().ok()
 }
 
 #[cfg(test)]
@@ -41,14 +34,23 @@ mod tests {
         for subject in [
             "Merge branch 'team/api' into 'main'",
             "Merge remote-tracking branch 'refs/remotes/origin/team/api'",
+            "Merge remote-tracking branch 'origin/team/api'",
             "Merge pull request #7 from owner/team/api",
             "Merge pull request #7 in KEY/repo from team/api to main",
             "Merge pull request 'Read from disk' (#7) from owner/repo:team/api into main",
+            "Merge pull request 'Read from disk' (#7) from team/api into main",
         ] {
-            assert!(merges_branch(subject, "team/api") && !merges_branch(subject, "main"), "{subject}");
+            assert_eq!(merged_branch(subject, &["origin"]), Some("team/api"), "{subject}");
         }
         for subject in ["Merge commit 'abcdef1'", "Merge branches 'a' and 'b'", "Merge the user's fix"] {
-            assert_eq!(merged_name(subject), None);
+            assert_eq!(merged_branch(subject, &["origin"]), None);
         }
+    }
+
+    #[test]
+    fn a_squash_names_its_pull_request_last() {
+        assert_eq!(squashed_request("Add tax (#12)"), Some(12));
+        assert_eq!(squashed_request("Revert \"Add tax (#12)\" (#13)"), Some(13));
+        assert_eq!(squashed_request("Revert \"Add tax (#12)\""), None);
     }
 }

@@ -1,289 +1,248 @@
-//! What reflogs tell of a branch's own work. They may be off or pruned, so their silence proves nothing.
+//! Reads git's reflog messages. This is the only place that looks at their text.
+//!
+//! Reflogs are prose, they expire, and names are used again. So they may confirm a commit or break a tie, but they
+//! never overrule ancestry, and their silence proves nothing.
 
-use super::history::ReflogEntry as Entry;
-use super::merges::is_name_of;
 use super::{Answer, History};
-use crate::domain::{BranchName, CommitId, is_oid};
+use crate::domain::{BranchName, CommitId};
 
-/// A local branch since it was last created or reset.
-#[derive(Debug, Clone, Default)]
-pub struct Past {
-    /// The newest commit that was made on it.
-    pub own: Option<CommitId>,
-    /// When it was created or reset, in seconds, if it has had no commit since.
-    pub forked_at: Option<i64>,
-    /// It was checked out from the remote's branch of the same name, and has at most been fast-forwarded.
-    pub is_copy: bool,
-    /// Where it stands, if all that it has came from other branches.
-    followed: Option<CommitId>,
-    /// Where it was created or put, if not from a named branch. That commit may have been made for it.
-    unnamed_start: Option<CommitId>,
+/// How many entries of one branch's reflog are read.
+pub const ENTRIES: usize = 200;
+/// How many entries of HEAD's reflog are read. It has those of every branch.
+const HEAD_ENTRIES: usize = 2000;
+
+/// One move of a ref.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    /// Where the ref stood afterwards.
+    pub commit: CommitId,
+    /// When, in seconds.
+    pub at: Option<i64>,
+    pub step: Step,
+}
+
+/// What moved a ref. Each `String` is a revision as the user typed it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Step {
+    /// `commit`, `cherry-pick`, `revert` or `am` made a commit.
+    Committed,
+    CreatedFrom(String),
+    ResetTo(String),
+    /// `git branch -c` made it. The older entries are those of the original.
+    Copied,
+    RenamedFrom(BranchName),
+    /// A merge, pull or rebase brought other commits in. `source` is `None` if it went by the upstream.
+    Brought {
+        source: Option<String>,
+        how: How,
+    },
+    /// In HEAD's reflog only.
+    RebaseBegan {
+        onto: String,
+    },
+    /// In HEAD's reflog only.
+    Switched {
+        from: String,
+        to: String,
+    },
+    Other,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum How {
+    FastForward,
+    MergeCommit,
+    Rebase {
+        onto: CommitId,
+    },
+    /// A rebase by `majordomus update`, which replays all unpushed commits, those of other branches too.
+    Update {
+        onto: CommitId,
+    },
+    Other,
+}
+
+impl Step {
+    pub fn parse(subject: &str) -> Self {
+        let (action, result) = subject.split_once(": ").unwrap_or((subject, ""));
+        let last_word = || result.rsplit(' ').next().unwrap_or_default().to_owned();
+        let command = action.split(' ').next().unwrap_or_default();
+        match command {
+            "cherry-pick" if result == "fast-forward" => Self::Other,
+            "commit" | "cherry-pick" | "revert" | "am" => Self::Committed,
+            "branch" if result.starts_with("Created from ") => Self::CreatedFrom(last_word()),
+            "branch" | "reset" => Self::ResetTo(last_word()),
+            "Branch" => {
+                match result.strip_prefix("renamed refs/heads/").and_then(|names| names.split_once(' ')) {
+                    Some((old, _)) => Self::RenamedFrom(old.into()),
+                    None => Self::Copied,
+                }
+            }
+            "checkout" => {
+                match result.strip_prefix("moving from ").and_then(|names| names.split_once(" to ")) {
+                    Some((from, to)) => Self::Switched { from: from.to_owned(), to: to.to_owned() },
+                    None => Self::Other,
+                }
+            }
+            "rebase" | "pull" if action.ends_with("(start)") => Self::RebaseBegan { onto: last_word() },
+            "merge" | "pull" | "rebase" => Self::brought(action, result),
+            _ => Self::Other,
+        }
+    }
+
+    fn brought(action: &str, result: &str) -> Self {
+        let words: Vec<&str> = action.split(' ').filter(|word| !word.starts_with(['-', '('])).collect();
+        let source = match words[..] {
+            ["merge", .., source] | ["pull", _, .., source] => Some(source.to_owned()),
+            _ => None,
+        };
+        let onto = result.rsplit_once(" onto ").filter(|_| action.ends_with("(finish)"));
+        let how = match onto {
+            Some((_, onto)) if result.starts_with("majordomus update") => How::Update { onto: onto.into() },
+            Some((_, onto)) => How::Rebase { onto: onto.into() },
+            None if result.starts_with("Merge made") => How::MergeCommit,
+            None if result.starts_with("Fast-forward") => How::FastForward,
+            None => How::Other,
+        };
+        Self::Brought { source, how }
+    }
 }
 
 impl Entry {
-    /// Whether the commit was made by this step, and not just arrived at.
-    pub fn is_work(&self) -> bool {
-        let subject = self.subject.as_str();
-        match first_word(subject) {
-            "commit" | "cherry-pick" | "revert" | "am" => subject != "cherry-pick: fast-forward",
-            _ => {
-                subject.contains("(finish)")
-                    && subject.rsplit_once(" onto ").is_some_and(|(_, onto)| self.commit != onto)
-            }
+    /// Whether this step made its commit, rather than moving to one that existed.
+    pub fn made_commit(&self) -> bool {
+        match &self.step {
+            Step::Committed => true,
+            Step::Brought { how: How::Rebase { onto } | How::Update { onto }, .. } => *onto != self.commit,
+            _ => false,
         }
+    }
+
+    /// Whether this step put the branch at a commit, whatever it had before.
+    pub fn is_start(&self) -> bool {
+        matches!(self.step, Step::CreatedFrom(_) | Step::ResetTo(_) | Step::Copied)
     }
 
     /// Whether this step made `branch` as a copy of a remote's branch of that name.
     pub fn is_copy_of(&self, branch: &BranchName) -> bool {
-        self.subject.starts_with("branch: Created from ") && self.subject.ends_with(&format!("/{branch}"))
-    }
-
-    fn renamed_from(&self) -> Option<&str> {
-        self.subject.strip_prefix("Branch: renamed refs/heads/")?.split(' ').next()
-    }
-
-    /// `update` replays whatever was never pushed, another branch's commits too.
-    fn is_replay(&self) -> bool {
-        self.subject.starts_with("rebase (finish): majordomus update")
-    }
-
-    /// Whether this step put the branch at a commit, whatever it had before.
-    fn is_start(&self) -> bool {
-        ["reset", "branch"].contains(&first_word(&self.subject)) || self.subject.starts_with("Branch: copied")
-    }
-
-    /// Whether this step only brought in what is not `branch`'s. Other merges may be the branch's very purpose.
-    fn is_following(&self, branch: &BranchName, trunk_name: &BranchName, tracks_itself: bool) -> bool {
-        let (action, result) = self.subject.split_once(": ").unwrap_or_default();
-        let named: Vec<&str> =
-            action.split(' ').skip(1).filter(|word| !word.starts_with(['-', '('])).collect();
-        let source = match (first_word(action), &named[..]) {
-            ("Branch", _) => return true,
-            _ if self.is_replay() => return true,
-            ("merge", [.., source]) | ("pull", [_, .., source]) => source.trim_start_matches("refs/remotes/"),
-            ("merge" | "pull" | "rebase", _) => return !tracks_itself && !result.starts_with("Merge made"),
-            _ => return false,
-        };
-        let is_itself = is_name_of(source, branch) || source == "FETCH_HEAD" || source.starts_with('@');
-        !is_itself && (!result.starts_with("Merge made") || is_name_of(source, trunk_name))
+        matches!(&self.step, Step::CreatedFrom(source) if source.ends_with(&format!("/{branch}")))
     }
 }
 
-impl Past {
-    pub fn of(history: &dyn History, branch: &BranchName, trunk_name: &BranchName) -> Answer<Past> {
-        let own_ref = format!("refs/heads/{branch}");
-        let entries = history.reflog(&[&own_ref], 200)?;
-        let own = |steps: &[Entry]| steps.iter().find(|step| step.is_work()).map(|step| step.commit.clone());
-        let found =
-            entries.iter().position(|entry| entry.is_work() && !entry.is_replay() || entry.is_start());
-        let Some(at) = found.filter(|&at| entries[at].is_start()) else {
-            return Ok(Past { own: own(&entries), ..Past::default() });
-        };
-        let (start, since) = (&entries[at], &entries[..at]);
-        let (remotes, source) = (history.remotes()?, start.subject.rsplit(' ').next().unwrap_or_default());
-        // A copy of the remote's branch of the same name is no fork.
-        let remote = source.trim_start_matches("refs/remotes/").strip_suffix(&format!("/{branch}"));
-        if remote.is_some_and(|remote| remotes.contains(&remote)) {
-            let is_copy = since.iter().all(|entry| entry.subject.contains(": Fast-forward"));
-            return Ok(Past { own: own(since), is_copy, ..Past::default() });
-        }
-        let is_named = start.subject.starts_with("Branch") || names_another_branch(source, branch);
-        let is_strange =
-            is_commit(source) && entries[at + 1..].iter().all(|entry| entry.commit != start.commit);
-        let is_unnamed = !is_named
-            && (start.subject.starts_with("branch: Created") || is_strange)
-            && source != "FETCH_HEAD"
-            && !source.contains('@');
-        let tracks_itself = history.upstream(branch)? == Some(&own_ref);
-        let has_only_followed =
-            since.iter().all(|entry| entry.is_following(branch, trunk_name, tracks_itself));
-        let followed = ((is_named || is_unnamed) && has_only_followed).then(|| entries[0].commit.clone());
-        let own = own(since).filter(|_| followed.is_none());
-        Ok(Past {
-            forked_at: start.at.filter(|_| own.is_none()),
-            own,
-            is_copy: false,
-            followed,
-            unnamed_start: is_unnamed.then(|| start.commit.clone()),
-        })
-    }
+/// Returns the newest entries of a local branch, newest first.
+pub fn of_branch(history: &dyn History, branch: &BranchName) -> Answer<Vec<Entry>> {
+    history.reflog(&[&format!("refs/heads/{branch}")], ENTRIES)
+}
 
-    /// Whether `branch` has come to `tip` by other branches' work alone.
-    pub fn has_only_followed(
-        &self,
-        history: &dyn History,
-        branch: &BranchName,
-        tip: &CommitId,
-        trunk_name: &BranchName,
-    ) -> Answer<bool> {
-        match &self.unnamed_start {
-            _ if self.followed.as_deref() != Some(tip) => Ok(false),
-            Some(start) => Ok(!was_made_for(history, start, branch, trunk_name)?),
-            None => Ok(true),
-        }
+/// Returns `revision` without `refs/heads/`, `refs/remotes/` or the name of one of `remotes` before it.
+pub fn branch_named<'r>(revision: &'r str, remotes: &[&str]) -> &'r str {
+    if let Some(local) = revision.strip_prefix("refs/heads/") {
+        return local;
+    }
+    let name = revision.trim_start_matches("refs/remotes/");
+    match name.split_once('/') {
+        Some((remote, branch)) if remotes.contains(&remote) => branch,
+        _ => name,
     }
 }
 
-/// Whether `commit` had no other branch to belong to: it was made on a detached HEAD, on an earlier `branch`,
-/// or on the trunk by mistake.
-fn was_made_for(
-    history: &dyn History,
-    commit: &CommitId,
-    branch: &BranchName,
-    trunk_name: &BranchName,
-) -> Answer<bool> {
-    let was_left = |name: &str, is_leaving: &dyn Fn(&Entry) -> bool| -> Answer<bool> {
-        let entries = history.reflog(&[name], 200)?;
-        Ok(entries
-            .windows(2)
-            .any(|pair| is_leaving(&pair[0]) && pair[1].commit == *commit && pair[1].is_work()))
+/// A revision that a branch was put on.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Cut {
+    /// By a reset or a rebase, which the user chose after setting any upstream.
+    MovedTo(BranchName),
+    CreatedFrom(BranchName),
+}
+
+/// Returns what `branch` was created from, reset to or rebased onto, newest first.
+pub fn cuts(history: &dyn History, branch: &BranchName) -> Answer<Vec<Cut>> {
+    let entries = of_branch(history, branch)?;
+    let needs_head = |entry: &Entry| match &entry.step {
+        Step::CreatedFrom(source) => source == "HEAD",
+        Step::Brought { how: How::Rebase { .. }, .. } => true,
+        _ => false,
     };
-    if was_left(&format!("refs/heads/{trunk_name}"), &Entry::is_start)? {
-        return Ok(true);
-    }
-    let leaves_no_other = |entry: &Entry| {
-        let left =
-            entry.subject.strip_prefix("checkout: moving from ").and_then(|rest| rest.split(' ').next());
-        left.is_some_and(|left| is_oid(left) || branch == left)
+    let head =
+        if entries.iter().any(needs_head) { history.reflog(&["HEAD"], HEAD_ENTRIES)? } else { Vec::new() };
+    let remotes = history.remotes()?;
+    let name = |revision: &String| BranchName::from(branch_named(revision, &remotes));
+    let at = |commit: &CommitId| head.iter().filter(|entry| entry.commit == *commit).collect::<Vec<_>>();
+    let cut = |entry: &Entry| match &entry.step {
+        Step::CreatedFrom(source) if source == "HEAD" => {
+            // HEAD's reflog outlives a branch, so it may also tell of earlier branches of this name.
+            let mut arrivals = at(&entry.commit).into_iter().rev().filter(|arrival| arrival.at >= entry.at);
+            arrivals.find_map(|arrival| match &arrival.step {
+                Step::Switched { from, to } if to == branch.as_str() => Some(Cut::CreatedFrom(name(from))),
+                _ => None,
+            })
+        }
+        Step::CreatedFrom(source) => Some(Cut::CreatedFrom(name(source))),
+        Step::ResetTo(revision) => Some(Cut::MovedTo(name(revision))),
+        Step::Brought { source: Some(source), how: How::Rebase { .. } } => Some(Cut::MovedTo(name(source))),
+        Step::Brought { source: None, how: How::Rebase { onto } } => {
+            at(onto).into_iter().find_map(|start| match &start.step {
+                Step::RebaseBegan { onto } => Some(Cut::MovedTo(name(onto))),
+                _ => None,
+            })
+        }
+        _ => None,
     };
-    for head in history.heads() {
-        if was_left(&head, &leaves_no_other)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    Ok(entries.iter().filter_map(cut).collect())
 }
 
-/// Whether `commit` was made on another local branch, which still has it.
-pub fn was_made_on_another(history: &dyn History, commit: &CommitId, branch: &BranchName) -> Answer<bool> {
-    const SEARCHED: usize = 20;
-    let holders = history.branches_containing(commit)?;
-    let own = format!("refs/heads/{branch}");
-    let others: Vec<&str> =
-        holders.iter().map(String::as_str).filter(|name| *name != own).take(SEARCHED).collect();
-    Ok(!others.is_empty()
-        && history.reflog(&others, 2000)?.iter().any(|entry| entry.commit == *commit && entry.is_work()))
-}
-
-/// Whether a worktree was on `branch` and left it, each time without making a commit, and has not gone back to the trunk.
-pub fn only_passed_through(
-    history: &dyn History,
-    branch: &BranchName,
-    trunk_name: &BranchName,
-) -> Answer<bool> {
-    let (leaving, to_trunk) = (format!("checkout: moving from {branch} to "), format!(" to {trunk_name}"));
-    let is_checkout = |entry: &&Entry| first_word(&entry.subject) == "checkout";
-    let mut has_passed = false;
-    for head in history.heads() {
-        let entries = history.reflog(&[&head], 200)?;
-        let is_back =
-            entries.iter().find(is_checkout).is_some_and(|entry| entry.subject.ends_with(&to_trunk));
-        for (at, _) in entries.iter().enumerate().filter(|(_, entry)| entry.subject.starts_with(&leaving)) {
-            if entries[at + 1..].iter().take_while(|entry| !is_checkout(entry)).any(Entry::is_work) {
-                return Ok(false);
-            }
-            has_passed |= !is_back;
-        }
-    }
-    Ok(has_passed)
-}
-
-/// Where `branch` was before its last rebase, and the commit that it was put onto; unless it has been reset since.
-pub fn last_rebase(history: &dyn History, branch: &BranchName) -> Answer<Option<(CommitId, CommitId)>> {
-    let entries = history.reflog(&[&format!("refs/heads/{branch}")], 200)?;
-    let mut steps = entries.windows(2).take_while(|pair| !pair[0].is_start());
-    Ok(steps.find_map(|pair| {
-        let (_, onto) = pair[0].subject.split_once("(finish)")?.1.rsplit_once(" onto ")?;
-        is_oid(onto).then(|| (pair[1].commit.clone(), onto.into()))
-    }))
-}
-
-/// The branch that `branch` was created from, without its remote's name.
+/// Returns the branch that `branch` was created from, without its remote's name.
 pub fn cut_from(history: &dyn History, branch: &BranchName) -> Answer<Option<BranchName>> {
-    let entries = history.reflog(&[&format!("refs/heads/{branch}")], 2000)?;
-    let mut source = entries
-        .iter()
-        .find_map(|entry| entry.subject.strip_prefix("branch: Created from "))
-        .map(str::to_owned);
-    if source.as_deref() == Some("HEAD") {
-        let (moves, arrival) = (history.reflog(&["HEAD"], 2000)?, format!(" to {branch}"));
-        let left = |entry: &Entry| {
-            entry.subject.strip_prefix("checkout: moving from ")?.strip_suffix(&arrival).map(str::to_owned)
-        };
-        source = moves.iter().rev().find_map(left);
-    }
-    let remotes = history.remotes()?;
-    Ok(source.map(|source| {
-        let name = source.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
-        let unprefixed = name.split_once('/').filter(|(remote, _)| remotes.contains(remote));
-        unprefixed.map_or(name, |(_, name)| name).into()
+    Ok(cuts(history, branch)?.into_iter().find_map(|cut| match cut {
+        Cut::CreatedFrom(source) => Some(source),
+        Cut::MovedTo(_) => None,
     }))
 }
 
-pub fn was_renamed<'a>(
-    history: &dyn History,
-    branch: &BranchName,
-    branches: impl Iterator<Item = &'a BranchName>,
-) -> Answer<bool> {
-    let branches: Vec<String> = branches.map(|name| format!("refs/heads/{name}")).collect();
-    let branches: Vec<&str> = branches.iter().map(String::as_str).collect();
-    Ok(history.reflog(&branches, 100_000)?.iter().any(|entry| entry.renamed_from() == Some(branch)))
+/// Returns the names that a branch had before, newest first, from its `entries`.
+pub fn former_names(entries: &[Entry]) -> impl Iterator<Item = &BranchName> {
+    let own = entries.iter().take_while(|entry| entry.step != Step::Copied);
+    own.filter_map(|entry| match &entry.step {
+        Step::RenamedFrom(name) => Some(name),
+        _ => None,
+    })
 }
 
-/// Which of `names` the branch had before, if any. Each comes with a commit that it was at, if one is known.
-pub fn former_name<'n>(
-    history: &dyn History,
-    branch: &BranchName,
-    names: &[(&'n str, Option<&CommitId>)],
-) -> Answer<Option<&'n str>> {
-    let entries = history.reflog(&[&format!("refs/heads/{branch}")], 200)?;
-    // A copy gets the reflog of its original.
-    let own = entries.iter().take_while(|entry| !entry.subject.starts_with("Branch: copied"));
-    let mut former = own.filter_map(Entry::renamed_from);
-    let was_at = |tip: &CommitId| entries.iter().any(|entry| entry.commit == *tip);
-    Ok(former.find_map(|former| {
-        names.iter().find(|(name, tip)| *name == former && tip.is_none_or(was_at)).map(|(name, _)| *name)
-    }))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Whether the trunk, here or as last fetched, ever stood at `commit`.
-pub(super) fn was_trunk(history: &dyn History, commit: &CommitId, trunk_name: &BranchName) -> Answer<bool> {
-    let remotes = history.remotes()?;
-    let tracking = remotes.iter().map(|remote| format!("refs/remotes/{remote}/{trunk_name}"));
-    for name in tracking.chain([format!("refs/heads/{trunk_name}")]) {
-        if history.reflog(&[&name], 2000)?.iter().any(|entry| entry.commit == *commit) {
-            return Ok(true);
+    #[test]
+    fn gits_messages_are_read_as_steps() {
+        let brought = |source: Option<&str>, how| Step::Brought { source: source.map(str::to_owned), how };
+        let samples = [
+            ("commit (amend): Merge made easy", Step::Committed),
+            ("cherry-pick: fast-forward", Step::Other),
+            ("branch: Created from origin/develop", Step::CreatedFrom("origin/develop".into())),
+            ("branch: Reset to main", Step::ResetTo("main".into())),
+            ("reset: moving to HEAD~2", Step::ResetTo("HEAD~2".into())),
+            ("Branch: renamed refs/heads/a/b to refs/heads/c", Step::RenamedFrom("a/b".into())),
+            ("Branch: copied refs/heads/a to refs/heads/c", Step::Copied),
+            ("checkout: moving from a to b", Step::Switched { from: "a".into(), to: "b".into() }),
+            ("rebase (start): checkout origin/main", Step::RebaseBegan { onto: "origin/main".into() }),
+            ("rebase (finish): refs/heads/a onto 12", brought(None, How::Rebase { onto: "12".into() })),
+            ("merge tax: Fast-forward", brought(Some("tax"), How::FastForward)),
+            (
+                "pull -q origin main: Merge made by the 'ort' strategy.",
+                brought(Some("main"), How::MergeCommit),
+            ),
+            ("pull: Fast-forward", brought(None, How::FastForward)),
+        ];
+        for (subject, step) in samples {
+            assert_eq!(Step::parse(subject), step, "{subject}");
         }
     }
-    Ok(false)
-}
 
-/// The tip of `branch` when it was last merged into the local trunk, by a fast-forward too.
-pub fn merged_locally(
-    history: &dyn History,
-    branch: &BranchName,
-    trunk_name: &BranchName,
-) -> Answer<Option<CommitId>> {
-    let entries = history.reflog(&[&format!("refs/heads/{trunk_name}")], 200)?;
-    let merge = format!("merge {branch}: ");
-    match entries.into_iter().find(|entry| entry.subject.starts_with(&merge)) {
-        Some(entry) if entry.subject.contains(": Fast-forward") => Ok(Some(entry.commit)),
-        Some(entry) => history.commit(&format!("{}^2", entry.commit)),
-        None => Ok(None),
+    #[test]
+    fn only_a_remotes_name_is_taken_off_a_branch() {
+        let names = ["origin/fix", "refs/remotes/origin/fix", "other/fix", "refs/heads/origin/fix"];
+        assert_eq!(
+            names.map(|name| branch_named(name, &["origin"])),
+            ["fix", "fix", "other/fix", "origin/fix"]
+        );
     }
-}
-
-fn first_word(subject: &str) -> &str {
-    subject.split([':', ' ']).next().unwrap_or_default()
-}
-
-/// `HEAD`, a commit id or any other revision may be the branch's own work.
-fn names_another_branch(source: &str, branch: &BranchName) -> bool {
-    let is_own = source.trim_start_matches("refs/heads/") == branch.as_str();
-
-    !is_own && !is_commit(source) && !source.contains("HEAD") && !source.contains(['~', '^', '@', ':'])
-}
-
-fn is_commit(source: &str) -> bool {
-    source.len() >= 7 && source.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -1,9 +1,16 @@
 //! Which commits are private, and what is in progress.
 
 use super::Repo;
+use crate::domain::fingerprint;
 use crate::domain::work::History;
 use crate::domain::{BranchName, CommitId};
 use crate::host::Result;
+
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+pub struct ReflogMark {
+    length: usize,
+    fingerprint: u64,
+}
 
 impl Repo {
     pub fn is_rebasing(&self) -> bool {
@@ -38,18 +45,31 @@ impl Repo {
         Ok(!beyond.args(observed).args(trunks).text()?.is_empty())
     }
 
-    /// How many commits of `heads` none of `known` has.
-    pub fn count_beyond<'t>(
-        &self,
-        heads: &[&CommitId],
-        known: impl Iterator<Item = &'t CommitId>,
-    ) -> Result<usize> {
-        let git = self.git(["rev-list", "--count", "--ignore-missing", "--stdin"]).args(heads).arg("--");
-        Ok(git
-            .stdin(known.map(|tip| format!("^{tip}\n")).collect::<String>())
-            .text()?
-            .parse()
-            .unwrap_or_default())
+    /// Returns a mark of the present state of the reflog of `branch`, or of HEAD. `None` if that is not a plain file.
+    pub fn reflog_mark(&self, branch: Option<&BranchName>) -> Option<ReflogMark> {
+        let log = self.reflog_text(branch)?;
+        Some(ReflogMark { length: log.len(), fingerprint: fingerprint(&log[..]) })
+    }
+
+    /// Whether nothing but plain commits has moved `branch`, or HEAD, since `mark`. It starts no process.
+    pub fn has_only_committed_since(&self, branch: Option<&BranchName>, mark: &ReflogMark) -> bool {
+        let log = self.reflog_text(branch).unwrap_or_default();
+        let Some((before, since)) = log.split_at_checked(mark.length) else { return false };
+        fingerprint(before) == mark.fingerprint && String::from_utf8_lossy(since).lines().all(is_plain_commit)
+    }
+
+    /// Whether the latest move of `branch` is known to have been a commit. It starts no process.
+    pub fn has_committed_last(&self, branch: &BranchName) -> bool {
+        let log = self.reflog_text(Some(branch)).unwrap_or_default();
+        String::from_utf8_lossy(&log).lines().next_back().is_some_and(is_plain_commit)
+    }
+
+    fn reflog_text(&self, branch: Option<&BranchName>) -> Option<Vec<u8>> {
+        let file = match branch {
+            Some(branch) => self.common_dir.join("logs/refs/heads").join(branch.as_str()),
+            None => self.git_dir.join("logs/HEAD"),
+        };
+        std::fs::read(file).ok().filter(|log| !log.is_empty())
     }
 
     /// The name and e-mail address of each of the latest commits' authors.
@@ -107,4 +127,10 @@ impl Repo {
             _ => self.git_dir.join("sequencer").exists().then_some("cherry-pick"),
         })
     }
+}
+
+/// Whether a line of a reflog's file tells of a commit that merged nothing.
+fn is_plain_commit(line: &str) -> bool {
+    let subject = line.split_once('\t').map_or("", |(_, subject)| subject);
+    subject.starts_with("commit: ") || subject.starts_with("commit (amend): ")
 }

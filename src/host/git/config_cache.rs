@@ -1,6 +1,7 @@
 //! The few settings that every hook needs. Asking git costs a quarter of the hook's time, so its answer is kept
 //! for as long as no file or variable that it could depend on has changed.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -22,6 +23,10 @@ pub struct CachedConfig {
     pub remotes: Vec<(String, String)>,
     /// `majordomus.remote`.
     pub chosen_remote: Option<String>,
+    /// `majordomus.publish`.
+    pub publish: Option<String>,
+    /// Each `remote.pushDefault`, `branch.NAME.pushRemote` and `branch.NAME.remote`, if there are several remotes.
+    pub push_routes: BTreeMap<String, String>,
     pub user: String,
     pub email: String,
 }
@@ -54,9 +59,19 @@ impl Repo {
         let (config, origins) = Config::with_origins(self.git([""; 0]))?;
         config.get("core.sharedrepository").inspect(|setting| self.state.share(setting));
         let url = |name: &str| digest(config.url(name), 12);
+        let is_push_route = |(key, _): &&(String, String)| {
+            key == "remote.pushdefault"
+                || key.starts_with("branch.") && (key.ends_with(".remote") || key.ends_with(".pushremote"))
+        };
         let cached_config = CachedConfig {
             remotes: config.remotes().into_iter().map(|name| (name.to_owned(), url(name))).collect(),
             chosen_remote: config.get("majordomus.remote").filter(|name| !name.is_empty()).map(str::to_owned),
+            publish: config.get("majordomus.publish").map(str::to_owned),
+            push_routes: if config.remotes().len() > 1 {
+                config.0.iter().filter(is_push_route).cloned().collect()
+            } else {
+                BTreeMap::new()
+            },
             email: config.get("user.email").unwrap_or_default().to_owned(),
             user: config.get("user.name").unwrap_or_default().to_owned(),
         };

@@ -5,13 +5,36 @@ use super::merging::Scratch;
 use super::{GitCommand, Repo, cause};
 use crate::domain::change::FileChange;
 use crate::domain::path::RepoPath;
-use crate::domain::work::history::{ReflogEntry, TrialMerge};
+use crate::domain::work::history::{Merge, Parents, TrialMerge};
+use crate::domain::work::reflog::{Entry, Step};
 use crate::domain::work::{Answer, History, Unanswered, patch};
 use crate::domain::{BranchName, CommitId, ObjectId, diff, is_oid};
 use crate::host::cache::Cache;
 use crate::host::process::Exit;
 
+/// How many commits are read where only the newest matter.
+const COMMITS_READ: usize = 2000;
+
 impl Repo {
+    /// Returns the lines that `rev-list` prints for the commits of `tips` that none of `known` contains.
+    fn list_beyond(&self, options: &[&str], tips: &[&CommitId], known: &[&CommitId]) -> Answer<Vec<String>> {
+        let wanted = tips.iter().map(|tip| format!("{tip}\n"));
+        let revisions: String = wanted.chain(known.iter().map(|commit| format!("^{commit}\n"))).collect();
+        let git = self.git_beyond_edge(["rev-list", "--ignore-missing", "--no-commit-header"]);
+        let listing = git.args(options).arg("--stdin").stdin(revisions).text()?;
+        Ok(listing.lines().map(str::to_owned).collect())
+    }
+
+    fn list_merges(&self, options: &[&str], tip: &CommitId, known: &[&CommitId]) -> Answer<Vec<Merge>> {
+        let lines = self.list_beyond(&[options, &["--merges", "--format=%P:%s"]].concat(), &[tip], known)?;
+        let merge = |line: &String| {
+            let (parents, subject) = line.split_once(':')?;
+            let merged = parents.split(' ').skip(1).map(CommitId::from).collect();
+            Some(Merge { merged, subject: subject.to_owned() })
+        };
+        Ok(lines.iter().filter_map(merge).collect())
+    }
+
     fn patches(&self) -> GitCommand {
         // A large file counts as binary, so it is named by its id and never read out.
         self.git(["-c", "core.bigFileThreshold=1m", "-c", "core.quotePath=true"]).args([
@@ -50,23 +73,44 @@ impl History for Repo {
     }
 
     fn commits_beyond(&self, tips: &[&CommitId], known: &[&CommitId], limit: usize) -> Answer<Vec<CommitId>> {
-        let revisions = tips
-            .iter()
-            .map(|tip| format!("{tip}\n"))
-            .chain(known.iter().map(|commit| format!("^{commit}\n")));
-        let listing = self
-            .git(["rev-list", "--ignore-missing", &format!("-n{limit}"), "--stdin"])
-            .stdin(revisions.collect::<String>());
-        Ok(listing.text()?.lines().map(CommitId::from).collect())
+        Ok(self.list_beyond(&[&format!("-n{limit}")], tips, known)?.into_iter().map(CommitId::from).collect())
     }
 
-    fn merges(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<Vec<(Vec<CommitId>, String)>> {
-        let options =
-            ["rev-list", "--merges", "--ignore-missing", "--no-commit-header", "--format=%P:%s", "-n5000"];
-        let merges = self.git(options).args([tip, "--not"]).args(known).arg("--").text()?;
-        let merges = merges.lines().filter_map(|line| line.split_once(':'));
-        let later = |parents: &str| parents.split(' ').skip(1).map(CommitId::from).collect();
-        Ok(merges.map(|(parents, subject)| (later(parents), subject.to_owned())).collect())
+    fn parents_beyond(&self, tips: &[&CommitId], known: &[&CommitId]) -> Answer<Parents> {
+        if tips.iter().all(|tip| known.contains(tip)) {
+            return Ok(Parents::new());
+        }
+        let commit = |line: &String| {
+            let mut ids = line.split(' ').map(CommitId::from);
+            Some((ids.next()?, ids.collect()))
+        };
+        Ok(self.list_beyond(&["--parents"], tips, known)?.iter().filter_map(commit).collect())
+    }
+
+    fn count_beyond(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<usize> {
+        let count = self.list_beyond(&["--count"], &[tip], known)?.concat();
+        count.parse().map_err(|_| Unanswered(format!("git rev-list counted `{count}` commits")))
+    }
+
+    fn line_beyond(&self, tip: &CommitId, others: &[&CommitId], limit: usize) -> Answer<Vec<CommitId>> {
+        let options = ["--first-parent", "--exclude-first-parent-only", &format!("-n{limit}")];
+        Ok(self.list_beyond(&options, &[tip], others)?.into_iter().map(CommitId::from).collect())
+    }
+
+    fn authors_beyond(&self, tip: &CommitId, known: &CommitId) -> Answer<Vec<String>> {
+        self.list_beyond(&["--format=%ae", &format!("-n{COMMITS_READ}")], &[tip], &[known])
+    }
+
+    fn subjects_beyond(&self, tip: &CommitId, known: &CommitId, limit: usize) -> Answer<Vec<String>> {
+        self.list_beyond(&["--format=%s", &format!("-n{limit}")], &[tip], &[known])
+    }
+
+    fn merges(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<Vec<Merge>> {
+        self.list_merges(&["-n5000"], tip, known)
+    }
+
+    fn merges_made_on(&self, tip: &CommitId) -> Answer<Vec<Merge>> {
+        self.list_merges(&["--first-parent", "-n500"], tip, &[])
     }
 
     fn entry_ids(&self, commit: &str, paths: &[RepoPath]) -> Answer<Vec<Option<ObjectId>>> {
@@ -137,7 +181,7 @@ impl History for Repo {
         Ok(TrialMerge { changes: diff::parse(&changes, false), conflicts: merged.conflicts })
     }
 
-    fn reflog(&self, refs: &[&str], limit: usize) -> Answer<Vec<ReflogEntry>> {
+    fn reflog(&self, refs: &[&str], limit: usize) -> Answer<Vec<Entry>> {
         if refs.is_empty() {
             return Ok(Vec::new());
         }
@@ -151,7 +195,7 @@ impl History for Repo {
             let (commit, rest) = line.split_once(' ')?;
             let (selector, subject) = rest.split_once(' ')?;
             let at = selector.rsplit_once('{').and_then(|(_, at)| at.trim_end_matches('}').parse().ok());
-            Some(ReflogEntry { commit: commit.into(), at, subject: subject.to_owned() })
+            Some(Entry { commit: commit.into(), at, step: Step::parse(subject) })
         };
         Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(entry).collect())
     }

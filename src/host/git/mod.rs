@@ -25,6 +25,7 @@ mod repo;
 mod submodules;
 
 pub use command::{GitCommand, Pending, REPOSITORY_VARIABLES, cause};
+pub use commits::ReflogMark;
 pub use config::Config;
 pub use repo::{Branches, Head, Repo, Worktree};
 pub use unlanded::Authored;

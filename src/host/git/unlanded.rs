@@ -1,7 +1,6 @@
 //! What git knows of many unlanded branches at once.
 
 use std::collections::HashMap;
-use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -25,7 +24,7 @@ impl Repo {
     /// The file that lists where a shallow clone's history ends. Branches are fetched with a depth of their own.
     pub(super) fn shallow_edges(&self) -> Option<PathBuf> {
         let own = Some(self.common_dir.join("shallow")).filter(|file| file.exists())?;
-        Some(self.state.path("mirror/shallow")).filter(|file| file.exists()).or(Some(own))
+        Some(self.state.path("mirror/shallow")).filter(|file| self.sees_mirror && file.exists()).or(Some(own))
     }
 
     /// As `git`, for branches that were fetched into a shallow clone.
@@ -89,22 +88,6 @@ impl Repo {
     ) -> Result<Vec<CommitId>> {
         let git = self.git_beyond_edge(["merge-base", "--all", one, other]).until(deadline);
         Ok(git.optional()?.iter().flat_map(|bases| bases.lines()).map(CommitId::from).collect())
-    }
-
-    /// Those of `commits` at which the branch at `tip` has stood, which its first parents tell.
-    pub fn on_line_of<'c>(&self, tip: &CommitId, commits: &[&'c CommitId]) -> Result<Vec<&'c CommitId>> {
-        let revisions: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
-        let git =
-            self.git_beyond_edge(["rev-list", "--exclude-first-parent-only", &format!("^{tip}"), "--stdin"]);
-        let listed = git.stdin(revisions).text()?;
-        let beside: HashSet<&str> = listed.lines().collect();
-        Ok(commits.iter().copied().filter(|commit| !beside.contains(commit.as_str())).collect())
-    }
-
-    /// The subjects of the merges that the branch at `tip` has itself made since `base`.
-    pub fn own_merges(&self, base: &CommitId, tip: &CommitId) -> Result<Vec<String>> {
-        let git = self.git(["rev-list", "--first-parent", "--merges", "--no-commit-header", "--format=%s"]);
-        Ok(git.args([tip.as_str(), &format!("^{base}"), "--"]).text()?.lines().map(str::to_owned).collect())
     }
 
     /// For each file that the commits from `base` to `tip` change, when the first of those that change it was written.

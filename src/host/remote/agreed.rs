@@ -21,6 +21,13 @@ pub(super) struct TrunkPolicy {
     earlier: Vec<Address>,
 }
 
+impl TrunkPolicy {
+    /// Whether it has all the keys that this release takes from the trunk.
+    fn is_whole(&self) -> bool {
+        self.agreed.as_ref().is_none_or(|agreed| agreed.publish.is_some())
+    }
+}
+
 fn agreed_in(bytes: &[u8]) -> Agreed {
     Agreed::of(&crate::domain::rules::read_policy(bytes).board)
 }
@@ -35,7 +42,10 @@ impl Remotes<'_> {
                     Vec::new(),
                 )
             }
-            (Some(found), _) => (found.agreed, found.earlier),
+            (Some(found), _) if found.is_whole() => (found.agreed, found.earlier),
+            (Some(found), _) => {
+                (self.trunk_copy().map(|bytes| agreed_in(&bytes)).or(found.agreed), found.earlier)
+            }
             (None, _) => (self.trunk_copy().map(|bytes| agreed_in(&bytes)), Vec::new()),
         };
         let own = &self.checkout_policy;
@@ -88,7 +98,7 @@ impl Remotes<'_> {
         let Some(blob) = blob_in(tip)? else {
             return Some(TrunkPolicy { blob: None, agreed: None, earlier: Vec::new() });
         };
-        if let Some(known) = known.filter(|known| known.blob.as_ref() == Some(&blob)) {
+        if let Some(known) = known.filter(|known| known.blob.as_ref() == Some(&blob) && known.is_whole()) {
             return Some(known.clone());
         }
         let agreed = read(&blob)?;

@@ -3,8 +3,8 @@
 use super::RemoteRefs;
 use super::refresher::Round;
 use crate::domain::CommitId;
-use crate::domain::board::{Stage, Work};
-use crate::domain::work::landing::{BranchEvidence, landing};
+use crate::domain::work::landing::has_arrived;
+use crate::domain::work::{Push, Stage, Work};
 use crate::host::Result;
 use crate::host::git::mirror::Mirror;
 
@@ -19,12 +19,12 @@ impl Round<'_> {
         let pushed = board
             .work
             .iter()
-            .filter(|work| work.state != Stage::Landed)
+            .filter(|work| work.stage != Stage::Landed)
             .filter_map(|work| Some((work, work.pushed.as_ref()?)));
-        let (present, absent): (Vec<(&Work, &CommitId)>, Vec<_>) =
-            pushed.partition(|(work, _)| listed.heads.contains_key(work.remote_branch()));
-        let moved = present.iter().filter_map(|(work, pushed)| {
-            listed.heads.get_key_value(work.remote_branch()).filter(|(_, tip)| tip != pushed)
+        let (present, absent): (Vec<(&Work, &Push)>, Vec<_>) =
+            pushed.partition(|(_, push)| listed.heads.contains_key(&push.branch));
+        let moved = present.iter().filter_map(|(_, push)| {
+            listed.heads.get_key_value(&push.branch).filter(|(_, tip)| **tip != push.patches.tip)
         });
         let reviewed = board
             .items
@@ -32,7 +32,7 @@ impl Round<'_> {
             .filter(|item| item.tip.is_some() && item.answers.is_empty())
             .filter_map(|item| item.branch.as_ref());
         let reviewed = reviewed
-            .filter(|branch| board.work.iter().all(|work| work.remote_branch() != *branch))
+            .filter(|branch| board.work.iter().all(|work| work.remote_branch() != Some(branch)))
             .filter_map(|branch| listed.heads.get_key_value(branch));
         let targets = listed.heads.iter().filter(|(name, _)| remotes.exempt.matches(name)).rev();
         self.bring(
@@ -40,24 +40,22 @@ impl Round<'_> {
         )?;
 
         let mut refs = listed.clone();
-        refs.vanished.retain(|tip, _| absent.iter().any(|(_, pushed)| *pushed == tip));
+        refs.vanished.retain(|tip, _| absent.iter().any(|(_, push)| push.patches.tip == *tip));
         let mut unexplained: Vec<_> = absent
             .into_iter()
-            .filter(|(_, pushed)| !listed.vanished.contains_key(*pushed))
+            .filter(|(_, push)| !listed.vanished.contains_key(&push.patches.tip))
             .take(BATCH)
             .collect();
         let trunk = remotes.observation().trunk;
-        let has_landed = |work: &Work| {
-            let (trunk, patches) = trunk.as_ref().zip(work.patches.as_ref())?;
-            landing(repo, &BranchEvidence::described(patches), &trunk.branch, &[trunk.tip.as_ref()?])
-                .ok()?
-                .work()
+        // If git cannot tell, the pull requests are asked.
+        let has_landed = |push: &Push| {
+            let trunk = trunk.as_ref().and_then(|trunk| trunk.tip.as_ref());
+            trunk.is_some_and(|trunk| {
+                has_arrived(repo, &push.patches.tip, Some(&push.patches), trunk) == Ok(true)
+            })
         };
-        refs.vanished.extend(
-            unexplained
-                .extract_if(.., |(work, _)| has_landed(work).is_some())
-                .map(|(_, pushed)| (pushed.clone(), Vec::new())),
-        );
+        let landed = unexplained.extract_if(.., |(_, push)| has_landed(push));
+        refs.vanished.extend(landed.map(|(_, push)| (push.patches.tip.clone(), Vec::new())));
         // The board may tell of a push that came after the listing, so only a second one shows that a branch is gone.
         if !unexplained.is_empty()
             && let Ok(again) = self.list(false)
@@ -73,11 +71,12 @@ impl Round<'_> {
             let trunk_stayed = trunk
                 .as_ref()
                 .is_some_and(|trunk| again.refs.heads.get(&trunk.branch) == listed.heads.get(&trunk.branch));
-            for (work, pushed) in unexplained
+            for (_, push) in unexplained
                 .into_iter()
-                .filter(|(work, _)| trunk_stayed && !again.refs.heads.contains_key(work.remote_branch()))
+                .filter(|(_, push)| trunk_stayed && !again.refs.heads.contains_key(&push.branch))
             {
-                let last_seen = earlier.heads.get(work.remote_branch()).filter(|tip| *tip != pushed).cloned();
+                let pushed = &push.patches.tip;
+                let last_seen = earlier.heads.get(&push.branch).filter(|tip| *tip != pushed).cloned();
                 refs.vanished
                     .insert(pushed.clone(), last_seen.into_iter().chain(mirror.pulls_with(pushed)).collect());
             }

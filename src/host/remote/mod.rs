@@ -7,6 +7,7 @@ mod asker;
 mod branches;
 mod following;
 mod patience;
+mod publishing;
 pub mod refresher;
 
 use std::time::Duration;

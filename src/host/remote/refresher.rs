@@ -5,6 +5,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::{Job, Observation, Remotes, STATE_PATIENCE};
 use crate::domain::BranchName;
+use crate::domain::board::recorded::RemoteRefs;
 use crate::domain::facts::Trunk;
 use crate::domain::facts::listing::Listing;
 use crate::domain::time::{self, DAY, HOUR};
@@ -219,7 +220,10 @@ impl Round<'_> {
                 Ok((trunk, listing)) => {
                     // What has vanished is known only once the board has been read.
                     let known = remotes.refs()?;
-                    let refs = super::RemoteRefs { vanished: known.vanished.clone(), ..listing.refs };
+                    let mut refs = RemoteRefs { vanished: known.vanished.clone(), ..listing.refs };
+                    if is_narrow {
+                        refs.requests.clone_from(&known.requests);
+                    }
                     if refs != known {
                         state.write(remotes.refs_file(), &refs)?;
                     }

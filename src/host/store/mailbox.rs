@@ -3,14 +3,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::board::{Op, Outcome};
+use crate::domain::board::Outcome;
+use crate::domain::board::earlier::OldOp;
+use crate::domain::board::ledger::Ledger;
+use crate::domain::board::publish::Submission;
 use crate::domain::time::HOUR;
 use crate::host::Result;
 use crate::host::remote::Remotes;
 use crate::host::state::Stored;
 
-impl Stored for Op {
-    const VERSION: u32 = 1;
+impl Stored for Submission {
+    const VERSION: u32 = 2;
 }
 
 /// `None` says that the publisher has given up for now.
@@ -26,8 +29,8 @@ impl Remotes<'_> {
         format!("inbox-{}", self.clone)
     }
 
-    pub(super) fn hand_in(&self, op: &Op) -> Result<()> {
-        self.repo.state.write(format!("{}/{}", self.inbox(), op.id), op)
+    pub(super) fn hand_in(&self, id: &str, submission: &Submission) -> Result<()> {
+        self.repo.state.write(format!("{}/{id}", self.inbox()), submission)
     }
 
     /// The ids of the operations that the ledger has yet to take in.
@@ -35,11 +38,18 @@ impl Remotes<'_> {
         self.repo.state.list(&self.inbox())
     }
 
-    pub(super) fn read_handed_in(&self, ids: &[String]) -> Vec<Op> {
-        let mut ops: Vec<Op> =
-            ids.iter().filter_map(|id| self.repo.state.read(format!("{}/{id}", self.inbox()))).collect();
-        ops.sort_by_key(|op| op.at);
-        ops
+    /// Returns the submissions with these `ids`, oldest first. `ledger` is needed for one of an earlier release.
+    pub(super) fn read_handed_in(&self, ids: &[String], ledger: &Ledger) -> Vec<Submission> {
+        let state = &self.repo.state;
+        let read = |file: String| {
+            state
+                .read(&file)
+                .or_else(|| state.read_earlier::<OldOp>(&file, 1..=1)?.submission(&ledger.details).ok())
+        };
+        let mut submissions: Vec<Submission> =
+            ids.iter().filter_map(|id| read(format!("{}/{id}", self.inbox()))).collect();
+        submissions.sort_by_key(|submission| submission.op.as_ref().map(|op| op.at));
+        submissions
     }
 
     pub(super) fn clear_handed_in(&self, ids: &[String]) {

@@ -7,6 +7,7 @@ use super::publisher::Publisher;
 use super::transport::Update;
 use crate::domain::CommitId;
 use crate::domain::board::push::Pushed;
+use crate::domain::board::waiting::Waiting;
 use crate::domain::board::{Board, limits};
 use crate::domain::facts::listing::CLONE_REFS;
 use crate::host::{Error, Result};
@@ -30,7 +31,7 @@ impl Publisher<'_> {
             ledger.pushed = Some(terms.now);
             let may_list = has_ref && !is_unproven && ledger.unwritable.is_none();
             let listed = if may_list { ledger.publish(&remotes.clone, terms.now) } else { Vec::new() };
-            (listed, ledger.waiting().map(|list| list.encode()))
+            (listed, ledger.waiting().filter(|_| !ledger.is_withdrawing()).map(|list| list.encode()))
         })?;
         let own = if has_ref && !is_unproven { self.own_update(list)? } else { None };
         let Some(own) = own else { return self.send([&board]).map(|[pushed]| (board.commit, pushed)) };
@@ -97,7 +98,9 @@ impl Publisher<'_> {
         let published = remotes.clone_index().refs.remove(remotes.clone.as_str()).map(|own| own.commit);
         let listed =
             published.and_then(|commit| self.store.file(&commit, OPERATIONS, limits::DOCUMENT_BYTES).ok()?);
-        if !remotes.has_new_footprints() && (list.is_none() || list == listed) {
+        // An earlier release's list shows more than it may.
+        let may_stay = listed.as_ref().is_none_or(|listed| Waiting::decode(listed, &remotes.clone).is_some());
+        if !remotes.has_new_footprints() && (list.is_none() && may_stay || list == listed) {
             return Ok(None);
         }
         let files = [(FOOTPRINTS, remotes.own_footprints()), (OPERATIONS, list)];

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::mailbox::Delivery;
 use crate::domain::board::ledger::{Draft, Ledger};
+use crate::domain::board::publish::Submission;
 use crate::domain::board::waiting::CloneLists;
-use crate::domain::board::{Op, Outcome, Terms};
+use crate::domain::board::{Outcome, Terms};
 use crate::domain::facts::source::Authority;
 use crate::host::cancel::Cancel;
 use crate::host::remote::{Job, Remotes};
@@ -27,7 +28,12 @@ pub enum Submitted {
 impl Remotes<'_> {
     /// With no `patience`, the remote is known to be absent and is not waited for. Nothing is queued for a board that
     /// cannot be read.
-    pub fn submit(&self, op: Op, patience: Option<Duration>, cancel: &Cancel) -> Result<Submitted> {
+    pub fn submit(
+        &self,
+        submission: Submission,
+        patience: Option<Duration>,
+        cancel: &Cancel,
+    ) -> Result<Submitted> {
         let _span = trace::span(|| "writing the board".to_owned());
         let lost = || {
             Error::Other("the operation was lost from this clone's queue; run the command again".to_owned())
@@ -35,10 +41,11 @@ impl Remotes<'_> {
         if let Some(cause) = self.ledger()?.unreadable {
             return Err(Error::UnreadableBoard(cause));
         }
-        let is_exclusive = op.edit.is_exclusive();
+        let op = submission.op.as_ref().ok_or_else(lost)?;
+        let (id, is_exclusive) = (op.id.clone(), op.edit.is_exclusive());
         if self.board == Some(Authority::Local) {
             let outcome = self.update_ledger(|ledger, terms| {
-                let id = ledger.enqueue(op, terms);
+                let id = ledger.submit(submission, terms).unwrap_or(id);
                 self.settle_locally(ledger, terms);
                 ledger.collect(&id)
             });
@@ -46,13 +53,13 @@ impl Remotes<'_> {
         }
         let Some(patience) = patience.filter(|_| self.board_remote().is_some()) else {
             let decided = self.update_ledger(|ledger, terms| {
-                let id = ledger.enqueue(op, terms);
+                let id = ledger.submit(submission, terms).unwrap_or(id);
                 self.conclude(ledger, &id, terms, false)
             });
             return decided?;
         };
-        let (id, mut delivery) = (op.id.clone(), None);
-        self.hand_in(&op)?;
+        let mut delivery = None;
+        self.hand_in(&id, &submission)?;
         let was_answered = self.await_job(Job::Publish, patience, cancel, || {
             delivery = self.pick_up(&id);
             Ok(delivery.is_some())
@@ -91,17 +98,19 @@ impl Remotes<'_> {
         Ok(ledger.decide_provisionally(id, &terms).map_or(Submitted::Contested, Submitted::Provisional))
     }
 
-    /// Queues operations that nobody waits for. With `publish` they leave when they are due; else with the next write.
-    pub fn submit_in_background(&self, ops: Vec<Op>, publish: bool) -> Result<()> {
+    /// Queues what nobody waits for. It leaves with the next write.
+    pub fn queue(&self, submissions: Vec<Submission>) -> Result<()> {
         self.repo.state.exclusively(HOOK_PATIENCE, || {
             self.update_ledger_locked(|ledger, terms| {
-                ops.into_iter().for_each(|op| drop(ledger.enqueue(Op { provisional: true, ..op }, terms)));
+                for mut submission in submissions {
+                    submission.op.iter_mut().for_each(|op| op.provisional = true);
+                    ledger.submit(submission, terms);
+                }
                 if self.board == Some(Authority::Local) {
                     self.settle_locally(ledger, terms);
                 }
             })
-        })?;
-        if publish { self.publish_when_due() } else { Ok(()) }
+        })
     }
 
     /// Has all that waits pushed now, due or not, and waits until `is_done` or the publisher gives up.

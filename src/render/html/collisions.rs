@@ -88,8 +88,8 @@ impl Page<'_> {
     }
 
     /// The other work that this branch collides with.
-    pub(super) fn rivals(&self, branch: Option<&BranchName>) -> Folded<Chip> {
-        let rivals = branch.and_then(|branch| self.rivals.get(branch.as_str())).into_iter().flatten();
+    pub(super) fn rivals(&self, branch: Option<&str>) -> Folded<Chip> {
+        let rivals = branch.and_then(|branch| self.rivals.get(branch)).into_iter().flatten();
         self.chips(rivals.map(|name| Chip { link: self.search_link(name), ..self.word_chip(name) }))
     }
 

@@ -2,8 +2,9 @@
 
 use super::Page;
 use super::lists::{Chip, Folded};
+use crate::domain::board::State;
 use crate::domain::board::view::{OpenWork, SessionView, Transport, WorkView};
-use crate::domain::board::{Stage, State};
+use crate::domain::work::Stage;
 use crate::verbs::look::Team;
 use crate::verbs::look::distances::Distance;
 
@@ -75,7 +76,7 @@ impl<'a> Page<'a> {
     fn gauge(&self, session: &SessionView, distance: Distance) -> Gauge {
         let trunk = &self.look.policy.trunk;
         let (Distance::Now(counted) | Distance::Then(counted) | Distance::AtMost { counted, .. }) = distance;
-        let is_exempt = session.branch.as_deref().is_some_and(|branch| trunk.exempt.matches(branch));
+        let is_exempt = session.is_on_exempt_branch;
         let is_over = counted > trunk.max_behind && !is_exempt;
         let (most, remark) = match distance {
             Distance::Now(_) => (counted, is_over.then(|| "over the bound".to_owned())),

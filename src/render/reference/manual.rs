@@ -96,6 +96,7 @@ pub fn policy() -> String {
             let kind = match (key.field)(&mut Policy::default()) {
                 Field::Switch(_) => "true or false",
                 Field::Announce(_) => "explicit or auto",
+                Field::Publish(_) => "true, false or \"names\"",
                 Field::Count(_) => "number",
                 Field::Duration(_) => "duration",
                 Field::Period(_) => "duration above zero",

@@ -50,6 +50,7 @@ fn closed(properties: impl Iterator<Item = (String, Value)>) -> Value {
 fn key_schema(key: &Key) -> Value {
     let mut schema = match (key.field)(&mut Policy::default()) {
         Field::Switch(_) => json!({"type": "boolean"}),
+        Field::Publish(_) => json!({"enum": [true, false, "names"]}),
         Field::Announce(_) => json!({"enum": ["explicit", "auto"]}),
         Field::Count(_) => json!({"type": "integer", "minimum": 0}),
         Field::Duration(_) | Field::Period(_) => {

@@ -91,7 +91,10 @@ fn in_full(page: &mut Page, session: &SessionView, columns: &Columns) {
         10,
     );
     page.line(text::quoted(&session.intent, 200));
-    let mut place = vec![format!("{} on {}", session.user, session.host).trim_start().to_owned()];
+    let host = Some(&session.host).filter(|host| !host.is_empty()).map(|host| format!("on {host}"));
+    let person: Vec<String> =
+        Some(session.user.clone()).filter(|user| !user.is_empty()).into_iter().chain(host).collect();
+    let mut place: Vec<String> = (!person.is_empty()).then(|| person.join(" ")).into_iter().collect();
     place.extend(session.branch.iter().map(|branch| format!("branch {branch}")));
     if session.state == State::Finished {
         place.extend(session.ended_because.iter().map(|because| format!("closed as {because}")));
@@ -124,7 +127,8 @@ fn in_full(page: &mut Page, session: &SessionView, columns: &Columns) {
 
 fn as_table(page: &mut Page, sessions: &[SessionView], columns: &Columns) {
     let place = |session: &SessionView| {
-        text::clean(&format!("{}:{}", session.host, session.branch.as_deref().unwrap_or("-")), 34)
+        let place = format!("{}:{}", session.host, session.branch.as_deref().unwrap_or("-"));
+        text::clean(place.trim_start_matches(':'), 34)
     };
     let place_width = sessions.iter().map(|session| place(session).chars().count()).max().unwrap_or(0) + 2;
     page.gap();
@@ -181,7 +185,7 @@ impl Text for Overview {
             self.sessions.iter().for_each(|session| in_full(page, session, &columns));
         }
         let mut in_review =
-            self.work.iter().filter(|work| work.state == crate::domain::board::Stage::InReview).peekable();
+            self.work.iter().filter(|work| work.state == crate::domain::work::Stage::InReview).peekable();
         if in_review.peek().is_some() {
             page.heading("in review");
         }

@@ -32,7 +32,13 @@ impl Text for Diagnosed {
             .filter(|(_, value)| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
         let entries: Vec<(&str, String)> = set
             .filter_map(|(key, value)| {
-                key.split_once('.').map(|(table, name)| (table, format!("{name} = {value}")))
+                let (table, name) = key.split_once('.')?;
+                Some(match value.as_array() {
+                    Some(items) if items.len() > LISTED => {
+                        (table, format!("{name} = [{},…]", first_items(items)))
+                    }
+                    _ => (table, format!("{name} = {value}")),
+                })
             })
             .collect();
         for table in entries.chunk_by(|a, b| a.0 == b.0) {
@@ -44,6 +50,13 @@ impl Text for Diagnosed {
             }
         }
     }
+}
+
+/// A longer list in the policy is cut short. `--json` has all of it.
+const LISTED: usize = 3;
+
+fn first_items(items: &[serde_json::Value]) -> String {
+    items.iter().take(LISTED).map(ToString::to_string).collect::<Vec<_>>().join(",")
 }
 
 impl Text for Initialised {

@@ -64,7 +64,7 @@ fn judge(call: &Call, mut paths: BTreeSet<RepoPath>) -> anyhow::Result<Vec<Findi
     let mut findings = conflicts(workspace, &paths);
     if !findings.is_empty() {
         // Only now is it worth asking git what a commit would overlook, and whose work has landed.
-        close::holders(workspace, &findings)?;
+        close::end_work_of_holders(workspace, &findings)?;
         for ignored in repo.ignored(&paths)? {
             paths.remove(&ignored);
         }
@@ -77,14 +77,11 @@ fn judge(call: &Call, mut paths: BTreeSet<RepoPath>) -> anyhow::Result<Vec<Findi
     if (may_be_stale || workspace.asking != Asking::No) && workspace.remotes.uses_network() && !call.offline {
         let _ = workspace.remotes.ask_in_background();
     }
-    let opens = workspace.policy.announces_itself()
-        && workspace.view.session().is_none()
-        && !findings.iter().any(Finding::refuses);
+    let opens = auto::is_to_open(workspace) && !findings.iter().any(Finding::refuses);
     if opens && repo.ignored(&paths)?.len() < paths.len() {
-        // The file may be untracked, so its name stays out of the intent.
-        auto::open(workspace, None)?;
+        auto::open(workspace)?;
     }
-    write::heartbeat(workspace, write::session_update(workspace, None, false), true)?;
+    write::renew_lease(workspace, &write::plain_status(workspace, None))?;
     Ok(findings)
 }
 
@@ -99,7 +96,7 @@ fn conflicts(workspace: &Workspace, paths: &BTreeSet<RepoPath>) -> Vec<Finding> 
     let (files, origin, view) =
         (paths.iter().map(edit).collect::<Vec<_>>(), workspace.origin(), &workspace.view);
     let position = Position {
-        trunk: None,
+        target: None,
         behind: Known::unverified(""),
         allowance: Allowance::None,
         update: Vec::new(),

@@ -24,8 +24,8 @@ pub fn call_at(cwd: &Path) -> anyhow::Result<Option<Call>> {
 /// After a tool call, or with a prompt.
 pub fn at_pause(call: &Call) -> anyhow::Result<Vec<Note>> {
     let Some(mut workspace) = governed(call)? else { return Ok(Vec::new()) };
-    let update = write::session_update(&workspace, None, false);
-    write::heartbeat(&mut workspace, update, true)?;
+    let status = write::plain_status(&workspace, None);
+    write::renew_lease(&mut workspace, &status)?;
     keep_in_touch(&workspace);
     background::wish(&workspace, true);
     Ok(news::for_agent(&workspace))

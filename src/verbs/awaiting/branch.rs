@@ -4,12 +4,12 @@ use super::look::AwaitedRefs;
 use crate::domain::awaiting::sight::{BranchSight, Gate, Progress, Role, SubjectSight, TrunkSight};
 use crate::domain::awaiting::{Condition, Memory, Tip};
 use crate::domain::board::document::Receipt;
-use crate::domain::board::{Session, Stage, Work};
 use crate::domain::rules::cannot_await::{self, Absence};
 use crate::domain::work::History;
 use crate::domain::work::landing::{BranchEvidence, landing};
-use crate::domain::work::reflog::Past;
+use crate::domain::work::past::Past;
 use crate::domain::work::{Answer, Landing};
+use crate::domain::work::{Stage, Work};
 use crate::domain::{BranchName, CommitId};
 use crate::verbs::shared::workspace::Workspace;
 
@@ -29,17 +29,15 @@ impl AwaitedBranch<'_> {
     /// All that `subject` depends on, besides history, which does not change.
     pub fn grounds(&self) -> String {
         let view = &self.workspace.view;
-        let sessions: Vec<_> = self.sessions().map(|session| (session.started, &session.life)).collect();
         format!(
             "{:?}",
             (
                 self.refs,
                 self.remote,
                 self.memory,
-                sessions,
                 &view.board.receipts,
                 &view.board.work,
-                &self.listed.vanished,
+                (&self.listed.vanished, &self.listed.requests),
                 view.answer.reason()
             )
         )
@@ -53,8 +51,7 @@ impl AwaitedBranch<'_> {
             Past::default()
         };
         let is_worked_here = self.refs.local.is_some()
-            && (past.own.is_some()
-                || self.sessions().any(|session| session.clone == self.workspace.remotes.clone));
+            && (past.own.is_some() || self.records().any(|work| work.clone == self.workspace.remotes.clone));
         let live = self.live_tip(is_worked_here, past.is_copy)?;
         let needs_remote = match &live {
             Some(tip) => !tip.is_local,
@@ -86,10 +83,8 @@ impl AwaitedBranch<'_> {
 
     /// A branch that is neither here nor on the remote may have landed before the wait began.
     fn only_recorded(&self) -> anyhow::Result<SubjectSight> {
-        let commit = match self.record() {
-            Some(work) => work.tip().filter(|_| !work.ahead || !work.state.is_live()),
-            None => self.sessions().last().and_then(|session| session.life.tip()),
-        };
+        let commit =
+            self.record().and_then(|work| work.tip().filter(|_| !work.is_ahead() || !work.stage.is_live()));
         if let (Some(commit), Condition::Landed(_)) = (commit, self.condition) {
             let tip = Tip { commit: commit.clone(), is_local: false };
             let progress = self
@@ -107,25 +102,16 @@ impl AwaitedBranch<'_> {
         Ok(SubjectSight::Refused(Box::new(cannot_await::missing(self.condition, &self.absence()?))))
     }
 
-    /// The board's latest record of the branch.
+    /// Returns the board's latest record of the branch.
     fn record(&self) -> Option<&Work> {
-        let named = self
-            .workspace
-            .view
-            .board
-            .work
-            .iter()
-            .filter(|work| work.branch == *self.name || work.remote_branch() == self.name);
-        named.max_by_key(|work| work.at)
+        let named = self.workspace.view.board.work.iter().filter(|work| work.is_called(self.name));
+        named.max_by_key(|work| (work.has_commits(), work.at))
     }
 
-    /// The sessions and records of the branch, as far as they are verified.
-    fn sessions(&self) -> impl Iterator<Item = &Session> {
+    /// Returns the verified records of the branch.
+    fn records(&self) -> impl Iterator<Item = &Work> {
         let view = &self.workspace.view;
-        view.board
-            .sessions
-            .iter()
-            .filter(|session| session.has_worked_on(self.name) && view.terms.is_certain(session))
+        view.board.work.iter().filter(|work| work.is_called(self.name) && view.terms.vouches_for(&work.clone))
     }
 
     fn receipts(&self) -> impl DoubleEndedIterator<Item = &Receipt> {
@@ -141,29 +127,27 @@ impl AwaitedBranch<'_> {
         }
         let mut recorded = view.board.recorded(self.name, &tip.commit, self.listed, &view.terms);
         // The board's word is of the branch that the work was bound for, and is taken for the first.
-        let role = if self.record().is_some_and(|work| !work.target.is_empty()) {
+        let role = if self.record().is_some_and(|work| work.target.branch().is_some()) {
             Role::Exempt
         } else {
             Role::Authority
         };
         let mut trunks: Vec<&TrunkSight> = trunks.iter().collect();
         trunks.sort_by_key(|trunk| trunk.role != role);
-        recorded.has_landed &= trunks.first().is_some_and(|trunk| trunk.role == role);
-        let described =
-            recorded.tips.iter().filter(|(of, _)| **of == tip.commit).find_map(|(_, patches)| *patches);
-        let patches = described.filter(|_| is_deleted && !repo.has(&tip.commit));
+        if trunks.first().is_none_or(|trunk| trunk.role != role) {
+            recorded.landed = None;
+        }
         let branch = BranchEvidence {
             name: self.name,
             tip: &tip.commit,
             is_deleted,
-            patches,
             past: past.clone(),
             recorded,
             watched: self.memory.watched.clone(),
         };
         let tips: Vec<&CommitId> = trunks.iter().filter_map(|trunk| trunk.tip.as_ref()).collect();
         Ok(match landing(*repo, &branch, trunk_name, &tips)? {
-            Landing::Landed { trunk: at, .. }
+            Landing::Landed { on: at, .. }
                 if let Some(trunk) = trunks.iter().find(|trunk| trunk.tip.as_ref() == Some(&at)) =>
             {
                 Progress::Landed((*trunk).clone())
@@ -220,7 +204,7 @@ impl AwaitedBranch<'_> {
         let is_spent = |receipt: &Receipt| {
             *progress == Progress::NoOwnWork
                 && (past.forked_at.is_some_and(|at| at > receipt.at.as_second())
-                    || self.sessions().any(|session| session.is_open() && session.started > receipt.at))
+                    || self.records().any(|work| work.stage == Stage::Open && work.began > receipt.at))
         };
         let mut at_tip = self.receipts().filter(|receipt| receipt.commit == tip.commit && !is_spent(receipt));
         if let Some(receipt) = at_tip.rfind(|receipt| is_named(receipt) || is_own_work) {
@@ -236,27 +220,16 @@ impl AwaitedBranch<'_> {
 
     fn absence(&self) -> anyhow::Result<Absence> {
         let local = self.workspace.repo.branches()?.into_keys();
-        let trace =
-            self.sessions().last().map(|session| match (session.life.because(), session.life.is_settled()) {
-                (Some(because), _) => {
-                    format!("the board says that the session {} closed as {because}", session.name)
-                }
-                (None, true) => {
-                    format!("the board says that {} finished it, and nothing is left to land", session.name)
-                }
-                (None, false) => {
-                    format!("the board says that {} on {} has worked on it", session.name, session.host)
-                }
-            });
-        let gone = self.record().filter(|work| work.state == Stage::Gone);
-        let trace = gone
-            .map(|work| {
-                format!(
-                    "the board says that the work of {} on it is gone, and nothing shows that it landed",
-                    work.by
-                )
-            })
-            .or(trace);
+        let trace = self.record().map(|work| match work.stage {
+            Stage::Gone => format!(
+                "the board says that the work of {} on it is gone, and nothing shows that it landed",
+                work.by
+            ),
+            Stage::Landed => {
+                format!("the board says that {} finished it, and nothing is left to land", work.by)
+            }
+            Stage::Open | Stage::InReview => format!("the board says that {} has worked on it", work.by),
+        });
         let (remotes, followed) =
             (self.workspace.repo.config()?.remotes(), self.workspace.remotes.trunk.remote());
         let elsewhere =

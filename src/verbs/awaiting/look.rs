@@ -7,12 +7,14 @@ use super::branch::AwaitedBranch;
 use crate::domain::awaiting::sight::{Gate, Progress, Reuse, Role, Sight, SubjectSight, TrunkSight};
 use crate::domain::awaiting::{Condition, Memory, NamedBranch, Wait};
 use crate::domain::board::Wanted;
+use crate::domain::board::holders::Holdings;
 use crate::domain::facts::source::Authority;
 use crate::domain::known::Known;
 use crate::domain::path::RepoPath;
 use crate::domain::rules::cannot_await::{self, Absence};
 use crate::domain::tasks::{Corpus, Target};
 use crate::domain::work::History;
+use crate::domain::work::Work;
 use crate::domain::{BranchName, CommitId};
 use crate::host::git::Repo;
 use crate::host::remote::Asker;
@@ -152,10 +154,8 @@ impl<'l, 'a> Lookout<'l, 'a> {
         let copy = local_trunk
             .filter(|_| workspace.remotes.trunk != Authority::Local)
             .map(|tip| TrunkSight { label: trunk_name.to_string(), tip: Some(tip), role: Role::LocalCopy });
-        let exempt = branch
-            .map(|branch| exempt_base(workspace, &branch.name, local.as_ref().or(tracking.as_ref())))
-            .transpose()?
-            .flatten();
+        let exempt =
+            branch.map(|branch| exempt_base(workspace, &branch.name, local.as_ref())).transpose()?.flatten();
         Ok(AwaitedRefs {
             trunks: authority.into_iter().chain(copy).chain(exempt).collect(),
             doubt: workspace.trunk.reason().map(str::to_owned),
@@ -218,13 +218,13 @@ impl<'l, 'a> Lookout<'l, 'a> {
         let mut terms = view.terms.clone();
         // A lease may have been renewed since the answer, so it must have run out by then.
         terms.now = view.answer.latest().map_or(terms.now, |((), at)| at.min(terms.now));
-        let mut board = view.board.clone();
-        for closing in
-            close::operations(self.workspace, |session| !session.in_the_way(&wanted, &terms).is_empty())
-        {
-            let _ = board.apply(&closing, &terms);
-        }
-        match (board.conflicts(waiter, &wanted, &terms), view.answer.reason()) {
+        let holders = view.holdings().holders(&wanted, &view.target);
+        let is_holders = |work: &Work| holders.iter().any(|hold| hold.worker() == work.session);
+        let board = match close::board_after_survey(self.workspace, is_holders) {
+            Ok(board) => board,
+            Err(fault) => return SubjectSight::Unverified(fault.to_string()),
+        };
+        match (Holdings::new(&board, &terms).conflicts(waiter, &wanted, &view.target), view.answer.reason()) {
             (none, Some(reason)) if none.is_empty() => {
                 SubjectSight::Unverified(format!("the board is unverified: {reason}"))
             }
@@ -260,30 +260,28 @@ fn trunk_name(workspace: &Workspace) -> anyhow::Result<BranchName> {
 fn exempt_base(
     workspace: &Workspace,
     name: &BranchName,
-    tip: Option<&CommitId>,
+    local: Option<&CommitId>,
 ) -> anyhow::Result<Option<TrunkSight>> {
-    if workspace.policy.trunk.exempt.patterns().is_empty() || workspace.trunk.observed().is_none() {
+    if workspace.trunk.observed().is_none() {
         return Ok(None);
     }
-    let (mut heads, recorded) = (
-        workspace.remotes.refs()?.heads,
-        workspace.view.board.work.iter().rfind(|work| work.remote_branch() == name),
-    );
-    let tip = tip.or(heads.get(name));
-    let target = recorded.map_or_else(
-        || crate::verbs::shared::target::of(workspace, tip.as_slice(), Some(name)),
-        |work| work.target.clone(),
-    );
-    let label = label_of(workspace, &target);
-    Ok(heads.remove(target.as_str()).filter(|_| target != name.as_str()).map(|tip| TrunkSight {
-        label,
-        tip: Some(tip),
-        role: Role::Exempt,
-    }))
-}
-
-pub(super) fn label_of(workspace: &Workspace, branch: &str) -> String {
-    workspace.remotes.trunk.remote().map_or(branch.to_string(), |remote| format!("{remote}/{branch}"))
+    let targets = workspace.targets();
+    let listing = workspace.remotes.refs()?;
+    if targets.listed_bases(&listing).is_none_or(|bases| bases.exempt.is_empty())
+        || targets.of_base(name).is_some()
+    {
+        return Ok(None);
+    }
+    let record = workspace.view.board.work.iter().rfind(|work| work.is_called(name) && work.has_commits());
+    let tip = local.or(listing.heads.get(name)).filter(|tip| workspace.repo.has(tip));
+    let bound = match (record, tip) {
+        // Once it has landed, ancestry no longer tells where it was bound.
+        (Some(work), _) if tip.is_none() || work.tip() == tip => targets.bound(work.target.clone())?,
+        (_, Some(tip)) => targets.of_other(name, tip, local.is_some())?,
+        (_, None) => return Ok(None),
+    };
+    let label = targets.label(&bound).filter(|_| bound.target.branch().is_some());
+    Ok(label.map(|label| TrunkSight { label, tip: bound.tip, role: Role::Exempt }))
 }
 
 /// What keeps a receipt for `tip` from counting, in the worktrees that have the branch.

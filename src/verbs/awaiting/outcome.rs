@@ -6,7 +6,6 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::look::label_of;
 use crate::domain::CommitId;
 use crate::domain::awaiting::handle::Handle;
 use crate::domain::awaiting::retry::{self, Basis};
@@ -128,10 +127,9 @@ fn next(workspace: &Workspace, condition: &Condition, verdict: &Verdict) -> Acti
             Action::Start { intent: format!("work on {path}"), paths: vec![path.clone()], ids: Vec::new() }
         }
         (_, Some(trunk)) => Action::Update {
-            from: match (trunk.role, &workspace.view.terms.target) {
-                (Role::LocalCopy, _) => Some(trunk.label.clone()),
-                // A release branch has no place in work that is bound elsewhere.
-                (Role::Exempt, target) if !target.is_empty() => Some(label_of(workspace, target)),
+            from: match trunk.role {
+                Role::LocalCopy => Some(trunk.label.clone()),
+                // Plain `update` brings in what the checkout is bound for, and no other branch has a place there.
                 _ => None,
             },
         },

@@ -3,7 +3,6 @@
 use crate::verbs::shared::collisions;
 use std::time::{Duration, Instant};
 
-use crate::domain::board::Work;
 use crate::domain::time::MINUTE;
 use crate::host::presence::{self, McpWatcher};
 use crate::host::remote::{Job, Remotes, refresher};
@@ -35,7 +34,7 @@ fn maintain(call: &Call, remotes: &Remotes) -> anyhow::Result<()> {
         // The commit that started us may still be under way, so its own session is left to the next command.
         let workspace = &mut Workspace::remembered(call)?;
         let me = workspace.view.worker.id.clone();
-        close::ended(workspace, |session| session.id != me)
+        close::end_work(workspace, |work| work.session != me)
     })
 }
 
@@ -43,38 +42,36 @@ pub fn branches(call: &Call) -> anyhow::Result<()> {
     Ok(Remotes::new(call.repo()?, &call.policy()?)?.fetch_branches()?)
 }
 
-/// Tells the board of a push once it has arrived. `pusher` is the process that ran the hook.
-pub fn pushed(call: &Call, pusher: u32) -> anyhow::Result<()> {
+/// Tells the board of a push once it has arrived. `pusher` is the process that ran the hook, and each of `refs` is a
+/// branch of the remote and the commit that is pushed to it, with a colon between them.
+pub fn pushed(call: &Call, pusher: u32, refs: &[String]) -> anyhow::Result<()> {
     /// A hook manager ends before the push has begun.
     const AT_LEAST: Duration = Duration::from_secs(3);
-    let (workspace, began) = (&mut Workspace::remembered(call)?, Instant::now());
-    let is_awaited = |work: &Work| work.state.is_live() && work.pushed.as_ref() != work.tip();
-    while workspace
-        .view
-        .board
-        .work
-        .iter()
-        .any(|work| work.clone == workspace.remotes.clone && is_awaited(work))
-        && !report_pushes(workspace)?
-    {
+    let workspace = &mut Workspace::remembered(call)?;
+    let refs: Vec<(&str, &str)> = refs.iter().filter_map(|pushed| pushed.split_once(':')).collect();
+    let began = Instant::now();
+    let has_arrived = loop {
+        let (_, tracking) = workspace.repo.branches_and_tracking(workspace.remotes.trunk.remote())?;
+        if refs.iter().all(|(branch, tip)| tracking.get(*branch).is_some_and(|at| at.as_str() == *tip)) {
+            break true;
+        }
         if began.elapsed() > AT_LEAST && !platform::is_alive(pusher) || began.elapsed() > 10 * MINUTE {
-            // A single-branch clone keeps no copy of the remote's branch.
-            workspace.ask(workspace.policy.trunk.refresh_timeout, None)?;
-            report_pushes(workspace)?;
-            break;
+            break false;
         }
         std::thread::sleep((began.elapsed() / 4).clamp(Duration::from_millis(10), Duration::from_secs(1)));
-        workspace.reload()?;
+    };
+    workspace.reload()?;
+    let lands = has_arrived
+        && refs.iter().any(|(branch, _)| workspace.targets().of_base(&(*branch).into()).is_some());
+    // Only the remote can tell of a landing, of a push from a single-branch clone, or of work that had gone.
+    if lands || !has_arrived || !close::report_pushes(workspace)? {
+        workspace.ask(workspace.policy.trunk.refresh_timeout, None)?;
+        let clone = workspace.remotes.clone.clone();
+        close::end_work(workspace, |work| lands && work.clone == clone)?;
     }
     // What is pushed needs no footprint.
     collisions::background::wish(workspace, false);
     write::in_background(workspace, Vec::new())
-}
-
-/// Returns whether there were any.
-fn report_pushes(workspace: &mut Workspace) -> anyhow::Result<bool> {
-    let ops = close::news(workspace, &close::survey(workspace)?);
-    Ok(!ops.is_empty() && write::in_background(workspace, ops).is_ok())
 }
 
 /// Shows an MCP server on the board, and then its end. Neither renews the lease.
@@ -85,7 +82,7 @@ pub fn mcp_watcher(call: &Call, name: &str) -> anyhow::Result<()> {
         let mut fresh = Call::new(call.surface, None);
         fresh.offline = call.offline;
         let workspace = &mut Workspace::remembered(&fresh)?;
-        write::heartbeat(workspace, write::session_update(workspace, None, false), false)
+        write::correct(workspace, &write::plain_status(workspace, None))
     };
     let first = show();
     mcp_watcher.wait_for_end();
@@ -103,7 +100,7 @@ pub fn settle(call: &Call) -> anyhow::Result<()> {
 fn finish_jobs(call: &Call) -> anyhow::Result<()> {
     let repo = call.repo()?;
     presence::settle(repo);
-    let _ = Workspace::remembered(call).and_then(|mut workspace| report_pushes(&mut workspace));
+    let _ = Workspace::remembered(call).and_then(|mut workspace| close::report_pushes(&mut workspace));
     let policy = call.policy()?;
     let remotes = Remotes::new(repo, &policy)?;
     let deadline = Instant::now() + policy.trunk.refresh_timeout;

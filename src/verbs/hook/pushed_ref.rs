@@ -1,103 +1,128 @@
 //! Judges one pushed ref by its new commits taken together.
 
-use crate::domain::board::Edit;
-use crate::domain::change::{self, Weight};
+use crate::domain::board::Wanted;
+use crate::domain::change::{self, FileChange};
 use crate::domain::facts::case::Origin;
 use crate::domain::facts::identifiers::NewUse;
 use crate::domain::facts::pushed::PushedRef;
 use crate::domain::facts::{Allowance, Position};
 use crate::domain::finding::Finding;
-use crate::domain::note::Note;
+use crate::domain::policy::series::Identifier;
 use crate::domain::repair::Action;
-use crate::domain::short;
-use crate::domain::work::History;
-use crate::domain::{BranchName, CommitId};
+use crate::domain::work::{Answer, History, Target};
+use crate::domain::{BranchName, CommitId, short};
 use crate::host::workplans::Snapshot;
+use crate::verbs::shared::bases::Bound;
 use crate::verbs::shared::collisions::hooks;
-use crate::verbs::shared::judge::retry;
-use crate::verbs::shared::judge::{self, JudgedChange, Verdict};
+use crate::verbs::shared::judge::retry::judge_with_retry;
+use crate::verbs::shared::judge::{self, JudgedChange, Verdict, duplicates};
 use crate::verbs::shared::position;
-use crate::verbs::shared::session::auto;
-use crate::verbs::shared::session::{renamed, write};
-use crate::verbs::shared::target;
+use crate::verbs::shared::session::auto::{self, Reservation};
 use crate::verbs::shared::workspace::Workspace;
 
-#[derive(Default)]
-pub struct Judged {
-    pub findings: Vec<Finding>,
-    pub older: usize,
-    /// The line for what could not be asked.
-    pub unverified: Option<Note>,
+pub struct JudgedRef {
+    pub origin: Origin,
+    pub tip: CommitId,
+    pub bound: Answer<Bound>,
+    pub position: Position,
+    /// The files of its new commits.
+    pub files: Vec<FileChange>,
+    /// Whether it has new commits or uses a number.
+    pub has_change: bool,
+    pub verdict: Verdict,
+}
+
+impl JudgedRef {
+    pub fn is_refused(&self) -> bool {
+        self.verdict.findings.iter().any(Finding::refuses)
+    }
 }
 
 pub fn judge(
     workspace: &mut Workspace,
     pushed: &PushedRef,
     tip: &CommitId,
-    is_on_remote: bool,
     collisions: &hooks::PushFindings,
-) -> anyhow::Result<Judged> {
+) -> anyhow::Result<JudgedRef> {
     let repo = workspace.repo;
-    let origin = origin(workspace, pushed);
-    renamed::follow(workspace, origin.branch.as_ref())?;
-    let new = repo.new_commits(tip, pushed.remote.as_ref().as_slice(), workspace.trunk_tip())?;
-    let files = change::fold(repo.changes_in(&new.commits)?);
-    let uses = tag_uses(workspace, pushed, tip, is_on_remote)?;
-    if files.is_empty() && uses.is_empty() {
-        return Ok(Judged::default());
-    }
-    let position = position(workspace, tip, &origin, pushed.remote_ref.starts_with("refs/tags/"))?;
-    let base = if new.commits.is_empty() { Some(tip) } else { new.base.as_ref() };
-    let subject = JudgedChange {
-        origin,
-        files: &files,
-        base,
-        after: Snapshot::Commit(tip),
-        position: &position,
-        tags: &uses,
-    };
     let patience = workspace.policy.trunk.fetch_timeout;
-    let (view, branch) = (&workspace.view, subject.origin.branch.as_ref());
-    let is_followed = branch.is_some_and(|branch| view.board.work_on(&view.worker.clone, branch).is_some())
-        || view.record().and_then(|record| record.life.tip()).is_some_and(|finished| finished == tip);
-    let judge = |workspace: &mut Workspace| {
-        retry::judge_with_retry(workspace, patience, |workspace| judge::judge(workspace, &subject))
+    let branch = local_branch(workspace, pushed)?;
+    let is_checked_out = workspace.head.commit.as_ref() == Some(tip) && branch == workspace.head.branch;
+    let bound = if is_checked_out {
+        workspace.bound.clone()
+    } else {
+        workspace.targets().of_local(branch.as_ref(), tip)
     };
-    let mut verdict = judge(workspace)?;
-    let push = hooks::Push { branch: subject.origin.branch.clone(), tip: tip.clone() };
-    let collisions = match (&subject.origin.remote_branch, collisions.get(&push)) {
-        (Some(_), Some(findings)) => findings.clone(),
-        _ => Vec::new(),
+    let origin = origin(workspace, pushed, branch, &bound);
+    let position = position(workspace, tip, &origin, &bound, pushed.remote_ref.starts_with("refs/tags/"))?;
+    let tag_on_remote = match pushed.remote_ref.strip_prefix("refs/tags/") {
+        Some(tag) if workspace.remotes.trunk.remote().is_some() => workspace.remotes.refs()?.tags.remove(tag),
+        _ => None,
     };
-    if !verdict.findings.iter().chain(&collisions).any(Finding::refuses) {
-        if auto::reserve(workspace, &verdict.to_reserve, patience)? {
-            verdict = judge(workspace)?;
-        } else if verdict.is_unrecorded && subject.origin.branch == workspace.head.branch {
-            auto::open(workspace, files.first().map(|file| &file.path))?;
+    let is_there_already = tag_on_remote.as_ref() == Some(&pushed.local);
+    let new = repo.new_commits(tip, pushed.remote.as_ref().as_slice(), workspace.trunk_tip())?;
+    let files = if is_there_already { Vec::new() } else { change::fold(repo.changes_in(&new.commits)?) };
+    let tags = if is_there_already {
+        Vec::new()
+    } else {
+        tag_uses(workspace, pushed, tip, tag_on_remote.is_some())?
+    };
+    let has_change = !files.is_empty() || !tags.is_empty();
+    let mut verdict = Verdict::default();
+    if has_change {
+        let change = JudgedChange {
+            origin: origin.clone(),
+            files: &files,
+            base: if new.commits.is_empty() { Some(tip) } else { new.base.as_ref() },
+            after: Snapshot::Commit(tip),
+            position: &position,
+            tags: &tags,
+        };
+        verdict = judge_with_retry(workspace, patience, |workspace| judge::judge(workspace, &change))?;
+        let push = hooks::Push { branch: origin.branch.clone(), tip: tip.clone() };
+        let collisions =
+            collisions.get(&push).filter(|_| origin.remote_branch.is_some()).cloned().unwrap_or_default();
+        let passes = !verdict.findings.iter().chain(&collisions).any(Finding::refuses);
+        // Only the board can say whether a number is still free, and it says so by reserving it.
+        if passes && auto::reserve(workspace, &verdict.to_reserve, patience)? == Reservation::TakenByAnother {
+            verdict = judge::judge(workspace, &change)?;
         }
+        verdict.findings.extend(collisions);
     }
-    let Verdict { mut findings, weight, older, .. } = verdict;
-    findings.extend(collisions);
-    if (weight != Weight::Empty || is_followed) && !findings.iter().any(Finding::refuses) {
-        record_work(workspace, &subject, tip)?;
+    match origin.remote_branch.as_ref().map(|branch| workspace.targets().of_base(branch)) {
+        None | Some(Some(Target::Branch(_))) => {}
+        Some(base) => duplicates::add(workspace, tip, base.is_some(), &mut verdict.findings),
     }
-    Ok(Judged { findings, older, unverified: judge::unverified_note(workspace, &position) })
+    Ok(JudgedRef { origin, tip: tip.clone(), bound, position, files, has_change, verdict })
 }
 
-pub(super) fn origin(workspace: &Workspace, pushed: &PushedRef) -> Origin {
-    let branch = match pushed.local_ref.as_str() {
-        typed if typed.starts_with("HEAD") || typed.starts_with('@') => workspace.head.branch.as_deref(),
-        typed if typed.starts_with("refs/") => typed.strip_prefix("refs/heads/"),
-        typed => typed.split(['~', '^']).next().filter(|name| {
-            workspace.repo.branch_tip(&BranchName::from(*name)).is_ok_and(|tip| tip.is_some())
-        }),
-    };
+/// Returns the local branch that is pushed, or a commit of which is.
+pub fn local_branch(workspace: &Workspace, pushed: &PushedRef) -> anyhow::Result<Option<BranchName>> {
+    Ok(match pushed.local_ref.as_str() {
+        typed if typed.starts_with("HEAD") || typed.starts_with('@') => workspace.head.branch.clone(),
+        typed if typed.starts_with("refs/") => typed.strip_prefix("refs/heads/").map(BranchName::from),
+        typed => {
+            let name = BranchName::from(typed.split(['~', '^']).next().unwrap_or(typed));
+            workspace.repo.branch_tip(&name)?.map(|_| name)
+        }
+    })
+}
+
+fn origin(
+    workspace: &Workspace,
+    pushed: &PushedRef,
+    branch: Option<BranchName>,
+    bound: &Answer<Bound>,
+) -> Origin {
     let remote_branch = pushed.remote_ref.strip_prefix("refs/heads/").map(BranchName::from);
-    let remote_tip = pushed.remote.clone().filter(|_| remote_branch.is_some());
+    // What is pushed to the trunk or to an exempt branch lands there, wherever it was bound.
+    let lands_on = remote_branch.as_ref().and_then(|name| workspace.targets().of_base(name));
     Origin {
-        branch: branch.map(BranchName::from),
+        branch,
+        remote_tip: pushed.remote.clone().filter(|_| remote_branch.is_some()),
         remote_branch,
-        remote_tip,
+        target: lands_on
+            .unwrap_or_else(|| bound.as_ref().map_or(Target::Unknown, |bound| bound.target.clone())),
         is_committed: true,
         ..workspace.origin()
     }
@@ -107,18 +132,17 @@ fn position(
     workspace: &Workspace,
     tip: &CommitId,
     origin: &Origin,
+    bound: &Answer<Bound>,
     is_tag: bool,
 ) -> anyhow::Result<Position> {
     let is_checked_out =
-        workspace.head.commit.as_deref() == Some(tip) && origin.branch == workspace.head.branch;
+        workspace.head.commit.as_ref() == Some(tip) && origin.branch == workspace.head.branch;
     let mut position = if is_checked_out {
         position::of_checkout(workspace)?
     } else {
-        position::of_commits(workspace, &[tip], origin.branch.as_ref())
+        position::of_commits(workspace, &[tip], origin.branch.as_ref(), bound)
     };
-    if is_tag
-        || origin.remote_branch.as_ref().is_some_and(|branch| workspace.policy.trunk.exempt.matches(branch))
-    {
+    if is_tag || origin.remote_branch.is_some() && origin.remote_branch.as_ref() == origin.target.branch() {
         position.allowance = Allowance::Exempt;
     }
     if position.excess(&workspace.policy).is_none() || is_checked_out {
@@ -126,11 +150,8 @@ fn position(
     }
     // `update` works on a checkout, so the repair first goes to where the pushed commits are.
     let update = Action::Update { from: None };
-    let worktree = workspace
-        .repo
-        .worktrees()?
-        .into_iter()
-        .find(|worktree| worktree.branch.is_some() && worktree.branch == origin.branch);
+    let mut worktrees = workspace.repo.worktrees()?.into_iter();
+    let worktree = worktrees.find(|worktree| worktree.branch.is_some() && worktree.branch == origin.branch);
     position.update = match (worktree, &origin.branch) {
         (Some(worktree), _) if worktree.path == workspace.repo.top => vec![update],
         (Some(worktree), _) => {
@@ -155,9 +176,11 @@ fn tag_uses(
         .filter(|series| series.is_tags())
         .filter_map(|series| series.identify(&pushed.remote_ref))
         .collect();
-    let others =
-        || workspace.view.board.sessions.iter().filter(|session| session.id != workspace.view.worker.id);
-    let is_unreserved = |id| others().all(|other| !other.ids.contains(id));
+    let view = &workspace.view;
+    let is_unreserved = |id: &Identifier| {
+        let holders = view.holdings().holders(&Wanted::Id(id.clone()), &view.target);
+        holders.iter().all(|hold| hold.worker() == view.worker.id)
+    };
     let is_taken = is_on_remote || pushed.remote.is_some();
     if ids.is_empty()
         || ids.iter().all(is_unreserved) && is_alias(workspace, &pushed.remote_ref, tip)?
@@ -186,39 +209,4 @@ fn is_alias(workspace: &Workspace, tag: &str, tip: &CommitId) -> anyhow::Result<
             rest.starts_with('.') && rest.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit())
         })
     }))
-}
-
-/// Puts on the board what lets any clone recognise this branch when it lands.
-fn record_work(workspace: &mut Workspace, subject: &JudgedChange, tip: &CommitId) -> anyhow::Result<()> {
-    let origin = &subject.origin;
-    let name = origin.branch.as_ref().or(origin.remote_branch.as_ref());
-    let Some(mut topic) = name.and_then(|name| write::topic(workspace, name)) else { return Ok(()) };
-    // A copy under another name is not the work.
-    let has_own_name = workspace.remotes.refs()?.heads.contains_key(&topic.branch)
-        && workspace
-            .view
-            .board
-            .work_on(&workspace.remotes.clone, &topic.branch)
-            .is_some_and(|work| work.pushed.is_some() && work.pushed_as.is_none());
-    topic.pushed_as = origin.remote_branch.clone().filter(|_| !has_own_name);
-    let others = workspace.view.board.work.iter().filter(|work| {
-        work.clone != workspace.remotes.clone
-            && work.state.is_live()
-            && Some(work.remote_branch()) == origin.remote_branch.as_ref()
-    });
-    let pushes = others.filter_map(|work| work.pushed.clone());
-    topic.continues = pushes.filter(|pushed| workspace.repo.is_ancestor(pushed, tip) == Ok(true)).collect();
-    let mut update = write::session_update(workspace, Some(subject.position), false);
-    // On a detached HEAD there is no branch to keep a record of, so the session itself is described.
-    let is_detached = origin.branch.is_none() && workspace.head.commit.as_deref() == Some(tip);
-    let has_branch = workspace.view.session().is_some_and(|session| session.branch.is_some());
-    update.topic = Some(topic).filter(|_| !is_detached || has_branch);
-    update.branch = origin.branch.clone().filter(|_| origin.branch == workspace.head.branch);
-    update.target = target::of(workspace, &[tip], origin.branch.as_ref());
-    write::describe(workspace, &mut update, tip);
-    let op = write::op(workspace, Edit::Heartbeat { renew: true }, update);
-    if workspace.view.board.is_outdated_by(&op, &workspace.view.terms) {
-        write::after_push(workspace, op)?;
-    }
-    Ok(())
 }

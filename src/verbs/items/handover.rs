@@ -10,7 +10,6 @@ use crate::domain::work::History;
 use crate::domain::{BranchName, CommitId};
 use crate::host::git::Repo;
 use crate::verbs::shared::arguments;
-use crate::verbs::shared::session::write;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
@@ -43,7 +42,7 @@ impl Verb for Handover {
             } else {
                 repo.branches_and_tracking(Some(remote))?.1
             };
-            if repo.count_beyond(&[tip], known.values())? > 0 {
+            if repo.count_beyond(tip, &known.values().collect::<Vec<_>>())? > 0 {
                 let lacking = lacking(repo, branch, tip, known.get(branch))?;
                 let again = Action::Handover { note: text, to: self.to };
                 let finding = handover_unpushed::finding(branch, remote, lacking, again);
@@ -55,7 +54,7 @@ impl Verb for Handover {
         workspace
             .notes
             .extend(Some(repo.dirty_paths()?).filter(|dirty| !dirty.is_empty()).map(Note::StaysBehind));
-        let branch = head.branch.filter(|branch| write::topic(workspace, branch).is_some());
+        let branch = head.branch.filter(|branch| workspace.targets().of_base(branch).is_none());
         post(
             workspace,
             Posting::Offered,

@@ -16,10 +16,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 pub use take::Take;
 
+use crate::domain::board::op::Activity;
 use crate::domain::board::{Claim, Edit, Refusal};
 use crate::domain::repair::Action;
 use crate::domain::text;
 use crate::verbs::shared::session::claim;
+use crate::verbs::shared::session::own_work;
 use crate::verbs::shared::session::write;
 use crate::verbs::shared::session::write::Written;
 use crate::verbs::shared::workspace::Workspace;
@@ -47,7 +49,13 @@ pub struct Posted {
 fn post(workspace: &mut Workspace, posting: Posting, edit: Edit) -> anyhow::Result<Report<Posted>> {
     let mut posted = Posted { posted: None, id: None, published: false };
     let mut findings = Vec::new();
-    match write::submit(workspace, edit, write::session_update(workspace, None, false))? {
+    let shows_work = matches!(edit, Edit::Handover(_) | Edit::Ask { review: Some(_), .. });
+    let work = if shows_work {
+        own_work::shown(workspace, Activity::Seen)
+    } else {
+        own_work::in_checkout(workspace, Activity::Seen)
+    };
+    match write::submit(workspace, edit, &write::status(workspace, None, work))? {
         Written::Done { granted, published } => {
             posted =
                 Posted { posted: Some(posting), id: granted.first().map(ToString::to_string), published };

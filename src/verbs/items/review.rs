@@ -4,10 +4,11 @@ use serde::Deserialize;
 
 use super::{Posted, Posting, post};
 use crate::domain::BranchName;
-use crate::domain::board::{Edit, Work, limits};
+use crate::domain::board::{Edit, limits};
 use crate::domain::note::Note;
 use crate::domain::text;
 use crate::domain::work::History;
+use crate::domain::work::Work;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
@@ -31,8 +32,12 @@ impl Verb for Review {
             .or(workspace.head.branch.clone())
             .context("HEAD is detached; name the branch to review")?;
         let (view, local) = (&workspace.view, branch);
-        let branch =
-            view.board.work_on(&view.worker.clone, &local).map_or(&local, Work::remote_branch).clone();
+        let branch = view
+            .board
+            .work_on(&view.worker.clone, &local)
+            .and_then(Work::remote_branch)
+            .unwrap_or(&local)
+            .clone();
         if workspace.last_trunk().is_some_and(|trunk| trunk.branch == branch) {
             workspace.notes.push(Note::ReviewOfTrunk(branch.to_string()));
         }
@@ -50,10 +55,13 @@ impl Verb for Review {
         let tip = tip.filter(|tip| {
             workspace.trunk_tip().is_some_and(|trunk| workspace.repo.is_ancestor(tip, trunk) != Ok(true))
         });
-        let author =
-            workspace.view.board.sessions.iter().rfind(|session| session.branch.as_ref() == Some(&local));
-        let words =
-            author.map_or_else(|| branch.to_string(), |author| format!("{branch}: {}", author.intent));
+        // Only an intent that was typed may be published.
+        let record = workspace.view.board.work.iter().rfind(|work| work.is_called(&local));
+        let intent = record.map(|work| &workspace.view.own.work(&work.id).unwrap_or(work).intent);
+        let words = match intent.filter(|intent| !intent.is_empty()) {
+            Some(intent) => format!("{branch}: {intent}"),
+            None => branch.to_string(),
+        };
         post(
             workspace,
             Posting::Asked,

@@ -3,6 +3,7 @@ use serde::Deserialize;
 
 use super::no_such_item;
 use crate::domain::board::Item;
+use crate::domain::board::op::Activity;
 use crate::domain::board::{Claim, Edit, Wanted, limits};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
@@ -12,6 +13,7 @@ use crate::domain::rules::human_gate;
 use crate::domain::rules::task_ended;
 use crate::domain::tasks::Standing;
 use crate::domain::text;
+use crate::domain::work::{Kind, Stage, Work};
 use crate::verbs::shared::arguments;
 use crate::verbs::shared::facts;
 use crate::verbs::shared::number_reuse;
@@ -19,6 +21,7 @@ use crate::verbs::shared::position;
 use crate::verbs::shared::session::claim;
 use crate::verbs::shared::session::claim::HandedOver;
 use crate::verbs::shared::session::claim::Taken;
+use crate::verbs::shared::session::own_work;
 use crate::verbs::shared::session::write;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Failure, Report, Verb};
@@ -72,12 +75,19 @@ impl Verb for Take {
             },
         };
         let claim = Claim { wanted: vec![Wanted::Item(item.clone())], ..Claim::default() };
-        let attempt = claim::attempt(
-            workspace,
-            claim,
-            &write::session_update(workspace, Some(&position), false),
-            edit,
-        )?;
+        // A task that is taken on the trunk, or on a branch in review, is for a branch that is yet to be cut.
+        let mut work = own_work::shown(workspace, Activity::Entered);
+        let is_open = workspace
+            .view
+            .board
+            .work(&work.id)
+            .is_none_or(|record| record.pushed.is_none() && record.stage == Stage::Open);
+        let has_landed = work.details.spent.is_some() && work.details.spent != work.details.fork;
+        if work.details.kind != Kind::Topic || !is_open || has_landed || handover.is_some() {
+            work.activity = Activity::Seen;
+        }
+        let status = write::status(workspace, Some(&position), work);
+        let attempt = claim::attempt(workspace, claim, &status, edit)?;
         findings.extend(attempt.findings);
         let taken = Taken { handover: handover.filter(|_| !attempt.taken.items.is_empty()), ..attempt.taken };
         Ok(Report { not_yet: attempt.is_contested, ..workspace.report(taken, findings) })
@@ -138,7 +148,7 @@ fn handed_over(workspace: &Workspace, item: &Item) -> anyhow::Result<HandedOver>
     let mut steps = Vec::new();
     if let Some(branch) = &item.branch {
         let on_remote =
-            workspace.view.board.work_on(&item.clone, branch).map_or(branch, |work| work.remote_branch());
+            workspace.view.board.offered_work(item).and_then(Work::remote_branch).unwrap_or(branch);
         let remote = workspace.remotes.trunk.remote().filter(|_| item.clone != workspace.remotes.clone);
         let remote =
             remote.filter(|_| workspace.remotes.refs().is_ok_and(|refs| refs.heads.contains_key(on_remote)));

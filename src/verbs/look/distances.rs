@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::domain::CommitId;
 use crate::domain::board::Session;
-use crate::domain::work::History;
+use crate::domain::work::{History, Target};
 use crate::host::cache::Cache;
 use crate::verbs::shared::workspace::Workspace;
 
@@ -30,13 +30,15 @@ pub fn of_sessions(workspace: &Workspace) -> HashMap<String, Distance> {
         let count = || {
             let is_countable =
                 !must_precede || repo.is_ancestor(commit, trunk).is_ok_and(|precedes| precedes);
-            is_countable.then(|| repo.count_beyond(&[trunk], [commit].into_iter()).ok()).flatten()
+            is_countable.then(|| repo.count_beyond(trunk, &[commit]).ok()).flatten()
         };
         if commit == trunk { Some(0) } else { *cache.get(&key).unwrap_or_else(|| cache.put(&key, count())) }
     };
     let mut distance = |session: &Session| {
         let is_here = session.clone == workspace.view.worker.clone && !repo.is_shallow();
-        let tip = session.branch.as_ref().filter(|_| is_here).and_then(|branch| branches.get(branch));
+        let work =
+            workspace.view.board.current_work(session).filter(|work| is_here && work.target == Target::Trunk);
+        let tip = work.and_then(|work| work.branch.as_ref()).and_then(|branch| branches.get(branch));
         if let Some(behind) = tip.and_then(|tip| lacking(tip, false)) {
             return Some(Distance::Now(behind));
         }

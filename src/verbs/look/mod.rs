@@ -187,14 +187,17 @@ fn team(workspace: &mut Workspace, workplans: &Corpus) -> Team {
         let session = overview.sessions.iter().find(|session| session.name == name);
         let work =
             overview.work.iter().find(|work| work.by == name && Some(work.branch.as_str()) == in_review);
-        let place = work.map(|work| (work.user.clone(), Some(work.branch.clone())));
+        let place = work.map(|work| (work.user.clone(), Some(work.branch.as_str().into())));
         let (user, branch) = place
             .or_else(|| session.map(|session| (session.user.clone(), session.branch.clone())))
             .unwrap_or_default();
         Holder { name: name.to_owned(), user, branch, is_in_review: in_review.is_some() }
     };
     let takers = board.takers(&workspace.view.terms);
-    let holders = takers.map(|(item, name, in_review)| (named(item), holder(name, in_review))).collect();
+    let holders = takers
+        .into_iter()
+        .map(|(item, taker)| (named(item), holder(&taker.name, taker.in_review.as_deref())))
+        .collect();
     let taken = overview.sessions.iter_mut().flat_map(|session| &mut session.taken);
     taken
         .chain(overview.work.iter_mut().flat_map(|work| &mut work.tasks))

@@ -1,6 +1,7 @@
 //! The steps that verbs share. Nothing here imports a verb.
 
 pub mod arguments;
+pub mod bases;
 pub mod collisions;
 pub mod damage;
 pub mod facts;
@@ -8,6 +9,6 @@ pub mod judge;
 pub mod news;
 pub mod number_reuse;
 pub mod position;
+mod reporting;
 pub mod session;
-pub mod target;
 pub mod workspace;

@@ -56,7 +56,7 @@ fn reservation(workspace: &Workspace, archived: &Standing) -> Reuse {
     });
     let Some(number) = number.filter(|_| policy.board.enabled) else { return Reuse::NotSeen };
     // No worker has an empty id, so the waiter's own reservation counts too.
-    let holders = view.board.conflicts("", &Wanted::Id(number), &view.terms);
+    let holders = view.holdings().conflicts("", &Wanted::Id(number), &view.target);
     match (holders.first(), view.answer.reason()) {
         (Some(conflict), _) => Reuse::Seen(format!("{} has reserved its number", conflict.holder.name)),
         (None, Some(reason)) => Reuse::Unverified(reason.to_owned()),

@@ -1,69 +1,85 @@
-//! How far a checkout or a pushed commit is behind the trunk, and whether that counts.
+//! How far a checkout or a pushed commit is behind its target, and whether that counts.
 
-use crate::domain::facts::{Allowance, Position, Trunk};
+use crate::domain::facts::{Allowance, Position};
+use crate::domain::known::Known;
 use crate::domain::repair::Action;
-use crate::domain::work::History;
+use crate::domain::work::{Answer, History, Target};
 use crate::domain::{BranchName, CommitId};
 use crate::host::git::distance::Distance;
 use crate::host::marks::Marks;
-use crate::verbs::shared::target;
+use crate::verbs::shared::bases::Bound;
 use crate::verbs::shared::workspace::Workspace;
 
-/// Where the checkout stands. A merge in progress counts as made.
+/// Returns where the checkout stands. A merge in progress counts as made.
 pub fn of_checkout(workspace: &Workspace) -> anyhow::Result<Position> {
     let merge_heads = workspace.repo.merge_heads();
     let heads: Vec<&CommitId> = workspace.head.commit.iter().chain(&merge_heads).collect();
-    let mut position = of_commits(workspace, &heads, branch_in_hand(workspace).as_ref());
+    let mut position = of_commits(workspace, &heads, workspace.branch_in_hand().as_ref(), &workspace.bound);
     if position.excess(&workspace.policy).is_some()
-        && (workspace.repo.operation_in_progress()?.is_some() || has_open_conflict(workspace))
+        && position.allowance == Allowance::None
+        && (workspace.repo.operation_in_progress()?.is_some() || has_open_conflict(workspace)?)
     {
         position.allowance = Allowance::Saving;
     }
     Ok(position)
 }
 
-/// The branch that is checked out, or that a rebase has detached HEAD from.
-pub fn branch_in_hand(workspace: &Workspace) -> Option<BranchName> {
-    workspace.head.branch.clone().or_else(|| workspace.repo.rebased_branch())
-}
-
-pub fn of_commits(workspace: &Workspace, heads: &[&CommitId], branch: Option<&BranchName>) -> Position {
-    let mut is_exempt =
-        heads.is_empty() || branch.is_some_and(|branch| workspace.policy.trunk.exempt.matches(branch));
-    let behind = workspace.trunk.derive(|trunk| {
-        let Some(tip) = &trunk.tip else { return Ok(0) };
-        match workspace
-            .repo
-            .distance(heads, tip, workspace.policy.trunk.max_behind)
-            .map_err(|fault| fault.to_string())?
-        {
-            Distance::Behind(behind) => Ok(behind),
-            Distance::Unrelated(behind) => {
-                is_exempt = true;
+pub fn of_commits(
+    workspace: &Workspace,
+    heads: &[&CommitId],
+    branch: Option<&BranchName>,
+    bound: &Answer<Bound>,
+) -> Position {
+    let targets = workspace.targets();
+    let bound = match bound {
+        Ok(bound) => bound,
+        Err(fault) => {
+            return Position {
+                target: targets.label(&Bound::default()),
+                behind: Known::unverified(
+                    workspace.trunk.reason().map_or_else(|| fault.to_string(), str::to_owned),
+                ),
+                allowance: Allowance::None,
+                update: Vec::new(),
+            };
+        }
+    };
+    let label = targets.label(bound);
+    let is_exempt_branch = branch.is_some() && branch == bound.target.branch();
+    let mut allowance = match bound.target {
+        _ if heads.is_empty() || is_exempt_branch => Allowance::Exempt,
+        Target::Unknown => Allowance::UnknownTarget,
+        _ => Allowance::None,
+    };
+    let behind = workspace.trunk.derive(|_| {
+        let Some(tip) = &bound.tip else { return Ok(0) };
+        if bound.target.branch().is_some() && !workspace.repo.has(tip) {
+            return Err(format!("{} has not been fetched yet", label.as_deref().unwrap_or_default()));
+        }
+        match workspace.repo.distance(heads, tip, workspace.policy.trunk.max_behind) {
+            Ok(Distance::Behind(behind)) => Ok(behind),
+            Ok(Distance::Unrelated(behind)) => {
+                allowance = Allowance::Exempt;
                 Ok(behind)
             }
-            Distance::Unknowable => {
+            Ok(Distance::Unknowable) => {
                 Err("this shallow clone cannot count; `git fetch --unshallow` lets it".to_owned())
             }
+            Err(fault) => Err(fault.to_string()),
         }
     });
-    let is_late = behind.observed().is_some_and(|behind| *behind > workspace.policy.trunk.max_behind);
-    is_exempt = is_exempt || is_late && !target::of(workspace, heads, branch).is_empty();
-    let allowance = if is_exempt { Allowance::Exempt } else { Allowance::None };
-    Position {
-        trunk: workspace.last_trunk().map(Trunk::label),
-        behind,
-        allowance,
-        update: vec![Action::Update { from: None }],
-    }
+    Position { target: label, behind, allowance, update: vec![Action::Update { from: None }] }
 }
 
-/// Whether `update` met a conflict with a trunk commit that HEAD still lacks.
-fn has_open_conflict(workspace: &Workspace) -> bool {
-    let lacks = |trunk: &String| {
-        workspace.head.commit.as_ref().is_some_and(|head| {
-            workspace.repo.is_ancestor(&trunk.as_str().into(), head).is_ok_and(|has| !has)
-        })
-    };
-    Marks::conflicted(workspace.repo).keys().iter().any(lacks)
+/// Whether `update` met a conflict with a commit that HEAD still lacks.
+fn has_open_conflict(workspace: &Workspace) -> Answer<bool> {
+    let (repo, Some(head)) = (workspace.repo, &workspace.head.commit) else { return Ok(false) };
+    for key in Marks::conflicted(repo).keys() {
+        if let Some(met) = repo.commit(key)?
+            && !repo.is_ancestor(&met, head)?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

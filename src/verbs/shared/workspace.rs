@@ -3,25 +3,22 @@
 use std::time::Duration;
 
 use crate::domain::board::ledger::Ledger;
-use crate::domain::board::{State, Terms, Worker};
+use crate::domain::board::{Board, Op, State, Terms, Worker};
 use crate::domain::contact::{Asking, Contact};
 use crate::domain::facts::case::Origin;
 use crate::domain::facts::source::Authority;
 use crate::domain::facts::{BoardView, Trunk};
-use crate::domain::finding::Finding;
-use crate::domain::finding::Trait;
 use crate::domain::known::Known;
 use crate::domain::note::Note;
 use crate::domain::policy::Policy;
-use crate::domain::rules::policy_invalid;
 use crate::domain::time;
+use crate::domain::work::{Answer, Place, Target};
 use crate::domain::{BranchName, CommitId};
 use crate::host::git::{Head, Repo};
 use crate::host::remote::{AskOutcome, Remotes};
 use crate::host::{self, identity};
-use crate::verbs::shared::news;
-use crate::verbs::shared::session::close;
-use crate::verbs::{Call, Report, Surface};
+use crate::verbs::shared::bases::{Bound, Recall, Targets};
+use crate::verbs::{Call, Surface};
 
 pub struct Workspace<'a> {
     pub call: &'a Call,
@@ -33,6 +30,8 @@ pub struct Workspace<'a> {
     pub remotes: Remotes<'a>,
     pub trunk: Known<Trunk>,
     pub view: BoardView,
+    /// Where the checkout is bound, or why git cannot tell.
+    pub bound: Answer<Bound>,
     /// What pre-commit would do about the age of the answers.
     pub asking: Asking,
     /// How this call's own question to the remote went.
@@ -51,13 +50,6 @@ impl<'a> Workspace<'a> {
     pub fn remembered(call: &'a Call) -> anyhow::Result<Self> {
         let repo = call.repo()?;
         Self::new(call, host::policy::load(repo)?, repo.head()?)
-    }
-
-    /// After asking the remote, and closing the sessions whose work has landed.
-    pub fn asked(call: &'a Call) -> anyhow::Result<Self> {
-        let mut workspace = Self::remembered(call)?;
-        close::catch_up(&mut workspace)?;
-        Ok(workspace)
     }
 
     pub fn new(call: &'a Call, policy: Option<Policy>, head: Head) -> anyhow::Result<Self> {
@@ -81,6 +73,7 @@ impl<'a> Workspace<'a> {
             remotes,
             trunk,
             view,
+            bound: Ok(Bound::default()),
             asking,
             answer: None,
             jobs_may_die,
@@ -88,7 +81,7 @@ impl<'a> Workspace<'a> {
             state_fault: None,
             has_footprint: false,
         };
-        workspace.read_answers(ledger)?;
+        workspace.read_answers(ledger, Recall::Allowed)?;
         Ok(workspace)
     }
 
@@ -107,7 +100,10 @@ impl<'a> Workspace<'a> {
                 Err(fault) => self.state_fault = Some(fault.to_string()),
             }
         }
-        self.reload()
+        self.remotes = self.remotes.refreshed()?;
+        // A hook has no time to resolve the target again, and need not while the branch only gains commits.
+        let recall = if self.call.surface == Surface::Hook { Recall::Allowed } else { Recall::Afresh };
+        self.read_answers(self.remotes.ledger(), recall)
     }
 
     /// Our own files could not be written, so nothing that they say can be kept true.
@@ -119,10 +115,10 @@ impl<'a> Workspace<'a> {
     /// Reads the stored answers again.
     pub fn reload(&mut self) -> anyhow::Result<()> {
         self.remotes = self.remotes.refreshed()?;
-        self.read_answers(self.remotes.ledger())
+        self.read_answers(self.remotes.ledger(), Recall::Allowed)
     }
 
-    fn read_answers(&mut self, ledger: host::Result<Ledger>) -> anyhow::Result<()> {
+    fn read_answers(&mut self, ledger: host::Result<Ledger>, recall: Recall) -> anyhow::Result<()> {
         self.policy.board = self.remotes.board_policy.clone();
         let (remotes, now) = (&self.remotes, host::clock::now());
         let observation = remotes.observation();
@@ -174,17 +170,14 @@ impl<'a> Workspace<'a> {
             }
         };
         self.view = view(remotes, self.view.worker.clone(), ledger, answer);
-        self.view.terms.target = crate::verbs::shared::target::of(
-            self,
-            self.head.commit.as_ref().as_slice(),
-            crate::verbs::shared::position::branch_in_hand(self).as_ref(),
-        );
+        self.bound = self.targets().of_checkout(&self.head, self.branch_in_hand().as_ref(), recall);
+        self.view.target = self.bound.as_ref().map_or(Target::Unknown, |bound| bound.target.clone());
         self.view.has_state = self.state_fault.is_none();
 
         // After a lapse, only the remote knows what the session still holds.
         let has_lapsed =
             self.view.session().is_some_and(|session| self.view.terms.state(session) == State::Expired);
-        if has_lapsed && remotes.board_remote().is_some() && self.view.answer.observed().is_some() {
+        if has_lapsed && self.remotes.board_remote().is_some() && self.view.answer.observed().is_some() {
             self.asking = Asking::AndWait;
         }
         self.note_footprint(self.has_footprint);
@@ -208,44 +201,53 @@ impl<'a> Workspace<'a> {
 
     pub fn origin(&self) -> Origin {
         let trunk_branch = self.last_trunk().map(|trunk| trunk.branch.clone());
-        Origin { branch: self.head.branch.clone(), trunk_branch, ..Origin::default() }
+        Origin {
+            branch: self.head.branch.clone(),
+            trunk_branch,
+            target: self.view.target.clone(),
+            ..Origin::default()
+        }
+    }
+
+    pub fn targets(&self) -> Targets<'_> {
+        Targets {
+            repo: self.repo,
+            remotes: &self.remotes,
+            policy: &self.policy,
+            view: &self.view,
+            trunk: self.last_trunk(),
+            is_fresh: self.answer.is_some() && self.trunk.observed().is_some(),
+        }
+    }
+
+    /// Returns the branch that is checked out, or that a rebase has detached HEAD from.
+    pub fn branch_in_hand(&self) -> Option<BranchName> {
+        self.head.branch.clone().or_else(|| self.repo.rebased_branch())
+    }
+
+    /// Returns where the checkout's commits are made.
+    pub fn place(&self) -> Place {
+        self.branch_in_hand()
+            .map_or_else(|| Place::Detached(self.view.worker.worktree.clone()), Place::Branch)
     }
 
     /// The note for every answer of a clone that is its own authority.
     pub fn scope_note(&self) -> Option<Note> {
         (self.remotes.trunk == Authority::Local).then_some(Note::ThisCloneOnly)
     }
-
-    /// Wraps up: levels the findings, and adds the policy's mistakes and the session's news.
-    pub fn report<D>(&mut self, data: D, mut findings: Vec<Finding>) -> Report<D> {
-        if findings.iter().all(|finding| !finding.is(Trait::OfPolicy)) {
-            let mut mistakes: Vec<Finding> =
-                self.policy.mistakes.iter().map(policy_invalid::finding).collect();
-            // A colleague's older binary meets a newer key at every commit, so a hook gives it one line.
-            if self.call.surface == Surface::Hook {
-                mistakes.truncate(1);
-                mistakes.iter_mut().for_each(|mistake| mistake.hints.clear());
-            }
-            findings.extend(mistakes.into_iter().map(|mistake| mistake.lenient_if(true)));
-        }
-        // A hook that has nothing else to say stays silent.
-        if self.call.surface != Surface::Hook {
-            self.notes.splice(0..0, self.scope_note());
-        }
-        self.notes.extend(news::for_command(self));
-        self.notes.dedup();
-        Report::new(data).findings(self.policy.enforce(findings)).notes(std::mem::take(&mut self.notes))
-    }
 }
 
-fn view(remotes: &Remotes, worker: Worker, ledger: Ledger, answer: Known<()>) -> BoardView {
+fn view(remotes: &Remotes, worker: Worker, mut ledger: Ledger, answer: Known<()>) -> BoardView {
     let only_clone = answer.observed().is_none().then(|| remotes.clone.clone());
     let terms = Terms { only_clone, ..remotes.terms(&ledger) };
-    let is_waiting = |op: &crate::domain::board::Op| op.worker.id == worker.id && op.edit.is_exclusive();
-    BoardView {
+    let is_waiting = |op: &Op| op.worker.id == worker.id && op.edit.is_exclusive();
+    let published = ledger.known.open_session(&worker.id);
+    // An earlier release could still overwrite a board that has its format.
+    let is_accepted = !ledger.is_withdrawing() && !ledger.queue.iter().any(is_waiting);
+    let mut view = BoardView {
         remote: remotes.trunk.remote().map(str::to_owned),
-        published: ledger.known.open_session(&worker.id).is_some() && !ledger.queue.iter().any(is_waiting),
-        published_seen: ledger.known.open_session(&worker.id).map(|session| session.seen),
+        published: published.is_some() && is_accepted,
+        published_seen: published.map(|session| session.seen),
         has_queue: !ledger.queue.is_empty(),
         lost: ledger.loss.as_ref().and_then(|loss| loss.view(terms.now)),
         contact: ledger.contact.clone(),
@@ -253,9 +255,20 @@ fn view(remotes: &Remotes, worker: Worker, ledger: Ledger, answer: Known<()>) ->
         holds_by_footprint: false,
         has_written: ledger.has_written(),
         unwritable: ledger.unwritable.clone(),
-        board: if remotes.board.is_some() { ledger.into_view(&terms) } else { Default::default() },
+        board: Board::default(),
+        own: Board::default(),
+        target: Target::Trunk,
         answer,
         terms,
         worker,
+    };
+    if remotes.board.is_some() {
+        let details = std::mem::take(&mut ledger.details);
+        view.board = ledger.into_view(&view.terms);
+        view.own.sessions =
+            view.board.sessions.iter().filter(|session| session.id == view.worker.id).cloned().collect();
+        view.own.work = view.board.work_of_clone(&view.worker.clone).cloned().collect();
+        view.board.add_details(&details, &view.worker);
     }
+    view
 }

@@ -213,8 +213,9 @@ fn unavailable(workspace: &Workspace, here: &Corpus) -> HashMap<String, (Option<
     let on_trunk = trunk
         .tasks()
         .filter_map(|task| Some((task.claim(), (None, format!("on the trunk {}", task.not_ready()?)))));
-    let held = workspace.view.board.takers(&workspace.view.terms).map(|(task, name, branch)| {
-        let why = branch.map_or_else(
+    let held = workspace.view.board.takers(&workspace.view.terms).into_iter().map(|(task, holder)| {
+        let name = holder.name;
+        let why = holder.in_review.map_or_else(
             || format!("it is held by {name}"),
             |branch| format!("it is in review on {branch}, by {name}"),
         );

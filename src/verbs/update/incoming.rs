@@ -22,7 +22,7 @@ pub struct Incoming {
 }
 
 /// The trunk's remote followed by a slash, or nothing if the clone has no remote.
-pub fn remote_prefix(workspace: &Workspace) -> String {
+fn remote_prefix(workspace: &Workspace) -> String {
     workspace.remotes.trunk.remote().map(|remote| format!("{remote}/")).unwrap_or_default()
 }
 

@@ -7,7 +7,7 @@ mod incoming;
 
 use anyhow::{anyhow, bail};
 use apply::{Applied, apply};
-use incoming::{Incoming, remote_prefix};
+use incoming::Incoming;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,8 @@ use crate::domain::CommitId;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
-use crate::domain::work::{History, Unanswered};
+use crate::domain::rules::behind_trunk;
+use crate::domain::work::{History, Target, Unanswered};
 use crate::host;
 use crate::host::git::checkout::{self, Settled};
 use crate::host::git::distance::Distance;
@@ -130,15 +131,18 @@ fn ask_remote(workspace: &mut Workspace) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The exempt branch that stands in for the trunk, unless that is the one checked out.
+/// Returns the exempt branch that the checkout is bound for, as git takes its name. `None` for the trunk.
 fn bound_for(workspace: &Workspace) -> anyhow::Result<Option<String>> {
-    let target = &workspace.view.terms.target;
-    if target.is_empty() || workspace.head.branch.as_deref() == Some(target) {
-        return Ok(None);
+    let bound = workspace.bound.clone()?;
+    let label = workspace.targets().label(&bound);
+    match (&bound.target, label) {
+        (Target::Unknown, trunk) => {
+            let [exempt, from] = behind_trunk::choices(trunk.as_deref().unwrap_or("TRUNK"));
+            bail!("nothing was changed, since this branch may not be meant for the trunk; {exempt}; {from}")
+        }
+        (Target::Branch(_), label) => Ok(label),
+        (Target::Trunk, _) => Ok(None),
     }
-    let is_local = !workspace.remotes.refs()?.heads.contains_key(target.as_str())
-        && workspace.repo.branch_tip(&target.as_str().into())?.is_some();
-    Ok(Some(if is_local { target.clone() } else { remote_prefix(workspace) + target }))
 }
 
 /// Brings in `from`, or else the trunk. Returns what happened, and the refusal if there was a conflict.
@@ -194,7 +198,7 @@ fn count_incoming(workspace: &Workspace, incoming: &Incoming, again: &Action) ->
                 vec![Action::git(["fetch", "--unshallow"]), again.clone()],
                 "this shallow clone lacks the history that is needed",
             )),
-            _ => Ok(repo.count_beyond(&[&incoming.commit], head.into_iter())?),
+            _ => Ok(repo.count_beyond(&incoming.commit, head.as_slice())?),
         },
     }
 }
@@ -218,9 +222,9 @@ fn explain(workspace: &Workspace, fault: anyhow::Error, again: Action) -> anyhow
 fn record(workspace: &mut Workspace) -> anyhow::Result<()> {
     workspace.head = workspace.repo.head()?;
     workspace.reload()?;
-    close::close_ended_sessions(workspace, |_| true)?;
+    close::end_work_promptly(workspace, |_| true)?;
     let position = position::of_checkout(workspace)?;
-    write::heartbeat(workspace, write::session_update(workspace, Some(&position), false), true)?;
+    write::renew_lease(workspace, &write::plain_status(workspace, Some(&position)))?;
     lease::complete_renewal(workspace, workspace.policy.trunk.hook_timeout)?;
     if workspace.governed {
         // News comes from the last look, which must not describe the work as it was before the update.

@@ -9,14 +9,15 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::domain::board::holders::{Holdings, Standing};
 use crate::domain::board::waiting::Waiting;
+use crate::domain::work::Target;
 use crate::domain::{CloneId, CommitId};
 
 const OPERATIONS: usize = 50;
 const PATHS: [&str; 6] = ["src", "src/a.rs", "src/b", "src/b/c.rs", "app", "apps"];
 const SKEWS: [i64; 4] = [0, 3600, -3600, 0];
-/// This clone writes as 0.1.0 does.
-const RELEASED: usize = 3;
+
 /// The worker of each clone that only reserves numbers, each in a series of its own, so that they can be counted.
 const COUNTER: usize = 2;
 
@@ -83,7 +84,14 @@ impl World {
         self.serial += 1;
         let terms = self.terms(clone);
         let member = &mut self.members[clone];
-        let id = member.ledger.enqueue(op(self.serial, clone, worker, edit.clone(), &terms), &terms);
+        let mut op = op(self.serial, clone, worker, edit.clone(), &terms);
+        // Half of the heartbeats are commits, which move the worker's task and numbers to one of its branches.
+        if matches!(edit, Edit::Heartbeat { .. }) && self.random.bool() {
+            let view = member.ledger.view(&terms);
+            let numbers = view.open_session(&op.worker.id).map(|session| session.ids.clone());
+            op = committing(op, ["a", "b", "c"][self.random.usize(..3)], numbers.unwrap_or_default());
+        }
+        let id = member.ledger.enqueue(op, &terms);
         member.awaited.insert(id.clone(), edit);
         id
     }
@@ -91,13 +99,13 @@ impl World {
     fn operate(&mut self, clone: usize) {
         let path = PATHS[self.random.usize(..PATHS.len())];
         let wanted = vec![Wanted::Path(path.into())];
-        let edit = match self.random.u8(..20) {
+        let edit = match self.random.u8(..24) {
             0..=4 => start(path),
             5 => Edit::Claim(Claim { wanted, take_over: Some("why".to_owned()), ..Claim::default() }),
             6 => Edit::Release(wanted),
             7 | 8 => next_number(),
             9 => Edit::Take { item: "T-1".to_owned(), is_task: true, intent: None, take_over: None },
-            10 => Edit::Heartbeat { renew: true },
+            10 | 20.. => Edit::Heartbeat { renew: true },
             11 => finish(),
             12 | 13 => {
                 Edit::Ask { text: self.serial.to_string(), to: None, review: None, person: None, tip: None }
@@ -164,7 +172,7 @@ impl World {
         let (terms, commit) = (self.terms(clone), self.commit());
         let member = &mut self.members[clone];
         member.ledger.receive(self.history[self.tip].clone(), commit, &clone.to_string().into(), &terms);
-        if with_lists && clone != RELEASED {
+        if with_lists {
             let decoded = |(owner, bytes): (&CloneId, &Vec<u8>)| {
                 (owner.clone(), Some(Waiting::decode(bytes, owner).unwrap()))
             };
@@ -177,14 +185,8 @@ impl World {
         self.serial += 1;
         let (terms, name, batch) = (self.terms(clone), clone.to_string().into(), format!("b{}", self.serial));
         let Member { ledger, lists, .. } = &mut self.members[clone];
-        if let Draft::Push(mut board) = ledger.draft(&name, &batch, is_fresh, lists, &terms) {
-            let listed = if clone == RELEASED {
-                (board.generation, board.decided) =
-                    (ledger.known.generation.clone(), ledger.known.decided.clone());
-                Vec::new()
-            } else {
-                ledger.publish(&name, terms.now)
-            };
+        if let Draft::Push(board) = ledger.draft(&name, &batch, is_fresh, lists, &terms) {
+            let listed = ledger.publish(&name, terms.now);
             let (base, list) = (ledger.commit.clone(), ledger.waiting().map(Waiting::encode));
             self.pushes.push(Push { clone, batch, base, board: *board, list, listed, is_awaited: true });
         }
@@ -318,7 +320,12 @@ fn run(seed: u64, disaster: Disaster) -> usize {
     }
     world.settle();
     let board = &world.history[world.tip];
-    let ids = board.sessions.iter().flat_map(|session| session.ids.iter().cloned().map(Wanted::Id));
+    let ids = board
+        .sessions
+        .iter()
+        .flat_map(|session| &session.ids)
+        .chain(board.work.iter().flat_map(|work| &work.ids));
+    let ids = ids.cloned().map(Wanted::Id);
     let held: Vec<Wanted> = ids.chain(board.items.iter().map(|item| Wanted::Item(item.id.clone()))).collect();
     for one in &world.acknowledged {
         assert!(held.contains(one), "{one} was acknowledged, and is lost");
@@ -332,20 +339,18 @@ fn run(seed: u64, disaster: Disaster) -> usize {
 }
 
 fn assert_one_holder(board: &Board, terms: &Terms) {
-    for session in &board.sessions {
-        let held = session.claims().filter(|claim| session.is_open() || claim.id().is_some());
-        for claim in held {
-            let mut others = board.sessions.iter().filter(|other| other.id != session.id);
-            assert!(
-                others.all(|other| match claim.path() {
-                    Some(_) => PATHS.iter().all(|path| !(session.holds(&(*path).into(), "")
-                        && other.is_open()
-                        && other.holds(&(*path).into(), ""))),
-                    None => other.in_the_way(&claim, terms).is_empty(),
-                }),
-                "{claim} has two holders: {board:#?}"
-            );
-        }
+    for path in PATHS {
+        let covers = |session: &&Session| session.is_open() && session.covers(&path.into(), &Target::Trunk);
+        assert!(board.sessions.iter().filter(covers).count() <= 1, "{path} has two holders: {board:#?}");
+    }
+    let of_sessions = board.sessions.iter().flat_map(|session| &session.ids);
+    let numbers = of_sessions.chain(board.work.iter().flat_map(|work| &work.ids)).cloned().map(Wanted::Id);
+    let holdings = Holdings::new(board, terms);
+    for wanted in numbers.chain([Wanted::Item("T-1".to_owned())]) {
+        let mut holds = holdings.holders(&wanted, &Target::Trunk);
+        holds.retain(|hold| hold.standing != Standing::Lapsed);
+        let has_one_holder = holds.iter().all(|hold| hold.worker() == holds[0].worker());
+        assert!(has_one_holder, "{wanted} has two holders: {board:#?}");
     }
 }
 

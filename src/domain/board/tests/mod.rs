@@ -1,13 +1,15 @@
 //! The ledger and the document, step by step.
 
+mod holding;
 mod interleaving;
 mod pacing;
+mod publishing;
 
 use jiff::Timestamp;
 
 use super::document::Unreadable;
 use super::ledger::{Draft, Ledger};
-use super::op::{Next, SessionUpdate};
+use super::op::{Activity, Next, Report, Sighting};
 use super::waiting::{CloneLists, Decided};
 use super::*;
 use crate::domain::policy::Policy;
@@ -21,7 +23,7 @@ fn op(serial: usize, clone: usize, worker: usize, edit: Edit, terms: &Terms) -> 
     let name = format!("w{clone}{worker}");
     let worker = Worker { id: name.clone(), clone: clone.to_string().into(), name, ..Worker::default() };
     let id = crate::domain::digest([serial.to_string()], 16);
-    Op { id, at: terms.now, worker, update: SessionUpdate::default(), edit, provisional: false }
+    Op { id, at: terms.now, worker, sighting: Sighting::default(), edit, provisional: false }
 }
 
 fn start(path: &str) -> Edit {
@@ -35,7 +37,20 @@ fn next_number() -> Edit {
 }
 
 fn finish() -> Edit {
-    Edit::Finish { receipt: Some("a".repeat(40).into()), touched: Vec::new(), abandon: false }
+    Edit::Finish { receipt: Some("a".repeat(40).into()) }
+}
+
+/// Makes `op` tell of a commit on the branch `branch`, which uses `numbers`.
+fn committing(mut op: Op, branch: &str, numbers: Vec<Identifier>) -> Op {
+    op.sighting.work = Some(Report {
+        id: format!("{}/{branch}", op.worker.id).into(),
+        branch: Some(branch.into()),
+        has_unpushed: true,
+        activity: Activity::Changed,
+        numbers,
+        ..Report::default()
+    });
+    op
 }
 
 fn publish(ledger: &mut Ledger, batch: &str, terms: &Terms) -> Board {
@@ -119,12 +134,12 @@ fn a_date_in_the_future_holds_a_claim_for_one_lease() {
 
 #[test]
 fn unknown_fields_survive_and_a_newer_format_is_not_read() {
-    let stored = br#"{"version":1,"later":[1],"sessions":[{"id":"x","intent":"a\u001b[2Jb","mood":"fine","branch":"--all"}]}"#;
+    let stored = br#"{"version":3,"later":[1],"sessions":[{"id":"x","intent":"a\u001b[2Jb","mood":"fine"}],"work":[{"branch":"--all"}]}"#;
     let board = Board::decode(stored).unwrap();
-    assert_eq!((board.sessions[0].intent.as_str(), &board.sessions[0].branch), ("a[2Jb", &None));
+    assert_eq!((board.sessions[0].intent.as_str(), &board.work[0].branch), ("a[2Jb", &None));
     let rewritten: serde_json::Value = serde_json::from_slice(&board.encode().unwrap()).unwrap();
     assert_eq!((&rewritten["later"][0], &rewritten["sessions"][0]["mood"]), (&1.into(), &"fine".into()));
-    assert_eq!(Board::decode(br#"{"version":2,"sessions":5}"#), Err(Unreadable::Newer(2)));
+    assert_eq!(Board::decode(br#"{"version":5,"sessions":5}"#), Err(Unreadable::Newer(5)));
     assert!(matches!(Board::decode(b"{\"version\":1,\"sess"), Err(Unreadable::Damaged(_))));
 }
 

@@ -169,7 +169,7 @@ fn describe(
         id: piece.id.clone(),
         user: piece.user.clone(),
         email: piece.email.clone(),
-        target: (!piece.target.is_empty()).then(|| piece.target.as_str().into()),
+        target: piece.target.branch().cloned(),
         parent: piece.lineage.parent.clone(),
         base: base.clone(),
         commits: &piece.lineage.commits & &remote.commits,

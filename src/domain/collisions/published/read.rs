@@ -10,6 +10,7 @@ use crate::domain::collisions::piece::{Content, Piece, Ranges, Source};
 use crate::domain::collisions::stacks::{COMMITS, Commits, Lineage};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::is_ref_name;
+use crate::domain::work::Target;
 use crate::domain::{BranchName, CommitId, ObjectId, WorkId, is_oid, text};
 
 const NAME_CHARACTERS: usize = 60;
@@ -87,7 +88,7 @@ fn piece(work: PublishedWork) -> Piece {
         email: work.email,
         branch: work.branch,
         upstream: work.upstream,
-        target: work.target.map(|target| target.to_string()).unwrap_or_default(),
+        target: work.target.map_or(Target::Trunk, Target::Branch),
         tip: work.base,
         content: Content::Ranges(ranges),
         is_dirty: work.uncommitted,

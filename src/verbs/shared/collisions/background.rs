@@ -90,7 +90,7 @@ fn look_if_due(call: &Call, grants_wishes: bool) -> anyhow::Result<()> {
     }
     // An agent may run no command for hours, and should hear that its work has landed.
     if wishes.iter().any(|wish| wish.agent.is_some()) {
-        close::ended(workspace, |_| true)?;
+        close::end_work(workspace, |_| true)?;
     } else {
         close::in_view(workspace);
     }
@@ -117,7 +117,7 @@ fn look_if_due(call: &Call, grants_wishes: bool) -> anyhow::Result<()> {
         there.offline = call.offline;
         let workspace = &mut Workspace::remembered(&there)?;
         workspace.view.worker = worker.clone();
-        auto::open(workspace, None)?;
+        auto::open(workspace)?;
     }
     if !agents.is_empty() {
         workspace.reload()?;

@@ -10,13 +10,13 @@ use crate::domain::collisions::found::Seen;
 use crate::domain::collisions::piece::{Content, Piece, Ranges, Role, Source};
 use crate::domain::collisions::published::{self, OnRemote};
 use crate::domain::collisions::stacks::{self, Graph, Owners, Past, Reach, abbreviated};
-use crate::domain::work::{History, reflog};
+use crate::domain::work::{History, Target, reflog};
 use crate::domain::{BranchName, CommitId, time};
 use crate::host::Result;
 use crate::host::cache::Cache;
 use crate::host::git::Repo;
 use crate::host::git::comparing::Comparer;
-use crate::verbs::shared::target::{self, Targets};
+
 use crate::verbs::shared::workspace::Workspace;
 
 /// With more worktrees than this, a look reads only its own and those that asked for it.
@@ -35,18 +35,18 @@ pub fn gather(
     workspace: &Workspace,
     git: &Comparer,
     sources: &Sources,
-    mut candidates: Vec<Candidate>,
+    candidates: Vec<Candidate>,
     scope: &Scope,
     seen: &Seen,
 ) -> Result<Gathered> {
     let repo = workspace.repo;
     let tips: Vec<&CommitId> = candidates.iter().map(|candidate| &candidate.piece.tip).collect();
     let mut graphs = BTreeMap::new();
-    for (name, tip) in &sources.targets {
-        graphs.insert(name.as_str(), repo.graph(&tips, &[tip, &sources.targets[""]])?);
+    for (target, tip) in &sources.targets {
+        graphs.insert(target, repo.graph(&tips, &[tip, &sources.targets[&Target::Trunk]])?);
     }
-    find_targets(workspace, &mut candidates, &sources.targets, &graphs);
-    let beyond_trunk = &graphs[""];
+
+    let beyond_trunk = &graphs[&Target::Trunk];
     let pushed: HashSet<&CommitId> =
         sources.pushed.iter().flat_map(|tip| beyond_trunk.commits_of(tip)).collect();
     let pasts = read_pasts(repo, &candidates, beyond_trunk, seen)?;
@@ -62,8 +62,9 @@ pub fn gather(
     let mut unread = Vec::new();
     for (Candidate { mut piece, worktree, .. }, past) in candidates.into_iter().zip(&pasts) {
         let mut leave_out = |reason: &str| unverified.push(Unverified::new(piece.name(), reason));
-        let Some(graph) = graphs.get(piece.target.as_str()) else {
-            leave_out(&format!("it is bound for {}, which is not here", piece.target));
+        let Some(graph) = graphs.get(&piece.target) else {
+            let target = piece.target.branch().map_or("the trunk", BranchName::as_str);
+            leave_out(&format!("it is bound for {target}, which is not here"));
             continue;
         };
         let tip = piece.tip.clone();
@@ -71,7 +72,7 @@ pub fn gather(
             leave_out(&format!("it has more than {} unlanded commits", stacks::COMMITS));
             continue;
         };
-        let target = &sources.targets[piece.target.as_str()];
+        let target = &sources.targets[&piece.target];
         match merge_bases(repo, &mut forks, &piece, &reach, target, beyond_trunk, scope.deadline) {
             Ok(bases) if !bases.is_empty() => piece.lineage = graph.lineage(&reach, bases, past),
             Ok(_) if repo.is_shallow() => {
@@ -138,7 +139,8 @@ fn merge_bases(
     deadline: Option<Instant>,
 ) -> Result<Vec<CommitId>> {
     // A reach ends at the trunk too, whose commits an exempt branch may lack, and come to have.
-    let are_in_target = piece.target.is_empty() || reach.forks.iter().all(|fork| beyond_trunk.has(fork));
+    let are_in_target =
+        piece.target == Target::Trunk || reach.forks.iter().all(|fork| beyond_trunk.has(fork));
     if reach.forks.is_empty() || are_in_target && reach.forks.len() == 1 {
         return Ok(reach.forks.iter().copied().cloned().collect());
     }
@@ -182,7 +184,7 @@ fn read_pasts(repo: &Repo, candidates: &[Candidate], graph: &Graph, seen: &Seen)
 /// `unlanded` are the commits of `branch` that the trunk lacks.
 fn read_reflog(repo: &Repo, branch: &BranchName, unlanded: &[&CommitId]) -> Result<Past> {
     let entries = repo.reflog(&[&format!("refs/heads/{branch}")], stacks::FORMER)?;
-    let made = entries.iter().filter(|entry| entry.is_work() || entry.is_copy_of(branch));
+    let made = entries.iter().filter(|entry| entry.made_commit() || entry.is_copy_of(branch));
     let made: Vec<&CommitId> = made.map(|entry| &entry.commit).collect();
     let former: Vec<&CommitId> = made.iter().copied().filter(|commit| !unlanded.contains(commit)).collect();
     let stamps = repo.commits_alone(&former)?;
@@ -197,34 +199,6 @@ fn read_reflog(repo: &Repo, branch: &BranchName, unlanded: &[&CommitId]) -> Resu
     })
 }
 
-/// As `target::of` does by history, but for many branches at once.
-fn find_targets(
-    workspace: &Workspace,
-    candidates: &mut [Candidate],
-    targets: &Targets,
-    graphs: &BTreeMap<&str, Graph>,
-) {
-    let mut forked = Vec::new();
-    for Candidate { piece, has_target, .. } in candidates.iter_mut().filter(|_| targets.len() > 1) {
-        if *has_target || !piece.target.is_empty() {
-            continue;
-        }
-        let reaches = graphs.iter().filter_map(|(name, graph)| Some((name, graph.reach(&piece.tip)?)));
-        match reaches.min_by_key(|(_, reach)| reach.commits.len()) {
-            Some((name, _)) if !name.is_empty() => piece.target = name.to_string(),
-            Some((_, reach)) if reach.forks.len() == 1 => {
-                forked.extend(reach.forks.first().map(|fork| (*fork).to_owned()).map(|fork| (fork, piece)));
-            }
-            _ => {}
-        }
-    }
-    let forks: Vec<CommitId> = forked.iter().map(|(fork, _)| fork.clone()).collect();
-    let homes = target::targets_containing(workspace, targets, "", forks.iter().collect());
-    for (fork, piece) in forked {
-        piece.target = homes.get(&fork).cloned().unwrap_or_default();
-    }
-}
-
 /// What other clones have published of their unpushed work.
 pub fn from_board(workspace: &Workspace, unverified: &mut Vec<Unverified>) -> Vec<Piece> {
     let view = &workspace.view;
@@ -232,9 +206,9 @@ pub fn from_board(workspace: &Workspace, unverified: &mut Vec<Unverified>) -> Ve
     let mut pieces = Vec::new();
     for (clone, document) in documents.latest().into_iter().flat_map(|(documents, _)| documents) {
         let is_live = |piece: &Piece| {
-            let work = piece.branch.as_ref().and_then(|branch| view.board.work_on(clone, branch));
+            let work = view.board.work(&piece.id);
             time::since(view.terms.now, piece.at) <= workspace.policy.board.max_branch_age
-                && work.is_none_or(|work| work.state.is_live() || !work.abandoned && piece.at > work.at)
+                && work.is_none_or(|work| work.stage.is_live() || !work.is_abandoned() && piece.at > work.at)
         };
         let decode = |bytes: Vec<u8>| published::decode(&bytes, |key| sources::work_id(clone, key));
         match document.clone().and_then(decode) {
@@ -247,6 +221,10 @@ pub fn from_board(workspace: &Workspace, unverified: &mut Vec<Unverified>) -> Ve
         }
     }
     for piece in &mut pieces {
+        // A session whose name is not published can still be asked by the name that the board has for it.
+        if piece.session.is_none() {
+            piece.session = view.board.work(&piece.id).map(|work| work.by.clone());
+        }
         piece.is_stale = piece.is_dirty && time::since(view.terms.now, piece.at) > view.terms.lease;
         if let Some(Ranges { omitted: omitted @ 1.., .. }) = piece.ranges() {
             let reason = format!("{omitted} of its files did not fit on the board");

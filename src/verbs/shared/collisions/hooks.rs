@@ -15,9 +15,9 @@ use crate::domain::finding::Finding;
 use crate::domain::{BranchName, CommitId};
 use crate::host::git::comparing::Comparer;
 use crate::host::{Result, collisions as stored, trace};
+use crate::verbs::shared::news;
 use crate::verbs::shared::session::close;
 use crate::verbs::shared::workspace::Workspace;
-use crate::verbs::shared::{news, target};
 
 /// The numbers of a commit's two trials.
 const AFTER: usize = 0;
@@ -56,7 +56,7 @@ pub fn of_commit(
             workspace.ask(left() / 2, None)?;
         }
         let is_other = |name: &String| caused.iter().any(|found| found.collision.with == *name);
-        close::close_ended_sessions(workspace, |session| is_other(&session.name))?;
+        close::end_work_promptly(workspace, |work| is_other(&work.by))?;
         look::await_branches(workspace, left() / 2);
         scan = compare_commit(workspace, &head, deadline);
         caused = caused_by_commit(workspace, &scan);
@@ -82,7 +82,7 @@ fn is_plainly_clear(
         return Ok(false);
     }
     let mut own = sources::checkout_piece(workspace, workspace.head.branch.as_ref(), head);
-    own.target.clone_from(&workspace.view.terms.target);
+    own.target = workspace.view.target.clone().or_trunk();
     let Some(tip) = sources::target_tip(workspace, &own.target)? else { return Ok(true) };
     let Some(fork) = repo.fork(head, &tip)? else { return Ok(true) };
     let shared_paths = &workspace.policy.board.shared_paths;
@@ -99,7 +99,7 @@ fn compare_commit(workspace: &Workspace, head: &CommitId, deadline: Instant) -> 
     let trial = |adds_staged| Trial {
         branch: workspace.head.branch.clone(),
         tip: head.clone(),
-        target: workspace.view.terms.target.clone(),
+        target: workspace.view.target.clone(),
         adds_staged,
     };
     let trials = vec![trial(true), trial(false)];
@@ -161,17 +161,15 @@ pub type PushFindings = BTreeMap<Push, Vec<Finding>>;
 /// For each of `pushes`, the findings that refuse it and those that have not been said. It also publishes this clone's
 /// footprints. Call it once, after the remote has been asked. It compares for at most `fetch_timeout`, and then leaves
 /// a note of what it did not compare.
-pub fn of_push(workspace: &mut Workspace, pushes: &[Push]) -> PushFindings {
+pub fn of_push(workspace: &mut Workspace, pushes: &[Push]) -> Result<PushFindings> {
     if pushes.is_empty() || !workspace.governed {
-        return PushFindings::new();
+        return Ok(PushFindings::new());
     }
-    let trial = |push: &Push| Trial {
-        branch: push.branch.clone(),
-        tip: push.tip.clone(),
-        target: target::of(workspace, &[&push.tip], push.branch.as_ref()),
-        adds_staged: false,
-    };
-    let trials = pushes.iter().map(trial).collect();
+    let mut trials = Vec::new();
+    for Push { branch, tip } in pushes {
+        let target = workspace.targets().of_local(branch.as_ref(), tip)?.target;
+        trials.push(Trial { branch: branch.clone(), tip: tip.clone(), target, adds_staged: false });
+    }
     let patience = workspace.policy.trunk.fetch_timeout;
     look::await_branches(workspace, patience);
     let deadline = Instant::now() + patience;
@@ -191,5 +189,5 @@ pub fn of_push(workspace: &mut Workspace, pushes: &[Push]) -> PushFindings {
         look::mark_shown(workspace, found.iter());
         findings.entry(push.clone()).or_insert_with(|| look::judge(workspace, &found));
     }
-    findings
+    Ok(findings)
 }

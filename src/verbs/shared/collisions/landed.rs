@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::domain::CommitId;
-use crate::domain::work::landing::landed_commits;
+use crate::domain::work::stacked::landed_commits;
 use crate::verbs::shared::workspace::Workspace;
 
 /// The newest commits of `head` that `tip` has in another form. A partial clone may not be able to tell.
@@ -17,7 +17,7 @@ pub fn landed(workspace: &Workspace, head: &CommitId, tip: &CommitId) -> Vec<Com
             .board
             .work
             .iter()
-            .filter_map(|work| work.pushed.clone())
+            .filter_map(|work| work.pushed_tip().cloned())
             .chain(listed.vanished.into_values().flatten());
         let parents = crate::host::collisions::findings(repo).stacks.into_iter().map(|stack| stack.latest);
         let mut tips: BTreeSet<CommitId> = [listed.heads, local, tracking]
@@ -38,6 +38,6 @@ pub fn landed(workspace: &Workspace, head: &CommitId, tip: &CommitId) -> Vec<Com
         Ok::<_, crate::host::Error>(later.take(RELATIVES).cloned().collect::<Vec<_>>())
     };
     let unfetched =
-        repo.lacking(view.board.work.iter().filter_map(|work| work.patches.as_ref()), |patches| &patches.tip);
+        repo.lacking(view.board.work.iter().filter_map(|work| work.patches()), |patches| &patches.tip);
     landed_commits(*repo, head, tip, &find().unwrap_or_default(), &unfetched).unwrap_or_default()
 }

@@ -11,6 +11,7 @@ use crate::domain::collisions::glance::StoredMarks;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::rules::collision;
+use crate::domain::work::Target;
 use crate::domain::{BranchName, CommitId, ObjectId, fingerprint};
 use crate::host::collisions::{self as stored, LOOKING, SEEN};
 use crate::host::git::mirror::Mirror;
@@ -34,7 +35,7 @@ pub struct Scope {
 pub struct Trial {
     pub branch: Option<BranchName>,
     pub tip: CommitId,
-    pub target: String,
+    pub target: Target,
     /// It is `tip` with what is staged.
     pub adds_staged: bool,
 }
@@ -90,7 +91,7 @@ pub fn own_key(workspace: &Workspace) -> String {
 pub fn inputs(workspace: &Workspace) -> Result<u64> {
     let Workspace { remotes, view, .. } = workspace;
     let work: Vec<_> =
-        view.board.work.iter().map(|work| (&work.branch, work.state.is_live(), &work.by)).collect();
+        view.board.work.iter().map(|work| (&work.id, &work.branch, work.stage.is_live(), &work.by)).collect();
     Ok(fingerprint((
         workspace.trunk_tip(),
         remotes.refs()?.heads,

@@ -9,13 +9,13 @@ use crate::domain::collisions::found::{Seen, Stack};
 use crate::domain::collisions::piece::{Piece, Source};
 use crate::domain::collisions::standing::Assessed;
 use crate::domain::path::RepoPath;
-use crate::domain::work::landing::{BranchEvidence, landing};
-use crate::domain::work::{Answer, Patches};
-use crate::domain::{BranchName, CommitId, time};
+use crate::domain::work::Answer;
+use crate::domain::work::landing::has_arrived;
+use crate::domain::{CommitId, time};
 use crate::host::cache::Cache;
 use crate::host::collisions as stored;
 use crate::host::git::Repo;
-use crate::verbs::shared::target::Targets;
+use crate::verbs::shared::collisions::sources::TargetTips;
 use crate::verbs::shared::workspace::Workspace;
 
 /// When each branch first changed each of its files. git is asked once for a branch.
@@ -56,7 +56,7 @@ pub fn was_first(
 }
 
 /// The branches that this clone's work is stacked on, and whether each has landed since.
-pub fn stacks(workspace: &Workspace, works: &[Assessed], targets: &Targets) -> Vec<Stack> {
+pub fn stacks(workspace: &Workspace, works: &[Assessed], targets: &TargetTips) -> Vec<Stack> {
     let now = workspace.view.terms.now;
     let pieces = || works.iter().map(|work| &work.piece).filter(|piece| piece.source != Source::Board);
     let followed: BTreeMap<&str, &Piece> =
@@ -67,10 +67,7 @@ pub fn stacks(workspace: &Workspace, works: &[Assessed], targets: &Targets) -> V
         if let Some(known) = answers.get(&key) {
             return Ok(*known);
         }
-        let patches = Patches { tip: parent.clone(), ..Patches::default() };
-        let found =
-            landing(workspace.repo, &BranchEvidence::described(&patches), &BranchName::default(), &[on])?;
-        Ok(*answers.put(&key, found.work().is_some()))
+        Ok(*answers.put(&key, has_arrived(workspace.repo, parent, None, on)?))
     };
     let mut stacks = stored::findings(workspace.repo).stacks;
     stacks.retain_mut(|stack| {
@@ -82,7 +79,7 @@ pub fn stacks(workspace: &Workspace, works: &[Assessed], targets: &Targets) -> V
         if let Some(parent) = parents.max_by_key(|parent| parent.at) {
             stack.latest.clone_from(&parent.tip);
         }
-        match has_landed(&stack.latest, &targets[piece.target.as_str()]) {
+        match has_landed(&stack.latest, &targets[&piece.target]) {
             Ok(true) => {
                 stack.landed.get_or_insert(now);
                 // Once the work has been brought up to date, there is nothing to tell.

@@ -14,6 +14,7 @@ use crate::domain::collisions::repository::{Memory, Repository};
 use crate::domain::collisions::standing::{self, Assessed};
 use crate::domain::collisions::{candidates, glance, published};
 use crate::domain::path::Globs;
+use crate::domain::work::Target;
 use crate::domain::{BranchName, ObjectId, time};
 use crate::host::collisions::{self as stored, Caches, SEEN};
 use crate::host::git::comparing::Comparer;
@@ -28,7 +29,7 @@ pub fn scan(workspace: &Workspace, scope: &Scope) -> Result<CollisionScan> {
         return Ok(CollisionScan { unverified, ..CollisionScan::default() });
     };
     let before: Seen = repo.state.read(SEEN).unwrap_or_default();
-    let git = &Comparer::afresh(repo, &sources.targets[""], scope.deadline);
+    let git = &Comparer::afresh(repo, &sources.targets[&Target::Trunk], scope.deadline);
     let caches = &Caches::open(repo);
     for (number, trial) in scope.trials.iter().enumerate() {
         candidates.push(trial_candidate(workspace, git, number, trial)?);
@@ -105,11 +106,12 @@ fn is_old(workspace: &Workspace, piece: &Piece) -> bool {
 fn trial_candidate(workspace: &Workspace, git: &Comparer, number: usize, trial: &Trial) -> Result<Candidate> {
     let mut piece = sources::checkout_piece(workspace, trial.branch.as_ref(), &trial.tip);
     piece.role = Role::Trial(number);
-    piece.target.clone_from(&trial.target);
+    piece.target = trial.target.clone().or_trunk();
     piece.upstream =
         piece.branch.as_ref().map(|branch| sources::upstream(workspace, branch)).transpose()?.flatten();
     piece.content = if trial.adds_staged { git.snapshot_index(&trial.tip)? } else { Content::Committed };
-    Ok(Candidate { piece, worktree: None, has_target: true })
+    let is_on_base = trial.branch.is_some() && piece.branch.is_none();
+    Ok(Candidate { piece, worktree: None, is_on_base })
 }
 
 pub fn muting(workspace: &Workspace) -> Result<Muting> {
@@ -127,7 +129,7 @@ fn assess(
     pieces: Vec<Piece>,
     sources: &Sources,
 ) -> (Vec<Assessed>, Vec<Unverified>) {
-    let mut by_target: BTreeMap<String, Vec<Piece>> = BTreeMap::new();
+    let mut by_target: BTreeMap<Target, Vec<Piece>> = BTreeMap::new();
     for piece in pieces {
         by_target.entry(piece.target.clone()).or_default().push(piece);
     }
@@ -135,7 +137,7 @@ fn assess(
     let mut unverified = Vec::new();
     for (target, pieces) in by_target {
         // Another machine's work for a branch that nothing here is bound for collides with nothing here.
-        let Some(tip) = sources.targets.get(target.as_str()) else { continue };
+        let Some(tip) = sources.targets.get(&target) else { continue };
         let standings = standing::assess(git, memory, &pieces, tip);
         for (piece, standing) in pieces.into_iter().zip(standings) {
             match standing {

@@ -1,39 +1,42 @@
 //! Finds the work that there may be, in this clone's worktrees and branches and on the remote: whose it is, where it is
 //! bound, and its id.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Unverified;
-use crate::domain::board::{Stage, Work};
+
 use crate::domain::collisions::piece::{Piece, Role, Source};
 use crate::domain::facts::Trunk;
-use crate::domain::work::History;
 use crate::domain::work::disclosure::Disclosure;
+use crate::domain::work::target::{Bases, Question};
+use crate::domain::work::{Details, History, Place, Stage, Target, Work};
 use crate::domain::{BranchName, CommitId, WorkId, digest, time};
 use crate::host::cache::Cache;
 use crate::host::git::{Authored, Branches, Repo, Worktree};
 use crate::host::{Result, identity};
-use crate::verbs::shared::session::write;
-use crate::verbs::shared::target::Targets;
+use crate::verbs::shared::session::own_work;
 use crate::verbs::shared::workspace::Workspace;
 
 /// Of the exempt branches, so many of the newest are taken for targets.
 const TARGETS: usize = 20;
+
+/// The tip of the trunk and of each exempt branch.
+pub type TargetTips = BTreeMap<Target, CommitId>;
 
 /// A piece before its lineage and its content are known.
 pub struct Candidate {
     pub piece: Piece,
     /// Where it is checked out, unless a merge or the like is under way there.
     pub worktree: Option<Repo>,
-    /// Its target is known, so that history need not be asked.
-    pub has_target: bool,
+    /// Whether its commits are made straight on the trunk or on an exempt branch.
+    pub is_on_base: bool,
 }
 
 #[derive(Default)]
 pub struct Sources {
     /// The trunk's label.
     pub trunk: String,
-    pub targets: Targets,
+    pub targets: TargetTips,
     /// The remote's other branches, and the commits at which it is known to have one.
     pub branches: BTreeSet<BranchName>,
     pub pushed: Vec<CommitId>,
@@ -48,34 +51,32 @@ pub fn folder(repo: &Repo) -> String {
     repo.top.to_string_lossy().into_owned()
 }
 
-/// The id of the work on the branch or in the folder `key` of `clone`.
+/// Returns an id for work that has no record: the branch or session `key` of `clone`.
 pub fn work_id(clone: &str, key: &str) -> WorkId {
     digest([clone, key], 8).into()
 }
 
-/// The bare piece of `branch`, or without one of the worktree in `folder`.
-fn local_piece(
-    workspace: &Workspace,
-    branch: Option<&BranchName>,
-    folder: Option<String>,
-    tip: &CommitId,
-) -> Piece {
-    let mut piece = Piece {
+/// Returns the bare piece of the work at `place`. `folder` is the worktree that has it checked out.
+fn local_piece(workspace: &Workspace, place: &Place, folder: Option<String>, tip: &CommitId) -> Piece {
+    let base = place.branch().and_then(|branch| workspace.targets().of_base(branch));
+    Piece {
+        id: own_work::id_at(workspace, place),
         source: Source::Worktree,
         user: workspace.view.worker.user.clone(),
         email: workspace.view.worker.email.clone(),
-        branch: branch.and_then(|branch| write::topic(workspace, branch)).map(|topic| topic.branch),
+        branch: if base.is_some() { None } else { place.branch().cloned() },
+        target: base.unwrap_or_default(),
         folder,
         tip: tip.clone(),
         ..Piece::default()
-    };
-    piece.id = work_id(&workspace.remotes.clone, piece.key());
-    piece
+    }
 }
 
 /// The bare piece of `branch`, as this checkout commits or pushes it.
 pub fn checkout_piece(workspace: &Workspace, branch: Option<&BranchName>, tip: &CommitId) -> Piece {
-    local_piece(workspace, branch, Some(folder(workspace.repo)), tip)
+    let detached = || Place::Detached(workspace.view.worker.worktree.clone());
+    let place = branch.cloned().map_or_else(detached, Place::Branch);
+    local_piece(workspace, &place, Some(folder(workspace.repo)), tip)
 }
 
 /// The branch that `branch` is pushed as, or else pulls from. One of a fork only shares a name with the project's.
@@ -86,8 +87,8 @@ pub fn upstream(workspace: &Workspace, branch: &BranchName) -> Result<Option<Bra
     let is_of_project = remote == Some(".") || remote == workspace.remotes.trunk.remote();
     let merge = config.get(&format!("branch.{branch}.merge")).filter(|_| is_of_project);
     Ok(work
-        .filter(|work| work.patches.is_some() && (work.pushed.is_some() || work.pushed_as.is_some()))
-        .map(|work| work.remote_branch().clone())
+        .and_then(|work| work.pushed.as_ref())
+        .map(|push| push.branch.clone())
         .or(merge.map(|name| name.trim_start_matches("refs/heads/").into())))
 }
 
@@ -106,11 +107,11 @@ fn newer(repo: &Repo, observed: CommitId, fetched: Option<&CommitId>) -> Result<
 }
 
 /// The tip of one target, mostly without a process. `None` while it is not known.
-pub fn target_tip(workspace: &Workspace, target: &str) -> Result<Option<CommitId>> {
+pub fn target_tip(workspace: &Workspace, target: &Target) -> Result<Option<CommitId>> {
     let Some(trunk) = workspace.last_trunk() else { return Ok(None) };
-    let (name, tip) = match target {
-        "" => (trunk.branch.as_str(), workspace.trunk_tip().cloned()),
-        exempt => (exempt, workspace.remotes.refs()?.heads.remove(exempt)),
+    let (name, tip) = match target.branch() {
+        None => (&trunk.branch, workspace.trunk_tip().cloned()),
+        Some(exempt) => (exempt, workspace.remotes.refs()?.heads.remove(exempt)),
     };
     let tracking = trunk.remote.as_ref().map(|remote| format!("refs/remotes/{remote}/{name}"));
     let fetched = tracking.and_then(|tracking| workspace.repo.loose_ref(&tracking));
@@ -153,13 +154,13 @@ pub fn find(workspace: &Workspace) -> Result<Option<(Sources, Vec<Candidate>)>> 
     let mut exempt: Vec<(BranchName, CommitId)> =
         heads.extract_if(.., |name, _| policy.trunk.exempt.matches(name)).collect();
     exempt
-        .sort_by_key(|(name, tip)| (name.as_str() != view.terms.target, std::cmp::Reverse(authored[tip].at)));
+        .sort_by_key(|(name, tip)| (Some(name) != view.target.branch(), std::cmp::Reverse(authored[tip].at)));
     sources.exempt = exempt.len();
     for (name, tip) in exempt.into_iter().take(TARGETS) {
         let tip = newer(repo, tip, tracking.get(&name))?;
-        sources.targets.insert(name, tip);
+        sources.targets.insert(Target::Branch(name), tip);
     }
-    sources.targets.insert(BranchName::default(), newer(repo, trunk_tip, tracking.get(&trunk.branch))?);
+    sources.targets.insert(Target::Trunk, newer(repo, trunk_tip, tracking.get(&trunk.branch))?);
     if trunk.remote.is_none() {
         heads.clear();
     }
@@ -169,7 +170,38 @@ pub fn find(workspace: &Workspace) -> Result<Option<(Sources, Vec<Candidate>)>> 
     let mut finder = Finder { workspace, authored, sources };
     let mut candidates = finder.on_remote(&heads)?;
     candidates.extend(finder.in_clone(&trunk, worktrees, local)?);
+    resolve_targets(workspace, &trunk, &finder.sources.targets, &mut candidates)?;
     Ok(Some((finder.sources, candidates)))
+}
+
+/// Gives each candidate on a branch of its own, or on none, its target. Work with an unknown target is compared with
+/// the trunk.
+fn resolve_targets(
+    workspace: &Workspace,
+    trunk: &Trunk,
+    tips: &TargetTips,
+    candidates: &mut [Candidate],
+) -> Result<()> {
+    let exempt = tips.iter().filter_map(|(target, tip)| Some((target.branch()?.clone(), tip.clone())));
+    let bases = Bases {
+        trunk_name: trunk.branch.clone(),
+        trunk: tips[&Target::Trunk].clone(),
+        exempt: exempt.collect(),
+    };
+    let asked: Vec<CommitId> = candidates.iter().map(|candidate| candidate.piece.tip.clone()).collect();
+    let targets = workspace.targets();
+    let resolver = targets.resolver(&bases, asked.iter().collect());
+    for Candidate { piece, is_on_base, .. } in candidates {
+        if piece.role == Role::Here {
+            piece.target = workspace.view.target.clone().or_trunk();
+        } else if !*is_on_base {
+            let is_local = piece.source == Source::Worktree;
+            let question =
+                Question { name: piece.branch.as_ref(), tip: &piece.tip, is_local, far_behind: None };
+            piece.target = resolver.resolve(question)?.or_trunk();
+        }
+    }
+    Ok(())
 }
 
 struct Finder<'a> {
@@ -193,19 +225,21 @@ impl Finder<'_> {
     fn on_remote(&mut self, heads: &Branches) -> Result<Vec<Candidate>> {
         let mut records: HashMap<&BranchName, Vec<&Work>> = HashMap::new();
         for work in &self.workspace.view.board.work {
-            records.entry(work.remote_branch()).or_default().push(work);
+            if let Some(name) = work.remote_branch() {
+                records.entry(name).or_default().push(work);
+            }
         }
         let mut candidates = Vec::new();
         for (name, tip) in heads {
             let records = records.get(name).map_or(&[][..], Vec::as_slice);
             let live = records
                 .iter()
-                .rfind(|work| work.state.is_live() && (work.pushed.is_some() || is_at(work, tip)));
+                .rfind(|work| work.stage.is_live() && (work.pushed.is_some() || is_at(work, tip)));
             let ended = records
                 .iter()
-                .find(|work| (work.abandoned || work.state == Stage::Landed) && is_at(work, tip));
+                .find(|work| (work.is_abandoned() || work.stage == Stage::Landed) && is_at(work, tip));
             if let (None, Some(ended)) = (live, ended) {
-                self.sources.landed.extend((!ended.abandoned).then(|| name.clone()));
+                self.sources.landed.extend((!ended.is_abandoned()).then(|| name.clone()));
                 continue;
             }
             if !self.is_recent(name, tip) {
@@ -214,20 +248,19 @@ impl Finder<'_> {
             let commit = &self.authored[tip];
             // This clone may have pushed since the remote's last answer.
             let own = live.filter(|work| work.clone == self.workspace.remotes.clone);
-            let tip = newer(self.workspace.repo, tip.clone(), own.and_then(|work| work.pushed.as_ref()))?;
+            let tip = newer(self.workspace.repo, tip.clone(), own.and_then(|work| work.pushed_tip()))?;
             let piece = Piece {
-                id: live.map_or_else(|| work_id("", name), |work| work_id(&work.clone, &work.branch)),
+                id: live.map_or_else(|| work_id("", name), |work| work.id.clone()),
                 source: Source::Branch,
                 session: live.map(|work| work.by.clone()),
                 user: live.map_or(&commit.user, |work| &work.user).clone(),
                 email: commit.email.clone(),
                 branch: Some(name.clone()),
-                target: live.map(|work| work.target.clone()).unwrap_or_default(),
                 tip,
                 at: commit.at,
                 ..Piece::default()
             };
-            candidates.push(Candidate { piece, worktree: None, has_target: live.is_some() });
+            candidates.push(Candidate { piece, worktree: None, is_on_base: false });
         }
         Ok(candidates)
     }
@@ -246,7 +279,7 @@ impl Finder<'_> {
                 // A rebase has HEAD detached, and its branch still stands where it was.
                 (Ok(opened), Some(tip)) if !opened.is_rebasing() => {
                     local.retain(|name, _| Some(name) != branch.as_ref());
-                    candidates.extend(self.local(trunk, branch, &tip, Some(opened))?);
+                    candidates.extend(self.local(branch, &tip, Some(opened))?);
                 }
                 (Err(fault), _) => self.sources.unverified.push(Unverified::new(path.display(), fault)),
                 _ => {}
@@ -254,7 +287,7 @@ impl Finder<'_> {
         }
         for (name, tip) in local {
             if !policy.trunk.exempt.matches(&name) && self.is_recent(&name, &tip) {
-                candidates.extend(self.local(trunk, Some(name), &tip, None)?);
+                candidates.extend(self.local(Some(name), &tip, None)?);
             }
         }
         self.sources.old.remove(&trunk.branch);
@@ -264,27 +297,27 @@ impl Finder<'_> {
     /// The candidate for a worktree or a local branch, unless the board says that its work has ended.
     fn local(
         &self,
-        trunk: &Trunk,
         name: Option<BranchName>,
         tip: &CommitId,
         worktree: Option<Repo>,
     ) -> Result<Option<Candidate>> {
         let workspace = self.workspace;
-        let Workspace { repo, remotes, view, policy, .. } = workspace;
+        let Workspace { repo, remotes, view, .. } = workspace;
         let id = worktree.as_ref().map(|worktree| identity::own_worktree_id(worktree, &remotes.clone));
         let mut sessions = view.board.sessions.iter();
         let session = sessions.find(|session| session.is_open() && Some(&session.worktree) == id.as_ref());
-        let work = name.as_ref().and_then(|name| view.board.work_on(&remotes.clone, name));
+        let Some(place) = name.map(Place::Branch).or(id.map(Place::Detached)) else { return Ok(None) };
+        let work =
+            view.board.work_of_clone(&remotes.clone).rfind(|work| work.place().as_ref() == Some(&place));
         let has_ended = |work: &Work| {
-            work.abandoned && session.is_none()
-                || worktree.is_none() && !work.state.is_live() && is_at(work, tip)
+            work.is_abandoned() && session.is_none()
+                || worktree.is_none() && !work.stage.is_live() && is_at(work, tip)
         };
         if work.is_some_and(has_ended) {
             return Ok(None);
         }
         let live = work.filter(|work| view.board.stage(work, &view.terms).is_live());
-        let branch = name.as_ref().filter(|name| **name != trunk.branch);
-        let mut piece = local_piece(workspace, branch, worktree.as_ref().map(folder), tip);
+        let mut piece = local_piece(workspace, &place, worktree.as_ref().map(folder), tip);
         let commit = &self.authored[tip];
         piece.at = commit.at;
         piece.session = session.map(|session| &session.name).or(live.map(|work| &work.by)).cloned();
@@ -302,16 +335,12 @@ impl Finder<'_> {
             None if is_announced => Role::Followed,
             None => Role::Other,
         };
-        piece.target = match name {
-            Some(name) if policy.trunk.exempt.matches(&name) => name.into(),
-            _ if piece.role == Role::Here => view.terms.target.clone(),
-            _ => live.map(|work| work.target.clone()).unwrap_or_default(),
-        };
-        if is_announced && policy.collisions.publish {
-            piece.disclosure = Disclosure::Named;
+        if is_announced {
+            let details = view.work_at(&place).map(Details::of).unwrap_or_default();
+            piece.disclosure = Disclosure::of(&details, remotes.publish_setting(place.branch()));
         }
         Ok(Some(Candidate {
-            has_target: piece.role == Role::Here || live.is_some_and(Work::has_commits),
+            is_on_base: place.branch().is_some() && piece.branch.is_none(),
             worktree: worktree.filter(|worktree| !worktree.is_mid_operation()),
             piece,
         }))
@@ -320,5 +349,5 @@ impl Finder<'_> {
 
 /// Whether the work has had no commit since the board last heard of it.
 fn is_at(work: &Work, tip: &CommitId) -> bool {
-    work.tip().into_iter().chain(&work.pushed).any(|last| last == tip)
+    work.tip().into_iter().chain(work.pushed_tip()).any(|last| last == tip)
 }

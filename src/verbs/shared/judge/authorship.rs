@@ -1,13 +1,16 @@
 //! Finds where a change may have come from, for `domain::work::authorship`.
 
 use super::JudgedChange;
+use crate::domain::BranchName;
 use crate::domain::CommitId;
 use crate::domain::change::FileChange;
 use crate::domain::work::History;
 use crate::domain::work::authorship::{self, Sources};
+use crate::domain::work::{Kind, Stage, Work};
 use crate::host;
 use crate::host::workplans::Snapshot;
 use crate::verbs::shared::workspace::Workspace;
+use std::collections::HashMap;
 
 pub fn own_part(workspace: &Workspace, subject: &JudgedChange) -> host::Result<Vec<FileChange>> {
     let (repo, mut files) = (workspace.repo, subject.files.to_vec());
@@ -33,41 +36,43 @@ pub fn own_part(workspace: &Workspace, subject: &JudgedChange) -> host::Result<V
     Ok(authorship::own_part(repo, files, &sources)?)
 }
 
-/// Where the work of the other sessions is, as far as this clone has it.
-fn tips(workspace: &Workspace, subject: &JudgedChange) -> host::Result<Vec<CommitId>> {
-    let (origin, authors) = (
-        &subject.origin,
-        [subject.origin.authors(&workspace.view), subject.origin.records(&workspace.view)].concat(),
-    );
-    let is_other = |session: &&crate::domain::board::Session| {
-        !session.life.is_settled() && !authors.iter().any(|author| std::ptr::eq(*author, *session))
+/// Returns the tips of all other unlanded work, as far as this clone has them.
+fn tips(workspace: &Workspace, change: &JudgedChange) -> host::Result<Vec<CommitId>> {
+    let (view, origin) = (&workspace.view, &change.origin);
+    let authors = origin.authors(view);
+    let finished = origin.finished_work(view);
+    let is_other = |work: &&Work| {
+        work.stage != Stage::Landed
+            && !work.is_abandoned()
+            && !authors.iter().any(|author| author.worked_on.contains(&work.id))
+            && !finished
+                .iter()
+                .any(|own| own.id == work.id && origin.branch.is_some() && own.branch == origin.branch)
     };
-    let others: Vec<_> = workspace.view.board.sessions.iter().rev().filter(is_other).collect();
+    let others: Vec<&Work> = view.board.work.iter().rev().filter(is_other).collect();
     if others.is_empty() {
         return Ok(Vec::new());
     }
-    let refs = workspace.repo.refs(&["refs/heads", "refs/remotes"])?;
     let mut tips: Vec<CommitId> = Vec::new();
-    // A neighbour that works on no branch has its work only in its worktree.
-    if others.iter().any(|other| other.clone == workspace.remotes.clone && other.branch.is_none()) {
+    // A neighbour that works on no branch has its commits only in its worktree.
+    if others.iter().any(|work| work.clone == view.worker.clone && work.kind == Kind::Detached) {
         let worktrees = workspace.repo.worktrees()?.into_iter();
         let detached =
             worktrees.filter(|worktree| worktree.branch.is_none() && worktree.path != workspace.repo.top);
         tips.extend(detached.filter_map(|worktree| worktree.commit));
     }
-    for session in others {
-        let of_session = refs.iter().filter(|(name, _)| {
-            let local = name.strip_prefix("refs/heads/");
-            let branch = local
-                .or_else(|| Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1))
-                .unwrap_or_default();
-            // The branch under judgement cannot vouch for itself.
-            let is_judged = local.is_some() && local == origin.branch.as_deref();
-            session.has_worked_on(&branch.into())
-                && origin.trunk_branch.as_deref() != Some(branch)
-                && !is_judged
-        });
-        for tip in of_session.map(|(_, tip)| tip).chain(session.life.patches().map(|patches| &patches.tip)) {
+    let mut by_name: HashMap<BranchName, Vec<CommitId>> = HashMap::new();
+    for (reference, tip) in workspace.repo.refs(&["refs/heads", "refs/remotes"])? {
+        let local = reference.strip_prefix("refs/heads/");
+        let name = local.or_else(|| Some(reference.strip_prefix("refs/remotes/")?.split_once('/')?.1));
+        // The branch under judgement cannot vouch for itself.
+        if let Some(name) = name.filter(|_| local.is_none() || local != origin.branch.as_deref()) {
+            by_name.entry(name.into()).or_default().push(tip.into());
+        }
+    }
+    for work in others {
+        let names = work.branch.iter().chain(work.remote_branch()).filter(|_| work.kind != Kind::Direct);
+        for tip in names.filter_map(|name| by_name.get(name)).flatten().chain(work.tip()) {
             if !tips.contains(tip) {
                 tips.push(tip.clone());
             }

@@ -1,15 +1,14 @@
 //! The change that a checkout holds: its new commits, and its staged, unstaged and untracked work.
 
 use crate::domain::change::{self, FileChange};
+use crate::domain::facts::Position;
 use crate::domain::facts::case::Origin;
-use crate::domain::facts::{Allowance, Position};
-use crate::domain::finding::Finding;
 use crate::domain::work::History;
+use crate::domain::work::Target;
 use crate::host::workplans::Snapshot;
 use crate::verbs::shared::judge::duplicates;
 use crate::verbs::shared::judge::retry;
 use crate::verbs::shared::judge::{self, JudgedChange, Verdict};
-use crate::verbs::shared::session::close;
 use crate::verbs::shared::workspace::Workspace;
 
 /// `is_final` says that a receipt would follow.
@@ -36,14 +35,11 @@ pub fn working(
     let patience = workspace.policy.trunk.fetch_timeout;
     let mut verdict =
         retry::judge_with_retry(workspace, patience, |workspace| judge::judge(workspace, &subject))?;
-    if verdict.findings.iter().any(Finding::refuses) && close::holders(workspace, &verdict.findings)? {
-        verdict = judge::judge(workspace, &subject)?;
-    }
     if let Some(head) = head.filter(|_| subject.origin.is_committed) {
         duplicates::add(
             workspace,
             head,
-            is_final && position.allowance != Allowance::Exempt,
+            is_final && workspace.view.target == Target::Trunk,
             &mut verdict.findings,
         );
     }

@@ -15,7 +15,9 @@ use crate::verbs::shared::workspace::Workspace;
 /// is about to land, or to be vouched for.
 pub fn add(workspace: &Workspace, tip: &CommitId, is_final: bool, findings: &mut Vec<Finding>) {
     // A session whose branch was merged here closes at the next command, so the repair must open another.
-    let goes_on = workspace.view.session().is_some_and(|session| session.branch == workspace.head.branch);
+    let view = &workspace.view;
+    let current = view.session().map(|session| view.board.current_work(session));
+    let goes_on = current.is_some_and(|work| work.is_none_or(|work| work.branch == workspace.head.branch));
     let start = (!goes_on).then(|| workspace.origin().start(Vec::new(), Vec::new()));
     let mut found = match find(workspace, tip) {
         Ok(duplicates) => identifier_taken::recheck(&duplicates, is_final, start),

@@ -7,7 +7,6 @@ pub mod retry;
 mod tasks;
 
 use crate::domain::CommitId;
-use crate::domain::board::{Stage, Work};
 use crate::domain::change::{FileChange, Weight};
 use crate::domain::facts::Position;
 use crate::domain::facts::case::{Case, Origin};
@@ -22,6 +21,7 @@ use crate::domain::policy::{self, Policy};
 use crate::domain::repair::Action;
 use crate::domain::rules::{self, policy_invalid, task_unreadable};
 use crate::domain::work::History;
+use crate::domain::work::{Stage, Work};
 use crate::host::git::Repo;
 use crate::host::workplans::Snapshot;
 use crate::host::{self, trace};
@@ -130,10 +130,11 @@ fn judge_files(
 fn fetched_for_review<'a>(workspace: &'a Workspace, origin: &Origin, tip: &CommitId) -> Option<&'a Work> {
     let (view, name) = (&workspace.view, origin.remote_branch.as_ref().or(origin.branch.as_ref())?);
     let mut named = view.board.work.iter().filter(|work| {
-        work.remote_branch() == name && view.board.stage(work, &view.terms) == Stage::InReview
+        work.remote_branch() == Some(name) && view.board.stage(work, &view.terms) == Stage::InReview
     });
+    // A pushed commit that is not here is not in this branch, and git cannot be asked about it.
     named.find(|work| {
-        work.pushed.as_ref().is_some_and(|pushed| workspace.repo.is_ancestor(pushed, tip) == Ok(true))
+        work.pushed_tip().is_some_and(|pushed| workspace.repo.is_ancestor(pushed, tip) == Ok(true))
     })
 }
 

@@ -1,48 +1,63 @@
-//! Under `announce = "auto"`: opens the session and reserves identifiers, so that nobody has to.
+//! Under `announce = "auto"`: opens the session and reserves numbers, so that nobody has to.
 
 use std::time::Duration;
 
+use super::own_work;
 use super::write::{self, Written};
+use crate::domain::board::op::Activity;
 use crate::domain::board::{Claim, Edit, Refusal, Wanted};
-use crate::domain::path::RepoPath;
+use crate::domain::policy::Publish;
 use crate::domain::policy::series::Identifier;
 use crate::verbs::shared::workspace::Workspace;
 
-fn start(workspace: &Workspace, subject: Option<String>, claim: Claim) -> Edit {
-    Edit::Start { intent: workspace.origin().intent(subject), claim }
+/// Nobody has typed an intent, so the board gets none. Readers derive one from what they may see of the work.
+pub fn start(claim: Claim) -> Edit {
+    Edit::Start { intent: String::new(), claim }
 }
 
-/// Opens a session unless there is one, without waiting. `path` is what the work begins with.
-pub fn open(workspace: &mut Workspace, path: Option<&RepoPath>) -> anyhow::Result<()> {
-    if !workspace.policy.announces_itself() || workspace.view.session().is_some() || !workspace.view.has_state
-    {
+/// Whether a session is to open by itself now. None does for work of which nothing may be published.
+pub fn is_to_open(workspace: &Workspace) -> bool {
+    workspace.policy.announces_itself()
+        && workspace.view.session().is_none()
+        && workspace.view.has_state
+        && workspace.remotes.publish_setting(workspace.head.branch.as_ref()) != Publish::Off
+}
+
+/// Opens a session if one is to open, without waiting.
+pub fn open(workspace: &mut Workspace) -> anyhow::Result<()> {
+    if !is_to_open(workspace) {
         return Ok(());
     }
-    let edit = start(
-        workspace,
-        path.filter(|_| workspace.policy.collisions.publish).map(RepoPath::to_string),
-        Claim::default(),
-    );
-    write::in_background(
-        workspace,
-        vec![write::op(workspace, edit, write::session_update(workspace, None, true))],
-    )
+    let status = write::status(workspace, None, own_work::in_checkout(workspace, Activity::Entered));
+    write::in_background(workspace, vec![write::submission(workspace, start(Claim::default()), &status)])
 }
 
-/// Returns whether somebody else turns out to have one of them.
-pub fn reserve(workspace: &mut Workspace, ids: &[Identifier], patience: Duration) -> anyhow::Result<bool> {
-    let Some(first) = ids.first() else { return Ok(false) };
+#[derive(Debug, PartialEq)]
+pub enum Reservation {
+    /// Also if the board could not be asked in time. It then decides later, and tells a loser.
+    Made,
+    TakenByAnother,
+}
+
+pub fn reserve(
+    workspace: &mut Workspace,
+    ids: &[Identifier],
+    patience: Duration,
+) -> anyhow::Result<Reservation> {
+    if ids.is_empty() {
+        return Ok(Reservation::Made);
+    }
     let claim = Claim { wanted: ids.iter().cloned().map(Wanted::Id).collect(), ..Claim::default() };
-    let edit = match workspace.view.session() {
-        Some(_) => Edit::Claim(claim),
-        None => start(workspace, Some(first.to_string()), claim),
-    };
-    let (notes, update) = (workspace.notes.len(), write::session_update(workspace, None, true));
-    let written = write::submit_within(workspace, patience, edit.clone(), update.clone());
-    // Nobody can be asked to run a commit again, so an open race is decided later, and its loser told.
+    let edit = if workspace.view.session().is_some() { Edit::Claim(claim) } else { start(claim) };
+    let status = write::status(workspace, None, own_work::in_checkout(workspace, Activity::Seen));
+    let notes = workspace.notes.len();
+    let written = write::submit_within(workspace, patience, edit.clone(), &status);
     if matches!(written, Ok(Written::Contested)) {
-        write::in_background(workspace, vec![write::op(workspace, edit, update)])?;
+        write::in_background(workspace, vec![write::submission(workspace, edit, &status)])?;
     }
     workspace.notes.truncate(notes);
-    Ok(matches!(written, Ok(Written::Refused(Refusal::Held(_)))))
+    Ok(match written {
+        Ok(Written::Refused(Refusal::Held(_))) => Reservation::TakenByAnother,
+        _ => Reservation::Made,
+    })
 }

@@ -6,9 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::domain::BranchName;
-use crate::domain::board::op::{Next, SessionUpdate};
+use crate::domain::board::holders::{Holdings, Standing};
+use crate::domain::board::op::{Holder, Next};
+use crate::domain::board::publish::Status;
 use crate::domain::board::view::Kind;
-use crate::domain::board::{Board, Claim, Conflict, Edit, Refusal, Session, Wanted};
+use crate::domain::board::{Board, Claim, Conflict, Edit, Refusal, Wanted};
 use crate::domain::facts::Position;
 use crate::domain::finding::{Finding, Level};
 use crate::domain::note::Note;
@@ -16,6 +18,7 @@ use crate::domain::path::RepoPath;
 use crate::domain::policy::series::{self, Identifier, Series};
 use crate::domain::repair::Action;
 use crate::domain::rules::{behind_trunk, claim_conflict, identifier_taken, not_announced};
+use crate::domain::work::Stage;
 use crate::host::git::Repo;
 use crate::host::workplans;
 use crate::verbs::shared::facts;
@@ -166,19 +169,18 @@ pub fn next_in(workspace: &Workspace, series: &Series) -> anyhow::Result<Next> {
 pub fn attempt(
     workspace: &mut Workspace,
     mut claim: Claim,
-    update: &SessionUpdate,
+    status: &Status,
     make: impl Fn(Claim) -> Edit,
 ) -> anyhow::Result<Attempt> {
     let mut attempt = Attempt::default();
-    let (view, wanted) = (&workspace.view, claim.wanted.iter());
-    let conflicts = wanted.flat_map(|one| view.board.conflicts(&view.worker.id, one, &view.terms));
+    let conflicts = claim.wanted.iter().flat_map(|one| workspace.view.conflicts(one));
     let holders: Vec<String> = conflicts.map(|conflict| conflict.holder.name).collect();
     if !holders.is_empty() {
-        close::ended(workspace, |session| holders.contains(&session.name))?;
+        close::end_work(workspace, |work| holders.contains(&work.by))?;
     }
     let before = workspace.view.board.clone();
     loop {
-        match write::submit(workspace, make(claim.clone()), update.clone())? {
+        match write::submit(workspace, make(claim.clone()), status)? {
             Written::Done { granted, published } => {
                 attempt.findings.extend(remark_on(workspace, &granted));
                 // What is handed over is not lost.
@@ -191,7 +193,14 @@ pub fn attempt(
                 }
                 attempt.taken = Taken::new(&granted, published);
             }
-            Written::Refused(Refusal::Held(conflicts)) => {
+            Written::Refused(Refusal::Held(mut conflicts)) => {
+                // This clone knows more of its own workers than the board's answer shows.
+                for conflict in &mut conflicts {
+                    let mut known = workspace.view.conflicts(&conflict.wanted).into_iter();
+                    if let Some(known) = known.find(|known| known.held == conflict.held) {
+                        *conflict = known;
+                    }
+                }
                 attempt.findings.extend(word_conflicts(workspace, &conflicts));
                 let before = claim.wanted.len();
                 claim.wanted.retain(|one| conflicts.iter().all(|conflict| conflict.wanted != *one));
@@ -269,81 +278,56 @@ fn word_conflicts(workspace: &mut Workspace, conflicts: &[Conflict]) -> Vec<Find
     workspace.policy.enforce(findings)
 }
 
-/// A claim that is met goes whole, which may be more than the taker asked for.
+/// Notes who has lost what to the claims that were `granted`.
 fn note_losers(workspace: &mut Workspace, before: &Board, granted: &[Wanted]) {
-    let terms = &workspace.view.terms;
-    for other in
-        before.sessions.iter().filter(|other| other.id != workspace.view.worker.id && terms.is_certain(other))
-    {
-        let lost: Vec<Wanted> = granted
-            .iter()
-            .flat_map(|one| {
-                other.in_the_way(one, terms).into_iter().map(move |held| {
-                    if other.knows_work()
-                        && one.path().zip(held.path()).is_some_and(|(one, held)| held.contains(one))
-                    {
-                        one.clone()
-                    } else {
-                        held
-                    }
-                })
-            })
-            .collect();
-        let was_told = |now: &Session| {
-            (&now.id, now.started) == (&other.id, other.started) && now.notices != other.notices
-        };
-        if !lost.is_empty() && workspace.view.board.sessions.iter().any(was_told) {
-            workspace.notes.push(Note::Loses {
-                name: other.name.clone(),
-                had_expired: other.is_open() && !terms.is_live(other),
-                lost,
-            });
+    let view = &workspace.view;
+    let holdings = Holdings::new(before, &view.terms);
+    let mut losses: BTreeMap<String, (bool, Vec<Wanted>)> = BTreeMap::new();
+    for one in granted {
+        for hold in holdings.holders(one, &view.target) {
+            if hold.worker() != view.worker.id && hold.standing != Standing::Unverified {
+                // The holder of a folder keeps the rest of it.
+                let is_part = one.path().zip(hold.held.path()).is_some_and(|(one, held)| held.contains(one));
+                let (_, lost) =
+                    losses.entry(hold.holder.name).or_insert((hold.standing == Standing::Lapsed, Vec::new()));
+                lost.push(if is_part { one.clone() } else { hold.held });
+            }
         }
     }
+    let notes = losses.into_iter().map(|(name, (had_expired, lost))| Note::Loses { name, had_expired, lost });
+    workspace.notes.extend(notes);
 }
 
-/// What a new holder should know: unlanded work on the same paths, and holders that could not be verified.
+/// Returns the holders of the `granted` paths that could not be verified, and notes unlanded work on those paths.
 fn remark_on(workspace: &mut Workspace, granted: &[Wanted]) -> Vec<Finding> {
-    let (view, mut findings) = (&workspace.view, Vec::new());
-    for other in view.board.sessions.iter().filter(|other| other.id != view.worker.id) {
-        let has_record = other.knows_work()
-            && other.branch.as_ref().is_some_and(|branch| view.board.work_on(&other.clone, branch).is_some());
-        let theirs = || other.paths.iter().chain(other.life.touched());
-        let met: Vec<Wanted> = granted
-            .iter()
-            .filter(|one| one.path().is_some_and(|path| theirs().any(|their| their.meets(path))))
-            .cloned()
-            .collect();
-        if !met.is_empty() && other.awaits_landing() && !has_record {
-            workspace.notes.push(Note::Unlanded {
-                name: other.name.clone(),
-                branch: other.branch.clone(),
-                met,
-            });
-        } else if !met.is_empty() && view.terms.is_live(other) && !view.terms.is_certain(other) {
-            let mut finding =
-                claim_conflict::finding(view, &view.terms.holder(other), &met, None).lenient_if(true);
-            finding.message.push_str(", as last known");
-            findings.push(finding);
+    let view = &workspace.view;
+    let holdings = view.holdings();
+    let mut unverified: BTreeMap<String, (Holder, Vec<Wanted>)> = BTreeMap::new();
+    for one in granted.iter().filter(|one| one.path().is_some()) {
+        for hold in holdings.holders(one, &view.target) {
+            if hold.standing == Standing::Unverified {
+                let (_, met) =
+                    unverified.entry(hold.worker().to_owned()).or_insert((hold.holder, Vec::new()));
+                met.extend((!met.contains(one)).then(|| one.clone()));
+            }
         }
     }
-    for work in view
+    let finding = |(holder, met): (Holder, Vec<Wanted>)| {
+        let mut finding = claim_conflict::finding(view, &holder, &met, None).lenient_if(true);
+        finding.message.push_str(", as last known");
+        finding
+    };
+    let findings = unverified.into_values().map(finding).collect();
+    let others = view
         .board
         .work
         .iter()
-        .filter(|work| work.session != view.worker.id && work.target == view.terms.target)
-    {
-        let met: Vec<Wanted> = granted
-            .iter()
-            .filter(|one| one.path().is_some_and(|path| work.has_changed(path)))
-            .cloned()
-            .collect();
-        if !met.is_empty() && view.board.stage(work, &view.terms) == crate::domain::board::Stage::InReview {
-            workspace.notes.push(Note::Unlanded {
-                name: work.by.clone(),
-                branch: Some(work.branch.clone()),
-                met,
-            });
+        .filter(|work| work.session != view.worker.id && work.target.meets(&view.target));
+    for work in others.filter(|work| view.board.stage(work, &view.terms) == Stage::InReview) {
+        let is_changed = |one: &&Wanted| one.path().is_some_and(|path| work.has_changed(path));
+        let met: Vec<Wanted> = granted.iter().filter(is_changed).cloned().collect();
+        if !met.is_empty() {
+            workspace.notes.push(Note::Unlanded { name: work.by.clone(), branch: work.branch.clone(), met });
         }
     }
     findings

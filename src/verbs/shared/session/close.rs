@@ -1,193 +1,271 @@
-//! Ends the work and the sessions that are over.
+//! Surveys the recorded work, and tells the board what has become of it. Sessions close as their work ends.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
-use super::verdicts::Verdicts;
-use super::{renamed, write};
-use crate::domain::CloneId;
-use crate::domain::board::op::SessionUpdate;
-use crate::domain::board::survey::{CloneState, Survey};
+use super::fates::Fates;
+use super::{following, own_work, write};
+use crate::domain::board::op::Activity;
+use crate::domain::board::publish::{self, Submission};
+use crate::domain::board::survey::{CloneState, Fate, Survey};
 use crate::domain::board::view::Kind;
-use crate::domain::board::{Edit, Item, Op, Session, Stage, Work, Worker};
+use crate::domain::board::{Board, Edit, Item, Session};
 use crate::domain::finding::Finding;
-use crate::host::{self, identity, trace};
+use crate::domain::fingerprint;
+use crate::domain::work::{Details, Ending, Place, Stage, Work};
+use crate::host::{identity, trace};
+use crate::verbs::Call;
 use crate::verbs::shared::workspace::Workspace;
 
-/// How many entries of other clones a command puts to git. There may be a thousand, and the rest is left to a job.
+/// How many records of other clones a command puts to git. There may be a thousand, and the rest is left to a job.
 const IN_FOREGROUND: usize = 8;
 
-/// Asks the remote, and closes the sessions whose work has landed.
-pub fn catch_up(workspace: &mut Workspace) -> anyhow::Result<()> {
-    workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
-    renamed::follow(workspace, workspace.head.branch.clone().as_ref())?;
-    close_ended_sessions(workspace, |_| true)
+impl<'a> Workspace<'a> {
+    /// Observes a checkout after `catch_up`.
+    pub fn asked(call: &'a Call) -> anyhow::Result<Self> {
+        let mut workspace = Self::remembered(call)?;
+        catch_up(&mut workspace)?;
+        Ok(workspace)
+    }
 }
 
-/// As `ended`, in a time that does not grow with the number of colleagues.
-pub fn close_ended_sessions(
+/// Asks the remote, and ends the work that is over.
+pub fn catch_up(workspace: &mut Workspace) -> anyhow::Result<()> {
+    workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
+    following::follow_checkout(workspace)?;
+    end_work_promptly(workspace, |_| true)
+}
+
+/// As `end_work`, in a time that does not grow with the number of colleagues.
+pub fn end_work_promptly(
     workspace: &mut Workspace,
-    considered: impl Fn(&Session) -> bool,
+    considered: impl Fn(&Work) -> bool,
 ) -> anyhow::Result<()> {
-    let (ops, is_complete) = operations_within(workspace, considered, IN_FOREGROUND);
-    submit(workspace, ops)?;
-    if !is_complete {
+    let outcome = survey(workspace, considered, IN_FOREGROUND)?;
+    submit(workspace, outcome.submissions)?;
+    if !outcome.is_complete {
         later(workspace);
     }
     Ok(())
 }
 
-/// Leaves it all to a job. If that cannot be started, the next command does it.
+/// Ends the `considered` work that is over.
+pub fn end_work(workspace: &mut Workspace, considered: impl Fn(&Work) -> bool) -> anyhow::Result<()> {
+    submit(workspace, survey(workspace, considered, usize::MAX)?.submissions)
+}
+
+/// Leaves the survey to a job. If that cannot be started, the next command does it.
 pub fn later(workspace: &Workspace) {
     if !workspace.call.offline {
         let _ = workspace.remotes.maintain_in_background();
     }
 }
 
-/// Closes those whom `findings` name, if their work is over. Returns whether it was.
-pub fn holders(workspace: &mut Workspace, findings: &[Finding]) -> anyhow::Result<bool> {
+/// Ends the work of the other workers whom `findings` name, if it is over. Returns whether any was.
+pub fn end_work_of_holders(workspace: &mut Workspace, findings: &[Finding]) -> anyhow::Result<bool> {
     let me = &workspace.view.worker.id;
-    let is_named = |session: &Session| {
-        session.id != *me && findings.iter().any(|finding| finding.subject.as_ref() == Some(&session.name))
+    let is_named = |work: &Work| {
+        work.session != *me && findings.iter().any(|finding| finding.subject.as_ref() == Some(&work.by))
     };
-    let ops = operations(workspace, is_named);
-    let has_ended = !ops.is_empty();
-    submit(workspace, ops).map(|()| has_ended)
+    let submissions = survey(workspace, is_named, usize::MAX)?.submissions;
+    let has_ended = !submissions.is_empty();
+    submit(workspace, submissions)?;
+    Ok(has_ended)
 }
 
-pub fn ended(workspace: &mut Workspace, considered: impl Fn(&Session) -> bool) -> anyhow::Result<()> {
-    submit(workspace, operations(workspace, considered))
-}
-
-fn submit(workspace: &mut Workspace, ops: Vec<Op>) -> anyhow::Result<()> {
-    if ops.is_empty() { Ok(()) } else { write::in_background(workspace, ops) }
-}
-
-/// What would close them. What git cannot tell closes nothing.
-pub fn operations(workspace: &Workspace, considered: impl Fn(&Session) -> bool) -> Vec<Op> {
-    operations_within(workspace, considered, usize::MAX).0
-}
-
-/// Also returns whether `limit` was enough.
-fn operations_within(
+/// Returns the board as it will be once the `considered` work that is over has been ended. It records nothing.
+pub fn board_after_survey(
     workspace: &Workspace,
-    considered: impl Fn(&Session) -> bool,
+    considered: impl Fn(&Work) -> bool,
+) -> anyhow::Result<Board> {
+    Ok(board_after(workspace, &survey(workspace, considered, usize::MAX)?.submissions))
+}
+
+/// Ends all that is over in this command's copy of the board alone, for those who only read.
+pub fn in_view(workspace: &mut Workspace) {
+    // If git cannot tell, the board is shown as it is.
+    if let Ok(board) = board_after_survey(workspace, |_| true) {
+        workspace.view.board = board;
+    }
+}
+
+/// Tells the board of this clone's pushes that have arrived. Returns whether there were any.
+pub fn report_pushes(workspace: &mut Workspace) -> anyhow::Result<bool> {
+    let Some(state) = clone_state(workspace)? else { return Ok(false) };
+    let submissions = corrections(workspace, &state);
+    let has_news = !submissions.is_empty();
+    submit(workspace, submissions)?;
+    Ok(has_news)
+}
+
+fn submit(workspace: &mut Workspace, submissions: Vec<Submission>) -> anyhow::Result<()> {
+    if submissions.is_empty() { Ok(()) } else { write::in_background(workspace, submissions) }
+}
+
+struct Outcome {
+    submissions: Vec<Submission>,
+    /// Whether the limit on other clones' records was enough.
+    is_complete: bool,
+}
+
+fn survey(
+    workspace: &Workspace,
+    considered: impl Fn(&Work) -> bool,
     limit: usize,
-) -> (Vec<Op>, bool) {
+) -> anyhow::Result<Outcome> {
     let _span = trace::span(|| "looking for sessions that have ended".to_owned());
     let view = &workspace.view;
-    let is_here = |clone: &CloneId| *clone == view.worker.clone;
-    let latest: HashMap<&String, &Session> =
-        view.board.sessions.iter().map(|session| (&session.id, session)).collect();
-    let is_considered = |id: &String| latest.get(id).is_none_or(|session| considered(session));
-    let may_end = |session: &Session| {
-        !session.life.is_settled()
-            && considered(session)
-            && (is_here(&session.clone) || session.life.patches().is_some() && view.is_usable())
-    };
-    let may_land = |work: &Work| {
-        work.state != Stage::Landed
-            && (is_here(&work.clone) || work.patches.is_some() && view.is_usable())
-            && is_considered(&work.session)
-    };
     let is_review = |item: &&Item| item.kind() == Kind::Review && item.answers.is_empty();
-    let is_idle = !view.board.sessions.iter().any(may_end)
-        && !view.board.work.iter().any(may_land)
-        && !view.board.items.iter().any(|item| is_review(&item));
-    let Some(Ok(mut survey)) = (!is_idle).then(|| survey(workspace)) else { return (Vec::new(), true) };
-    let mut verdicts = Verdicts::new(workspace, survey.refs.trunk.clone(), limit);
-    let op = |edit| write::op(workspace, edit, SessionUpdate::default());
-    let after = |ops: &[Op]| {
-        let mut board = view.board.clone();
-        ops.iter().for_each(|op| drop(board.apply(op, &view.terms)));
-        board
+    let has_subjects = !view.board.work.is_empty() || view.board.items.iter().any(|item| is_review(&item));
+    let state = if has_subjects { clone_state(workspace)? } else { None };
+    let Some(state) = state else {
+        return Ok(Outcome { submissions: removed_worktrees(workspace), is_complete: true });
     };
-
-    let mut ops = news(workspace, &survey);
-    let board = after(&ops);
-    survey.board = &board;
-    let live: Vec<(u64, &Work)> = board
-        .work
-        .iter()
-        .filter(|work| may_land(work))
-        .map(|work| (survey.key(&work.clone, Some(work.remote_branch()), work), work))
-        .collect();
-    verdicts
-        .pass_over_untouched(live.iter().filter_map(|(key, work)| Some((*key, survey.needs_change(work)?))));
-    for (key, work) in live {
-        let ending = verdicts.of(key, &work.clone, || survey.end_of_work(work));
-        ops.extend(ending.map(|ending| {
-            op(Edit::EndWork {
-                clone: work.clone.clone(),
-                branch: work.branch.clone(),
-                as_of: Some(work.at),
-                ending,
-            })
-        }));
-    }
-    let board = after(&ops);
-    survey.board = &board;
-    for session in
-        board.sessions.iter().filter(|session| may_end(session) && !survey.ends_with_its_work(session))
-    {
-        let key = survey.key(
-            &session.clone,
-            session.branch.as_ref(),
-            &(&session.id, &session.branch, &session.earlier_branches, &session.life),
-        );
-        let (tip, branch) =
-            (session.life.tip().filter(|_| !is_here(&session.clone)).cloned(), session.branch.clone());
-        let ending = verdicts.of(key, &session.clone, || survey.end_of_session(session));
-        ops.extend(ending.map(|ending| {
-            op(Edit::Close { session: session.id.clone(), started: session.started, branch, tip, ending })
-        }));
-    }
-    for (item, branch) in
-        board.items.iter().filter(is_review).filter_map(|item| Some((item, item.branch.as_ref()?)))
-    {
-        if view.is_usable()
-            && board.work.iter().all(|work| {
-                work.remote_branch() != branch || work.clone != item.clone && !work.state.is_live()
-            })
-        {
-            let ending = verdicts.of(survey.key(&item.clone, Some(branch), item), &item.clone, || {
-                survey.end_of_review(item, branch)
-            });
-            ops.extend(ending.map(|ending| {
-                op(Edit::EndWork { clone: item.clone.clone(), branch: branch.clone(), as_of: None, ending })
-            }));
+    let mut submissions = corrections(workspace, &state);
+    let board = board_after(workspace, &submissions);
+    let survey = Survey {
+        history: workspace.repo,
+        state: &state,
+        board: &board,
+        terms: &view.terms,
+        worker: &view.worker,
+    };
+    let mut fates = Fates::new(workspace, Some(state.bases.trunk.clone()), limit);
+    let may_end = |work: &&Work| {
+        let is_observable = work.clone == view.worker.clone || work.pushed.is_some() && view.is_usable();
+        work.stage != Stage::Landed
+            && work.ending != Some(Ending::Unused)
+            && is_observable
+            && considered(work)
+    };
+    let unlanded: Vec<(u64, &Work)> =
+        board.work.iter().filter(may_end).map(|work| (survey.key(work), work)).collect();
+    fates.pass_over_untouched(
+        unlanded.iter().filter_map(|(key, work)| Some((*key, survey.files_that_must_change(work)?))),
+    );
+    for (key, work) in unlanded {
+        match fates.of(key, &work.clone, || survey.fate(work)) {
+            Some(Fate::Renamed(name)) => {
+                submissions.push(following::moved(workspace, work, Some(Place::Branch(name))))
+            }
+            Some(Fate::Ended(ending)) => submissions.push(ending_of(workspace, &state, work, ending)),
+            None => {}
         }
     }
-    (ops, verdicts.is_complete)
+    // An older answer may be older than a landing, which would then look as if it had been removed.
+    if workspace.answer.is_some() && workspace.trunk.observed().is_some() && view.is_usable() {
+        let landed: Vec<_> =
+            board.work.iter().filter_map(|work| Some((&work.id, work.ending.as_ref()?))).collect();
+        let key = fingerprint((&state.bases.exempt, format!("{landed:?}")));
+        let unlanded_again =
+            || survey.unlanded_again().map(|found| Some(found).filter(|found| !found.is_empty()));
+        for work in fates.of(key, &view.worker.clone, unlanded_again).into_iter().flatten() {
+            submissions
+                .push(write::on_board(workspace, Edit::Reopen { work: work.id.clone(), as_of: work.at }));
+        }
+    }
+    for review in board.items.iter().filter(is_review).filter(|_| view.is_usable()) {
+        let Some(branch) = &review.branch else { continue };
+        let is_its_record = |work: &Work| work.is_called(branch) && work.stage.is_live();
+        let is_over = || survey.is_review_over(review, branch).map(|is_over| is_over.then_some(()));
+        if !board.work.iter().any(is_its_record)
+            && fates.of(survey.review_key(review, branch), &review.clone, is_over).is_some()
+        {
+            let edit = Edit::EndReviews { clone: review.clone.clone(), branch: branch.clone() };
+            submissions.push(write::on_board(workspace, edit));
+        }
+    }
+    submissions.extend(removed_worktrees(workspace));
+    Ok(Outcome { submissions, is_complete: fates.is_complete })
 }
 
-/// What this clone knows of its own work and the board does not, on behalf of each session.
-pub fn news(workspace: &Workspace, survey: &Survey) -> Vec<Op> {
-    let news = survey.news().unwrap_or_default().into_iter().map(|(session, update)| {
-        let worker = Worker { id: session.id.clone(), ..workspace.view.worker.clone() };
-        Op { worker, ..write::op(workspace, Edit::Heartbeat { renew: false }, update) }
-    });
-    news.collect()
-}
-
-/// Ends all that is over in our copy of the board alone, for those who only read.
-pub fn in_view(workspace: &mut Workspace) {
-    for op in operations(workspace, |_| true) {
-        let _ = workspace.view.board.apply(&op, &workspace.view.terms);
+fn ending_of(workspace: &Workspace, state: &CloneState, work: &Work, ending: Ending) -> Submission {
+    let mut details = None;
+    if work.clone == workspace.view.worker.clone && ending.stage().is_live() {
+        // Its branch may be deleted before the trunk is pushed, and its landing must still be recognised then.
+        let mut own = own_work::with_details(workspace, work.id.clone(), Details::of(work), Activity::Seen);
+        match own.details.branch().and_then(|branch| state.local.get(branch)) {
+            Some(tip) => own_work::describe(workspace, &mut own, tip, state.bases.tip(&work.target)),
+            None => own.details.is_ahead = false,
+        }
+        details = Some((own.id, own.details));
+    }
+    Submission {
+        details,
+        ..write::on_board(workspace, Edit::EndWork { work: work.id.clone(), as_of: work.at, ending })
     }
 }
 
-pub fn survey<'a>(workspace: &'a Workspace) -> host::Result<Survey<'a>> {
-    let Workspace { repo, view, head, remotes, .. } = workspace;
-    let (local, tracking) = repo.branches_and_tracking(remotes.trunk.remote())?;
-    let refs = CloneState {
-        trunk_name: workspace.last_trunk().map(|trunk| trunk.branch.clone()).unwrap_or_default(),
-        trunk: workspace.trunk_tip().cloned(),
-        local,
-        tracking,
-        exempt: workspace.policy.trunk.exempt.clone(),
-        remote: remotes.refs()?,
-        head: head.branch.as_deref().or(head.commit.as_deref()).unwrap_or_default().to_owned(),
-        worktrees: identity::worktree_ids(repo, &remotes.clone),
+/// Returns what this clone knows and the board does not: pushes that have arrived, and records that show more or less
+/// than the settings now allow. What git cannot tell is left for the next survey.
+fn corrections(workspace: &Workspace, state: &CloneState) -> Vec<Submission> {
+    let view = &workspace.view;
+    let survey = Survey {
+        history: workspace.repo,
+        state,
+        board: &view.board,
+        terms: &view.terms,
+        worker: &view.worker,
     };
-    Ok(Survey { history: *repo, refs, board: &view.board, terms: &view.terms, worker: &view.worker })
+    let mut submissions = Vec::new();
+    for work in &view.board.work {
+        if work.clone != view.worker.clone {
+            if let Ok(Some(patches)) = survey.continuation(work) {
+                submissions
+                    .push(write::on_board(workspace, Edit::Continue { work: work.id.clone(), patches }));
+            }
+        } else if let Ok(Some(details)) = survey.arrived_push(work) {
+            let own = own_work::with_details(workspace, work.id.clone(), details, Activity::Pushed);
+            submissions.push(write::correction(workspace, work, own));
+        } else if let Some(details) = work.details.clone().filter(|_| work.stage != Stage::Landed) {
+            let own = own_work::with_details(workspace, work.id.clone(), details, Activity::Seen);
+            let shown = view.own.work(&work.id).zip(publish::report(&own));
+            if shown.is_some_and(|(shown, report)| report.differs_from(shown)) {
+                submissions.push(write::correction(workspace, work, own));
+            }
+        }
+    }
+    submissions
+}
+
+fn removed_worktrees(workspace: &Workspace) -> Vec<Submission> {
+    let view = &workspace.view;
+    let neighbours = view.board.sessions.iter().filter(|session| {
+        session.is_open() && session.clone == view.worker.clone && session.worktree != view.worker.worktree
+    });
+    let existing = LazyCell::new(|| identity::worktree_ids(workspace.repo, &view.worker.clone));
+    let removed = neighbours.filter(|session| !existing.contains(&session.worktree));
+    let close = |session: &Session| Edit::Close { session: session.id.clone(), started: session.started };
+    removed.map(|session| write::on_board(workspace, close(session))).collect()
+}
+
+fn board_after(workspace: &Workspace, submissions: &[Submission]) -> Board {
+    let view = &workspace.view;
+    let mut board = view.board.clone();
+    if submissions.is_empty() {
+        return board;
+    }
+    let mut details: BTreeMap<_, _> =
+        board.work.iter().filter_map(|work| Some((work.id.clone(), work.details.clone()?))).collect();
+    for submission in submissions {
+        details.extend(submission.details.clone());
+        if let Some(op) = &submission.op {
+            // No operation of a survey can be refused.
+            let _ = board.apply(op, &view.terms);
+        }
+    }
+    board.add_details(&details, &view.worker);
+    board
+}
+
+/// Returns `None` while there is no trunk.
+fn clone_state(workspace: &Workspace) -> anyhow::Result<Option<CloneState>> {
+    let Workspace { repo, head, remotes, .. } = workspace;
+    let (local, tracking) = repo.branches_and_tracking(remotes.trunk.remote())?;
+    let remote = remotes.refs()?;
+    let Some(bases) = workspace.targets().listed_bases(&remote) else { return Ok(None) };
+    let is_detached = head.branch.is_none();
+    let detached = head.commit.clone().filter(|_| is_detached);
+    let worktrees = identity::worktree_ids(repo, &remotes.clone);
+    Ok(Some(CloneState { bases, local, remote, tracking, detached, worktrees }))
 }

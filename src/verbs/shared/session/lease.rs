@@ -15,7 +15,7 @@ pub fn begin_renewal(workspace: &mut Workspace) -> anyhow::Result<()> {
     if workspace.jobs_may_die
         && view.session().is_some_and(|session| view.terms.state(session) != State::Expired)
     {
-        write::heartbeat(workspace, write::session_update(workspace, None, false), true)?;
+        write::renew_lease(workspace, &write::plain_status(workspace, None))?;
         if unrenewed_for(workspace).is_some() && workspace.view.is_writable() {
             // A fault here shows in `complete_renewal`.
             let _ = workspace.remotes.publish_within(Duration::ZERO, &workspace.call.cancel, |_| false);

@@ -1,9 +1,10 @@
-//! What verbs do to a session: claim, write and close.
+//! What verbs do to a session and its work.
 
 pub mod auto;
 pub mod claim;
 pub mod close;
+mod fates;
+pub mod following;
 pub mod lease;
-pub mod renamed;
-mod verdicts;
+pub mod own_work;
 pub mod write;

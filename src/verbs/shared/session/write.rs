@@ -2,23 +2,26 @@
 
 use std::time::Duration;
 
-use crate::domain::board::op::SessionUpdate;
-use crate::domain::board::op::Topic;
-use crate::domain::board::{Edit, Granted, Op, Refusal};
-use crate::domain::change::FileChange;
+use super::own_work;
+use crate::domain::board::op::Activity;
+use crate::domain::board::publish::{self, OwnWork, Status, Submission};
+use crate::domain::board::{Edit, Granted, Refusal, Worker};
 use crate::domain::facts::Position;
 use crate::domain::finding::Level;
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::rules::behind_trunk;
 use crate::domain::rules::state_unwritable;
-use crate::domain::work::{History, Patches};
+use crate::domain::work::{Target, Work};
 use crate::domain::{BranchName, CommitId};
 use crate::host::remote::AskOutcome;
 use crate::host::store::Submitted;
 use crate::host::{self, clock, identity, presence};
 use crate::verbs::Failure;
 use crate::verbs::shared::workspace::Workspace;
+
+/// All refs of one push arrive together, so it is enough to wait for some.
+const PUSHES_AWAITED: usize = 20;
 
 pub enum Written {
     Done {
@@ -32,70 +35,66 @@ pub enum Written {
     Nowhere,
 }
 
-/// What the board should show of this worker. With `on_branch`, the session takes the checkout's branch as its own.
-pub fn session_update(workspace: &Workspace, position: Option<&Position>, on_branch: bool) -> SessionUpdate {
+/// Returns what the worker sees of itself, with the `work` that it acts on.
+pub fn status(workspace: &Workspace, position: Option<&Position>, work: OwnWork) -> Status {
     let is_bounded = workspace.policy.level(&behind_trunk::RULE) != Level::Off;
     let distance = |position: &Position| {
-        Some((*position.behind.observed()?, is_bounded && position.excess(&workspace.policy).is_some()))
+        Some((*position.behind.observed()?, is_bounded && position.is_late(&workspace.policy)))
     };
-    let branch = workspace.head.branch.clone().filter(|_| on_branch && workspace.head.commit.is_some());
-    SessionUpdate {
-        topic: branch.as_ref().and_then(|branch| topic(workspace, branch)),
-        branch,
-        target: workspace.view.terms.target.clone(),
+    let is_from_trunk = position.is_some() && work.details.target == Target::Trunk;
+    Status {
         behind: position.and_then(distance),
-        trunk: position.and(workspace.trunk_tip()).cloned(),
+        trunk: workspace.trunk_tip().filter(|_| is_from_trunk).cloned(),
         mcp: presence::observe(workspace.repo).alive,
-        ..SessionUpdate::default()
+        work: Some(work),
     }
 }
 
-/// `None` for the trunk and exempt branches, which never land.
-pub fn topic(workspace: &Workspace, branch: &BranchName) -> Option<Topic> {
-    let is_base = workspace.origin().is_trunk(branch) || workspace.policy.trunk.exempt.matches(branch);
-    (!is_base).then(|| Topic { branch: branch.to_owned(), ..Topic::default() })
+/// As `status`, for a worker who has done nothing to the work in its checkout.
+pub fn plain_status(workspace: &Workspace, position: Option<&Position>) -> Status {
+    status(workspace, position, own_work::in_checkout(workspace, Activity::Seen))
 }
 
-/// Adds what lets any clone recognise the work at `tip` when it lands. Returns the files that it changes.
-pub fn describe(workspace: &Workspace, update: &mut SessionUpdate, tip: &CommitId) -> Vec<FileChange> {
-    let exempt = (!update.target.is_empty())
-        .then(|| workspace.remotes.refs().ok()?.heads.remove(update.target.as_str()))
-        .flatten();
-    let base = exempt.as_ref().or(workspace.trunk_tip());
-    update.work = base.and_then(|base| Patches::of(workspace.repo, tip, base).ok()?);
-    let files = update
-        .work
-        .as_ref()
-        .and_then(|work| workspace.repo.changes_between(&work.base, tip).ok())
-        .unwrap_or_default();
-    update.topic.iter_mut().for_each(|topic| topic.changed(&files));
-    files
+pub fn submission(workspace: &Workspace, edit: Edit, status: &Status) -> Submission {
+    submission_by(&workspace.view.worker, edit, status)
 }
 
-pub fn op(workspace: &Workspace, edit: Edit, update: SessionUpdate) -> Op {
-    Op {
-        id: identity::unique(),
-        at: clock::now(),
-        worker: workspace.view.worker.clone(),
-        update,
-        edit,
-        provisional: false,
-    }
+fn submission_by(worker: &Worker, edit: Edit, status: &Status) -> Submission {
+    let op = publish::operation(identity::unique(), clock::now(), worker, status, edit);
+    let is_to_keep =
+        |work: &&OwnWork| op.sighting.work.is_some() && (work.is_recorded || work.activity != Activity::Seen);
+    let details = status.work.as_ref().filter(is_to_keep).map(|work| (work.id.clone(), work.details.clone()));
+    Submission { op: Some(op), details }
 }
 
-pub fn submit(workspace: &mut Workspace, edit: Edit, update: SessionUpdate) -> anyhow::Result<Written> {
-    submit_within(workspace, workspace.policy.trunk.fetch_timeout, edit, update)
+/// Returns the submission of an `edit` that says nothing of the worker who makes it.
+pub fn on_board(workspace: &Workspace, edit: Edit) -> Submission {
+    submission(workspace, edit, &Status::default())
+}
+
+/// Returns the submission that brings this clone's `record` in line with `work`, on behalf of the record's worker.
+pub fn correction(workspace: &Workspace, record: &Work, work: OwnWork) -> Submission {
+    let me = &workspace.view.worker;
+    let worker = match &record.session {
+        id if *id == me.id => me.clone(),
+        id => Worker { id: id.clone(), name: work.details.by.clone(), named: false, ..me.clone() },
+    };
+    submission_by(&worker, Edit::Correct, &Status { work: Some(work), ..Status::default() })
+}
+
+pub fn submit(workspace: &mut Workspace, edit: Edit, status: &Status) -> anyhow::Result<Written> {
+    submit_within(workspace, workspace.policy.trunk.fetch_timeout, edit, status)
 }
 
 pub fn submit_within(
     workspace: &mut Workspace,
     patience: Duration,
     edit: Edit,
-    update: SessionUpdate,
+    status: &Status,
 ) -> anyhow::Result<Written> {
     // A session without a claim, and its end, promise nothing, so absence does not block them.
-    let is_needed =
-        edit.is_exclusive() || !matches!(edit, Edit::Start { .. } | Edit::Finish { .. } | Edit::Probe);
+    let is_needed = edit.is_exclusive()
+        || !matches!(edit, Edit::Start { .. } | Edit::Finish { .. } | Edit::Abandon | Edit::Probe);
     let is_probe = edit == Edit::Probe;
     if !workspace.policy.board.enabled {
         if is_needed {
@@ -113,7 +112,8 @@ pub fn submit_within(
         workspace.call.progress.status(&format!("writing the board on {remote}"));
     }
     let submitted =
-        match workspace.remotes.submit(op(workspace, edit, update), patience, &workspace.call.cancel) {
+        match workspace.remotes.submit(submission(workspace, edit, status), patience, &workspace.call.cancel)
+        {
             Ok(submitted) => submitted,
             Err(host::Error::Busy) => Submitted::Contested,
             Err(host::Error::UnreadableBoard(_)) if is_probe => {
@@ -157,20 +157,60 @@ pub fn submit_within(
     })
 }
 
-/// Renews the lease if `is_work` and a heartbeat is due, and corrects what the board shows. Never waits.
-pub fn heartbeat(workspace: &mut Workspace, update: SessionUpdate, is_work: bool) -> anyhow::Result<()> {
-    let (view, now) = (&workspace.view, workspace.view.terms.now);
-    let is_due = is_work && view.session().is_some_and(|session| view.terms.heartbeat_is_due(session, now));
-    let op = op(workspace, Edit::Heartbeat { renew: false }, update);
-    if is_due || view.board.is_outdated_by(&op, &view.terms) {
-        in_background(workspace, vec![Op { edit: Edit::Heartbeat { renew: is_work }, ..op }])?;
+/// Renews the lease if a heartbeat is due, and corrects what the board shows. It never waits.
+pub fn renew_lease(workspace: &mut Workspace, status: &Status) -> anyhow::Result<()> {
+    let view = &workspace.view;
+    let edit = Edit::Heartbeat { renew: true };
+    let changes =
+        if view.session().is_some_and(|session| view.terms.heartbeat_is_due(session, view.terms.now)) {
+            Some(submission(workspace, edit, status))
+        } else {
+            if_outdated(workspace, status, edit)
+        };
+    changes.map_or(Ok(()), |changes| in_background(workspace, vec![changes]))
+}
+
+/// Corrects what the board shows of a worker who only reads, and so renews no lease. It never waits.
+pub fn correct(workspace: &mut Workspace, status: &Status) -> anyhow::Result<()> {
+    let changes = if_outdated(workspace, status, Edit::Heartbeat { renew: false });
+    changes.map_or(Ok(()), |changes| in_background(workspace, vec![changes]))
+}
+
+/// Returns the submission of a `heartbeat` if `status` is news to the board, or only its details if just those are new.
+pub fn if_outdated(workspace: &Workspace, status: &Status, heartbeat: Edit) -> Option<Submission> {
+    let view = &workspace.view;
+    let mut changes = submission(workspace, Edit::Heartbeat { renew: false }, status);
+    match &mut changes.op {
+        Some(op) if view.own.is_outdated_by(op, &view.terms) => {
+            op.edit = heartbeat;
+            Some(changes)
+        }
+        _ => {
+            let (id, details) = changes.details.as_ref()?;
+            let is_new = view.board.work(id)?.details.as_ref() != Some(details);
+            is_new.then_some(Submission { op: None, ..changes })
+        }
+    }
+}
+
+/// Queues what nobody waits for. It leaves when its push is due.
+pub fn in_background(workspace: &mut Workspace, submissions: Vec<Submission>) -> anyhow::Result<()> {
+    queue(workspace, submissions)?;
+    // After a failure, the refresher's own retries carry the queue.
+    if workspace.view.is_usable() && !workspace.call.offline {
+        let started = workspace.remotes.publish_when_due();
+        workspace.notes.extend(started.err().map(|fault| Note::NotUpdated(fault.to_string())));
     }
     Ok(())
 }
 
-pub fn in_background(workspace: &mut Workspace, ops: Vec<Op>) -> anyhow::Result<()> {
-    // After a failure, the refresher's own retries carry the queue.
-    match workspace.remotes.submit_in_background(ops, workspace.view.is_usable() && !workspace.call.offline) {
+/// Queues what is to leave with the clone's next write, and no sooner.
+pub fn with_next_write(workspace: &mut Workspace, submission: Submission) -> anyhow::Result<()> {
+    queue(workspace, vec![submission])
+}
+
+fn queue(workspace: &mut Workspace, submissions: Vec<Submission>) -> anyhow::Result<()> {
+    match workspace.remotes.queue(submissions) {
         Ok(()) => workspace.reload(),
         Err(fault) => {
             workspace.notes.push(Note::NotUpdated(fault.to_string()));
@@ -179,16 +219,14 @@ pub fn in_background(workspace: &mut Workspace, ops: Vec<Op>) -> anyhow::Result<
     }
 }
 
-/// No hook runs after a push, so a job of ours waits to see whether it arrived, and publishes both in one write.
-pub fn after_push(workspace: &mut Workspace, op: Op) -> anyhow::Result<()> {
-    let queued = workspace.remotes.submit_in_background(vec![op], false).and_then(|()| {
-        match workspace.remotes.trunk.remote() {
-            Some(_) if !workspace.call.offline => {
-                host::background::start(workspace.repo, &["pushed", &host::platform::parent().to_string()])
-            }
-            _ => Ok(()),
-        }
-    });
-    workspace.notes.extend(queued.err().map(|fault| Note::NotUpdated(fault.to_string())));
-    workspace.reload()
+/// No hook runs after a push, so this starts a job that waits for each commit of `pushed` to reach its branch.
+pub fn await_arrival(workspace: &mut Workspace, pushed: &[(&BranchName, &CommitId)]) {
+    if pushed.is_empty() || workspace.call.offline || workspace.remotes.trunk.remote().is_none() {
+        return;
+    }
+    let mut job = vec!["pushed".to_owned(), host::platform::parent().to_string()];
+    job.extend(pushed.iter().take(PUSHES_AWAITED).map(|(branch, tip)| format!("{branch}:{tip}")));
+    let started =
+        host::background::start(workspace.repo, &job.iter().map(String::as_str).collect::<Vec<_>>());
+    workspace.notes.extend(started.err().map(|fault| Note::NotUpdated(fault.to_string())));
 }

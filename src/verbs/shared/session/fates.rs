@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::domain::board::Ending;
 use crate::domain::path::RepoPath;
 use crate::domain::work::{Answer, History};
 use crate::domain::{CloneId, CommitId};
 use crate::host::cache::Cache;
 use crate::verbs::shared::workspace::Workspace;
 
-pub struct Verdicts<'a> {
+pub struct Fates<'a> {
     workspace: &'a Workspace<'a>,
     trunk: Option<CommitId>,
     /// By an entry's key, the trunk at which it last went on.
@@ -19,7 +18,7 @@ pub struct Verdicts<'a> {
     pub is_complete: bool,
 }
 
-impl<'a> Verdicts<'a> {
+impl<'a> Fates<'a> {
     pub fn new(workspace: &'a Workspace, trunk: Option<CommitId>, limit: usize) -> Self {
         let going_on = Cache::open(&workspace.repo.state, "unlanded", 128 << 10);
         Self { workspace, trunk, going_on, left: limit, is_complete: true }
@@ -57,13 +56,13 @@ impl<'a> Verdicts<'a> {
         }
     }
 
-    /// How an entry of `clone` ends, if it does.
-    pub fn of(
+    /// Returns what has become of an entry of `clone`. `None` if it goes on, or if git cannot tell, which is not remembered.
+    pub fn of<F>(
         &mut self,
         key: u64,
         clone: &CloneId,
-        judge: impl FnOnce() -> Answer<Option<Ending>>,
-    ) -> Option<Ending> {
+        survey: impl FnOnce() -> Answer<Option<F>>,
+    ) -> Option<F> {
         let key = key.to_string();
         if self.going_on.get(&key).is_some_and(|trunk| *trunk == self.trunk) {
             return None;
@@ -72,7 +71,7 @@ impl<'a> Verdicts<'a> {
             self.is_complete = self.left > 0;
             self.left = self.left.checked_sub(1)?;
         }
-        judge().ok()?.or_else(|| {
+        survey().ok()?.or_else(|| {
             self.going_on.put(&key, self.trunk.clone());
             None
         })
