@@ -1,5 +1,6 @@
 //! Reads the policy leniently: each mistake is recorded at its place, and that key keeps its default.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
@@ -37,7 +38,10 @@ pub fn read(bytes: &[u8], rules: &[(&'static str, bool)]) -> Policy {
         return Policy::unreadable(&format!("the file is larger than the limit of {} KiB", MAX_BYTES / 1024));
     }
     let decoded = text::decode(bytes);
-    let (document, errors) = DeTable::parse_recoverable(&decoded.text);
+    let (_, mut errors) = DeTable::parse_recoverable(&decoded.text);
+    let parseable = without_stray_lines(&decoded.text, &errors);
+    let (document, later_errors) = DeTable::parse_recoverable(&parseable);
+    errors.extend(later_errors);
     let mut reader = Reader {
         source: &decoded.text,
         decoded: &decoded,
@@ -59,6 +63,29 @@ pub fn read(bytes: &[u8], rules: &[(&'static str, bool)]) -> Policy {
     }
     reader.policy.mistakes.sort_by_key(|mistake| (mistake.line, mistake.column));
     reader.policy
+}
+
+/// The parser reads no key after a line that is neither a table nor has an `=`. This blanks each such line that `errors`
+/// name, and keeps all offsets.
+fn without_stray_lines(source: &str, errors: &[toml::de::Error]) -> String {
+    let lacks_value = errors.iter().filter(|error| error.message().starts_with("key with no value"));
+    let places: BTreeSet<usize> = lacks_value.filter_map(|error| Some(error.span()?.start)).collect();
+    let mut result = String::with_capacity(source.len());
+    for line in source.split('\n') {
+        let start = result.len();
+        if places.range(start..=start + line.len()).next().is_none() {
+            result.push_str(line);
+        } else {
+            // The keys below a table that has lost its bracket must not join the table above.
+            let word = line.trim().trim_end_matches([']', ':']);
+            let stand_in = if keys::tables().any(|table| table == word) { "[_]" } else { "" };
+            result.push_str(stand_in);
+            result.push_str(&" ".repeat(line.len() - stand_in.len()));
+        }
+        result.push('\n');
+    }
+    result.pop();
+    result
 }
 
 impl Policy {
@@ -103,6 +130,7 @@ impl Reader<'_> {
             text if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| text.starts_with(marker)) => {
                 "; this is a merge conflict marker"
             }
+            text if text.starts_with("```") => "; this is a Markdown code fence, so remove it",
             _ => "",
         };
         self.record(span, None, format!("this is not valid TOML: {}{advice}", error.message()), true);
@@ -379,6 +407,18 @@ mod tests {
         let mistakes: Vec<_> =
             policy.mistakes.iter().map(|mistake| (mistake.line, mistake.message.as_str())).collect();
         assert_eq!(mistakes, [(2, "this line is not valid UTF-8; save the file as UTF-8")]);
+    }
+
+    #[test]
+    fn a_stray_line_does_not_cost_the_keys_below_it() {
+        let policy = read(b"```toml\n[trunk]\nsome words\nmax_behind = 7\nboard]\nremote = 'team'\n[gate]\ntimeout = '1s'\n```");
+        assert_eq!(
+            (policy.trunk.max_behind, policy.trunk.remote, policy.gate.timeout.as_secs()),
+            (7, None, 1)
+        );
+        let lines: Vec<_> = policy.mistakes.iter().map(|mistake| mistake.line).collect();
+        assert_eq!(lines, [1, 3, 5, 9]);
+        assert!(policy.mistakes[0].message.contains("Markdown code fence"));
     }
 
     #[test]
