@@ -251,6 +251,14 @@ impl Corpus {
         self.items().filter(|item| item.kind() == Kind::Task)
     }
 
+    /// Names the first place that cannot be read and has no known id, and so may hide any task.
+    pub fn unreadable_place(&self) -> Option<String> {
+        self.sources.iter().filter(|source| source.is_judged()).find_map(|source| {
+            let problem = source.document.problems.iter().find(|problem| problem.id.is_empty())?;
+            Some(format!("{}:{} cannot be read: {}", source.path, problem.line, problem.cause))
+        })
+    }
+
     pub fn sources(&self) -> &[TaskFile] {
         &self.sources
     }

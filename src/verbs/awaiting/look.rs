@@ -343,7 +343,8 @@ fn task(
     searched.push(here);
     let ambiguous = searched.iter().find(|corpus| matches!(corpus.find(id), Target::Ambiguous(_)));
     let gap = || searched.iter().find_map(|corpus| corpus.gaps.last().cloned());
-    let trace = ambiguous.and_then(|corpus| corpus.standing(id)?.not_ready).or_else(gap);
+    let unreadable = || searched.iter().find_map(Corpus::unreadable_place);
+    let trace = ambiguous.and_then(|corpus| corpus.standing(id)?.not_ready).or_else(gap).or_else(unreadable);
     let items = searched.iter().flat_map(|corpus: &Corpus| corpus.plans().chain(corpus.tasks()));
     let absence = Absence { others: items.map(|item| item.name()).collect(), trace };
     Ok(SubjectSight::Refused(Box::new(cannot_await::missing(&Condition::Task(id.to_owned()), &absence))))
