@@ -1,5 +1,6 @@
 //! What must always hold. Each check panics with what it found.
 
+mod collisions;
 pub mod crashes;
 pub mod holders;
 mod integrity;
@@ -33,4 +34,5 @@ pub fn check_board(sim: &mut Simulation) {
     let board = &report["data"];
     assert!(report["ok"] == true && board["unverified"].is_null(), "the board cannot be read: {report}");
     holders::check_board(sim, board);
+    collisions::check(sim);
 }
