@@ -6,14 +6,14 @@ use super::candidates::{self, Mark, PAIRS};
 use super::clash::{Certainty, Clash, Kind};
 use super::inheritance::{self, UnpushedStacks};
 use super::muting::{Merging, Muting, Why};
-use super::piece::{Piece, Role, Source};
+use super::piece::{Piece, Source};
 use super::placing::Placed;
 use super::repository::{self, Memory, Repository};
 use super::standing::Assessed;
-use super::{ranges, verdict};
+use super::{ranges, verdict, views};
+use crate::domain::CommitId;
 use crate::domain::path::RepoPath;
 use crate::domain::work::Answer;
-use crate::domain::{BranchName, CommitId, WorkId};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Extent {
@@ -38,7 +38,7 @@ pub struct Comparison {
     /// Some pairs were left out, because too many meet.
     pub is_cut: bool,
     /// The pieces that have a conflict of any kind, or may have.
-    entangled: BTreeSet<usize>,
+    pub(super) entangled: BTreeSet<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -78,7 +78,7 @@ pub fn compare(
     extent: Extent,
     muting: &Muting,
 ) -> Answer<Comparison> {
-    let works = newest_views(works);
+    let works = views::newest_views(works);
     let paths: BTreeSet<&RepoPath> =
         works.iter().flat_map(|work| &work.standing.files).flat_map(Placed::paths).collect();
     let attributes = git.merging(&paths)?;
@@ -100,11 +100,11 @@ pub fn compare(
     };
     let pairs = candidates::pairs(&marks, |place| wanted.contains(&place), is_rival);
 
-    let mut findings = Findings { git, works: &works, attributes, comparison: Comparison::default() };
-    wanted.iter().for_each(|&place| findings.against_target(place));
-    findings.between(memory, &pairs);
-    let Findings { mut comparison, attributes, .. } = findings;
-    drop_unpushed_repeats(&works, &mut comparison.meetings);
+    let mut judge = Judge { git, works: &works, attributes, comparison: Comparison::default() };
+    wanted.iter().for_each(|&place| judge.against_target(place));
+    judge.between(memory, &pairs);
+    let Judge { mut comparison, attributes, .. } = judge;
+    views::drop_unpushed_repeats(&works, &mut comparison.meetings);
     for meeting in &mut comparison.meetings {
         let pieces = [meeting.ours].into_iter().chain(meeting.theirs).map(|place| &works[place].piece);
         meeting.muted = muting.why(&meeting.clash, attributes.get(&meeting.clash.path).copied(), pieces);
@@ -113,69 +113,15 @@ pub fn compare(
     Ok(Comparison { works, marks, is_cut: pairs.len() > PAIRS, ..comparison })
 }
 
-/// The unlanded ones of `works`, each work by its newest view. A pushed branch stays beside what another machine has
-/// added to it, because git can judge the pushed part.
-fn newest_views(works: &[Assessed]) -> Vec<Assessed> {
-    let works: Vec<&Assessed> = works.iter().filter(|work| work.is_unlanded()).collect();
-    let rank = |place: usize| {
-        let piece = &works[place].piece;
-        // A copy of a pushed branch that is not checked out says no more than the branch does.
-        let is_copy = piece.folder.is_none() && piece.source == Source::Worktree;
-        let source = if is_copy { Source::Board } else { piece.source };
-        let commits = piece.lineage.commits.len();
-        (piece.role == Role::Here, piece.at.as_second(), piece.is_dirty, commits, source, place)
-    };
-    let mut views: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (place, Assessed { piece, .. }) in works.iter().enumerate().filter(|(_, work)| !work.piece.is_trial())
-    {
-        for label in [Some(piece.id.as_str()), piece.branch.as_deref()].into_iter().flatten() {
-            views.entry(label).or_default().push(place);
-        }
-    }
-    let is_outdone = |place: usize| {
-        let piece = &works[place].piece;
-        let labels = [Some(piece.id.as_str()), piece.branch.as_deref()];
-        labels.into_iter().filter_map(|label| views.get(label?)).flatten().any(|&other| {
-            let view = &works[other].piece;
-            let adds_to = |one: &Piece, other: &Piece| {
-                one.source == Source::Board && other.source != Source::Board && other.lineage.has(&one.tip)
-            };
-            let is_addition = adds_to(view, piece) || adds_to(piece, view) && piece.tip == view.tip;
-            view.is_same_work(piece) && !is_addition && rank(other) > rank(place)
-        })
-    };
-    let kept = (0..works.len()).filter(|&place| works[place].piece.is_trial() || !is_outdone(place));
-    kept.map(|place| works[place].clone()).collect()
-}
-
-/// Drops each clash with unpushed work that the pushed part of the same work has too.
-fn drop_unpushed_repeats(works: &[Assessed], meetings: &mut Vec<Meeting>) {
-    let other = |meeting: &Meeting| meeting.theirs.map(|place| &works[place].piece);
-    let is_unpushed = |meeting: &Meeting| other(meeting).is_some_and(|piece| piece.source == Source::Board);
-    let (mut unpushed, mut kept): (Vec<_>, Vec<_>) = meetings.drain(..).partition(is_unpushed);
-    let mut pushed: HashMap<(usize, &RepoPath), Vec<&Meeting>> = HashMap::new();
-    for meeting in &kept {
-        pushed.entry((meeting.ours, &meeting.clash.path)).or_default().push(meeting);
-    }
-    unpushed.retain(|meeting| {
-        !pushed.get(&(meeting.ours, &meeting.clash.path)).into_iter().flatten().any(|known| {
-            known.clash.overlaps(&meeting.clash)
-                && other(known).zip(other(meeting)).is_some_and(|(one, other)| one.is_same_work(other))
-        })
-    });
-    kept.append(&mut unpushed);
-    *meetings = kept;
-}
-
 /// Collects the meetings and doubts of a comparison.
-struct Findings<'a> {
+struct Judge<'a> {
     git: &'a dyn Repository,
     works: &'a [Assessed],
     attributes: Attributes,
     comparison: Comparison,
 }
 
-impl Findings<'_> {
+impl Judge<'_> {
     fn is_binary(&self, path: &RepoPath) -> bool {
         self.attributes.get(path) == Some(&Merging::Binary)
     }
@@ -348,62 +294,5 @@ impl Findings<'_> {
                 self.record(other, Some(one), mirrored);
             }
         }
-    }
-}
-
-impl Comparison {
-    /// Each piece of work once, without the trials.
-    pub fn distinct(&self) -> impl Iterator<Item = &Assessed> {
-        let is_addition = |piece: &Piece| {
-            piece.source == Source::Board
-                && self
-                    .works
-                    .iter()
-                    .any(|work| work.piece.source != Source::Board && work.piece.is_same_work(piece))
-        };
-        self.works.iter().filter(move |work| !work.piece.is_trial() && !is_addition(&work.piece))
-    }
-
-    /// After a comparison of all with all: the branches that can land in any order. They were wholly compared, have no
-    /// conflict of any kind, and are in no stack.
-    pub fn independent(&self) -> Vec<BranchName> {
-        if self.is_cut {
-            return Vec::new();
-        }
-        let pieces = || self.works.iter().map(|work| &work.piece);
-        let mut bearers: HashMap<u64, Vec<&Piece>> = HashMap::new();
-        for piece in pieces() {
-            for commit in piece.lineage.commits.iter().chain(&piece.lineage.former) {
-                bearers.entry(*commit).or_default().push(piece);
-            }
-        }
-        let stacked_on: BTreeSet<&WorkId> =
-            pieces().filter_map(|piece| piece.lineage.parent.as_ref()).collect();
-        let rewriters: Vec<&Piece> = pieces().filter(|piece| piece.source == Source::Worktree).collect();
-        let hiders: Vec<_> = pieces().filter_map(|piece| Some((piece, piece.ranges()?))).collect();
-        let is_free = |place: usize| {
-            let Assessed { piece, standing } = &self.works[place];
-            let mut sharers =
-                piece.lineage.commits.iter().chain(&piece.lineage.former).flat_map(|commit| &bearers[commit]);
-            let new_paths = || standing.files.iter().filter_map(|file| file.own.new_path());
-            // A file whose name is not published may be one that this piece adds too.
-            let meets_hidden_files = hiders.iter().any(|(hider, ranges)| {
-                let hides = !ranges.adds_in.is_empty() || ranges.omitted > 0;
-                hides && hider.is_same_work(piece)
-                    || ranges.adds_in.iter().any(|folder| new_paths().any(|path| folder.contains(path)))
-            });
-            !self.entangled.contains(&place)
-                && piece.lineage.parent.is_none()
-                && !stacked_on.contains(&piece.id)
-                && sharers.all(|other| other.is_same_work(piece))
-                && !rewriters.iter().any(|other| !other.is_same_work(piece) && other.is_rewrite_of(piece))
-                && !meets_hidden_files
-        };
-        let (free, bound): (Vec<usize>, Vec<usize>) =
-            (0..self.works.len()).partition(|&place| is_free(place));
-        let names = |places: Vec<usize>| -> BTreeSet<BranchName> {
-            places.into_iter().filter_map(|place| self.works[place].piece.branch.clone()).collect()
-        };
-        names(free).difference(&names(bound)).cloned().collect()
     }
 }

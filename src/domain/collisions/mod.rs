@@ -8,7 +8,8 @@
 //! 2. `standing` merges each piece into its target: it has landed, conflicts, or merges cleanly.
 //! 3. `candidates` finds the pairs whose footprints come close.
 //! 4. `verdict` has git merge each such pair. `ranges` judges those whose content is on another machine.
-//! 5. `compare` puts the steps in order, and applies `muting` and `inheritance`.
+//! 5. `compare` puts the steps in order. It takes each work once (`views`), applies `muting` and `inheritance`, and
+//!    leaves what `independent` needs.
 //!
 //! `glance` spares most commits the comparison. `found` is what a clone remembers of it, and `published` is what a
 //! clone tells the others.
@@ -20,6 +21,7 @@ pub mod compare;
 pub mod footprint;
 pub mod found;
 pub mod glance;
+mod independent;
 mod inheritance;
 pub mod muting;
 pub mod piece;
@@ -32,3 +34,4 @@ pub mod standing;
 #[cfg(test)]
 mod tests;
 pub mod verdict;
+mod views;

@@ -7,7 +7,7 @@ use git2::ObjectType;
 use sha2::{Digest, Sha256};
 
 use super::comparing::Comparer;
-use super::workbench::Edits;
+use super::workbench::{Edit, Edits};
 use super::{GitCommand, Repo};
 use crate::domain::CommitId;
 use crate::domain::collisions::footprint::FILE_BYTES;
@@ -153,7 +153,7 @@ impl Comparer<'_> {
     }
 }
 
-fn edit(file: &Blobs) -> (Vec<u8>, Option<(String, String)>) {
+fn edit(file: &Blobs) -> (Vec<u8>, Edit) {
     (file.path.to_bytes(), file.new.clone().map(|blob| (file.modes[1].clone(), blob)))
 }
 

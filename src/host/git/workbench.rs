@@ -19,7 +19,8 @@ use crate::host::{Error, Result, env, file_error, platform};
 const DATE: &str = "4000000000 +0000";
 
 /// What to put at a path: a mode in octal and an object, or `None` to remove what is there.
-pub(super) type Edits = BTreeMap<Vec<u8>, Option<(String, ObjectId)>>;
+pub(super) type Edit = Option<(String, ObjectId)>;
+pub(super) type Edits = BTreeMap<Vec<u8>, Edit>;
 
 pub(super) struct Workbench {
     folder: tempfile::TempDir,
@@ -113,11 +114,7 @@ impl Workbench {
     }
 
     /// `None` if nothing is left in the tree.
-    fn edit_tree(
-        &self,
-        tree: Option<git2::Oid>,
-        edits: &[(&[u8], &Option<(String, ObjectId)>)],
-    ) -> Result<Option<git2::Oid>> {
+    fn edit_tree(&self, tree: Option<git2::Oid>, edits: &[(&[u8], &Edit)]) -> Result<Option<git2::Oid>> {
         let unreadable = || Error::Other("this clone lacks a folder of the checkout's commit".to_owned());
         // git sorts a folder as if its name ended in a slash, so that is its key.
         let mut entries: BTreeMap<Vec<u8>, (Vec<u8>, git2::Oid)> = BTreeMap::new();
