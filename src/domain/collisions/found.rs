@@ -186,14 +186,27 @@ impl Seen {
             .map_or(now, |earlier| earlier.at.max(work.piece.at))
     }
 
-    /// Whether the last look saw the edit of `work` that is part of `clash`. `None` if it did not see `work`.
-    pub fn had_edit(&self, work: &Assessed, clash: &Clash) -> Option<bool> {
+    /// The edits of `work` now and at the last look. `None` if that look did not see `work`.
+    pub fn edits<'a>(&'a self, work: &'a Assessed) -> Option<Edits<'a>> {
         let earlier = self.followed.get(work.piece.key())?;
-        let is_file = |file: &&FilePrint| *file.current_path() == clash.path;
-        let Some(before) = earlier.files.iter().find(is_file) else { return Some(false) };
-        let now = work.own_files().find(is_file).map_or(&[][..], FilePrint::hunks);
-        let Some(hunk) = now.iter().find(|hunk| Some(hunk.lines()) == clash.lines) else { return Some(true) };
-        let is_same = |old: &Hunk| old.hash == hunk.hash || (old.start, old.old) == (hunk.start, hunk.old);
-        Some(before.hunks().iter().any(is_same))
+        Some(Edits {
+            before: earlier.files.iter().map(|file| (file.current_path(), file.hunks())).collect(),
+            now: work.own_files().map(|file| (file.current_path(), file.hunks())).collect(),
+        })
+    }
+}
+
+pub struct Edits<'a> {
+    before: BTreeMap<&'a RepoPath, &'a [Hunk]>,
+    now: BTreeMap<&'a RepoPath, &'a [Hunk]>,
+}
+
+impl Edits<'_> {
+    /// Whether the last look saw our edit that is part of `clash`.
+    pub fn had(&self, clash: &Clash) -> bool {
+        let Some(before) = self.before.get(&clash.path) else { return false };
+        let mut now = self.now.get(&clash.path).copied().into_iter().flatten();
+        let Some(hunk) = now.find(|hunk| Some(hunk.lines()) == clash.lines) else { return true };
+        before.iter().any(|old| old.hash == hunk.hash || (old.start, old.old) == (hunk.start, hunk.old))
     }
 }

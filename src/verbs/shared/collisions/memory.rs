@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 
 use crate::domain::collisions::compare::{Comparison, Meeting};
-use crate::domain::collisions::found::{Seen, Stack};
+use crate::domain::collisions::found::{Edits, Seen, Stack};
 use crate::domain::collisions::piece::{Piece, Source};
 use crate::domain::collisions::standing::Assessed;
 use crate::domain::path::RepoPath;
@@ -18,41 +18,42 @@ use crate::host::git::Repo;
 use crate::verbs::shared::collisions::sources::TargetTips;
 use crate::verbs::shared::workspace::Workspace;
 
-/// When each branch first changed each of its files. git is asked once for a branch.
-pub struct FirstChanges<'a> {
+/// Tells whose change was there first.
+pub struct Precedence<'a> {
     repo: &'a Repo,
-    by_tip: HashMap<CommitId, Option<HashMap<RepoPath, Timestamp>>>,
+    comparison: &'a Comparison,
+    before: &'a Seen,
+    /// By the places of pieces in the comparison: their edits, and when a commit first changed each of their files.
+    edits: HashMap<usize, Option<Edits<'a>>>,
+    first_changes: HashMap<usize, Option<HashMap<RepoPath, Timestamp>>>,
 }
 
-impl<'a> FirstChanges<'a> {
-    pub fn new(repo: &'a Repo) -> Self {
-        Self { repo, by_tip: HashMap::new() }
+impl<'a> Precedence<'a> {
+    /// `before` is what the last look saw.
+    pub fn new(repo: &'a Repo, comparison: &'a Comparison, before: &'a Seen) -> Self {
+        Self { repo, comparison, before, edits: HashMap::new(), first_changes: HashMap::new() }
     }
 
-    /// Whether a commit of `piece` changed `path` by the time `at`. Where git cannot tell, nobody is refused for it.
-    fn is_changed_by(&mut self, piece: &Piece, path: &RepoPath, at: Timestamp) -> bool {
-        let ask = || self.repo.first_changes(&piece.lineage.forks[0], &piece.tip).ok();
-        let dates = self.by_tip.entry(piece.tip.clone()).or_insert_with(ask);
-        dates.as_ref().is_none_or(|dates| dates.get(path).is_some_and(|first| *first <= at))
+    /// Whether our change was there before theirs: the last look had it already, and theirs is no older.
+    pub fn was_first(&mut self, meeting: &Meeting) -> bool {
+        let works: &'a [Assessed] = &self.comparison.works;
+        let before: &'a Seen = self.before;
+        let ours = &works[meeting.ours];
+        let edits = self.edits.entry(meeting.ours).or_insert_with(|| before.edits(ours));
+        if !edits.as_ref().map_or(!ours.piece.is_dirty, |edits| edits.had(&meeting.clash)) {
+            return false;
+        }
+        let Some(theirs) = meeting.theirs.map(|place| &works[place].piece) else { return true };
+        let path = &meeting.clash.path;
+        let began = before.began(ours.piece.key(), path).unwrap_or(ours.piece.at);
+        if began.as_second() <= theirs.at.as_second() {
+            return true;
+        }
+        // The work may have begun in another clone. Where git cannot tell, nobody is refused for it.
+        let ask = || self.repo.first_changes(&ours.piece.lineage.forks[0], &ours.piece.tip).ok();
+        let dates = self.first_changes.entry(meeting.ours).or_insert_with(ask);
+        dates.as_ref().is_none_or(|dates| dates.get(path).is_some_and(|first| *first <= theirs.at))
     }
-}
-
-/// Whether our change was there before theirs: the last look had it already, and theirs is no older.
-pub fn was_first(
-    comparison: &Comparison,
-    meeting: &Meeting,
-    before: &Seen,
-    first_changes: &mut FirstChanges,
-) -> bool {
-    let ours = &comparison.works[meeting.ours];
-    if !before.had_edit(ours, &meeting.clash).unwrap_or(!ours.piece.is_dirty) {
-        return false;
-    }
-    let Some(theirs) = meeting.theirs.map(|place| &comparison.works[place].piece) else { return true };
-    let path = &meeting.clash.path;
-    let began = before.began(ours.piece.key(), path).unwrap_or(ours.piece.at);
-    // The work may have begun in another clone.
-    began.as_second() <= theirs.at.as_second() || first_changes.is_changed_by(&ours.piece, path, theirs.at)
 }
 
 /// The branches that this clone's work is stacked on, and whether each has landed since.

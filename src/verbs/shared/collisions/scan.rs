@@ -224,10 +224,8 @@ fn followed(workspace: &Workspace, comparison: &Comparison, before: &Seen, trunk
         Found::new(ours(meeting).piece.key(), &meeting.clash, Collision::new(comparison, meeting, trunk), now)
     };
     let mut found: Vec<Found> = meetings.iter().map(new).collect();
-    let mut first_changes = memory::FirstChanges::new(workspace.repo);
-    stored::findings(workspace.repo).recognise(&mut found, |place| {
-        memory::was_first(comparison, meetings[place], before, &mut first_changes)
-    });
+    let mut precedence = memory::Precedence::new(workspace.repo, comparison, before);
+    stored::findings(workspace.repo).recognise(&mut found, |place| precedence.was_first(meetings[place]));
     found.sort_by(|a, b| (a.collision.other(), a.identity()).cmp(&(b.collision.other(), b.identity())));
     found
 }
