@@ -18,6 +18,8 @@ pub trait Repository: Merges {
     fn diff(&self, pairs: &[(CommitId, CommitId)]) -> Vec<Answer<Diff>>;
     /// The old and new names of the files that were renamed between two commits.
     fn renames(&self, from: &CommitId, to: &CommitId) -> Answer<Arc<BTreeMap<RepoPath, RepoPath>>>;
+    /// Whether one of the blobs `new` is so like one of `old` that git would take the two for a rename.
+    fn has_similar(&self, old: &BTreeSet<ObjectId>, new: &BTreeSet<ObjectId>) -> Answer<bool>;
     fn print(&self, file: &Blobs) -> FilePrint;
     fn entry(&self, commit: &CommitId, path: &RepoPath) -> Answer<Option<Entry>>;
     /// How many files and folders lie directly in `folder`.

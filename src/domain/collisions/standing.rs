@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::clash::Clash;
-use super::footprint::{Change, FilePrint};
+use super::footprint::FilePrint;
 use super::piece::{Content, Piece};
 use super::placing::{Placed, place};
 use super::repository::{Diff, Memory, Repository};
@@ -17,7 +17,7 @@ use crate::domain::path::RepoPath;
 use crate::domain::work::arrival::{Unmerged, find_arrivals};
 use crate::domain::work::merging::{LogRange, Merge};
 use crate::domain::work::{Answer, Unanswered};
-use crate::domain::{CommitId, digest};
+use crate::domain::{CommitId, ObjectId, digest};
 
 /// After more new commits on the target than this, no standing is kept.
 const NEW_COMMITS: usize = 500;
@@ -135,7 +135,7 @@ fn recall(
     }
     let from = &standing.target_tip;
     let step = steps.entry(from.clone()).or_insert_with(|| Step::between(git, from, tip)).as_ref().ok()?;
-    if step.affects(&standing) {
+    if step.affects(&standing) || step.revives_files(git, &standing).ok()? {
         return None;
     }
     Some(memory.keep_standing(&key, Standing { target_tip: tip.clone(), merge: None, ..(*standing).clone() }))
@@ -144,12 +144,15 @@ fn recall(
 /// What a target has done from one tip to another.
 #[derive(Default)]
 struct Step {
+    /// The later tip.
+    tip: CommitId,
     /// The files that any of its commits changed.
     changed: HashSet<RepoPath>,
     /// The folders beneath which it added files, and those beneath which it removed some.
     filled: HashSet<RepoPath>,
     thinned: HashSet<RepoPath>,
-    adds_files: bool,
+    /// The blobs of the files that it added.
+    added: BTreeSet<ObjectId>,
     /// The new tip lacks commits of the old one.
     is_forced: bool,
 }
@@ -162,7 +165,7 @@ impl Step {
         }
         let is_forced = log.iter().all(|commit| commit.first_parent.as_ref() != Some(from));
         let changed = log.into_iter().flat_map(|commit| commit.paths).collect();
-        let mut step = Self { changed, is_forced, ..Self::default() };
+        let mut step = Self { tip: to.clone(), changed, is_forced, ..Self::default() };
         let diff = git.diff(&[(from.clone(), to.clone())]).remove(0)?;
         step.changed.extend(diff.paths().cloned());
         for file in &diff.files {
@@ -171,10 +174,21 @@ impl Step {
             }
             if file.old.is_none() || file.renamed_to.is_some() {
                 step.filled.extend(file.renamed_to.as_ref().unwrap_or(&file.path).folders());
-                step.adds_files = true;
+                step.added.extend(file.new.clone());
             }
         }
         Ok(step)
+    }
+
+    /// Whether git may now take a new file for the new name of one that the piece changes and the target had deleted.
+    fn revives_files(&self, git: &dyn Repository, standing: &Standing) -> Answer<bool> {
+        let mut deleted = BTreeSet::new();
+        for file in standing.files.iter().filter(|file| file.moved.is_some() && !self.added.is_empty()) {
+            if git.file(&self.tip, &file.on_tip().path)?.is_none() {
+                deleted.extend(file.own.base.clone());
+            }
+        }
+        Ok(!deleted.is_empty() && git.has_similar(&deleted, &self.added)?)
     }
 
     fn affects(&self, standing: &Standing) -> bool {
@@ -187,11 +201,8 @@ impl Step {
             // A folder counts as renamed once its last file has gone.
             let mut folders = file.own.paths().flat_map(RepoPath::folders);
             let moves_files = file.own.new_path().is_some() || file.own.is_removed();
-            // A new file may turn out to be the new name of one that the target had deleted.
-            let may_be_renamed = file.moved.as_ref().is_some_and(|moved| moved.change == Change::Coarse);
             file.paths().any(is_touched)
                 || moves_files && folders.any(|folder| self.thinned.contains(&folder))
-                || may_be_renamed && self.adds_files
         };
         if standing.has_landed {
             return self.is_forced || standing.whole_paths.iter().any(is_touched);

@@ -260,6 +260,12 @@ impl Repository for Comparer<'_> {
         Ok(self.renames.borrow_mut().put(&key, renames))
     }
 
+    fn has_similar(&self, old: &BTreeSet<ObjectId>, new: &BTreeSet<ObjectId>) -> Answer<bool> {
+        let workbench = self.workbench()?;
+        let pair = (workbench.commit_blobs("old", old)?, workbench.commit_blobs("new", new)?);
+        Ok(self.diff_tree(&[pair], &["-M"])?.iter().flatten().any(|file| file.renamed_to.is_some()))
+    }
+
     fn print(&self, file: &Blobs) -> FilePrint {
         let key = digest([format!("{file:?}")], 32);
         let mut prints = self.prints.borrow_mut();

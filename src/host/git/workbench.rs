@@ -2,7 +2,7 @@
 //! the snapshots of uncommitted work, which are thrown away with it. It has none of the user's configuration, so git
 //! merges there as it does on a host.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -105,12 +105,24 @@ impl Workbench {
         let lacking = || Error::Other(format!("this clone lacks the files of {parent}"));
         let top =
             self.objects.commit(parent).and_then(|(tree, _)| self.objects.id(&tree)).ok_or_else(lacking)?;
+        self.commit(&self.edit_top(Some(top), edits)?, &[parent])
+    }
+
+    /// A commit that has nothing but `blobs`, under names that begin with `prefix`.
+    pub fn commit_blobs(&self, prefix: &str, blobs: &BTreeSet<ObjectId>) -> Result<CommitId> {
+        let mut edits = Edits::new();
+        for blob in blobs {
+            edits.insert(format!("{prefix}-{blob}").into_bytes(), Some(("100644".to_owned(), blob.clone())));
+        }
+        self.commit(&self.edit_top(None, &edits)?, &[])
+    }
+
+    fn edit_top(&self, top: Option<git2::Oid>, edits: &Edits) -> Result<ObjectId> {
         let edits: Vec<_> = edits.iter().map(|(path, entry)| (path.as_slice(), entry)).collect();
-        let tree = match self.edit_tree(Some(top), &edits)? {
-            Some(tree) => tree,
-            None => self.write(ObjectType::Tree, b"")?,
-        };
-        self.commit(&tree.to_string(), &[parent])
+        match self.edit_tree(top, &edits)? {
+            Some(tree) => Ok(tree.to_string()),
+            None => Ok(self.write(ObjectType::Tree, b"")?.to_string()),
+        }
     }
 
     /// `None` if nothing is left in the tree.
