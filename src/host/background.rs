@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::git::{REPOSITORY_VARIABLES, Repo};
 use super::state::Lock;
-use super::{Error, Result, file_error, platform, process};
+use super::{Error, Result, env, file_error, platform, process};
 
 /// Every job has a share of this lock as its stdin. So it counts from before it runs until it has ended, and one job
 /// that starts another leaves no gap.
@@ -29,6 +29,11 @@ pub fn start(repo: &Repo, job: &[&str]) -> Result<()> {
     }
     let share = repo.state.lock(AT_WORK).map_or(Stdio::null(), |lock| lock.share().into());
     process::detach(command, share).map_err(file_error("run", &program))
+}
+
+/// The process of the git that runs the pre-push hook, as far as it is known. Our own scripts name it.
+pub fn pusher() -> u32 {
+    env::text("MAJORDOMUS_PUSHER").and_then(|pid| pid.parse().ok()).unwrap_or_else(platform::parent)
 }
 
 /// For a job that waits until there is work. It outlives `hook settle`, so it must write nothing meanwhile, and the

@@ -102,18 +102,24 @@ pub enum Route {
     Manager(Manager),
 }
 
+/// Follows a failed call of the program, and fails too unless the system could not start the program or has killed it.
+const UNLESS_IT_COULD_NOT_RUN: &str =
+    "if [ $? -lt 126 ]; then false; else echo majordomus cannot run, so nothing is checked >&2; fi";
+
 /// One line of sh for a file that a team shares: it holds no path, and passes where we are not installed.
 pub fn portable_call(event: Event, arguments: &str) -> String {
     format!(
         "if m=$(command -v majordomus || git config {PROGRAM_KEY}) && [ -x \"$m\" ]; \
-         then \"$m\" hook {}{arguments}; else echo majordomus is missing, so nothing is checked >&2; fi",
+         then \"$m\" hook {}{arguments} || {UNLESS_IT_COULD_NOT_RUN}; \
+         else echo majordomus is missing, so nothing is checked >&2; fi",
         event.name()
     )
 }
 
-/// Whether a hook printed that it could not find the program.
+/// Whether a hook printed that it could not find or run the program.
 pub fn says_program_is_missing(output: &str) -> bool {
-    output.contains("majordomus is missing") || output.contains("majordomus: the program is missing")
+    let messages = ["majordomus is missing", "majordomus cannot run", "majordomus: the program is missing"];
+    messages.iter().any(|message| output.contains(message))
 }
 
 /// The names in a line of any scripting language.

@@ -3,8 +3,8 @@
 //! People and tools add lines to whatever hook they find. So a script of ours is read as a part of a file, and what
 //! is above and below it outlives an upgrade and a removal.
 
-use super::Event;
 use super::earlier::Earlier;
+use super::{Event, UNLESS_IT_COULD_NOT_RUN};
 use crate::domain::text::shell_word;
 
 const MARK: &str = "# majordomus shim, format ";
@@ -142,7 +142,8 @@ impl Found {
 pub fn configured_command(event: Event, program: &str) -> String {
     format!(
         "run() {{ m={}; if command -v majordomus >/dev/null; then m=majordomus; elif [ ! -x \"$m\" ]; then \
-         echo majordomus is missing, so nothing is checked >&2; return; fi; exec \"$m\" hook {} \"$@\"; }}; run",
+         echo majordomus is missing, so nothing is checked >&2; return; fi; \
+         MAJORDOMUS_PUSHER=$PPID \"$m\" hook {} \"$@\" || {UNLESS_IT_COULD_NOT_RUN}; }}; run",
         one_line(program),
         event.name()
     )

@@ -25,7 +25,7 @@ pub const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// A hook's first step. Returns the exit code with which to end at once, if `doctor` is probing.
 pub fn answer(event: &str, has_refs: impl FnOnce() -> bool) -> Option<u8> {
-    // The shim has become this process, so nothing else can keep a crash from blocking the commit.
+    // A hook that somebody wrote by hand would take a crash for a refusal.
     platform::succeed_on_crash();
     let folder = env::path(VARIABLE)?;
     File::create(folder.join(event)).ok()?;

@@ -96,9 +96,9 @@ fn lines_appended_to_a_forwarder_run_and_stay() {
 }
 
 #[test]
-fn the_program_takes_the_place_of_a_pre_push_shim_that_nothing_follows() {
-    let checkout = checkout("majordomus install; hook ~/fake/majordomus 'echo $$'");
-    sh(&checkout, "PATH=~/fake:$PATH .git/hooks/pre-push >~/pid & wait; [ $! = $(cat ~/pid) ]");
+fn the_pre_push_shim_tells_the_program_which_process_pushes() {
+    let checkout = checkout("majordomus install; hook ~/fake/majordomus 'echo $MAJORDOMUS_PUSHER'");
+    sh(&checkout, "PATH=~/fake:$PATH .git/hooks/pre-push >~/pid; [ $$ = $(cat ~/pid) ]");
 }
 
 #[test]

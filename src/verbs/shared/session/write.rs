@@ -224,7 +224,7 @@ pub fn await_arrival(workspace: &mut Workspace, pushed: &[(&BranchName, &CommitI
     if pushed.is_empty() || workspace.call.offline || workspace.remotes.trunk.remote().is_none() {
         return;
     }
-    let mut job = vec!["pushed".to_owned(), host::platform::parent().to_string()];
+    let mut job = vec!["pushed".to_owned(), host::background::pusher().to_string()];
     job.extend(pushed.iter().take(PUSHES_AWAITED).map(|(branch, tip)| format!("{branch}:{tip}")));
     let started =
         host::background::start(workspace.repo, &job.iter().map(String::as_str).collect::<Vec<_>>());
