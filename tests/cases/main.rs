@@ -4,6 +4,7 @@
 //! stderr, and `? N` is its exit code when that is not 0. `[..]` matches within a line and `...` matches
 //! any lines. One shell runs the whole file. A line `Then run [NAME](FILE).` adds that file's steps.
 //! `BLESS=1` rewrites the steps that differ. A step that takes five minutes, or `STEP_SECONDS`, ends its case.
+//! A case whose name ends in `_on_linux` runs only there. The others keep to what macOS has too.
 //! A case that writes `github.toml` gets a GitHub on loopback, which serves what that file describes.
 
 #[path = "../integration/github/fake/mod.rs"]
@@ -145,6 +146,9 @@ fn run(path: &Path, source: String) -> datatest_stable::Result<()> {
     if failures.is_empty() { Ok(()) } else { Err(format!("{} steps differ", failures.len()).into()) }
 }
 
+const CASES: &str =
+    if cfg!(target_os = "linux") { r"^\d{4}_.*\.md$" } else { r"^\d{4}_.*(?<!_on_linux)\.md$" };
+
 datatest_stable::harness! {
-    { test = run, root = "cases", pattern = r"^\d{4}_.*\.md$" },
+    { test = run, root = "cases", pattern = CASES },
 }

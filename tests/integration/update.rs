@@ -7,7 +7,7 @@ const STOPPING_GIT: &str = r#"#!/bin/sh
 PATH=${PATH#*:}
 [ -e .git/majordomus-update/journal.json ] || exec git "$@"
 echo >>../steps
-[ "$(wc -l <../steps)" = "$STOP_AT" ] || exec git "$@"
+[ "$(grep -c ^ ../steps)" = "$STOP_AT" ] || exec git "$@"
 case $HOW in
 fail) echo 'fatal: no space left on device' >&2; exit 128 ;;
 KILL-before) kill -KILL $PPID ;;

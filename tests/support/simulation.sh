@@ -69,7 +69,7 @@ case $KILL_MOMENT in
 head) [ "$("$git" --git-dir="$KILL_TOP/.git" rev-parse HEAD)" != "$KILL_HEAD" ] ;;
 files) [ "$(cat "$KILL_TOP"/src/* | cksum)" != "$KILL_FILES" ] ;;
 push) echo " $* " | grep -q ' push ' ;;
-*) echo >>"$here/calls" && [ "$(wc -l <"$here/calls")" -ge "$KILL_MOMENT" ] ;;
+*) echo >>"$here/calls" && [ "$(grep -c ^ "$here/calls")" -ge "$KILL_MOMENT" ] ;;
 esac && rm "$here/armed" 2>/dev/null && kill -KILL $PPID
 exit $code
 .
