@@ -13,7 +13,7 @@ use super::hooks::shown;
 use super::process::Spec;
 use super::state::{self, Stored};
 use super::{Result, env, file_error, identity, platform};
-use crate::domain::agents::Agent;
+use crate::domain::agents::{Agent, Conversation, Listener};
 use crate::domain::digest;
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -107,6 +107,25 @@ impl Original {
 /// Where Claude Code, and so its MCP server, was started.
 pub fn project_folder() -> Option<PathBuf> {
     env::path("CLAUDE_PROJECT_DIR")
+}
+
+/// The project whose hooks Copilot CLI is running. Only its hooks are told.
+pub fn copilot_project() -> Option<PathBuf> {
+    env::path("COPILOT_PROJECT_DIR")
+}
+
+/// Who reads this process's output, by the variables that coding agents give to their shells and servers.
+pub fn listener() -> Listener {
+    const VARIABLES: [(Agent, &str); 4] = [
+        (Agent::Claude, "CLAUDE_CODE_SESSION_ID"),
+        (Agent::Codex, "CODEX_SESSION_ID"),
+        (Agent::Copilot, "COPILOT_AGENT_SESSION_ID"),
+        (Agent::Gemini, "GEMINI_CLI"),
+    ];
+    let conversation = VARIABLES
+        .into_iter()
+        .find_map(|(agent, name)| Some(Conversation::of(agent, Some(&env::text(name)?))));
+    conversation.map_or(Listener::Person, Listener::Within)
 }
 
 /// Whether the `majordomus` on PATH takes this agent's hook. The settings' own commands came with the clone, and

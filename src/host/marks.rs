@@ -31,9 +31,14 @@ impl<'a> Marks<'a> {
         Self { keys: repo.state.read::<Keys>(&file).unwrap_or_default().0, repo, file }
     }
 
-    /// The news that this clone's sessions have been told.
+    /// The news that each listener in this clone's sessions has been told.
     pub fn told(repo: &'a Repo) -> Self {
         Self::open(repo, "told.json".to_owned())
+    }
+
+    /// What agents' hooks have shown about the conversations in this clone's sessions.
+    pub fn conversations(repo: &'a Repo) -> Self {
+        Self::open(repo, "conversations.json".to_owned())
     }
 
     /// The intents with which sub-agents are about to call `start`.

@@ -10,12 +10,12 @@ use rmcp::model::JsonObject;
 use super::cli::Global;
 use super::mcp::WORKTREE;
 use super::{guarded, terminal};
-use crate::domain::agents::Agent;
 use crate::domain::agents::protocol::{Event, Occasion, Reply};
+use crate::domain::agents::{Agent, Listener};
 use crate::domain::note::Note;
 use crate::domain::text::clean;
 use crate::render::text::agents as render;
-use crate::verbs::agents::{call, news};
+use crate::verbs::agents::{call, caller, news};
 use crate::verbs::{Call, Surface, agents};
 
 /// The input holds the whole of a file that is being written.
@@ -30,12 +30,16 @@ pub fn run(agent: Agent, global: &Global) -> u8 {
     0
 }
 
-fn answer(agent: Agent, global: &Global) -> anyhow::Result<Option<serde_json::Value>> {
-    let event =
-        agent.read(&input()?).with_context(|| format!("this is not {}'s hook input", agent.title()))?;
-    let Some(Event { hook, cwd, subagent, occasion }) = event else { return Ok(None) };
+fn answer(named: Agent, global: &Global) -> anyhow::Result<Option<serde_json::Value>> {
+    let input = input()?;
+    let agent = caller::actual(named, &input);
+    let event = agent.read(&input).with_context(|| format!("this is not {}'s hook input", agent.title()))?;
+    let Some(Event { hook, cwd, listener, occasion }) = event else { return Ok(None) };
+    if agent != named && caller::copilot_has_own(hook)? {
+        return Ok(None);
+    }
     let cwd = global.dir.clone().unwrap_or(PathBuf::from(".")).join(cwd.unwrap_or_default());
-    let caller = Caller { agent, cwd, subagent, offline: global.offline };
+    let caller = Caller { agent, cwd, listener, offline: global.offline };
     let reply = match occasion {
         Occasion::Start => {
             guarded(|| caller.briefing()).unwrap_or_else(|fault| Some(unchecked(&fault))).map(Reply::Context)
@@ -51,7 +55,7 @@ fn answer(agent: Agent, global: &Global) -> anyhow::Result<Option<serde_json::Va
 struct Caller {
     agent: Agent,
     cwd: PathBuf,
-    subagent: Option<String>,
+    listener: Listener,
     offline: bool,
 }
 
@@ -59,9 +63,11 @@ impl Caller {
     fn briefing(&self) -> anyhow::Result<Option<String>> {
         // This is `context`, as the agent would get it by typing that where it stands.
         let mut call = Call::new(Surface::Cli, Some(self.cwd.clone()));
-        (call.dir_was_named, call.offline, call.subagent) = (false, self.offline, self.subagent.clone());
+        call.dir_was_named = false;
+        call.offline = self.offline;
+        call.listener = self.listener.clone();
         let report = agents::at_start(self.agent, &call)?;
-        Ok(report.map(|report| render::briefing(&report, self.subagent.is_some())))
+        Ok(report.map(|report| render::briefing(&report, self.listener.is_subagent())))
     }
 
     fn verdict(&self, files: &[PathBuf]) -> Option<Reply> {
@@ -78,7 +84,7 @@ impl Caller {
         arguments: Option<JsonObject>,
         intents: &[String],
     ) -> anyhow::Result<Option<Reply>> {
-        if self.subagent.is_some()
+        if self.listener.is_subagent()
             && !intents.is_empty()
             && let Some(call) = news::call_at(&self.cwd)?
         {
@@ -108,7 +114,8 @@ impl Caller {
 
     fn hear(&self, verb: fn(&Call) -> anyhow::Result<Vec<Note>>) -> anyhow::Result<Option<Vec<Note>>> {
         let Some(mut call) = news::call_at(&self.cwd)? else { return Ok(None) };
-        (call.offline, call.subagent) = (self.offline, self.subagent.clone());
+        call.offline = self.offline;
+        call.listener = self.listener.clone();
         Ok(Some(verb(&call)?).filter(|lines| !lines.is_empty()))
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use crate::domain::agents::Listener;
 use crate::domain::awaiting::retry::RECORDED;
 use crate::domain::policy::Policy;
 use crate::domain::repair::{Action, Place, Repair};
@@ -35,8 +36,7 @@ pub struct Call {
     pub dir_was_named: bool,
     pub offline: bool,
     pub surface: Surface,
-    /// The id of the sub-agent that this is for, where an agent says so.
-    pub subagent: Option<String>,
+    pub listener: Listener,
     pub cancel: Cancel,
     pub progress: Arc<dyn Progress>,
     repo: OnceLock<Repo>,
@@ -49,7 +49,7 @@ impl Call {
             dir: dir.unwrap_or_else(|| PathBuf::from(".")),
             offline: false,
             surface,
-            subagent: None,
+            listener: crate::host::agents::listener(),
             cancel: Cancel::default(),
             progress: Arc::new(Silent),
             repo: OnceLock::new(),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::harness::{Ran, Sandbox};
 
-const AGENTS: [&str; 4] = ["claude", "codex", "gemini", "cursor"];
+const AGENTS: [&str; 5] = ["claude", "codex", "gemini", "cursor", "copilot"];
 
 /// `one` holds `src`, and `two` knows it and has every agent set up.
 fn team() -> Sandbox {
@@ -15,7 +15,7 @@ fn team() -> Sandbox {
     sandbox.sh(
         "",
         "printf '[trunk]\\nfetch_timeout = \"60s\"\\n' | team one two && majordomus -C one start upload --path src && \
-         cd two && majordomus context && majordomus install --agent claude,codex,gemini,cursor",
+         cd two && majordomus context && majordomus install --agent claude,codex,gemini,cursor,copilot",
     );
     sandbox
 }
@@ -26,6 +26,7 @@ fn events(agent: &str) -> (&'static str, &'static str, &'static str) {
         "claude" => (".claude/settings.json", "SessionStart", "PreToolUse"),
         "codex" => (".codex/hooks.json", "SessionStart", "PreToolUse"),
         "gemini" => (".gemini/settings.json", "SessionStart", "BeforeTool"),
+        "copilot" => (".github/hooks/majordomus.json", "SessionStart", "PreToolUse"),
         _ => (".cursor/hooks.json", "sessionStart", "preToolUse"),
     }
 }
@@ -37,8 +38,15 @@ fn entry(sandbox: &Sandbox, agent: &str, event: &str) -> Value {
 
 fn fire(sandbox: &Sandbox, agent: &str, event: &str, input: &[u8]) -> Ran {
     let entry = entry(sandbox, agent, event);
-    let command = if agent == "cursor" { &entry["command"] } else { &entry["hooks"][0]["command"] };
-    feed(sandbox, command.as_str().unwrap(), input)
+    let command = match agent {
+        "cursor" => &entry["command"],
+        "copilot" => &entry["bash"],
+        _ => &entry["hooks"][0]["command"],
+    };
+    let ran = feed(sandbox, command.as_str().unwrap(), input);
+    // Cursor goes on after a hook that fails, but may take one that succeeds in silence for a denial.
+    let abstains = event == "preToolUse" && ran.stdout.is_empty();
+    ran.exits(abstains.into())
 }
 
 fn feed(sandbox: &Sandbox, command: &str, input: &[u8]) -> Ran {
@@ -47,7 +55,7 @@ fn feed(sandbox: &Sandbox, command: &str, input: &[u8]) -> Ran {
     let mut hook = shell.spawn().unwrap();
     // A program that is missing reads nothing.
     let _ = hook.stdin.take().unwrap().write_all(input);
-    Ran::from(hook.wait_with_output().unwrap()).exits(0)
+    Ran::from(hook.wait_with_output().unwrap())
 }
 
 fn input(sandbox: &Sandbox, agent: &str, event: &str, extra: Value) -> Vec<u8> {
@@ -75,6 +83,11 @@ fn edits(sandbox: &Sandbox, agent: &str, file: &str) -> Vec<Value> {
             ("apply_patch", patch(format!("*** Add File: free\n+x\n*** Delete File: {file}"))),
             ("apply_patch", patch(format!("*** Update File: README\n*** Move to: {file}\n@@\n-a\n+b"))),
         ],
+        "copilot" => vec![
+            ("Write", json!({ "path": path, "file_text": "x" })),
+            ("Edit", json!({ "path": path, "old_str": "a", "new_str": "b" })),
+            ("Edit", patch(format!("*** Add File: {file}\n+x"))["command"].take()),
+        ],
         "gemini" => vec![
             ("write_file", json!({ "file_path": path, "content": "x" })),
             ("replace", json!({ "file_path": file, "old_string": "a", "new_string": "b" })),
@@ -101,11 +114,14 @@ fn each_agent_gets_the_briefing_in_its_own_form() {
             fire(&sandbox, agent, event, &input(&sandbox, agent, event, json!({ "source": "startup" })))
                 .json();
         let output = &answer["hookSpecificOutput"];
-        let briefing =
-            if agent == "cursor" { &answer["additional_context"] } else { &output["additionalContext"] };
+        let briefing = match agent {
+            "cursor" => &answer["additional_context"],
+            "copilot" => &answer["additionalContext"],
+            _ => &output["additionalContext"],
+        };
         assert!(briefing.as_str().unwrap().starts_with("current"), "{answer}");
         assert!(briefing.as_str().unwrap().contains("\"upload\""), "{answer}");
-        assert!(agent == "cursor" || output["hookEventName"] == event);
+        assert!(["cursor", "copilot"].contains(&agent) || output["hookEventName"] == event);
     }
 }
 
@@ -160,7 +176,7 @@ fn malformed_input_never_blocks() {
             with(json!({ "file_path": "/" })),
         ] {
             // Without the settings' own safety net.
-            assert_eq!(feed(&sandbox, &format!("majordomus hook agent {agent}"), &input).stdout, "");
+            assert_eq!(feed(&sandbox, &format!("majordomus hook agent {agent}"), &input).exits(0).stdout, "");
         }
     }
 }

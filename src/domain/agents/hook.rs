@@ -1,6 +1,7 @@
 //! The moments at which an agent calls us, and each agent's name for them.
 
 use super::Agent;
+use super::settings::SERVER;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Hook {
@@ -16,7 +17,7 @@ pub enum Hook {
     Stop,
 }
 
-/// How Claude Code and Codex name our tools, before `__TOOL`.
+/// How Claude Code names all of our tools in a permission.
 pub(super) const OUR_TOOLS: &str = "mcp__majordomus";
 pub(super) const SHELL_TOOL: &str = "Bash";
 
@@ -65,6 +66,16 @@ impl Agent {
                 (AfterTool, "AfterTool"),
                 (Stop, "AfterAgent"),
             ],
+            // Of several prompt hooks its model hears only one, so news could be lost there.
+            Self::Copilot => &[
+                (Start, "SessionStart"),
+                (Edit, "PreToolUse"),
+                (Call, "PreToolUse"),
+                (Subagent, "SubagentStart"),
+                (AfterTool, "PostToolUse"),
+                (AfterFailure, "PostToolUseFailure"),
+                (Stop, "Stop"),
+            ],
             // News is told once, so it goes to no hook that has not been seen to reach the model.
             Self::Cursor => &[(Start, "sessionStart"), (Edit, "preToolUse")],
         }
@@ -74,11 +85,16 @@ impl Agent {
         self.hooks().iter().find(|(own, _)| *own == hook).map_or("", |(_, event)| event)
     }
 
+    /// What comes before the name of one of our tools.
+    pub(super) fn tool_prefix(self) -> &'static str {
+        if self == Self::Copilot { "majordomus-" } else { "mcp__majordomus__" }
+    }
+
     /// The tools that the hook is for, as a pattern. `None` stands for all.
     pub(super) fn matcher(self, hook: Hook) -> Option<String> {
         match hook {
             Hook::Edit => Some(self.edit_tools().join("|")),
-            Hook::Call => Some(format!("{SHELL_TOOL}|{OUR_TOOLS}__.*")),
+            Hook::Call => Some(format!("{SHELL_TOOL}|{}.*", self.tool_prefix())),
             _ => None,
         }
     }
@@ -87,7 +103,7 @@ impl Agent {
     pub(super) fn serves(self, hook: Hook, matcher: &str) -> bool {
         match hook {
             Hook::Edit => self.matcher(Hook::Call).as_deref() != Some(matcher),
-            Hook::Call => ["", "*", ".*"].contains(&matcher) || matcher.contains(OUR_TOOLS),
+            Hook::Call => ["", "*", ".*"].contains(&matcher) || matcher.contains(SERVER),
             _ => true,
         }
     }

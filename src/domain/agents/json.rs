@@ -14,8 +14,12 @@ const SERVERS: &str = "mcpServers";
 const PERMISSIONS: &str = "permissions";
 const ALLOW: &str = "allow";
 const TRUST: &str = "trust";
-/// Cursor's hook file states its format.
 const VERSION: &str = "version";
+
+/// Whether the agent's hook file states its format.
+fn has_version(agent: Agent) -> bool {
+    matches!(agent, Agent::Cursor | Agent::Copilot)
+}
 
 /// As strictly as the agent reads it: entries in a file that it rejects would do nothing.
 fn parse(agent: Agent, text: &str) -> Result<(CstRootNode, CstObject), String> {
@@ -100,7 +104,8 @@ fn elements(agent: Agent, list: &CstObjectProp) -> Vec<(CstNode, Option<CstObjec
     }
     let marker = agent.marker();
     let is_ours = |element: Value| {
-        element == OUR_TOOLS || element["command"].as_str().is_some_and(|command| command.contains(&marker))
+        let command = element["command"].as_str().or(element["bash"].as_str());
+        element == OUR_TOOLS || command.is_some_and(|command| command.contains(&marker))
     };
     found.retain(|(handler, _)| handler.to_serde_value().is_some_and(is_ours));
     found
@@ -131,7 +136,7 @@ pub fn missing(file: &File, text: &str) -> Result<Vec<Entry>, String> {
 pub fn add(file: &File, entries: &[Entry], text: &str) -> Result<String, String> {
     let (agent, (root, top)) = (file.agent, parse(file.agent, text)?);
     for &entry in entries {
-        if agent == Agent::Cursor && entry != Entry::Server && top.get(VERSION).is_none() {
+        if has_version(agent) && entry != Entry::Server && top.get(VERSION).is_none() {
             top.append(VERSION, 1u32.into());
         }
         let (section, key) = place(agent, entry);
@@ -153,6 +158,26 @@ pub fn add(file: &File, entries: &[Entry], text: &str) -> Result<String, String>
         }
     }
     Ok(root.to_string())
+}
+
+/// Returns `text` with today's commands in place of an earlier release's, or `None` if it has none of those.
+pub fn renew(file: &File, text: &str) -> Result<Option<String>, String> {
+    let (root, top) = parse(file.agent, text)?;
+    let mut is_renewed = false;
+    for &entry in &file.entries {
+        let Entry::Hook(hook) = entry else { continue };
+        let Some(outdated) = file.agent.outdated_command(hook) else { continue };
+        let Some((_, list)) = locate(file, &top, entry)? else { continue };
+        for (handler, _) in elements(file.agent, &list) {
+            if field(handler.as_object(), "command") == outdated
+                && let Some(command) = handler.as_object().and_then(|handler| handler.get("command"))
+            {
+                command.set_value(file.agent.command(hook).into());
+                is_renewed = true;
+            }
+        }
+    }
+    Ok(is_renewed.then(|| root.to_string()))
 }
 
 /// What our entries leave empty goes with them, unless it holds a comment.
@@ -177,7 +202,7 @@ pub fn remove(file: &File, text: &str) -> Result<String, String> {
     }
     let rest = root.to_string();
     let bare: String = rest.split_whitespace().collect();
-    let is_bare = bare == "{}" || file.agent == Agent::Cursor && bare == format!("{{\"{VERSION}\":1}}");
+    let is_bare = bare == "{}" || has_version(file.agent) && bare == format!("{{\"{VERSION}\":1}}");
     Ok(if is_bare { String::new() } else { rest })
 }
 

@@ -2,6 +2,7 @@
 
 mod hook;
 mod json;
+mod listener;
 pub mod protocol;
 pub mod settings;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use hook::Hook;
+pub use listener::{Conversation, Listener};
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
@@ -22,10 +24,11 @@ pub enum Agent {
     Codex,
     Gemini,
     Cursor,
+    Copilot,
 }
 
 impl Agent {
-    pub const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::Gemini, Self::Cursor];
+    pub const ALL: [Self; 5] = [Self::Claude, Self::Codex, Self::Gemini, Self::Cursor, Self::Copilot];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -33,6 +36,7 @@ impl Agent {
             Self::Codex => "codex",
             Self::Gemini => "gemini",
             Self::Cursor => "cursor",
+            Self::Copilot => "copilot",
         }
     }
 
@@ -42,6 +46,7 @@ impl Agent {
             Self::Codex => "Codex",
             Self::Gemini => "Gemini CLI",
             Self::Cursor => "Cursor",
+            Self::Copilot => "Copilot CLI",
         }
     }
 
@@ -51,6 +56,7 @@ impl Agent {
             Self::Claude => "restart Claude Code, and approve the majordomus server when it asks",
             Self::Codex => "restart Codex, trust the project, and approve the hooks in /hooks",
             Self::Gemini => "restart Gemini CLI, and trust the folder",
+            Self::Copilot => "restart Copilot CLI, and trust the folder",
             Self::Cursor => {
                 "trust the workspace in Cursor, and turn the majordomus server on in its settings"
             }
@@ -78,6 +84,8 @@ impl Agent {
             Self::Codex => &["apply_patch"],
             Self::Gemini => &["write_file", "replace"],
             Self::Cursor => &["Write", "Delete"],
+            // It gives its tools Claude Code's names, and `apply_patch` is an `Edit`.
+            Self::Copilot => &["Edit", "Write"],
         }
     }
 }

@@ -6,16 +6,15 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::hook::{OUR_TOOLS, SHELL_TOOL};
-use super::{Agent, Hook};
+use super::hook::SHELL_TOOL;
+use super::{Agent, Conversation, Hook, Listener};
 
 #[derive(Debug, PartialEq)]
 pub struct Event {
     pub hook: Hook,
     /// Where the agent stands, if it says so.
     pub cwd: Option<PathBuf>,
-    /// The id of the sub-agent that this is about.
-    pub subagent: Option<String>,
+    pub listener: Listener,
     pub occasion: Occasion,
 }
 
@@ -53,10 +52,15 @@ pub enum Reply {
 /// A file's new content and a tool's result, however large or odd, are skipped.
 #[derive(Deserialize)]
 struct Input {
-    hook_event_name: String,
+    hook_event_name: Option<String>,
+    session_id: Option<String>,
     cwd: Option<PathBuf>,
     workspace_roots: Option<Vec<PathBuf>>,
+    #[serde(alias = "agentId")]
     agent_id: Option<String>,
+    /// Copilot CLI gives a sub-agent a session of its own, and names the parent's here.
+    #[serde(alias = "parentAgentId")]
+    parent_agent_id: Option<String>,
     tool_name: Option<String>,
     stop_hook_active: Option<bool>,
 }
@@ -78,26 +82,53 @@ fn tool_input<T: DeserializeOwned + Default>(input: &[u8]) -> Result<T, serde_js
     Ok(serde_json::from_slice::<Call<T>>(input)?.tool_input.unwrap_or_default())
 }
 
+/// Whether a hook's input has a field that Copilot CLI sends and Claude Code does not.
+pub fn may_be_copilots(bytes: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Stamped {
+        timestamp: Option<serde::de::IgnoredAny>,
+    }
+    serde_json::from_slice::<Stamped>(bytes).is_ok_and(|input| input.timestamp.is_some())
+}
+
+/// The files that an edit tool changes. Copilot CLI's `apply_patch` has the patch as its whole input.
+fn edited_files(input: &[u8]) -> Result<Vec<PathBuf>, serde_json::Error> {
+    match tool_input::<ToolInput>(input) {
+        Ok(fields) => Ok(fields.files()),
+        Err(error) => {
+            let patch: String = tool_input(input).map_err(|_| error)?;
+            Ok(patched_files(&patch).collect())
+        }
+    }
+}
+
 impl Agent {
     /// `None` for an event or a tool that is none of our business.
     pub fn read(self, bytes: &[u8]) -> Result<Option<Event>, serde_json::Error> {
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
         let input: Input = serde_json::from_slice(bytes)?;
+        let event_name = match input.hook_event_name {
+            Some(name) => name,
+            // Copilot CLI leaves it out for this one event.
+            None if self == Self::Copilot && input.agent_id.is_some() => {
+                self.event(Hook::Subagent).to_owned()
+            }
+            None => return Err(serde::de::Error::missing_field("hook_event_name")),
+        };
         let tool = input.tool_name.unwrap_or_default();
         let is_edit = self.edit_tools().contains(&tool.as_str());
-        let our_tool = tool.strip_prefix(OUR_TOOLS).and_then(|rest| rest.strip_prefix("__"));
+        let our_tool = tool.strip_prefix(self.tool_prefix());
         let subagent = input.agent_id.filter(|id| !id.is_empty());
         let applies = |hook| match hook {
             Hook::Edit => is_edit,
             Hook::Call => our_tool.is_some() || tool == SHELL_TOOL && subagent.is_some(),
-            // An agent that was held once is let go.
-            Hook::Stop => input.stop_hook_active != Some(true),
+            // An agent that was held once is let go. A sub-agent leaves the asks to its parent.
+            Hook::Stop => input.stop_hook_active != Some(true) && subagent.is_none(),
             _ => true,
         };
-        let found =
-            self.hooks().iter().find(|(hook, event)| *event == input.hook_event_name && applies(*hook));
+        let found = self.hooks().iter().find(|(hook, event)| *event == event_name && applies(*hook));
         let Some(&(hook, _)) = found else { return Ok(None) };
-        let files = || tool_input(bytes).map(ToolInput::files);
+        let files = || edited_files(bytes);
         let occasion = match hook {
             Hook::Start | Hook::Subagent => Occasion::Start,
             Hook::Edit => Occasion::Edit(files()?),
@@ -120,7 +151,12 @@ impl Agent {
         };
         let root = input.workspace_roots.into_iter().flatten().next();
         let cwd = input.cwd.filter(|cwd| !cwd.as_os_str().is_empty()).or(root);
-        Ok(Some(Event { hook, cwd, subagent, occasion }))
+        let conversation = Conversation::of(self, input.parent_agent_id.or(input.session_id).as_deref());
+        let listener = match subagent {
+            Some(id) => Listener::Subagent(conversation, id),
+            None => Listener::Agent(conversation),
+        };
+        Ok(Some(Event { hook, cwd, listener, occasion }))
     }
 
     /// `None` where the agent has no way to hear it without a verdict.
@@ -133,12 +169,18 @@ impl Agent {
             (Self::Cursor, Reply::Context(text)) => json!({ "additional_context": text }),
             // Only its user sees this. The model is told after the edit.
             (Self::Gemini, Reply::Context(text)) if hook == Hook::Edit => json!({ "systemMessage": text }),
+            // It reads Claude Code's form only before a tool call.
+            (Self::Copilot, Reply::Context(text)) if hook != Hook::Edit => {
+                json!({ "additionalContext": text })
+            }
             (_, Reply::Context(text)) => output("additionalContext", text.into()),
-            (Self::Claude | Self::Codex, Reply::Denial(text)) => json!({ "hookSpecificOutput": {
+            (Self::Claude | Self::Codex | Self::Copilot, Reply::Denial(text)) => {
+                json!({ "hookSpecificOutput": {
                 "hookEventName": event,
                 "permissionDecision": "deny",
                 "permissionDecisionReason": text,
-            } }),
+            } })
+            }
             (Self::Gemini, Reply::Denial(text)) => json!({ "decision": "deny", "reason": text }),
             (Self::Cursor, Reply::Denial(text)) => {
                 json!({ "permission": "deny", "user_message": text, "agent_message": text })

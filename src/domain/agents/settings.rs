@@ -59,7 +59,26 @@ impl Agent {
             Self::Codex => [".codex/hooks.json", ".codex/config.toml"],
             Self::Gemini => [".gemini/settings.json"; 2],
             Self::Cursor => [".cursor/hooks.json", ".cursor/mcp.json"],
+            Self::Copilot => [".github/hooks/majordomus.json", ".mcp.json"],
         }
+    }
+
+    /// The other agent that starts the server from the same entry.
+    pub fn shares_server_with(self) -> Option<Self> {
+        match self {
+            Self::Claude => Some(Self::Copilot),
+            Self::Copilot => Some(Self::Claude),
+            Self::Codex | Self::Gemini | Self::Cursor => None,
+        }
+    }
+
+    /// A file of servers that the agent reads only while its usual one does not exist.
+    pub fn second_server_file(self) -> Option<File> {
+        (self == Self::Copilot).then(|| File {
+            agent: self,
+            name: ".github/mcp.json",
+            entries: vec![Entry::Server],
+        })
     }
 
     /// The file that holds the permission, if we know of one for this agent.
@@ -67,7 +86,7 @@ impl Agent {
         let name = match (self, self.file_names()) {
             (Self::Claude, [hooks, _]) => hooks,
             (Self::Codex | Self::Gemini, [_, server]) => server,
-            (Self::Cursor, _) => return None,
+            (Self::Cursor | Self::Copilot, _) => return None,
         };
         Some(File { agent: self, name, entries: vec![Entry::Permission] })
     }
@@ -88,6 +107,7 @@ impl Agent {
             Self::Claude => &[".claude/settings.local.json", ".claude/settings.json"],
             Self::Gemini => &[".gemini/settings.json"],
             Self::Codex => &[".codex/config.toml"],
+            Self::Copilot => &[".github/copilot/settings.local.json", ".github/copilot/settings.json"],
             Self::Cursor => &[],
         }
     }
@@ -100,6 +120,7 @@ impl Agent {
             }
             Self::Codex => vec![("/mcp_servers/majordomus/enabled", json!(false))],
             Self::Gemini => vec![("/hooksConfig/enabled", json!(false)), ("/mcp/excluded", json!(SERVER))],
+            Self::Copilot => vec![("/disableAllHooks", json!(true))],
             Self::Cursor => Vec::new(),
         };
         let parse =
@@ -118,22 +139,41 @@ impl Agent {
         format!("hook agent {}", self.name())
     }
 
+    /// The shell command of a hook. It never exits with 2, which would block, and which a release without this agent gives.
+    pub(super) fn command(self, hook: Hook) -> String {
+        const MISSING: &str =
+            "majordomus cannot be run from PATH, so this session has no briefing and no edit check";
+        let call = format!("majordomus {} 2>/dev/null", self.marker());
+        match (self, hook) {
+            (Self::Copilot, Hook::Start) => {
+                format!("{call} || echo '{}'", json!({ "additionalContext": MISSING }))
+            }
+            (_, Hook::Start) => format!("{call} || echo '{MISSING}'"),
+            // Cursor may take success without a verdict for a denial, and "allow" for the user's consent. After an exit
+            // code of 1 it goes on as if there were no hook, and grep gives that code when we have nothing to say.
+            (Self::Cursor, Hook::Edit) => format!("{call} | grep ."),
+            _ => format!("{call} || true"),
+        }
+    }
+
+    /// The command that an earlier release wrote for a hook, if today's is another.
+    pub(super) fn outdated_command(self, hook: Hook) -> Option<&'static str> {
+        (self == Self::Cursor && hook == Hook::Edit)
+            .then_some("majordomus hook agent cursor 2>/dev/null || true")
+    }
+
     /// The element to add to the event's list.
     pub(super) fn hook(self, hook: Hook) -> Value {
-        // An exit code of 2 would block, and that is what a release without this command gives.
-        let (otherwise, seconds) = match hook {
-            Hook::Start => (
-                "echo 'majordomus cannot be run from PATH, so this session has no briefing and no edit check'",
-                START_SECONDS,
-            ),
-            Hook::Subagent => ("true", START_SECONDS),
-            _ => ("true", OTHER_SECONDS),
-        };
+        let seconds =
+            if matches!(hook, Hook::Start | Hook::Subagent) { START_SECONDS } else { OTHER_SECONDS };
         let matcher = self.matcher(hook);
-        let command = format!("majordomus {} 2>/dev/null || {otherwise}", self.marker());
+        let command = self.command(hook);
         let timeout = if self == Self::Gemini { seconds * 1000 } else { seconds };
         let mut element = match self {
             Self::Cursor => json!({ "matcher": matcher, "command": command, "timeout": timeout }),
+            Self::Copilot => {
+                json!({ "type": "command", "matcher": matcher, "bash": command, "timeoutSec": timeout })
+            }
             _ => {
                 json!({ "matcher": matcher, "hooks": [{ "type": "command", "command": command, "timeout": timeout }] })
             }
@@ -169,11 +209,22 @@ impl File {
 
     pub fn add(&self, text: &str) -> Result<String, String> {
         let (mark, rest) = split_mark(text);
+        let renewed = self.renewed(rest)?;
+        let rest = renewed.as_deref().unwrap_or(rest);
         Ok(match &self.missing(rest)?[..] {
-            [] => text.to_owned(),
+            [] => format!("{mark}{rest}"),
             entries if self.is_toml() => format!("{mark}{}", toml::add(entries, rest)?),
             entries => format!("{mark}{}", json::add(self, entries, rest)?),
         })
+    }
+
+    /// Whether `add` would replace a command that an earlier release wrote.
+    pub fn is_outdated(&self, text: &str) -> bool {
+        matches!(self.renewed(split_mark(text).1), Ok(Some(_)))
+    }
+
+    fn renewed(&self, text: &str) -> Result<Option<String>, String> {
+        if self.is_toml() { Ok(None) } else { json::renew(self, text) }
     }
 
     /// Empty if nothing else is left.

@@ -30,6 +30,18 @@ pub fn incomplete(agent: Agent, file: &str, missing: &[Entry]) -> Finding {
         .repair(Action::InstallAgent(agent))
 }
 
+pub fn outdated(agent: Agent, file: &str) -> Finding {
+    finding(
+        agent,
+        format!(
+            "{file} has a hook of an earlier release, whose silence {} may take for a denial",
+            agent.title()
+        ),
+    )
+    .lenient_if(true)
+    .repair(Action::InstallAgent(agent))
+}
+
 pub fn unreadable(agent: Agent, file: &str, cause: &str) -> Finding {
     finding(agent, format!("{file} cannot be used: {cause}"))
         .hint("mend the file first")

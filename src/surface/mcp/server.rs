@@ -15,7 +15,9 @@ use tokio::sync::{Semaphore, oneshot, watch};
 
 use super::arguments;
 use super::tools::{self, Tool, ToolOutput};
+use crate::domain::agents::{Agent, Conversation, Listener};
 use crate::domain::text;
+use crate::host::agents;
 use crate::host::cancel::Cancel;
 use crate::host::presence::Attachments;
 use crate::surface::cli::Global;
@@ -97,12 +99,20 @@ impl Calls {
         }
     }
 
-    fn run(&self, tool: &Tool, mut given: JsonObject, cancel: Cancel, status: Status) -> ToolOutput {
+    fn run(
+        &self,
+        tool: &Tool,
+        mut given: JsonObject,
+        listener: Listener,
+        cancel: Cancel,
+        status: Status,
+    ) -> ToolOutput {
         let mut call = match arguments::take_worktree(&mut given) {
             Ok(worktree) => self.call(worktree),
             Err(message) => return tool.refuse(&given, message),
         };
         (call.cancel, call.progress) = (cancel, Arc::new(status));
+        call.listener = listener;
         if tool.attaches {
             self.attach(&call);
         }
@@ -150,8 +160,9 @@ impl Server {
         let (calls, cancel) = (self.calls.clone(), guard.0.clone());
         let ((reply, answer), (status, doing)) = (oneshot::channel(), watch::channel(String::new()));
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
+        let listener = listener(&client, context);
         let work = move || {
-            let mut answer = calls.run(&tool, given, cancel, Status(status));
+            let mut answer = calls.run(&tool, given, listener, cancel, Status(status));
             calls.note_missing_hooks(&client, &mut answer);
             let _ = reply.send(answer);
             drop(slot);
@@ -169,6 +180,16 @@ impl Server {
     async fn abandoned(&self) {
         let _ = self.closed.clone().wait_for(|closed| *closed).await;
         tokio::time::sleep(LAST_CHANCE).await;
+    }
+}
+
+/// Codex names the conversation in each call, and other clients in the server's environment or not at all.
+fn listener(client: &str, context: &RequestContext<RoleServer>) -> Listener {
+    let named = context.meta.get("sessionId").and_then(|id| id.as_str());
+    match (named, agents::listener()) {
+        (Some(id), _) => Listener::Within(Conversation::of(Agent::Codex, Some(id))),
+        (None, Listener::Person) => Listener::Within(Conversation::of_client(client)),
+        (None, within) => within,
     }
 }
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::has_configured_hooks;
+use super::{files, has_configured_hooks};
 use crate::domain::agents::settings::{Entry, File};
 use crate::domain::agents::{Agent, Hook};
 use crate::domain::finding::Finding;
@@ -34,12 +34,15 @@ pub fn diagnose(call: &Call, findings: &mut Vec<Finding>) -> anyhow::Result<Vec<
     let (repo, mut healths) = (call.repo()?, Vec::new());
     for agent in Agent::ALL.into_iter().filter(|&agent| is_set_up(repo, agent)) {
         let in_file = |file: File| match missing(repo, &file) {
-            Ok(entries) if entries.is_empty() => None,
+            Ok(entries) if entries.is_empty() => {
+                let is_outdated = read(repo, file.name).is_some_and(|text| file.is_outdated(&text));
+                is_outdated.then(|| agent_broken::outdated(agent, file.name))
+            }
             Ok(entries) => Some(agent_broken::incomplete(agent, file.name, &entries)),
             Err(cause) => Some(agent_broken::unreadable(agent, file.name, &text::clean(&cause, 300))),
         };
         let found: Vec<Finding> =
-            agent.files().into_iter().filter_map(in_file).chain(obstacles(repo, agent)?).collect();
+            files(repo, agent).into_iter().filter_map(in_file).chain(obstacles(repo, agent)?).collect();
         let ok = !found.iter().any(Finding::refuses);
         healths.push(AgentHealth {
             agent,
@@ -61,13 +64,31 @@ fn missing(repo: &Repo, file: &File) -> Result<Vec<Entry>, String> {
     file.missing(&Settings::read(repo, file.name)?.text.unwrap_or_default())
 }
 
-/// Whether any entry of ours is there, or may be in a file that cannot be understood.
-pub fn is_set_up(repo: &Repo, agent: Agent) -> bool {
-    agent.files().iter().any(|file| {
-        read(repo, file.name).is_some_and(|text| {
-            text.contains("majordomus") && !file.missing(&text).is_ok_and(|missing| missing == file.entries)
-        })
+/// Whether any entry of ours is in `file`, or may be because it cannot be understood.
+fn has_entries(repo: &Repo, file: &File) -> bool {
+    read(repo, file.name).is_some_and(|text| {
+        text.contains("majordomus") && !file.missing(&text).is_ok_and(|missing| missing == file.entries)
     })
+}
+
+/// Whether any entry of ours is in the agent's file of hooks.
+pub fn has_hooks(repo: &Repo, agent: Agent) -> bool {
+    agent.files().first().is_some_and(|file| has_entries(repo, file))
+}
+
+pub fn has_hook(repo: &Repo, agent: Agent, hook: Hook) -> bool {
+    let is_in = |file: &File| missing(repo, file).is_ok_and(|missing| !missing.contains(&Entry::Hook(hook)));
+    agent.files().first().is_some_and(is_in)
+}
+
+/// Whether the agent has any entry of ours. The server's entry in `.mcp.json` alone counts for Claude Code.
+pub fn is_set_up(repo: &Repo, agent: Agent) -> bool {
+    let is_server_its_own = match agent {
+        Agent::Copilot => false,
+        Agent::Claude => !has_hooks(repo, Agent::Copilot),
+        _ => true,
+    };
+    has_hooks(repo, agent) || is_server_its_own && agent.files().iter().any(|file| has_entries(repo, file))
 }
 
 fn runs_git_hooks(repo: &Repo, agent: Agent) -> anyhow::Result<bool> {

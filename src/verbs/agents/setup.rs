@@ -85,7 +85,7 @@ pub fn install(call: &Call, agents: BTreeSet<Agent>, headless: bool) -> anyhow::
             agent.title()
         );
     }
-    let files = agents.iter().flat_map(|agent| agent.files());
+    let files = agents.iter().flat_map(|&agent| super::files(repo, agent));
     let files = files.map(|file| if headless { file.permitting() } else { file });
     let plans = exclusively(repo, || {
         let plans = plan(repo, files, |file, settings| {
@@ -130,6 +130,19 @@ pub fn install(call: &Call, agents: BTreeSet<Agent>, headless: bool) -> anyhow::
         .findings(findings))
 }
 
+/// The files that `agent` gives up. The server's entry stays if an agent that is not `leaving` needs it.
+fn files_to_clear(repo: &Repo, agent: Agent, leaving: &BTreeSet<Agent>) -> Vec<File> {
+    let mut files = agent.files();
+    if agent
+        .shares_server_with()
+        .is_some_and(|other| !leaving.contains(&other) && diagnosis::has_hooks(repo, other))
+    {
+        files.retain(|file| !file.entries.contains(&Entry::Server));
+    }
+    files.extend(agent.second_server_file());
+    files
+}
+
 pub fn uninstall(call: &Call, agents: BTreeSet<Agent>) -> anyhow::Result<Report<Uninstalled>> {
     let repo = call.repo()?;
     let without_us = |file: &File, settings: &Settings| {
@@ -142,7 +155,8 @@ pub fn uninstall(call: &Call, agents: BTreeSet<Agent>) -> anyhow::Result<Report<
     exclusively(repo, || {
         let mut removed = Vec::new();
         // Last in, first out, for the sake of agents that share a file.
-        let files = agents.iter().flat_map(|agent| agent.files()).map(File::permitting).rev();
+        let files =
+            agents.iter().flat_map(|&agent| files_to_clear(repo, agent, &agents)).map(File::permitting).rev();
         for plan in plan(repo, files, without_us)?.into_iter().filter(Planned::changes) {
             plan.settings.write(plan.text.as_deref())?;
             Original::forget(repo, &plan.settings);

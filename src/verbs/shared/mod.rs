@@ -6,6 +6,7 @@ pub mod collisions;
 pub mod damage;
 pub mod facts;
 pub mod judge;
+pub mod listeners;
 pub mod news;
 pub mod number_reuse;
 pub mod position;

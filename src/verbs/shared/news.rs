@@ -1,4 +1,4 @@
-//! Tells a worker its news, and remembers what was told. Commands, git's hooks and agents' hooks all come here.
+//! Tells each listener its session's news, and remembers what was told. Commands, git's hooks and agents' hooks all come here.
 
 use crate::domain::collisions::found::Found;
 use crate::domain::collisions::piece::Source;
@@ -11,6 +11,7 @@ use crate::host::collisions;
 use crate::host::marks::Marks;
 use crate::verbs::Surface;
 use crate::verbs::shared::collisions::look;
+use crate::verbs::shared::listeners;
 use crate::verbs::shared::workspace::Workspace;
 
 /// The one place where the sources of news come together. It must read only what is stored.
@@ -26,11 +27,15 @@ fn all(workspace: &Workspace) -> Vec<News> {
 }
 
 pub fn has_told(workspace: &Workspace, found: &Found) -> bool {
-    Marks::told(workspace.repo).has(&news::collision_key(&workspace.view, found))
+    let key = news::collision_key(&workspace.view, found);
+    listeners::has_heard(&Marks::told(workspace.repo), &workspace.call.listener, &key)
 }
 
 /// Where nothing can be recorded, a command would rather repeat itself than keep news back.
 pub fn for_command(workspace: &Workspace) -> Vec<Note> {
+    if listeners::is_served_by_hook(workspace) {
+        return Vec::new();
+    }
     let mut news = all(workspace);
     // git's hooks speak only when something is wrong or somebody waits.
     news.retain(|news| workspace.call.surface != Surface::Hook || news.kind != news::Kind::Landed);
@@ -39,6 +44,7 @@ pub fn for_command(workspace: &Workspace) -> Vec<Note> {
 
 /// An agent's hook would repeat itself after every tool call, so there it says nothing.
 pub fn for_agent(workspace: &Workspace) -> Vec<Note> {
+    listeners::note_news_hook(workspace);
     notes(workspace, take_untold(workspace, all(workspace), news::AT_ONCE).unwrap_or_default())
 }
 
@@ -53,7 +59,10 @@ pub fn reminders(workspace: &Workspace) -> Vec<Note> {
 
 /// The report shows the `chosen` news in a form of its own, which counts as telling it.
 pub fn mark_shown(workspace: &Workspace, chosen: impl Fn(&News) -> bool) {
-    let _ = take_untold(workspace, all(workspace).into_iter().filter(chosen).collect(), usize::MAX);
+    listeners::note_subagent(workspace);
+    if !listeners::may_be_subagent(workspace) {
+        let _ = take_untold(workspace, all(workspace).into_iter().filter(chosen).collect(), usize::MAX);
+    }
 }
 
 /// Up to `limit` of `candidates` that have not been told, and count as told from now on. `Err` if that is not recorded.
@@ -62,14 +71,11 @@ fn take_untold(
     mut candidates: Vec<News>,
     limit: usize,
 ) -> Result<Vec<News>, Vec<News>> {
-    // What a sub-agent hears is still news to its parent, but not the other way round.
-    let own_key = |news: &News| match &workspace.call.subagent {
-        Some(subagent) => digest([&news.key, subagent], 12),
-        None => news.key.clone(),
-    };
+    let listener = &workspace.call.listener;
+    let own_key = |news: &News| listeners::told_key(listener, &news.key);
     let keep_untold = |candidates: &mut Vec<News>| {
         let told = Marks::told(workspace.repo);
-        candidates.retain(|news| !told.has(&news.key) && !told.has(&own_key(news)));
+        candidates.retain(|news| !listeners::has_heard(&told, listener, &news.key));
         told
     };
     if !candidates.is_empty() {

@@ -50,8 +50,9 @@ fn the_hooks_brief_and_deny_and_are_not_added_twice(release: Release) {
     let before = fixture.sh("one", "majordomus doctor");
     let without_news = if release == V0_1_0 { 3 } else { 0 };
     assert_eq!(before.matches("may miss news").count(), without_news, "{before}");
+    assert!(before.contains("whose silence Cursor may take for a denial"), "{before}");
     let after = fixture.sh("one", &format!("majordomus install {ALL} && majordomus doctor"));
-    assert!(!after.contains("may miss news"), "{after}");
+    assert!(!after.contains("may miss news") && !after.contains("for a denial"), "{after}");
     assert_hooks_work(&fixture);
 }
 

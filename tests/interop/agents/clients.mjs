@@ -1,4 +1,4 @@
-// The three clients: how each is pointed at the scripted model, and what its tools are called.
+// The clients: how each is pointed at the scripted model, and what its tools are called.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
@@ -60,4 +60,28 @@ export const gemini = {
   write: (file) => ({ name: "write_file", input: { file_path: file, content: "new\n" } }),
   shell: (command) => ({ name: "run_shell_command", input: { command } }),
   tool: (verb, input = {}) => ({ name: `mcp_majordomus_${verb}`, input }),
+};
+
+/** Copilot CLI in its offline mode, which needs no account. `provider` gives the variables that choose the model. */
+const copilotWith = (provider) => ({
+  name: "copilot",
+  prepare({ home, top, url }) {
+    save(join(home, ".copilot/config.json"), { trustedFolders: [top] });
+    // It unpacks itself into the cache, so all scenarios share one.
+    const env = { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_API_KEY: KEY, XDG_CACHE_HOME: join(process.env.SCRATCH, "cache"), ...provider(url) };
+    return { args: ["-p", prompt("main"), "--allow-tool", "write"], env };
+  },
+  shell: (command) => ({ name: "bash", input: { command, description: "Run" } }),
+  tool: (verb, input = {}) => ({ name: `majordomus-${verb}`, input }),
+});
+
+export const copilot = {
+  ...copilotWith((url) => ({ COPILOT_PROVIDER_BASE_URL: url, COPILOT_PROVIDER_TYPE: "anthropic", COPILOT_MODEL: "claude-sonnet-4.5" })),
+  write: (file) => ({ name: "create", input: { path: file, file_text: "new\n" } }),
+  delegate: (script) => ({ name: "task", input: { name: script, agent_type: "general-purpose", description: "Help", prompt: prompt(script), mode: "sync" } }),
+};
+
+export const copilotWithGpt = {
+  ...copilotWith((url) => ({ COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_PROVIDER_WIRE_API: "responses", COPILOT_MODEL: "gpt-5.4" })),
+  write: (file) => ({ name: "apply_patch", input: `*** Begin Patch\n*** Add File: ${file}\n+new\n*** End Patch` }),
 };

@@ -41,7 +41,7 @@ const APIS = [
       return [
         event("response.created", { response: { id } }),
         event("response.output_item.done", { item }),
-        event("response.completed", { response: { id, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } } }),
+        event("response.completed", { response: { id, status: "completed", output: [item], usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } } }),
       ];
     },
   },

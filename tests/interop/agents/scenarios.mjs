@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 
-import { claude, codex, gemini } from "./clients.mjs";
+import { claude, codex, copilot, copilotWithGpt, gemini } from "./clients.mjs";
 import { team } from "./team.mjs";
 
 const BRIEFING = /That is the majordomus briefing/;
@@ -140,6 +140,53 @@ describe("agents", { concurrency: 3 }, () => {
       assert.deepEqual([intent, paths], ["new docs", ["docs", "index"]]);
     });
   }
+
+  for (const [installed, client] of [["copilot", copilot], ["claude,copilot", copilotWithGpt], ["claude", copilotWithGpt]]) {
+    test(`copilot, with the files for ${installed}, is briefed, denied, warned, told its news and held, each once`, async () => {
+      const scene = await busyTeam({ name: installed }, "");
+      const file = (name) => scene.path(`two/${name}`);
+      // Somebody else's hooks answer the same events.
+      const theirs = [{ type: "command", bash: `echo '{"additionalContext":"Their words"}'` }];
+      const hooks = { sessionStart: theirs, userPromptSubmitted: theirs, postToolUse: theirs };
+      await scene.sh("two", `mkdir -p docs notes src .github/hooks; cat >.github/hooks/theirs.json <<'.'\n${JSON.stringify({ version: 1, hooks })}\n.`);
+      async function* main(first) {
+        assert.equal(times(first.all, "That is the majordomus briefing"), 1);
+        assert.match((yield client.tool("start", { intent: "new docs", paths: ["docs", "site"] })).added, OK);
+        assert.match((yield client.write(file("src/a"))).added, /refused\[claim-conflict\]: src\/a is held by one/);
+        assert.equal(times((yield client.write(file("notes/a"))).added, "warning[claim-conflict]: notes/a is held by one"), 1);
+        await scene.sh("two", "test ! -e src/a; rm notes/a");
+
+        await meanwhile(scene, "majordomus claim site --take-over 'a release is due' && majordomus ask 'Which port?' --to two");
+        assert.match(await scene.sh("two", "majordomus check"), /Which port\?/);
+        const [, ask] = (yield client.write(file("docs/a"))).added.match(/one asks you \((ask-\w+)\): "Which port\?"/);
+        const later = yield client.tool("check");
+        assert.deepEqual([times(later.all, "Which port?"), times(later.all, "a release is due")], [1, 1]);
+
+        assert.match((yield { text: "All done." }).added, /before you stop[^]*Which port\?/);
+        assert.match((yield client.tool("answer", { item: ask, text: "8080" })).added, OK);
+      }
+      await scene.agent(client, { main }, { args: ["--allow-tool", "majordomus"] });
+    });
+  }
+
+  test("copilot's sub-agent is briefed, keeps its parent's intent and leaves it the news, from a subfolder", async () => {
+    const scene = await busyTeam(copilot, "");
+    await scene.sh("two", "mkdir docs");
+    async function* main() {
+      yield copilot.tool("start", { intent: "new docs", paths: [":/docs"] });
+      assert.equal(times((yield copilot.delegate("helper")).all, "Which port?"), 1);
+      assert.match((yield { text: "All done." }).added, /before you stop/);
+    }
+    async function* helper(first) {
+      assert.match(first.all, /You are a sub-agent/);
+      assert.match((yield copilot.tool("start", { intent: "the index", paths: [":/index"] })).added, /intent stays/);
+      await meanwhile(scene, "majordomus ask 'Which port?' --to two");
+      assert.equal(times((yield copilot.tool("check")).all, "Which port?"), 1);
+    }
+    await scene.agent(copilot, { main, helper }, { folder: "docs", args: ["--allow-tool", "majordomus"] });
+    const { intent, paths } = (await scene.sessions()).two;
+    assert.deepEqual([intent, paths], ["new docs", ["docs", "index"]]);
+  });
 
   test("claude hands a path over to codex, which commits once it may write to .git", async () => {
     const scene = await team("--agent claude,codex --headless");
