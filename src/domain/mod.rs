@@ -24,6 +24,7 @@ pub mod policy;
 pub mod repair;
 pub mod rules;
 pub mod search;
+pub mod spelling;
 pub mod tasks;
 pub mod text;
 pub mod time;

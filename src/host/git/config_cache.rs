@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Config, Repo};
 use crate::domain::digest;
+use crate::domain::spelling::Spelling;
 use crate::host::cache::Cache;
 use crate::host::{Result, env, identity, platform};
 
@@ -29,6 +30,7 @@ pub struct CachedConfig {
     pub push_routes: BTreeMap<String, String>,
     pub user: String,
     pub email: String,
+    pub spelling: Spelling,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,6 +76,10 @@ impl Repo {
             },
             email: config.get("user.email").unwrap_or_default().to_owned(),
             user: config.get("user.name").unwrap_or_default().to_owned(),
+            spelling: Spelling {
+                ignores_case: config.is_on("core.ignorecase"),
+                precomposes: config.is_on("core.precomposeunicode"),
+            },
         };
         if let Some(files) = self.config_files(&config, origins) {
             let stamps = stamps(&files);

@@ -22,6 +22,7 @@ mod unlanded;
 mod workbench;
 
 mod repo;
+mod spelling;
 mod submodules;
 
 pub use command::{GitCommand, Pending, REPOSITORY_VARIABLES, cause};

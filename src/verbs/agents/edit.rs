@@ -63,7 +63,8 @@ fn judge(call: &Call, mut paths: BTreeSet<RepoPath>) -> anyhow::Result<Vec<Findi
     let workspace = &mut Workspace::new(call, Some(policy), repo.head()?)?;
     let mut findings = conflicts(workspace, &paths);
     if !findings.is_empty() {
-        // Only now is it worth asking git what a commit would overlook, and whose work has landed.
+        // Only now is it worth asking git for its spelling, what a commit would overlook, and whose work has landed.
+        paths = repo.respell(paths.into_iter().collect())?.into_iter().collect();
         close::end_work_of_holders(workspace, &findings)?;
         for ignored in repo.ignored(&paths)? {
             paths.remove(&ignored);

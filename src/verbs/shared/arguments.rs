@@ -23,8 +23,13 @@ pub fn words(what: &str, typed: &str, limit: usize) -> anyhow::Result<String> {
     }
 }
 
-/// A path as git takes it: from the current folder, from the top after `:/`, or in git's double quotes.
+/// The path that `typed` names, in git's spelling.
 pub fn path(repo: &Repo, typed: &Path) -> anyhow::Result<RepoPath> {
+    Ok(repo.respell(vec![resolve(repo, typed)?])?.remove(0))
+}
+
+/// A path as git takes it: from the current folder, from the top after `:/`, or in git's double quotes.
+fn resolve(repo: &Repo, typed: &Path) -> anyhow::Result<RepoPath> {
     let raw = platform::bytes(typed.as_os_str());
     let quoted =
         typed.to_str().and_then(|text| text.strip_prefix('"')?.strip_suffix('"')).map(path::unescape);
@@ -37,7 +42,7 @@ pub fn path(repo: &Repo, typed: &Path) -> anyhow::Result<RepoPath> {
         _ => RepoPath::resolve(&repo.folder, name),
     };
     let path = resolved.ok_or_else(|| anyhow!("{shown} is outside the repository"))?;
-    if path.as_str().split('/').any(|part| part == ".git") {
+    if repo.cached_config()?.spelling.key(path.as_str()).split('/').any(|part| part == ".git") {
         bail!("{shown} is inside a git folder, where nothing is claimed");
     }
     if path.as_str().len() > limits::PATH_BYTES {
@@ -72,7 +77,8 @@ pub fn claims(
     if paths.len().max(ids.len()) > limits::CLAIMS {
         bail!("a session holds at most {} claims of a kind; claim a folder instead", limits::CLAIMS);
     }
-    let paths = paths.iter().map(|typed| path(repo, typed).map(Wanted::Path));
+    let paths = paths.iter().map(|typed| resolve(repo, typed)).collect::<anyhow::Result<_>>()?;
+    let paths = repo.respell(paths)?.into_iter().map(|path| Ok(Wanted::Path(path)));
     let ids = ids.iter().map(|typed| {
         Identifier::parse(typed, &policy.identifiers).map(Wanted::Id).map_err(|cause| anyhow!(cause))
     });
