@@ -16,6 +16,7 @@ pub mod git_formats;
 pub mod handbook;
 pub mod hooks;
 pub mod ids;
+pub mod job;
 pub mod known;
 pub mod news;
 pub mod note;

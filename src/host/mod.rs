@@ -13,6 +13,7 @@ pub mod git;
 pub mod handles;
 pub mod hooks;
 pub mod identity;
+pub mod job;
 pub mod logbook;
 pub mod marks;
 pub mod pages;

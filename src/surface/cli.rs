@@ -11,7 +11,7 @@ use super::help;
 use super::terminal::{self, Spinner};
 use crate::render::text::Text;
 use crate::render::{json, text};
-use crate::verbs::{self, Call, Failure, Surface, Verb};
+use crate::verbs::{self, Call, Failure, Report, Surface, Verb};
 
 /// Keeps the people and coding agents of one repository current, announced and out of each other's way
 #[derive(Debug, Parser)]
@@ -92,7 +92,7 @@ pub fn main(args: Vec<OsString>) -> u8 {
         Command::Install(request) => global.run(request),
         Command::Uninstall(request) => global.run(request),
         Command::Doctor(request) => global.run(request),
-        Command::Collisions(request) => global.run(request),
+        Command::Collisions(request) => super::collisions::run(&global, request),
         Command::Context(request) => global.run(request),
         Command::Start(request) => global.run(request),
         Command::Check(request) => global.run(request),
@@ -136,6 +136,11 @@ impl Global {
     }
 
     pub fn run<V: Verb<Data: Text>>(&self, request: V) -> u8 {
+        self.run_with(request, |report| self.print(V::NAME, report))
+    }
+
+    /// As `run`. `show` shows the report, and returns the exit code.
+    pub fn run_with<V: Verb>(&self, request: V, show: impl FnOnce(&Report<V::Data>) -> u8) -> u8 {
         let (call, spinner) = self.call();
         if V::INTERRUPTIBLE {
             // Without the handlers a signal still ends the process, only less tidily.
@@ -144,17 +149,20 @@ impl Global {
         let outcome = super::perform(request, &call);
         spinner.clear();
         let code = match outcome {
-            Ok(report) => {
-                terminal::write_stdout(&if self.json {
-                    format!("{}\n", json::report(V::NAME, &report))
-                } else {
-                    text::report(&report, terminal::colors(self.color, &stdout()))
-                });
-                report.exit_code()
-            }
+            Ok(report) => show(&report),
             Err(failure) => self.fail(V::NAME, &failure),
         };
         call.cancel.exit_code().unwrap_or(code)
+    }
+
+    /// Prints `report` as text or JSON, and returns its exit code.
+    pub fn print<D: Text + serde::Serialize>(&self, verb: &str, report: &Report<D>) -> u8 {
+        terminal::write_stdout(&if self.json {
+            format!("{}\n", json::report(verb, report))
+        } else {
+            text::report(report, terminal::colors(self.color, &stdout()))
+        });
+        report.exit_code()
     }
 
     pub fn fail(&self, verb: &str, failure: &Failure) -> u8 {

@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod cli;
 pub mod cockpit;
+mod collisions;
 pub mod forge;
 mod help;
 pub mod hook;

@@ -14,8 +14,10 @@ use crate::host::git::mirror::Mirror;
 use crate::host::remote::AskOutcome;
 use crate::verbs::shared::collisions::look::{self, Scope};
 use crate::verbs::shared::collisions::{Skipped, Unverified};
+use crate::verbs::shared::job;
 use crate::verbs::shared::session::close;
 use crate::verbs::shared::workspace::Workspace;
+use crate::verbs::tasks::check::CheckFormat;
 use crate::verbs::{Call, Report, Verb};
 
 /// List the changes of others that git will not be able to merge with this checkout's
@@ -28,6 +30,10 @@ pub struct ListCollisions {
     /// Exit with 1 if there are any
     #[arg(long)]
     pub exit_status: bool,
+    /// How to print them; in a job of GitHub Actions the default is github, which also writes the job's summary
+    #[arg(long, value_enum)]
+    #[serde(skip)]
+    pub format: Option<CheckFormat>,
 }
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -44,6 +50,8 @@ pub struct Collisions {
     pub skipped: Skipped,
     #[serde(skip)]
     pub is_all: bool,
+    #[serde(skip)]
+    pub is_in_job: bool,
     /// Whether this checkout has anything to compare.
     #[serde(skip)]
     pub has_work: bool,
@@ -123,6 +131,7 @@ impl Collisions {
                 .collect(),
             independent: look.independent,
             is_all,
+            is_in_job: false,
             pieces: Vec::new(),
         }
     }
@@ -133,22 +142,37 @@ impl Verb for ListCollisions {
     type Data = Collisions;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Collisions>> {
+        let Some(job) = job::of_step(call)? else { return self.compare(call, None) };
+        let clone = job::scratch_clone(call, &job)?;
+        let base = job.pull_request.as_ref().map(|pull| &pull.base);
+        let mut report = self.compare(&job::call_in(&clone, call)?, base)?;
+        report.data.is_in_job = true;
+        Ok(report)
+    }
+}
+
+impl ListCollisions {
+    /// `base` is the branch that a pull request asks to have this checkout's work merged into.
+    fn compare(&self, call: &Call, base: Option<&BranchName>) -> anyhow::Result<Report<Collisions>> {
         let workspace = &mut Workspace::remembered(call)?;
         let extent = if self.all { Extent::All } else { Extent::Own };
         let scope = Scope { extent, is_thorough: true, is_read_only: true, ..Scope::default() };
-        let mut look = self.look(workspace, &scope)?;
+        let mut look = self.look(workspace, &scope, base)?;
         if look.has_failed && !call.offline && Mirror::discard_if_broken(workspace.repo) {
-            look = self.look(workspace, &scope)?;
+            look = self.look(workspace, &scope, base)?;
         }
         look::mark_shown(workspace, look.own());
         let collisions = Collisions::of(workspace, look, self.all);
         let is_negative = self.exit_status && !collisions.collisions.is_empty();
         Ok(Report { is_negative, ..workspace.report(collisions, Vec::new()) })
     }
-}
 
-impl ListCollisions {
-    fn look(&self, workspace: &mut Workspace, scope: &Scope) -> anyhow::Result<look::CollisionScan> {
+    fn look(
+        &self,
+        workspace: &mut Workspace,
+        scope: &Scope,
+        base: Option<&BranchName>,
+    ) -> anyhow::Result<look::CollisionScan> {
         let (first, whole) = (workspace.policy.trunk.fetch_timeout, workspace.policy.trunk.refresh_timeout);
         workspace.ask(first, None)?;
         // Comparing is what was asked for, so a remote that answers is given all its time.
@@ -162,6 +186,9 @@ impl ListCollisions {
         }
         look::await_branches(workspace, patience);
         close::in_view(workspace);
+        if let Some(base) = base {
+            job::bind_for(workspace, base);
+        }
         Ok(look::take_whole(workspace, scope, patience))
     }
 }

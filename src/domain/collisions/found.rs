@@ -25,7 +25,7 @@ pub struct Found {
     pub news: String,
     /// Our change was there before theirs, so it is never refused.
     pub was_first: bool,
-    /// A finding has shown it.
+    /// A finding has shown it to the person. What agents were shown is recorded with their news.
     pub is_shown: bool,
 }
 

@@ -108,6 +108,15 @@ impl<'a> Mirror<'a> {
             .args(args)
     }
 
+    fn git_for_remote(&self, timeout: Duration) -> Result<GitCommand> {
+        let mut git = self.git([""; 0]);
+        // The mirror includes the user's configuration, so it can lack only what is behind a condition.
+        if self.repo.config()?.0.iter().any(|(key, _)| key.starts_with("includeif.")) {
+            git = git.with_settings(&self.repo.settings_to_carry(&self.path)?);
+        }
+        Ok(git.over_network(timeout))
+    }
+
     /// Where a ref of the remote is kept. The name is flat, since a branch may give way to a folder.
     pub fn place(remote_ref: &str) -> String {
         format!(
@@ -147,7 +156,7 @@ impl<'a> Mirror<'a> {
     pub fn fetch(&self, remote: &str, refs: &[String], is_cut: bool, timeout: Duration) -> Result<Output> {
         let depth = (is_cut && self.repo.is_shallow()).then_some(DEPTH);
         let refspecs = refs.iter().map(|name| format!("+{name}:{}", Self::place(name)));
-        self.git([""; 0]).over_network(timeout).fetch_with(depth.as_slice(), remote).args(refspecs).output()
+        self.git_for_remote(timeout)?.fetch_with(depth.as_slice(), remote).args(refspecs).output()
     }
 
     /// Returns whether they are here now. Only a partial clone's remote can be expected to hand them out.
@@ -159,7 +168,7 @@ impl<'a> Mirror<'a> {
         // Another look may be fetching the same, or have done so since the caller's.
         let fetch = || {
             let lacking = self.repo.lacking(blobs, |blob| blob);
-            let git = self.git(["-c", "fetch.negotiationAlgorithm=noop"]).over_network(timeout);
+            let git = self.git_for_remote(timeout)?.args(["-c", "fetch.negotiationAlgorithm=noop"]);
             let git = git.fetch_with(&["--filter=blob:none"], remote).args(lacking.iter().take(BATCH));
             Ok(lacking.is_empty() || git.output()?.succeeded())
         };

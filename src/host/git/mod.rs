@@ -1,5 +1,6 @@
 //! The git executable, which reads the user's index and refs and does all network work.
 
+mod carrying;
 pub mod changes;
 pub mod checkout;
 mod command;
@@ -22,6 +23,7 @@ mod unlanded;
 mod workbench;
 
 mod repo;
+pub mod scratch;
 mod spelling;
 mod submodules;
 

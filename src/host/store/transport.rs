@@ -6,15 +6,12 @@ use super::objects::{HEAD_REF, Store};
 use crate::domain::board::push::{Pushed, plain_words};
 use crate::domain::facts::listing::{CLONE_REFS, CloneRefs};
 use crate::domain::{CloneId, CommitId};
-use crate::host::git::{Config, GitCommand, Repo, cause};
+use crate::host::Result;
+use crate::host::git::{GitCommand, Repo, cause};
 use crate::host::process::{Exit, Output};
-use crate::host::{Result, env};
 
 /// The remote's name inside the store, which has no fetch refspec and is no mirror.
 const REMOTE: &str = "majordomus-board";
-/// The settings that say how to reach a remote.
-const CARRIED: [&str; 9] =
-    ["url.", "http.", "credential.", "protocol.", "ssh.", "core.sshcommand", "core.gitproxy", "lfs.", "gcm."];
 const CARRIED_OF_REMOTE: [&str; 5] = ["proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs"];
 
 pub struct Transport<'a> {
@@ -44,13 +41,7 @@ impl<'a> Transport<'a> {
         deadline: Instant,
     ) -> Result<Self> {
         let config = repo.config()?;
-        // The store sees the global configuration by itself, and a header that is given twice is sent twice.
-        let mut seen = Config::read(Config::ask(GitCommand::at(&repo.top).env("GIT_DIR", &store.path))?)?.0;
-        let mut settings = config.0.clone();
-        settings.retain(|entry| {
-            let already = seen.iter().position(|other| other == entry).map(|place| seen.remove(place));
-            already.is_none() && CARRIED.iter().any(|start| entry.0.starts_with(start))
-        });
+        let mut settings = repo.settings_to_carry(&store.path)?;
         let own =
             |key: &str| config.all(&format!("remote.{remote}.{key}")).map(str::to_owned).collect::<Vec<_>>();
         let mut carry = |key: &str, value: Option<&String>| {
@@ -71,15 +62,7 @@ impl<'a> Transport<'a> {
     fn git(&self, store: &Store) -> GitCommand {
         let mut git = GitCommand::at(&self.repo.top).env("GIT_DIR", &store.path);
         git = git.env_remove("GIT_OBJECT_DIRECTORY").env_remove("GIT_ALTERNATE_OBJECT_DIRECTORIES");
-        // Through the environment, since a header may be a secret and arguments are public.
-        let inherited: usize =
-            env::text("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
-        for (number, (key, value)) in (inherited..).zip(&self.settings) {
-            git = git
-                .env(format!("GIT_CONFIG_KEY_{number}"), key)
-                .env(format!("GIT_CONFIG_VALUE_{number}"), value);
-        }
-        git.env("GIT_CONFIG_COUNT", (inherited + self.settings.len()).to_string())
+        git.with_settings(&self.settings)
             .over_network(self.deadline.saturating_duration_since(Instant::now()))
     }
 

@@ -1,5 +1,6 @@
 //! Tells each listener its session's news, and remembers what was told. Commands, git's hooks and agents' hooks all come here.
 
+use crate::domain::agents::Listener;
 use crate::domain::collisions::found::Found;
 use crate::domain::collisions::piece::Source;
 use crate::domain::digest;
@@ -23,12 +24,46 @@ fn all(workspace: &Workspace) -> Vec<News> {
         workspace.policy.collisions.enabled && workspace.policy.level(rule) != Level::Off
     };
     findings.collisions.retain(is_wanted);
+    if workspace.call.listener != Listener::Person && !findings.collisions.is_empty() {
+        let told = Marks::told(workspace.repo);
+        findings.collisions.iter_mut().for_each(|found| found.is_shown = was_shown(workspace, &told, found));
+    }
     news::gather(&workspace.view, &findings, &look::own_key(workspace))
 }
 
+/// The key under which an agent is recorded as having been shown `found`.
+fn shown_key(workspace: &Workspace, found: &Found) -> String {
+    digest([&news::collision_key(&workspace.view, found), found.collision.path.as_str()], 12)
+}
+
+/// Whether a finding has shown `found` to the call's listener. The collision's own record says so for the person.
+fn was_shown(workspace: &Workspace, told: &Marks, found: &Found) -> bool {
+    match &workspace.call.listener {
+        Listener::Person => found.is_shown,
+        agent => listeners::has_heard(told, agent, &shown_key(workspace, found)),
+    }
+}
+
+/// Records that findings show `shown` to the call's listener, if that is an agent. Returns whether it is the person.
+pub fn show_collisions(workspace: &Workspace, shown: &[&Found]) -> bool {
+    let listener = &workspace.call.listener;
+    if *listener != Listener::Person && !listeners::may_be_subagent(workspace) {
+        let keys = shown.iter().map(|found| listeners::told_key(listener, &shown_key(workspace, found)));
+        let add = || {
+            let told = Marks::told(workspace.repo);
+            told.add(keys.filter(|key| !told.has(key)))
+        };
+        // If this is not stored, they are said again.
+        let _ = workspace.repo.state.exclusively(Marks::PATIENCE, add);
+    }
+    *listener == Listener::Person
+}
+
+/// Whether the call's listener has heard of `found`, as a finding or as news.
 pub fn has_told(workspace: &Workspace, found: &Found) -> bool {
     let key = news::collision_key(&workspace.view, found);
-    listeners::has_heard(&Marks::told(workspace.repo), &workspace.call.listener, &key)
+    let told = Marks::told(workspace.repo);
+    was_shown(workspace, &told, found) || listeners::has_heard(&told, &workspace.call.listener, &key)
 }
 
 /// Where nothing can be recorded, a command would rather repeat itself than keep news back.

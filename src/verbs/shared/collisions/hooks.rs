@@ -184,7 +184,7 @@ pub fn of_push(workspace: &mut Workspace, pushes: &[Push]) -> Result<PushFinding
         let mut found = recognise(workspace, &scan, of_trial(&scan, number), Blame::Theirs);
         found.retain(|found| {
             look::judge(workspace, std::slice::from_ref(found)).iter().any(Finding::refuses)
-                || !found.is_shown && !news::has_told(workspace, found)
+                || !news::has_told(workspace, found)
         });
         look::mark_shown(workspace, found.iter());
         findings.entry(push.clone()).or_insert_with(|| look::judge(workspace, &found));

@@ -16,6 +16,7 @@ use crate::domain::{BranchName, CommitId, ObjectId, fingerprint};
 use crate::host::collisions::{self as stored, LOOKING, SEEN};
 use crate::host::git::mirror::Mirror;
 use crate::host::{Result, trace};
+use crate::verbs::shared::news;
 use crate::verbs::shared::workspace::Workspace;
 
 #[derive(Default)]
@@ -244,6 +245,7 @@ pub fn mark_shown<'f>(workspace: &Workspace, shown: impl Iterator<Item = &'f Fou
     if shown.is_empty() {
         return;
     }
+    let is_person = news::show_collisions(workspace, &shown);
     // If this is not stored, they are said again.
     let _ = stored::update_findings(workspace.repo, |findings| {
         let mut collisions: Vec<Found> = Vec::new();
@@ -251,11 +253,13 @@ pub fn mark_shown<'f>(workspace: &Workspace, shown: impl Iterator<Item = &'f Fou
         let spots: BTreeSet<_> = shown.iter().map(|found| (found.identity(), found.spot)).collect();
         for old in findings.collisions.iter().filter(|old| !spots.contains(&(old.identity(), old.spot))) {
             collisions.push(Found {
-                is_shown: old.is_shown || identities.contains(&old.identity()),
+                is_shown: old.is_shown || is_person && identities.contains(&old.identity()),
                 ..old.clone()
             });
         }
-        collisions.extend(shown.iter().map(|&found| Found { is_shown: true, ..found.clone() }));
+        collisions.extend(
+            shown.iter().map(|&found| Found { is_shown: found.is_shown || is_person, ..found.clone() }),
+        );
         findings.collisions = collisions;
     });
 }
