@@ -16,20 +16,28 @@ pub struct Contact {
     failed: Option<FailedContact>,
     /// Rises with each answer, so that a new one is told from an old one without trusting the clock.
     pub answers: u64,
-    /// The network from which it last answered.
+    /// The access by which it last answered.
     answered_on: Option<String>,
-    /// Failures on other networks, such as a sandbox's. They say nothing about the remote, and count only there.
+    /// Failures by another access, such as a sandbox's. They say nothing about the remote, and count only for that.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     failed_on: Vec<(String, FailedContact)>,
     /// That of the process which has read this.
     #[serde(skip)]
-    pub network: String,
+    pub access: Access,
+}
+
+/// How a process reaches the remote: its network, and the git settings in its environment.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Access {
+    pub id: String,
+    /// Whether its environment overrides the clone's configuration, so that its failures are never the clone's.
+    pub has_own_settings: bool,
 }
 
 type FailedContact = (String, Timestamp);
 
 /// A sandbox may have a new one for each command.
-const NETWORKS_KEPT: usize = 8;
+const ACCESSES_KEPT: usize = 8;
 
 /// What pre-commit does about the remote.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,22 +49,34 @@ pub enum Asking {
 
 impl Contact {
     pub fn succeed(&mut self, now: Timestamp) {
-        (self.answered, self.answered_on) = (Some(now), Some(self.network.clone()));
+        (self.answered, self.answered_on) = (Some(now), Some(self.access.id.clone()));
         (self.failed, self.failed_on, self.answers) = (None, Vec::new(), self.answers.wrapping_add(1));
     }
 
     pub fn fail(&mut self, reason: String, now: Timestamp) {
-        if self.answered_on.as_ref().is_none_or(|network| *network == self.network) {
+        if !self.access.has_own_settings && !self.was_answered_elsewhere() {
             self.failed = Some((reason, now));
         } else {
-            self.failed_on.retain(|(network, _)| *network != self.network);
-            self.failed_on.push((self.network.clone(), (reason, now)));
-            self.failed_on.drain(..self.failed_on.len().saturating_sub(NETWORKS_KEPT));
+            self.failed_on.retain(|(access, _)| *access != self.access.id);
+            self.failed_on.push((self.access.id.clone(), (reason, now)));
+            self.failed_on.drain(..self.failed_on.len().saturating_sub(ACCESSES_KEPT));
         }
     }
 
+    fn was_answered_elsewhere(&self) -> bool {
+        self.answered_on.as_ref().is_some_and(|access| *access != self.access.id)
+    }
+
+    /// Whether only this process is cut off, while the rest of the clone has an answer younger than `max_age`.
+    pub fn is_cut_off_alone(&self, max_age: Duration, now: Timestamp) -> bool {
+        self.failed.is_none()
+            && self.failed().is_some()
+            && self.was_answered_elsewhere()
+            && !self.is_older_than(max_age, now)
+    }
+
     fn failed(&self) -> Option<&FailedContact> {
-        let own = self.failed_on.iter().find(|(network, _)| *network == self.network);
+        let own = self.failed_on.iter().find(|(access, _)| *access == self.access.id);
         own.map(|(_, failure)| failure).or(self.failed.as_ref())
     }
 
@@ -65,7 +85,7 @@ impl Contact {
         self.failed().map(|(reason, _)| reason.as_str())
     }
 
-    /// Whether the only failures are those of processes on other networks.
+    /// Whether the only failures are those of processes with another access.
     pub fn has_failed_elsewhere(&self) -> bool {
         self.failed().is_none() && !self.failed_on.is_empty()
     }
@@ -133,8 +153,10 @@ mod tests {
 
     #[test]
     fn a_failure_counts_for_all_only_on_the_network_that_had_the_answer() {
-        let on =
-            |contact: &Contact, network: &str| Contact { network: network.to_owned(), ..contact.clone() };
+        let on = |contact: &Contact, network: &str| Contact {
+            access: Access { id: network.to_owned(), has_own_settings: false },
+            ..contact.clone()
+        };
         let mut contact = on(&Contact::default(), "host");
         contact.succeed(Timestamp::UNIX_EPOCH);
         contact = on(&contact, "sandbox");

@@ -34,6 +34,19 @@ impl Spelling {
         key
     }
 
+    /// Whether `path` is `folder` or lies beneath it.
+    pub fn contains(self, folder: &RepoPath, path: &RepoPath) -> bool {
+        if self.is_exact() {
+            return folder.contains(path);
+        }
+        let folder = self.key(folder.as_str());
+        path.ancestors().any(|above| self.key(above) == folder)
+    }
+
+    pub fn meets(self, one: &RepoPath, other: &RepoPath) -> bool {
+        self.contains(one, other) || self.contains(other, one)
+    }
+
     /// Returns the name under which git would add a new file that is called `path`.
     pub fn as_added(self, path: &RepoPath) -> RepoPath {
         if !self.precomposes {
@@ -80,6 +93,16 @@ mod tests {
     use super::*;
 
     const MAC: Spelling = Spelling { ignores_case: true, precomposes: true };
+
+    #[test]
+    fn each_setting_joins_only_its_own_spellings() {
+        let meets = |spelling: Spelling, one: &str, other: &str| spelling.meets(&one.into(), &other.into());
+        assert!(meets(MAC, "CAFE\u{301}", "caf\u{e9}/menu") && meets(MAC, ".", "a"));
+        assert!(!meets(MAC, "App", "apps") && !meets(MAC, "cafe", "caf\u{e9}"));
+        assert!(!meets(Spelling { ignores_case: false, ..MAC }, "Docs", "docs"));
+        assert!(!meets(Spelling { precomposes: false, ..MAC }, "cafe\u{301}", "caf\u{e9}"));
+        assert!(!meets(Spelling::default(), "Docs", "docs"));
+    }
 
     #[test]
     fn the_known_part_of_a_path_takes_its_known_spelling() {

@@ -13,6 +13,7 @@ use super::git::Repo;
 use super::state::Stored;
 use super::{Result, env, platform};
 use crate::domain::board::{Worker, limits};
+use crate::domain::contact::Access;
 use crate::domain::{CloneId, digest, text};
 
 /// Lets a clone keep its id when it is moved or remounted. A copy matches neither field, and so is another clone.
@@ -122,15 +123,22 @@ pub fn worktree_ids(repo: &Repo, clone: &CloneId) -> HashSet<String> {
     names.map(|name| worktree_id(repo, clone, &name)).collect()
 }
 
-/// Tells this process's way to the network from that of others in the clone, which a sandbox may have cut off.
-pub fn network() -> String {
+/// Tells this process's way to the remote from that of others in the clone. A sandbox may have cut it off, and an
+/// agent's shell may have taken git's credentials from it.
+pub fn access() -> Access {
     /// Where there are no namespaces, Claude Code's and Codex's sandboxes are known by these.
     const SANDBOXES: [&str; 2] = ["SANDBOX_RUNTIME", "CODEX_SANDBOX_NETWORK_DISABLED"];
-    static NETWORK: LazyLock<String> = LazyLock::new(|| {
-        let namespace = fs::read_link("/proc/self/ns/net").unwrap_or_default().display().to_string();
-        digest(SANDBOXES.map(|name| env::text(name).unwrap_or_default()).iter().chain([&namespace]), 8)
+    static ACCESS: LazyLock<Access> = LazyLock::new(|| {
+        let mut parts = SANDBOXES.map(|name| env::text(name).unwrap_or_default()).to_vec();
+        parts.push(fs::read_link("/proc/self/ns/net").unwrap_or_default().display().to_string());
+        let is_setting = |name: &str| {
+            name.starts_with("GIT_CONFIG_") && name != "GIT_CONFIG_NOSYSTEM" || name.starts_with("GIT_SSH")
+        };
+        parts.extend(env::all(is_setting).iter().map(|(name, value)| format!("{name:?}={value:?}")));
+        let has_own_settings = env::raw("GIT_CONFIG_COUNT").or(env::raw("GIT_CONFIG_PARAMETERS")).is_some();
+        Access { id: digest(parts, 8), has_own_settings }
     });
-    NETWORK.clone()
+    ACCESS.clone()
 }
 
 /// A new id for an operation, a batch or a ticket.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::board::{Edit, Wanted};
 use crate::domain::note::Note;
+use crate::domain::spelling::Names;
 use crate::verbs::shared::arguments;
 use crate::verbs::shared::facts;
 use crate::verbs::shared::session::claim::Taken;
@@ -42,6 +43,13 @@ impl Verb for Release {
         let mut unwanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
         close::catch_up(workspace)?;
         let held: Vec<Wanted> = workspace.view.held();
+        // A file may have been claimed in another spelling than it has now.
+        let claimed = Names::new(workspace.view.terms.spelling, held.iter().filter_map(Wanted::path));
+        for one in &mut unwanted {
+            if let Wanted::Path(path) = one {
+                *path = claimed.respell(path);
+            }
+        }
         let as_held = |typed: String| {
             let same = held.iter().filter_map(Wanted::item).find(|item| item.eq_ignore_ascii_case(&typed));
             same.cloned().or_else(|| facts::workplans(workspace).standing(&typed)?.claim).unwrap_or(typed)

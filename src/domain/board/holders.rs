@@ -8,6 +8,7 @@
 //! | Work in review | Its tasks and numbers | Until it lands or has gone |
 //! | Work that has landed or gone | Its numbers | As long as the board keeps it |
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
@@ -56,15 +57,15 @@ impl Hold<'_> {
 pub struct Holdings<'a> {
     board: &'a Board,
     terms: &'a Terms,
-    paths: BTreeMap<&'a str, Vec<(&'a Session, &'a RepoPath)>>,
+    paths: BTreeMap<Cow<'a, str>, Vec<(&'a Session, &'a RepoPath)>>,
 }
 
 impl<'a> Holdings<'a> {
     pub fn new(board: &'a Board, terms: &'a Terms) -> Self {
-        let mut paths: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        let mut paths: BTreeMap<Cow<str>, Vec<_>> = BTreeMap::new();
         for session in board.sessions.iter().filter(|session| session.is_open()) {
             for path in &session.paths {
-                paths.entry(path.as_str()).or_default().push((session, path));
+                paths.entry(terms.spelling.key(path.as_str())).or_default().push((session, path));
             }
         }
         Self { board, terms, paths }
@@ -76,6 +77,7 @@ impl<'a> Holdings<'a> {
         if let Wanted::Path(path) = wanted {
             let met = self
                 .claims_meeting(path)
+                .into_iter()
                 .filter(|(session, held)| session.keeps_out(held, path, target, self.terms));
             holds.extend(met.map(|(session, held)| self.of_session(session, Wanted::Path(held.clone()))));
         } else {
@@ -100,14 +102,16 @@ impl<'a> Holdings<'a> {
     }
 
     /// Returns the claims on `path`, on a folder above it, or on anything beneath it.
-    fn claims_meeting(&self, path: &RepoPath) -> impl Iterator<Item = (&'a Session, &'a RepoPath)> {
+    fn claims_meeting(&self, path: &RepoPath) -> Vec<(&'a Session, &'a RepoPath)> {
+        let spelling = self.terms.spelling;
         let above = path.ancestors().filter(|folder| *folder != path.as_str());
-        let above = above.filter_map(|folder| self.paths.get(folder)).flatten();
-        let prefix = if path.is_top() { "" } else { path.as_str() };
-        let following = self.paths.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
-        let prefixed = following.take_while(move |(held, _)| held.starts_with(prefix));
-        let within = prefixed.flat_map(|(_, claims)| claims).filter(|(_, held)| path.contains(held));
-        above.chain(within).copied()
+        let above = above.filter_map(|folder| self.paths.get(spelling.key(folder).as_ref())).flatten();
+        let prefix = spelling.key(if path.is_top() { "" } else { path.as_str() });
+        let following = self.paths.range::<str, _>((Bound::Included(prefix.as_ref()), Bound::Unbounded));
+        let prefixed = following.take_while(|(held, _)| held.starts_with(prefix.as_ref()));
+        let within =
+            prefixed.flat_map(|(_, claims)| claims).filter(|(_, held)| spelling.contains(path, held));
+        above.chain(within).copied().collect()
     }
 
     fn of_session(&self, session: &'a Session, held: Wanted) -> Hold<'a> {

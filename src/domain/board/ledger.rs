@@ -45,6 +45,9 @@ pub struct Ledger {
     pub contact: Contact,
     /// Why the last push was turned away, if the board can be read but not written.
     pub unwritable: Option<String>,
+    /// The access of the process that was turned away, if it had git settings of its own. The refusal holds only for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unwritable_under: Option<String>,
     /// Why the document that was last found on the remote cannot be read. `known` is then an earlier one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unreadable: Option<String>,
@@ -435,6 +438,7 @@ impl Ledger {
         self.receive(board, commit, clone, terms);
         self.attempts.clear();
         self.unwritable = None;
+        self.unwritable_under = None;
         if self.queue.is_empty() {
             self.details.retain(|id, _| self.known.work(id).is_some_and(|work| work.clone == *clone));
         }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Terms, Wanted, limits};
 use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
+use crate::domain::spelling::{Names, Spelling};
 use crate::domain::work::Target;
 use crate::domain::{CloneId, CommitId, Unknown, WorkId, is_default};
 
@@ -137,18 +138,20 @@ impl Session {
 
     /// Whether one of its claims covers `path` for work that is bound for `target`.
     pub fn covers(&self, path: &RepoPath, target: &Target) -> bool {
-        !self.has_ceded(path)
+        !self.has_ceded(path, Spelling::default())
             && self.paths.iter().any(|held| held.contains(path) && self.is_for(held, target))
     }
 
     /// Whether its claim `held`, which meets `path`, stands in the way of work on `path` that is bound for `target`.
     pub(super) fn keeps_out(&self, held: &RepoPath, path: &RepoPath, target: &Target, terms: &Terms) -> bool {
-        let contested = if held.contains(path) { path } else { held };
-        self.is_for(held, target) && !self.has_ceded(path) && !terms.shared_paths.matches(contested.as_str())
+        let contested = if terms.spelling.contains(held, path) { path } else { held };
+        self.is_for(held, target)
+            && !self.has_ceded(path, terms.spelling)
+            && !terms.shared_paths.matches(contested.as_str())
     }
 
-    fn has_ceded(&self, path: &RepoPath) -> bool {
-        self.except.iter().any(|ceded| ceded.contains(path))
+    fn has_ceded(&self, path: &RepoPath, spelling: Spelling) -> bool {
+        self.except.iter().any(|ceded| spelling.contains(ceded, path))
     }
 
     pub(super) fn targets_of(&self, held: &RepoPath) -> BTreeSet<Target> {
@@ -197,12 +200,14 @@ impl Session {
     /// Gives up what stands in the way of another's claim `won`, and returns that. Of a folder it keeps the rest.
     pub(super) fn cede(&mut self, won: &Wanted, target: &Target, terms: &Terms) -> Vec<Wanted> {
         let Wanted::Path(won) = won else { return self.give_up(won) };
-        let in_the_way =
-            self.paths.iter().filter(|held| held.meets(won) && self.keeps_out(held, won, target, terms));
+        let in_the_way = self
+            .paths
+            .iter()
+            .filter(|held| terms.spelling.meets(held, won) && self.keeps_out(held, won, target, terms));
         let mut lost = Vec::new();
         for held in in_the_way.cloned().collect::<Vec<_>>() {
-            if !won.contains(&held) && self.except.len() < limits::CLAIMS {
-                self.except.push(won.clone());
+            if !terms.spelling.contains(won, &held) && self.except.len() < limits::CLAIMS {
+                self.except.push(Names::new(terms.spelling, [&held]).respell(won));
                 lost.push(Wanted::Path(won.clone()));
             } else {
                 lost.extend(self.give_up(&Wanted::Path(held)));

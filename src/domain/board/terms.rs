@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::Session;
 use super::op::Holder;
 use crate::domain::path::Globs;
+use crate::domain::spelling::Spelling;
 use crate::domain::{CloneId, policy, time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -47,6 +48,8 @@ pub struct Terms {
     /// The policy's, or less if a short lease would otherwise lapse between two heartbeats.
     pub heartbeat: Duration,
     pub shared_paths: Globs,
+    /// Which paths are one file for this clone.
+    pub spelling: Spelling,
     pub corrections: Corrections,
     /// While the board is unverified, only this clone's sessions are known to hold anything.
     pub only_clone: Option<CloneId>,
@@ -60,6 +63,7 @@ impl Terms {
             lease: policy.lease,
             heartbeat: policy.heartbeat.min(policy.lease / 2),
             shared_paths: policy.shared_paths.clone(),
+            spelling: Spelling::default(),
             corrections: Corrections::new(),
             only_clone: None,
             max_branch_age: policy.max_branch_age,

@@ -26,6 +26,7 @@ use crate::domain::digest;
 use crate::domain::facts::Trunk;
 use crate::domain::facts::source::Authority;
 use crate::domain::policy::{self, Policy};
+use crate::domain::spelling::Spelling;
 use crate::domain::{BranchName, CloneId};
 
 /// How long a writer of our files waits for another. They hold the lock for a moment each.
@@ -36,6 +37,7 @@ pub const STATE_PATIENCE: Duration = Duration::from_secs(10);
 pub struct Remotes<'a> {
     pub repo: &'a Repo,
     pub clone: CloneId,
+    pub(crate) spelling: Spelling,
     pub trunk: Authority,
     /// `None` when the policy has closed the board.
     pub board: Option<Authority>,
@@ -99,6 +101,7 @@ impl<'a> Remotes<'a> {
         let remotes = Self {
             repo,
             clone: identity::clone_id(repo),
+            spelling: cached_config.spelling,
             trunk,
             board: None,
             board_policy: policy.board.clone(),
@@ -172,7 +175,7 @@ impl<'a> Remotes<'a> {
 
     pub fn observation(&self) -> Observation {
         let mut observation: Observation = self.repo.state.read(self.observation_file()).unwrap_or_default();
-        observation.contact.network = identity::network();
+        observation.contact.access = identity::access();
         observation
     }
 

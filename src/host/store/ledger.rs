@@ -24,7 +24,11 @@ impl Remotes<'_> {
     }
 
     pub fn terms(&self, ledger: &Ledger) -> Terms {
-        Terms { corrections: ledger.corrections.clone(), ..Terms::new(&self.board_policy, clock::now()) }
+        Terms {
+            corrections: ledger.corrections.clone(),
+            spelling: self.spelling,
+            ..Terms::new(&self.board_policy, clock::now())
+        }
     }
 
     fn read_ledger(&self, file: &str) -> Option<Ledger> {
@@ -59,7 +63,11 @@ impl Remotes<'_> {
         };
         ledger.retarget(&target, &self.clone, &self.terms(&ledger));
         self.screen(&mut ledger);
-        ledger.contact.network = identity::network();
+        ledger.contact.access = identity::access();
+        if ledger.unwritable_under.as_ref().is_some_and(|access| *access != ledger.contact.access.id) {
+            ledger.unwritable = None;
+            ledger.unwritable_under = None;
+        }
         Ok(ledger)
     }
 

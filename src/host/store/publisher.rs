@@ -189,6 +189,8 @@ impl<'a> Publisher<'a> {
 
     fn give_up(&self, reason: String) -> Result<bool> {
         self.remotes.update_ledger(|ledger, _| {
+            let access = &ledger.contact.access;
+            ledger.unwritable_under = access.has_own_settings.then(|| access.id.clone());
             ledger.unwritable = Some(reason);
             ledger.setbacks += 1;
             false

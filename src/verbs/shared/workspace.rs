@@ -169,7 +169,12 @@ impl<'a> Workspace<'a> {
                 ledger.contact.vouch(Some(()), doubt(&ledger.contact))
             }
         };
+        // A process that cannot ask for itself still knows who holds what, as well as the rest of the clone does.
+        let knows_holders = ledger.contact.is_cut_off_alone(max_age, now) && doubt(&ledger.contact).is_none();
         self.view = view(remotes, self.view.worker.clone(), ledger, answer);
+        if knows_holders {
+            self.view.terms.only_clone = None;
+        }
         self.bound = self.targets().of_checkout(&self.head, self.branch_in_hand().as_ref(), recall);
         self.view.target = self.bound.as_ref().map_or(Target::Unknown, |bound| bound.target.clone());
         self.view.has_state = self.state_fault.is_none();
