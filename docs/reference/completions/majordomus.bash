@@ -592,12 +592,16 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__collisions)
-            opts="-C -h --all --exit-status --json --offline --color --help"
+            opts="-C -h --all --exit-status --format --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "text github" -- "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1506,7 +1510,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__agent)
-            opts="-C -h --json --offline --color --help claude codex gemini cursor"
+            opts="-C -h --json --offline --color --help claude codex gemini cursor copilot"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2057,7 +2061,7 @@ _majordomus() {
             fi
             case "${prev}" in
                 --agent)
-                    COMPREPLY=($(compgen -W "claude codex gemini cursor" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude codex gemini cursor copilot" -- "${cur}"))
                     return 0
                     ;;
                 -C)
@@ -2449,7 +2453,7 @@ _majordomus() {
             fi
             case "${prev}" in
                 --agent)
-                    COMPREPLY=($(compgen -W "claude codex gemini cursor" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude codex gemini cursor copilot" -- "${cur}"))
                     return 0
                     ;;
                 -C)

@@ -77,7 +77,8 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand init" -s h -l help
 complete -c majordomus -n "__fish_majordomus_using_subcommand install" -l agent -d 'Instead, add the hooks and the MCP server to this coding agent\'s project settings; may be repeated' -r -f -a "claude\t''
 codex\t''
 gemini\t''
-cursor\t''"
+cursor\t''
+copilot\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand install" -s C -d 'Run as if started in DIR' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand install" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -90,7 +91,8 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand install" -s h -l h
 complete -c majordomus -n "__fish_majordomus_using_subcommand uninstall" -l agent -d 'Instead, take the hooks and the MCP server out of this coding agent\'s project settings; may be repeated' -r -f -a "claude\t''
 codex\t''
 gemini\t''
-cursor\t''"
+cursor\t''
+copilot\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand uninstall" -s C -d 'Run as if started in DIR' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand uninstall" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -105,6 +107,8 @@ never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand doctor" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand doctor" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l format -d 'How to print them; in a job of GitHub Actions the default is github, which also writes the job\'s summary' -r -f -a "text\t'For a terminal'
+github\t'As GitHub Actions annotations'"
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -s C -d 'Run as if started in DIR' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -113,7 +117,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l all
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l exit-status -d 'Exit with 1 if there are any'
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -s h -l help -d 'Print help'
+complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c majordomus -n "__fish_majordomus_using_subcommand context" -s C -d 'Run as if started in DIR' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand context" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
