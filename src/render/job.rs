@@ -93,12 +93,12 @@ fn pair(same: &[&Collision]) -> String {
     format!("{ours} {} with {state}{} in {places}. {}", verb(same), code(first.other()), order(first, code))
 }
 
-/// Says who lands first. `name` writes a name.
+/// A sentence on what must happen before the work lands, or nothing. `name` writes a name.
 fn order(collision: &Collision, name: fn(&str) -> String) -> String {
-    if collision.source == Source::Trunk {
-        return format!("Update from {} before it lands.", name(collision.other()));
+    match collision.source {
+        Source::Trunk => format!("Update from {} before it lands.", name(collision.other())),
+        Source::Branch | Source::Worktree | Source::Board => String::new(),
     }
-    String::new()
 }
 
 fn bullets(items: impl ExactSizeIterator<Item = String>, limit: usize) -> String {

@@ -3,16 +3,18 @@
 use std::path::Path;
 
 /// Each may import only those before it.
-const ORDER: [&str; 29] = [
+const ORDER: &[&str] = &[
     "ids",
     "text",
     "time",
     "known",
     "contact",
     "path",
+    "spelling",
     "search",
     "git_formats",
     "policy",
+    "job",
     "change",
     "diff",
     "work",
