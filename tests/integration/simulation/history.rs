@@ -82,6 +82,10 @@ impl History {
         lines
     }
 
+    pub fn knows(&self, id: Oid) -> bool {
+        self.commits.contains_key(&id)
+    }
+
     pub fn commit(&self, id: Oid) -> &Commit {
         &self.commits[&id]
     }

@@ -36,6 +36,10 @@ pub struct Record {
     pub first_commits: BTreeMap<String, Oid>,
     /// The workers that have had work for another branch than the trunk. Their path claims may overlap with others'.
     pub off_trunk_workers: BTreeSet<&'static str>,
+    /// Each commit at which a branch of that name has stood, in any repository.
+    pub former_tips: BTreeMap<String, BTreeSet<Oid>>,
+    /// The tips of the branches that the host has landed.
+    pub landed_tips: BTreeSet<Oid>,
     /// The commits whose lines have been compared with their parents'.
     pub compared_commits: BTreeSet<Oid>,
     /// The objects of each remote that have been searched for markers.

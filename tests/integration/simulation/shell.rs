@@ -62,7 +62,9 @@ impl Simulation {
         if let Some(fault) = fault {
             self.require(worker.name, &fault.begin(worker.trunk_remote()));
         }
+        let head = self.history.head(worker.name);
         let outcome = self.run_git(script);
+        invariants::targets::check_gained_commits(self, script, head);
         if let Some(remote) = worker.destination_of(script) {
             let head = self.history.head(worker.name);
             self.share(remote, head);

@@ -62,6 +62,8 @@ pub struct Team {
     /// Whether the project keeps `develop` and release branches beside the trunk.
     pub has_long_lived_branches: bool,
     announce: &'static str,
+    /// The policy's line that names the long-lived branches. Without one, majordomus knows them by their usual names.
+    exempt: &'static str,
 }
 
 impl Team {
@@ -81,6 +83,7 @@ impl Team {
             acting: 0,
             has_long_lived_branches: seed.is_multiple_of(2),
             announce: if seed.is_multiple_of(3) { "auto" } else { "explicit" },
+            exempt: if seed.is_multiple_of(4) { "exempt = ['develop', 'release/*']" } else { "" },
         }
     }
 
@@ -92,7 +95,7 @@ impl Team {
         format!(
             "[trunk]
 max_behind = 3
-exempt = ['develop', 'release/*']
+{}
 fetch_timeout = '120s'
 hook_timeout = '120s'
 refresh_timeout = '240s'
@@ -103,7 +106,7 @@ timeout = '0s'
 [identifiers]
 adr = 'adr/{{id}}-*.md'
 release = 'refs/tags/v{{id}}'",
-            self.announce
+            self.exempt, self.announce
         )
     }
 }

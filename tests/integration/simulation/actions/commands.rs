@@ -12,7 +12,22 @@ fn request(sim: &mut Simulation, words: &str) -> Vec<String> {
 }
 
 pub fn update(sim: &mut Simulation) {
-    sim.attempt("majordomus update");
+    let target = sim.own_target();
+    if let Some(report) = sim.attempt("majordomus --json update").json() {
+        invariants::targets::check_update(&target, &report);
+    }
+}
+
+/// Asks once whether a branch has landed. It may be anybody's, and may have been deleted.
+pub fn ask_about_landing(sim: &mut Simulation) {
+    let long_lived = sim.record.long_lived_branches();
+    let names: Vec<String> =
+        sim.record.former_tips.keys().filter(|name| !long_lived.contains(name)).cloned().collect();
+    let Some(branch) = sim.random.choice(names) else { return };
+    let outcome = sim.run(&format!("majordomus --json await --landed {branch}"));
+    let report = outcome.json().expect("`await` must print a report");
+    invariants::landing::check_await(sim, &branch, &report);
+    sim.paste_repairs(&outcome, 0);
 }
 
 /// Stacks on a pushed branch that has the same target.

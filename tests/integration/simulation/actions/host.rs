@@ -87,6 +87,8 @@ pub fn land(sim: &mut Simulation, proposal: Proposal, method: Method) {
         return sim.require(HOST, "git rebase --abort 2>/dev/null; git reset -q --hard");
     }
     sim.count("landing");
+    sim.record.landed_tips.insert(*tip);
+    sim.record.is_board_unchecked = true;
     sim.record.holds.clear();
     push(sim, &target);
     if !sim.one_in(4) {

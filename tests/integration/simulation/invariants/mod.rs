@@ -4,9 +4,11 @@ mod collisions;
 pub mod crashes;
 pub mod holders;
 mod integrity;
+pub mod landing;
 pub mod lines;
 mod privacy;
 pub mod repairs;
+pub mod targets;
 
 use super::Simulation;
 use super::team::{AUDITOR, TRUNK};
@@ -15,6 +17,7 @@ pub fn check_after_step(sim: &mut Simulation) {
     integrity::check(sim);
     lines::check(sim);
     privacy::check(sim);
+    landing::remember_tips(sim);
     if sim.own_target() != TRUNK {
         sim.record.off_trunk_workers.insert(sim.worker().name);
     }
@@ -35,4 +38,6 @@ pub fn check_board(sim: &mut Simulation) {
     assert!(report["ok"] == true && board["unverified"].is_null(), "the board cannot be read: {report}");
     holders::check_board(sim, board);
     collisions::check(sim);
+    targets::check_board(sim, board);
+    landing::check_board(sim, board);
 }
