@@ -1,7 +1,7 @@
 //! What goes wrong around the team: kills, lost replies, a slow or absent remote, and shifts of the clock.
 
 use super::actions::{branches, commands, editing, host};
-use super::team::TASKS;
+use super::team::{ORIGIN, TASKS};
 use super::{Simulation, invariants};
 
 const MINUTE: i64 = 60;
@@ -65,6 +65,8 @@ pub fn race_over_slow_remote(sim: &mut Simulation) {
     let mut script = String::new();
     for racer in racers {
         let name = racer.name;
+        let branch = sim.history.branch(name).unwrap_or_default();
+        sim.record.share_text(ORIGIN, &branch);
         // The loser too has a session afterwards, whoever that is.
         sim.require(name, "majordomus start race >/dev/null; settle");
         sim.require(name, &RemoteFault::Slow.begin(racer.trunk_remote()));

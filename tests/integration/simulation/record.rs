@@ -1,7 +1,7 @@
 //! The simulation's own record of the truth. Nothing in it comes from the files that majordomus stores.
 //!
 //! Workers add lines and never remove one. Every line bears a *marker*, such as `private-line-17`, so a search finds
-//! where it has gone.
+//! where it has gone. The names of new files and of some branches are markers too.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,7 +10,10 @@ use git2::Oid;
 use super::Simulation;
 use super::team::{ORIGIN, TRUNK};
 
-const MARKER_PREFIX: &str = "private-line-";
+const LINE_PREFIX: &str = "private-line-";
+// These have no hyphen, since majordomus turns the hyphens of a name into spaces when it makes an intent of it.
+const FILE_PREFIX: &str = "privatefile";
+const BRANCH_PREFIX: &str = "privatebranch";
 
 pub type Lines = BTreeSet<String>;
 
@@ -55,9 +58,23 @@ impl Record {
 
     /// Records `count` new lines, and returns their marker.
     pub fn add_lines(&mut self, count: usize) -> String {
-        let marker = format!("{MARKER_PREFIX}{}", self.next_serial());
+        let marker = format!("{LINE_PREFIX}{}", self.next_serial());
         self.lines.extend((1..=count).map(|number| format!("{marker} {number}")));
         marker
+    }
+
+    /// Returns a name for the file that the next new lines will begin. It has the same number as their marker.
+    pub fn new_file_name(&self) -> String {
+        format!("{FILE_PREFIX}{}", self.serial + 1)
+    }
+
+    pub fn new_branch_name(&mut self) -> String {
+        format!("{BRANCH_PREFIX}{}", self.next_serial())
+    }
+
+    /// Records that the markers in `text` go to `remote` on purpose.
+    pub fn share_text(&mut self, remote: &'static str, text: &str) {
+        self.shared.extend(markers(text).into_iter().map(|marker| (remote, marker)));
     }
 
     /// Forgets the holds of a worker who does something that may end them.
@@ -94,7 +111,23 @@ impl Simulation {
     /// Records that somebody means to push `tip` to `remote`.
     pub fn share(&mut self, remote: &'static str, tip: Oid) {
         for line in self.history.commit(tip).lines.iter() {
-            self.record.shared.extend(markers(line).into_iter().map(|marker| (remote, marker)));
+            self.record.share_text(remote, line);
+            // If these lines began a new file, its name goes with them.
+            self.record.share_text(remote, &line.replace(LINE_PREFIX, FILE_PREFIX));
+        }
+    }
+
+    /// Records the names that the acting worker makes public by running `script`.
+    pub fn share_names(&mut self, script: &str) {
+        let worker = self.worker();
+        let branch = self.history.branch(worker.name).unwrap_or_default();
+        if let Some(remote) = worker.destination_of(script) {
+            self.record.share_text(remote, &branch);
+        }
+        let announcing = ["start", "claim", "take", "review", "handover", "finish"];
+        if script.split(' ').any(|word| announcing.contains(&word)) {
+            self.record.share_text(ORIGIN, &branch);
+            self.record.share_text(ORIGIN, script);
         }
     }
 }
@@ -102,14 +135,17 @@ impl Simulation {
 /// Returns the lines of a file that workers wrote.
 pub fn written_lines(content: &[u8]) -> Lines {
     let text = String::from_utf8_lossy(content);
-    text.lines().filter(|line| line.starts_with(MARKER_PREFIX)).map(str::to_owned).collect()
+    text.lines().filter(|line| line.starts_with(LINE_PREFIX)).map(str::to_owned).collect()
 }
 
 /// Returns the markers that occur anywhere in `text`.
 pub fn markers(text: &str) -> BTreeSet<String> {
-    let marker = |after_prefix: &str| {
-        let serial: String = after_prefix.chars().take_while(char::is_ascii_digit).collect();
-        format!("{MARKER_PREFIX}{serial}")
-    };
-    text.split(MARKER_PREFIX).skip(1).map(marker).collect()
+    let mut markers = BTreeSet::new();
+    for prefix in [LINE_PREFIX, FILE_PREFIX, BRANCH_PREFIX] {
+        for after_prefix in text.split(prefix).skip(1) {
+            let serial: String = after_prefix.chars().take_while(char::is_ascii_digit).collect();
+            markers.insert(format!("{prefix}{serial}"));
+        }
+    }
+    markers
 }

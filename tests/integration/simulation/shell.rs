@@ -58,6 +58,7 @@ impl Simulation {
     /// Runs a script of the acting worker that may reach majordomus, and waits for the background jobs.
     pub fn run(&mut self, script: &str) -> Outcome {
         let worker = self.worker();
+        self.share_names(script);
         let fault = self.next_fault.take();
         if let Some(fault) = fault {
             self.require(worker.name, &fault.begin(worker.trunk_remote()));

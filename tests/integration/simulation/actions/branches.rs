@@ -18,10 +18,6 @@ fn any_target(sim: &mut Simulation) -> String {
     sim.pick(&sim.record.long_lived_branches())
 }
 
-fn unused_name(sim: &mut Simulation) -> String {
-    format!("topic-{}", sim.record.next_serial())
-}
-
 fn is_on_long_lived_branch(sim: &Simulation) -> bool {
     let branch = sim.history.branch(sim.worker().name);
     branch.is_some_and(|branch| sim.record.long_lived_branches().contains(&branch))
@@ -41,7 +37,7 @@ fn change_work(sim: &mut Simulation, script: &str) {
 pub fn begin(sim: &mut Simulation) {
     let target = any_target(sim);
     let start = fetch_branch(sim, &target);
-    let name = if sim.one_in(3) { unused_name(sim) } else { sim.pick(&NAMES).to_owned() };
+    let name = if sim.one_in(3) { sim.record.new_branch_name() } else { sim.pick(&NAMES).to_owned() };
     if sim.history.branches(sim.worker().name).contains_key(&name) {
         invariants::lines::discarding(sim, |sim| {
             change_work(sim, &format!("git switch -q --detach {start} && git branch -qD {name}"));
@@ -57,7 +53,7 @@ pub fn begin(sim: &mut Simulation) {
 
 /// Begins a branch on top of the current one.
 pub fn stack(sim: &mut Simulation) {
-    let name = unused_name(sim);
+    let name = sim.record.new_branch_name();
     change_work(sim, &format!("git switch -qc {name}"));
 }
 

@@ -15,7 +15,7 @@ pub fn put_lines(sim: &mut Simulation, file: &str) -> String {
 /// Adds lines to an old or a new file, and returns its name.
 fn write_somewhere(sim: &mut Simulation) -> String {
     let file = if sim.one_in(4) {
-        format!("src/new-{}", sim.record.next_serial())
+        format!("src/{}", sim.record.new_file_name())
     } else {
         sim.pick(&FILES).to_owned()
     };

@@ -79,6 +79,7 @@ pub fn land(sim: &mut Simulation, proposal: Proposal, method: Method) {
     let target = sim.target_of(*tip);
     let number = sim.record.next_serial();
     sim.share(ORIGIN, *tip);
+    sim.record.share_text(ORIGIN, branch);
     let open = format!(
         "git fetch -q ../{remote} +{branch}:proposal && git push -q origin proposal:refs/pull/{number}/head"
     );
