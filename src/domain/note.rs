@@ -26,6 +26,18 @@ pub enum Note {
     NoTrunk(String),
     #[display("there is no remote, so this holds for this clone only")]
     ThisCloneOnly,
+    #[display("there is no policy, so the board lives in this clone and nothing is published")]
+    BoardIsPrivate,
+    #[display("whoever can read {_0} will see {}", _1.summary())]
+    Publishes(String, super::policy::Publish),
+    #[display("{_0} could not be withdrawn, as {_1}; run `majordomus uninstall` again later")]
+    NotWithdrawn(&'static str, String),
+    #[display("{_0} is pushed, and keeps its tasks and numbers until it lands")]
+    StaysInReview(String),
+    #[display(
+        "Claude Code keeps a personal MCP server in your own settings; to add it, run `claude mcp add majordomus -- majordomus mcp`"
+    )]
+    PersonalServer,
     #[display("the policy has closed the board, so nothing was recorded")]
     BoardClosed,
     #[display("nothing was recorded: {_0}")]

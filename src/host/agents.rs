@@ -136,3 +136,18 @@ pub fn program_answers(agent: Agent) -> bool {
     let stdin = Some(br#"{"hook_event_name": "none"}"#.to_vec());
     Spec { stdin, ..Spec::new(command, Duration::from_secs(30)) }.run().is_ok_and(|output| output.succeeded())
 }
+
+/// Has git ignore the file `name` in all worktrees of this clone.
+pub fn exclude(repo: &Repo, name: &str) -> Result<()> {
+    let file = repo.common_dir.join("info/exclude");
+    let mut patterns = match fs::read(&file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        read => read.map_err(file_error("read", &file))?,
+    };
+    let pattern = format!("/{name}");
+    if patterns.split(|&byte| byte == b'\n').any(|line| line == pattern.as_bytes()) {
+        return Ok(());
+    }
+    patterns.extend(format!("\n{pattern}\n").bytes());
+    state::replace(&file, &patterns)
+}

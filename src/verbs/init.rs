@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 use crate::domain::facts::source::Authority;
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
-use crate::domain::policy::{self, Announce, Policy, keys};
+use crate::domain::policy::{self, Announce, Owner, Policy, keys};
 use crate::domain::repair::Action;
 use crate::host::remote::Remotes;
 use crate::host::{self, state};
 use crate::verbs::install::{self, Installed};
 use crate::verbs::tasks::backlog;
-use crate::verbs::{Call, Report, Verb};
+use crate::verbs::{Call, Failure, Report, Verb};
 
 /// Write a short policy.toml if there is none, install the hooks, and say what the board will publish
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -19,12 +19,18 @@ pub struct Init {
     /// How a session opens under the new policy
     #[arg(long, value_name = "HOW")]
     pub announce: Option<Announce>,
+    /// For one person: keep the policy and the board in this clone, change no tracked file, and never write to the remote
+    #[arg(long)]
+    pub local: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Initialised {
-    /// Whether this call wrote `policy.toml`.
+    /// Whether this call wrote a policy.
     pub wrote_policy: bool,
+    /// Where the personal policy is, if that applies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub personal_policy: Option<String>,
     /// The folder of the Backlog.md project that the new policy names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backlog: Option<RepoPath>,
@@ -37,6 +43,8 @@ pub struct Initialised {
     pub board_enabled: bool,
     pub announce: Announce,
     pub publishes_footprints: bool,
+    #[serde(skip)]
+    pub publish: policy::Publish,
     pub next: String,
 }
 
@@ -48,16 +56,29 @@ impl Verb for Init {
         let repo = call.repo()?;
         // A branch that predates the policy has the trunk's, and a second one would conflict with it.
         let existing = host::policy::load(repo)?;
+        if self.local && existing.as_ref().is_some_and(|policy| policy.owner == Owner::Project) {
+            let cause = "nothing was changed: this project has a policy of its own, which applies to you too";
+            return Err(Failure::mended_by(Action::Install, cause));
+        }
+        // Plain `init` in personal mode writes a policy for the project.
+        let existing = existing.filter(|policy| self.local || policy.owner == Owner::Project);
         let wrote_policy = existing.is_none();
         let advice = existing.as_ref().and_then(|policy| backlog::advice(repo, policy));
         let project = wrote_policy.then(|| host::workplans::backlog::find(repo)).flatten();
         let has_remote = !repo.config()?.remotes().is_empty();
         if wrote_policy {
-            let text = starter(self.announce, has_remote)
-                + &project.as_ref().map(backlog::tables).unwrap_or_default();
-            state::replace(&repo.top.join(policy::FILE), text.as_bytes())?;
+            let announce = self.announce.or(self.local.then_some(Announce::Auto));
+            let text =
+                starter(announce, has_remote) + &project.as_ref().map(backlog::tables).unwrap_or_default();
+            let file =
+                if self.local { host::policy::personal_file(repo) } else { repo.top.join(policy::FILE) };
+            state::replace(&file, text.as_bytes())?;
         }
-        let policy = existing.or_else(|| host::policy::in_folder(&repo.top)).unwrap_or_default();
+        if wrote_policy && self.local {
+            // This still holds if the project adopts a policy later.
+            repo.git(["config", "--local", "majordomus.publish", "false"]).bytes()?;
+        }
+        let policy = call.policy()?;
         let Report { data: installed, mut findings, mut notes, .. } = install::git_hooks(call, false)?;
         findings.extend(
             policy
@@ -78,9 +99,11 @@ impl Verb for Init {
         if let Authority::Unknown(reason) = &remotes.trunk {
             notes.push(Note::NoTrunk(reason.clone()));
         }
-        let next = next_steps(wrote_policy, &installed.to_commit, &policy);
+        let next = next_steps(wrote_policy && !self.local, &installed.to_commit, &policy);
         let initialised = Initialised {
             wrote_policy,
+            personal_policy: self.local.then(|| host::hooks::shown(repo, &host::policy::personal_file(repo))),
+            publish: remotes.publish_setting(None),
             backlog: project.map(|project| project.folder),
             installed,
             remote: remotes.trunk.remote().map(str::to_owned),

@@ -17,6 +17,8 @@ use crate::host::hooks::layout::{self, Layout, Zone};
 use crate::host::hooks::probe::{Outcome, Prober};
 use crate::host::hooks::site::{self, Site};
 use crate::host::hooks::{self, configured, copies, is_executable, is_taken, managers, redirect, shown};
+use crate::host::policy;
+use crate::host::remote::Remotes;
 use crate::verbs::agents::setup::{self, InstalledSettings};
 use crate::verbs::hook::proof::{Verdict, obstacle, overridden};
 use crate::verbs::{Call, Report, Verb};
@@ -68,14 +70,23 @@ impl Verb for Install {
         }
         let mut report = git_hooks(call, self.git_config)?;
         report.notes.extend(commit_note(call, &report.data.to_commit));
+        let remotes = Remotes::new(call.repo()?, &call.policy()?)?;
+        let publishes = |remote: &str| Note::Publishes(remote.to_owned(), remotes.publish_setting(None));
+        report.notes.extend(remotes.board_remote().map(publishes));
         Ok(report)
     }
 }
 
 pub(super) fn git_hooks(call: &Call, in_config: bool) -> anyhow::Result<Report<Installed>> {
     let repo = call.repo()?;
-    let mut job =
-        Job { repo, program: hooks::program()?, hooks: Vec::new(), notes: Vec::new(), written: Vec::new() };
+    let mut job = Job {
+        repo,
+        program: hooks::program()?,
+        is_personal: policy::is_personal(repo)?,
+        hooks: Vec::new(),
+        notes: Vec::new(),
+        written: Vec::new(),
+    };
     exclusively(repo, || job.install(in_config))?;
     let problems = job.remaining_problems()?;
     let findings = problems.iter().map(|problem| hook_broken::finding(problem).lenient_if(true)).collect();
@@ -104,6 +115,8 @@ pub(super) fn change_notes(repo: &Repo, change: &Change) -> impl Iterator<Item =
 struct Job<'a> {
     repo: &'a Repo,
     program: PathBuf,
+    /// Whether no file of the work tree may change.
+    is_personal: bool,
     hooks: Vec<InstalledHook>,
     notes: Vec<Note>,
     written: Vec<PathBuf>,
@@ -148,7 +161,12 @@ impl Job<'_> {
         }
         let steps = [self.plan(&layout, zone, Event::PreCommit)?, self.plan(&layout, zone, Event::PrePush)?];
         let fits = |step: &Step| {
-            let Step::Shim { slot, .. } = step else { return true };
+            let Step::Shim { slot, .. } = step else {
+                return !self.is_personal || matches!(step, Step::Leave(..));
+            };
+            if self.is_personal && zone != Zone::Private {
+                return false;
+            }
             let is_free = !is_taken(slot) || site::is_shim(slot);
             zone != Zone::Outside && (is_free || (zone == Zone::Private && folder::can_move(slot)))
         };

@@ -13,10 +13,13 @@ use crate::host::hooks::layout::{self, Layout, Zone};
 use crate::host::hooks::site::Site;
 use crate::host::hooks::{self, configured, managers, redirect, shown};
 use crate::verbs::agents::setup;
+use crate::verbs::hook::background;
 use crate::verbs::install::{change_notes, commit_note, exclusively};
+use crate::verbs::shared::session::leaving;
+use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
 
-/// Remove the hooks, and put back what they chained
+/// Remove the hooks, put back what they chained, and withdraw this clone from the board
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Uninstall {
@@ -49,12 +52,27 @@ impl Verb for Uninstall {
             notes.push(Note::StillReaches(hook));
         }
         notes.extend(commit_note(call, &hooks::unstaged(repo, &change.files)?));
+        notes.extend(withdraw(call)?);
         notes.extend(setup::remaining_notes(call, repo));
         let mut removed: Vec<String> = change.files.iter().map(|file| shown(repo, file)).collect();
         removed.sort();
         removed.dedup();
         Ok(Report::new(Uninstalled { removed }).notes(notes))
     }
+}
+
+/// Takes this clone off the board and ends its jobs. Returns notes of what stays.
+fn withdraw(call: &Call) -> anyhow::Result<Vec<Note>> {
+    let workspace = &mut Workspace::remembered(call)?;
+    if !workspace.policy.board.enabled || !leaving::has_entries(workspace) {
+        return Ok(Vec::new());
+    }
+    leaving::leave_board(workspace)?;
+    if let Err(fault) = background::settle(call) {
+        workspace.notes.push(Note::NotWithdrawn("this clone's background jobs", fault.to_string()));
+    }
+    leaving::delete_footprints(workspace);
+    Ok(std::mem::take(&mut workspace.notes))
 }
 
 /// Looks everywhere that we may have been, since the layout can have changed since `install`.

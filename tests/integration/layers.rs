@@ -1,4 +1,4 @@
-//! The folders of `domain` import each other in one direction.
+//! The folders of `domain` import each other in one direction, and the steps that verbs share import no verb.
 
 use std::path::Path;
 
@@ -64,4 +64,20 @@ fn the_domain_has_no_import_circle() {
         }
     }
     assert!(imports > 300, "{imports}");
+}
+
+#[test]
+fn shared_steps_import_no_verb() {
+    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/verbs/shared");
+    let mut imports = 0;
+    for file in
+        walkdir::WalkDir::new(shared).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+    {
+        for rest in std::fs::read_to_string(file.path()).unwrap().split("crate::verbs::").skip(1) {
+            imports += 1;
+            let is_type = rest.trim_start_matches('{').starts_with(char::is_uppercase);
+            assert!(is_type || rest.starts_with("shared::"), "{} imports {rest:.40}", file.path().display());
+        }
+    }
+    assert!(imports > 30, "{imports}");
 }

@@ -202,6 +202,11 @@ impl File {
         self
     }
 
+    /// Returns the same entries in the agent's untracked settings, if it has such a counterpart of this file.
+    pub fn untracked(self) -> Option<Self> {
+        (self.name == ".claude/settings.json").then_some(Self { name: ".claude/settings.local.json", ..self })
+    }
+
     pub fn missing(&self, text: &str) -> Result<Vec<Entry>, String> {
         let (_, text) = split_mark(text);
         if self.is_toml() { toml::missing(&self.entries, text) } else { json::missing(self, text) }

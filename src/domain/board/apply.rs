@@ -41,6 +41,7 @@ impl Board {
                 }
             }
             Edit::Withdraw(withdrawal) => self.withdraw(withdrawal, op, terms),
+            Edit::Leave => self.remove_clone(&op.worker.clone),
             Edit::Restore(entries) => self.restore(&op.worker.clone, entries, op, terms),
             Edit::Adopt(address, old) => self.adopt(address, old, op, terms),
             Edit::Probe => self.clones.entry(op.worker.clone.clone()).or_default().at = op.at,

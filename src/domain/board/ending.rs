@@ -62,6 +62,15 @@ impl Board {
         session.close(op.at, Some("it was abandoned".to_owned()));
     }
 
+    /// Removes the sessions of `clone`, and its work that was never pushed. Pushed work stays, in review.
+    pub(super) fn remove_clone(&mut self, clone: &CloneId) {
+        self.sessions.retain(|session| session.clone != *clone);
+        self.work.retain(|work| work.clone != *clone || work.pushed.is_some());
+        for work in self.work.iter_mut().filter(|work| work.clone == *clone && work.stage == Stage::Open) {
+            work.stage = Stage::InReview;
+        }
+    }
+
     /// Records how the work `id` has ended. Its sessions close, unless they have other work.
     pub(super) fn end_work(&mut self, id: &WorkId, ending: &Ending, op: &Op) {
         let Some(work) = self.work_mut(id) else { return };

@@ -155,6 +155,8 @@ pub enum Edit {
     /// Brings a record in line with the sighting's report, and touches no lease.
     Correct,
     Withdraw(Box<Withdrawal>),
+    /// Takes this clone's sessions and unpushed work off the board.
+    Leave,
     /// Puts this clone's entries back.
     Restore(Box<Board>),
     /// Takes in the board that was at an earlier address.

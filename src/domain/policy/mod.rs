@@ -14,6 +14,8 @@ use super::path::{Globs, RepoPath};
 
 use super::time::{DAY, HOUR, MINUTE};
 
+/// A personal policy, in the common git folder.
+pub const PERSONAL_FILE: &str = "majordomus-policy.toml";
 pub const FILE: &str = "policy.toml";
 
 /// The usual names of branches that live beside the trunk. `release-notes`, `v2-refactor` and `42-use-node-18.2` match none.
@@ -34,8 +36,19 @@ const LONG_LIVED_BRANCHES: [&str; 14] = [
     "[0-9]{.,[0-9].}{[0-9x],[0-9][0-9],[0-9].x,[0-9][0-9].x}",
 ];
 
+/// Whose policy it is. Only under a project's policy is anything written to a remote.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Owner {
+    /// There is no policy, so these are the defaults.
+    Nobody,
+    /// It was made by `init --local`, for one clone.
+    Person,
+    Project,
+}
+
 #[derive(Debug, Clone)]
 pub struct Policy {
+    pub owner: Owner,
     pub trunk: TrunkSettings,
     pub board: Board,
     pub collisions: Collisions,
@@ -117,6 +130,21 @@ pub enum Publish {
 }
 
 impl Publish {
+    /// Says what others can see under this setting.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::Off => {
+                "your git name and e-mail address, what you type or push, and the numbers that you reserve"
+            }
+            Self::On => {
+                "your git name and e-mail address, what you type or push, and which lines your unpushed work changes in files that the remote has"
+            }
+            Self::Names => {
+                "your git name, e-mail address and host name, what you type or push, and the branches, files and line numbers of your unpushed work"
+            }
+        }
+    }
+
     /// Reads a value of the policy or of git's configuration.
     pub fn named(value: &str) -> Option<Self> {
         match value.trim().to_lowercase().as_str() {
@@ -169,6 +197,7 @@ impl Default for Policy {
     fn default() -> Self {
         let seconds = Duration::from_secs;
         Self {
+            owner: Owner::Nobody,
             trunk: TrunkSettings {
                 has_remote: false,
                 remote: None,

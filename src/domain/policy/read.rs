@@ -46,7 +46,7 @@ pub fn read(bytes: &[u8], rules: &[(&'static str, bool)]) -> Policy {
         source: &decoded.text,
         decoded: &decoded,
         rules,
-        policy: Policy::default(),
+        policy: Policy { owner: super::Owner::Project, ..Policy::default() },
         broken_lines: Vec::new(),
     };
     if let Some(Undecodable { line, cause }) = &decoded.fault {
@@ -62,6 +62,13 @@ pub fn read(bytes: &[u8], rules: &[(&'static str, bool)]) -> Policy {
         reader.table(name, value);
     }
     reader.policy.mistakes.sort_by_key(|mistake| (mistake.line, mistake.column));
+    // What cannot be read may have forbidden publishing.
+    let hides_setting = |mistake: &Mistake| {
+        mistake.excerpt.contains("publish") || mistake.key.as_deref() == Some("collisions.publish")
+    };
+    if decoded.fault.is_some() || reader.policy.mistakes.iter().any(hides_setting) {
+        reader.policy.board.publish = super::Publish::Off;
+    }
     reader.policy
 }
 
@@ -93,7 +100,9 @@ impl Policy {
     pub fn unreadable(cause: &str) -> Self {
         let (message, excerpt) = (cause.to_owned(), String::new());
         let mistake = Mistake { line: 1, column: 1, key: None, message, excerpt, hides_gate: true };
-        Self { mistakes: vec![mistake], ..Self::default() }
+        let mut policy = Self { owner: super::Owner::Project, mistakes: vec![mistake], ..Self::default() };
+        policy.board.publish = super::Publish::Off;
+        policy
     }
 }
 

@@ -1,6 +1,6 @@
-use crate::domain::BranchName;
 use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
+use crate::domain::{BranchName, CommitId, short};
 
 pub static RULE: Rule = Rule {
     name: "handover-unpushed",
@@ -19,6 +19,7 @@ pub enum Lacking {
     OthersCommits,
 }
 
+/// `branch` is one of its own, which is pushed to `remote`.
 pub fn finding(branch: &BranchName, remote: &str, lacking: Lacking, again: Action) -> Finding {
     let push = |flags: &[&str]| Action::git([&["push"], flags, &[remote, branch]].concat());
     let steps = match lacking {
@@ -28,7 +29,22 @@ pub fn finding(branch: &BranchName, remote: &str, lacking: Lacking, again: Actio
             vec![Action::Update { from: Some(format!("{remote}/{branch}")) }, push(&[])]
         }
     };
-    Finding::new(&RULE, format!("{branch} has commits that are not on {remote}"))
-        .subject(branch.as_str())
-        .repair([steps, vec![again]].concat())
+    unpushed(branch, remote).repair([steps, vec![again]].concat())
+}
+
+/// `base` is the trunk or an exempt branch. Pushing it would land the commits, so they get a branch of their own.
+pub fn on_base(base: &BranchName, tip: &CommitId, remote: &str, again: Action) -> Finding {
+    let name = format!("handover-{}", short(tip));
+    let steps = vec![Action::git(["switch", "-c", &name]), Action::git(["push", remote, &name]), again];
+    unpushed(base, remote).repair(steps)
+}
+
+/// `branch` goes to another remote, such as a private fork. No repair may show it to the readers of `remote`.
+pub fn in_fork(branch: &BranchName, remote: &str) -> Finding {
+    unpushed(branch, remote)
+        .hint(format!("you push to another remote; if all who can read {remote} may see this work, push it to a branch there"))
+}
+
+fn unpushed(branch: &BranchName, remote: &str) -> Finding {
+    Finding::new(&RULE, format!("{branch} has commits that are not on {remote}")).subject(branch.as_str())
 }

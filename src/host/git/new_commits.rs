@@ -118,13 +118,18 @@ impl Repo {
         Ok(answer.lines().map(crate::domain::is_oid).collect())
     }
 
-    /// When the policy reached the trunk, else when this checkout's file was made, in seconds.
+    /// When the policy reached the trunk, else when this checkout's or the personal one was made, in seconds.
     fn policy_adopted(&self, trunk: Option<&CommitId>) -> Result<i64> {
         let edits = trunk
             .map(|trunk| self.git(["rev-list", "--timestamp", "--first-parent", trunk, "--", FILE]).text())
             .transpose()?;
         let from_file = || {
-            let metadata = self.top.join(FILE).metadata().ok()?;
+            let metadata = self
+                .top
+                .join(FILE)
+                .metadata()
+                .or_else(|_| self.common_dir.join(crate::domain::policy::PERSONAL_FILE).metadata())
+                .ok()?;
             let made = metadata.created().into_iter().chain(metadata.modified()).min()?;
             jiff::Timestamp::try_from(made).ok().map(|made| made.as_second())
         };

@@ -60,6 +60,14 @@ impl Remotes<'_> {
         Ok(())
     }
 
+    /// Whether the trunk had a `policy.toml` when it was last seen.
+    pub fn trunk_has_policy(&self) -> bool {
+        match self.observation().policy.filter(|_| self.trunk != Authority::Local) {
+            Some(found) => found.blob.is_some(),
+            None => self.trunk_copy().is_some(),
+        }
+    }
+
     /// The trunk's `policy.toml`, as far as this clone has it.
     pub fn trunk_copy(&self) -> Option<Vec<u8>> {
         let names: Vec<String> =

@@ -44,6 +44,8 @@ pub struct Remotes<'a> {
     /// The checkout's, with the keys that the trunk decides.
     pub board_policy: policy::Board,
     checkout_policy: policy::Board,
+    /// Whether the board stays in this clone because the project has no policy.
+    pub is_private: bool,
     /// Where the trunk has had the board lately.
     earlier: Vec<Address>,
     /// The trunk commit that names the board's address, if one does.
@@ -106,6 +108,7 @@ impl<'a> Remotes<'a> {
             board: None,
             board_policy: policy.board.clone(),
             checkout_policy: policy.board.clone(),
+            is_private: policy.owner != policy::Owner::Project,
             earlier: Vec::new(),
             named_by: None,
             named_branch: policy.trunk.branch.clone().map(BranchName::from),
@@ -127,7 +130,9 @@ impl<'a> Remotes<'a> {
 
     fn under(&self, observation: &Observation) -> Result<Self> {
         let mut remotes = self.clone();
-        if self.checkout_policy.enabled {
+        if self.checkout_policy.enabled && self.is_private {
+            remotes.board = Some(Authority::Local);
+        } else if self.checkout_policy.enabled {
             remotes.follow_trunk(observation)?;
             remotes.board = Some(self.source_of(remotes.board_policy.remote.as_deref())?);
         }

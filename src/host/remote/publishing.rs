@@ -23,7 +23,8 @@ impl Remotes<'_> {
         by_user.min(self.board_policy.publish)
     }
 
-    fn is_pushed_elsewhere(&self, branch: Option<&BranchName>) -> bool {
+    /// Whether `git push` would send `branch` to a remote that has neither the trunk nor the board.
+    pub fn is_pushed_elsewhere(&self, branch: Option<&BranchName>) -> bool {
         let Ok(config) = self.repo.cached_config() else { return true };
         let is_elsewhere = |remote: &str| {
             remote != "." && ![self.board_remote(), self.trunk.remote()].contains(&Some(remote))

@@ -15,12 +15,21 @@ impl Stored for Ledger {
 }
 
 impl Remotes<'_> {
+    /// A private board has files of its own, so that nothing on it ever moves to the project's.
+    pub(super) fn ledger_key(&self) -> String {
+        if self.is_private && self.trunk != Authority::Local {
+            format!("private-{}", self.clone)
+        } else {
+            self.clone.to_string()
+        }
+    }
+
     pub(super) fn ledger_file(&self) -> String {
-        format!("board-{}.json", self.clone)
+        format!("board-{}.json", self.ledger_key())
     }
 
     fn ledger_copy(&self) -> String {
-        format!("board-{}.copy", self.clone)
+        format!("board-{}.copy", self.ledger_key())
     }
 
     pub fn terms(&self, ledger: &Ledger) -> Terms {

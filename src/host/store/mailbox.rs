@@ -26,7 +26,7 @@ impl Stored for Delivery {
 
 impl Remotes<'_> {
     fn inbox(&self) -> String {
-        format!("inbox-{}", self.clone)
+        format!("inbox-{}", self.ledger_key())
     }
 
     pub(super) fn hand_in(&self, id: &str, submission: &Submission) -> Result<()> {

@@ -28,11 +28,13 @@ pub struct Store {
     pub path: PathBuf,
     pub is_sha256: bool,
     repository: Repository,
+    /// The name and e-mail address for its commits. Hosts such as Gerrit accept only the user's own.
+    author: (String, String),
 }
 
 impl Store {
     /// Only the holder of the publishing lock may open it. It holds nothing that cannot be fetched again.
-    pub fn open(path: PathBuf, is_sha256: bool) -> Result<Self> {
+    pub fn open(path: PathBuf, is_sha256: bool, author: (String, String)) -> Result<Self> {
         platform::isolate_libgit2();
         let format = if is_sha256 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
         let refs =
@@ -54,13 +56,13 @@ impl Store {
                 )?
             }
         };
-        Ok(Self { path, is_sha256, repository })
+        Ok(Self { path, is_sha256, repository, author })
     }
 
     /// Starts again with an empty store.
     pub fn reset(&mut self, is_sha256: bool) -> Result<()> {
         let _ = fs::remove_dir_all(&self.path);
-        *self = Self::open(self.path.clone(), is_sha256)?;
+        *self = Self::open(self.path.clone(), is_sha256, self.author.clone())?;
         Ok(())
     }
 
@@ -156,11 +158,10 @@ impl Store {
         let tree = repository.find_tree(tree.write()?)?;
         let parent =
             parent.map(|parent| Ok::<_, Error>(repository.find_commit(self.id(parent)?)?)).transpose()?;
-        let signature = git2::Signature::new(
-            "majordomus",
-            "majordomus@invalid",
-            &git2::Time::new(clock::now().as_second(), 0),
-        )?;
+        let time = git2::Time::new(clock::now().as_second(), 0);
+        // git may have no identity, as in a container that only claims.
+        let signature = git2::Signature::new(&self.author.0, &self.author.1, &time)
+            .or_else(|_| git2::Signature::new("majordomus", "majordomus@invalid", &time))?;
         // The marker keeps a board that lives on a branch from starting builds.
         let message = "Update the board [skip ci]\n";
         Ok(repository

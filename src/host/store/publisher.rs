@@ -35,7 +35,9 @@ impl<'a> Publisher<'a> {
     pub(super) fn new(remotes: &'a Remotes<'a>, remote: &'a str, deadline: Instant) -> Result<Self> {
         let ours = remotes.repo.config()?.get("extensions.objectformat") == Some("sha256");
         let is_sha256 = remotes.ledger()?.commit.map_or(ours, |commit| commit.len() == 64);
-        let store = Store::open(remotes.repo.state.path("store"), is_sha256)?;
+        let config = remotes.repo.cached_config()?;
+        let author = (config.user.clone(), config.email.clone());
+        let store = Store::open(remotes.repo.state.path("store"), is_sha256, author)?;
         let mut transport =
             Transport::new(remotes.repo, remote, &remotes.board_policy.reference, &store, deadline)?;
         transport.with_clones = remotes.reads_clone_refs();
@@ -197,7 +199,7 @@ impl<'a> Publisher<'a> {
         })
     }
 
-    fn read(&mut self) -> Result<()> {
+    pub(super) fn read(&mut self) -> Result<()> {
         let remotes = self.remotes;
         let observation = remotes.observation();
         let is_trunk = |trunk: &crate::domain::facts::Trunk| {

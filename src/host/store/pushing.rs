@@ -10,7 +10,30 @@ use crate::domain::board::push::Pushed;
 use crate::domain::board::waiting::Waiting;
 use crate::domain::board::{Board, limits};
 use crate::domain::facts::listing::CLONE_REFS;
+use crate::host::remote::{Job, Remotes};
 use crate::host::{Error, Result};
+
+impl Remotes<'_> {
+    /// Deletes this clone's own ref on the remote. Returns whether it is gone.
+    pub fn delete_clone_ref(&self) -> Result<bool> {
+        let Some(remote) = self.board_remote().filter(|_| self.reads_clone_refs()) else { return Ok(true) };
+        let published = || self.clone_index().refs.remove(self.clone.as_str());
+        let delete = || {
+            let mut publisher = Publisher::new(self, remote, Instant::now() + self.patience)?;
+            publisher.read()?;
+            if let Some(own) = published() {
+                publisher.transport.delete(&publisher.store, &[(self.clone.clone(), own.commit)].into())?;
+                publisher.read()?;
+            }
+            Ok(published().is_none())
+        };
+        self.repo
+            .state
+            .lock(&self.lock_name(Job::Publish))?
+            .hold(self.patience, delete)
+            .unwrap_or(Err(Error::Busy))
+    }
+}
 
 impl Publisher<'_> {
     /// Returns the board's commit, and what became of it. The operations go on the clone's ref too, in case it loses.

@@ -61,7 +61,11 @@ fn first_items(items: &[serde_json::Value]) -> String {
 
 impl Text for Initialised {
     fn write(&self, page: &mut Page) {
-        page.line(if self.wrote_policy { "wrote policy.toml" } else { "kept the policy that is there" });
+        page.line(match &self.personal_policy {
+            _ if !self.wrote_policy => "kept the policy that is there".to_owned(),
+            Some(file) => format!("wrote {file}, which applies to all worktrees of this clone"),
+            None => "wrote policy.toml".to_owned(),
+        });
         if let Some(folder) = &self.backlog {
             page.line(format!(
                 "it takes tasks from the Backlog.md project in {folder}, and reserves their numbers"
@@ -80,15 +84,10 @@ impl Text for Initialised {
         match &self.board {
             Some(place) => page
                 .line(format!("the board will be published as {place}, for all who can read it:"))
-                .line("  each session's name, git user name and e-mail address, host name, branch, intent, claims, asks, answers and receipts"),
+                .line(format!("  {}", self.publish.summary())),
             None if self.board_enabled => page.line("the board stays in this clone and publishes nothing"),
             None => page.line("the board is closed and publishes nothing"),
         };
-        if self.board.is_some() && self.publishes_footprints {
-            page.line(
-                "  and of unpushed work, which lines of which tracked files it changes, but no content",
-            );
-        }
         if self.wrote_policy && self.announce == crate::domain::policy::Announce::Explicit {
             page.line("each worker begins with `majordomus start`; with `init --announce auto`, or announce = \"auto\" under [board], nobody has to");
         }

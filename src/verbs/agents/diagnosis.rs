@@ -41,8 +41,11 @@ pub fn diagnose(call: &Call, findings: &mut Vec<Finding>) -> anyhow::Result<Vec<
             Ok(entries) => Some(agent_broken::incomplete(agent, file.name, &entries)),
             Err(cause) => Some(agent_broken::unreadable(agent, file.name, &text::clean(&cause, 300))),
         };
-        let found: Vec<Finding> =
-            files(repo, agent).into_iter().filter_map(in_file).chain(obstacles(repo, agent)?).collect();
+        let found: Vec<Finding> = files_in_use(repo, agent)
+            .into_iter()
+            .filter_map(in_file)
+            .chain(obstacles(repo, agent)?)
+            .collect();
         let ok = !found.iter().any(Finding::refuses);
         healths.push(AgentHealth {
             agent,
@@ -54,6 +57,14 @@ pub fn diagnose(call: &Call, findings: &mut Vec<Finding>) -> anyhow::Result<Vec<
         findings.extend(found);
     }
     Ok(healths)
+}
+
+/// Returns the agent's untracked settings if they have entries of ours, and else its shared ones.
+fn files_in_use(repo: &Repo, agent: Agent) -> Vec<File> {
+    
+    let untracked: Vec<File> =
+        agent.files().into_iter().filter_map(File::untracked).filter(|file| has_entries(repo, file)).collect();
+    if untracked.is_empty() { files(repo, agent) } else { untracked }
 }
 
 fn read(repo: &Repo, name: &str) -> Option<String> {

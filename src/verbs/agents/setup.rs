@@ -87,8 +87,10 @@ pub fn install(call: &Call, agents: BTreeSet<Agent>, headless: bool) -> anyhow::
     }
     let files = agents.iter().flat_map(|&agent| super::files(repo, agent));
     let files = files.map(|file| if headless { file.permitting() } else { file });
+    let is_personal = host::policy::is_personal(repo)?;
+    let files = if is_personal { untracked(repo, &agents, files)? } else { files.collect() };
     let plans = exclusively(repo, || {
-        let plans = plan(repo, files, |file, settings| {
+        let plans = plan(repo, files.into_iter(), |file, settings| {
             file.add(settings.text.as_deref().unwrap_or_default()).map(Some)
         })?;
         for plan in plans.iter().filter(|plan| plan.changes()) {
@@ -103,6 +105,7 @@ pub fn install(call: &Call, agents: BTreeSet<Agent>, headless: bool) -> anyhow::
     let newly: BTreeSet<Agent> = changed().map(|file| file.agent).collect();
     let mut notes: Vec<Note> = newly.iter().map(|agent| Note::Consent(*agent)).collect();
     notes.extend(agents.iter().filter(|_| headless).map(|&agent| Note::Permitted(agent)));
+    notes.extend(is_personal.then_some(Note::PersonalServer));
     let written: Vec<_> = changed().map(|file| repo.top.join(file.name)).collect();
     let to_commit = hooks::unstaged(repo, &written)?;
     if !to_commit.is_empty() {
@@ -143,6 +146,26 @@ fn files_to_clear(repo: &Repo, agent: Agent, leaving: &BTreeSet<Agent>) -> Vec<F
     files
 }
 
+/// Returns the untracked counterparts of `files`, and has git ignore them.
+fn untracked(
+    repo: &Repo,
+    agents: &BTreeSet<Agent>,
+    files: impl Iterator<Item = File>,
+) -> anyhow::Result<Vec<File>> {
+    let files: Vec<File> = files.filter_map(File::untracked).collect();
+    for agent in agents {
+        ensure!(
+            files.iter().any(|file| file.agent == *agent),
+            "nothing was changed: {} has no untracked project settings; add majordomus to your own settings for it",
+            agent.title()
+        );
+    }
+    for file in &files {
+        host::agents::exclude(repo, file.name)?;
+    }
+    Ok(files)
+}
+
 pub fn uninstall(call: &Call, agents: BTreeSet<Agent>) -> anyhow::Result<Report<Uninstalled>> {
     let repo = call.repo()?;
     let without_us = |file: &File, settings: &Settings| {
@@ -155,8 +178,8 @@ pub fn uninstall(call: &Call, agents: BTreeSet<Agent>) -> anyhow::Result<Report<
     exclusively(repo, || {
         let mut removed = Vec::new();
         // Last in, first out, for the sake of agents that share a file.
-        let files =
-            agents.iter().flat_map(|&agent| files_to_clear(repo, agent, &agents)).map(File::permitting).rev();
+let files = agents.iter().flat_map(|&agent| files_to_clear(repo, agent, &agents)).map(File::permitting);
+let files = files.flat_map(|file| file.clone().untracked().into_iter().chain([file])).rev();
         for plan in plan(repo, files, without_us)?.into_iter().filter(Planned::changes) {
             plan.settings.write(plan.text.as_deref())?;
             Original::forget(repo, &plan.settings);

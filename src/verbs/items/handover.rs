@@ -35,7 +35,7 @@ impl Verb for Handover {
         let (to, person) = addressee(workspace, self.to.clone())?;
         let (repo, head) = (workspace.repo, workspace.head.clone());
         if let (Some(remote), Some(tip), Some(branch)) =
-            (workspace.remotes.trunk.remote(), &head.commit, &head.branch)
+            (takers_remote(workspace), &head.commit, &head.branch)
         {
             let known = if workspace.trunk.observed().is_some() {
                 workspace.remotes.refs()?.heads
@@ -43,9 +43,19 @@ impl Verb for Handover {
                 repo.branches_and_tracking(Some(remote))?.1
             };
             if repo.count_beyond(tip, &known.values().collect::<Vec<_>>())? > 0 {
-                let lacking = lacking(repo, branch, tip, known.get(branch))?;
                 let again = Action::Handover { note: text, to: self.to };
-                let finding = handover_unpushed::finding(branch, remote, lacking, again);
+                let finding = if workspace.remotes.is_pushed_elsewhere(Some(branch)) {
+                    handover_unpushed::in_fork(branch, remote)
+                } else if workspace.targets().of_base(branch).is_some() {
+                    handover_unpushed::on_base(branch, tip, remote, again)
+                } else {
+                    handover_unpushed::finding(
+                        branch,
+                        remote,
+                        lacking(repo, branch, tip, known.get(branch))?,
+                        again,
+                    )
+                };
                 return Ok(
                     workspace.report(Posted { posted: None, id: None, published: false }, vec![finding])
                 );
@@ -61,6 +71,11 @@ impl Verb for Handover {
             Edit::Handover(Box::new(Item { text, to, person, branch, ..Item::default() })),
         )
     }
+}
+
+/// Returns the remote from which the taker will fetch. On a board that lives in the clone, the taker has the commits.
+fn takers_remote<'w>(workspace: &'w Workspace) -> Option<&'w str> {
+    workspace.remotes.board_remote().and(workspace.remotes.trunk.remote())
 }
 
 fn lacking(

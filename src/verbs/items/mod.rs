@@ -77,6 +77,16 @@ fn no_such_item(workspace: &Workspace, typed: &str, kinds: &str) -> anyhow::Erro
 }
 
 /// The session to address, and the person if any of theirs will do. While the board is unverified, any name passes.
+/// Returns the name that other clones know the session `name` by. This clone may know it by one that is not published.
+fn public_name(workspace: &Workspace, name: String) -> anyhow::Result<String> {
+    let view = &workspace.view;
+    let Some(session) = view.board.sessions.iter().rfind(|session| session.name == name) else {
+        return Ok(name);
+    };
+    let published = workspace.remotes.ledger()?.into_view(&view.terms);
+    Ok(published.name_for(&session.id, &name))
+}
+
 fn addressee(
     workspace: &Workspace,
     typed: Option<String>,
@@ -93,7 +103,7 @@ fn addressee(
         .addressee(&typed, &[], &view.terms)
         .or_else(|_| view.board.addressee(&typed, &authors(), &view.terms))
     {
-        Ok(found) => Ok((Some(found.to), found.person)),
+        Ok(found) => Ok((Some(public_name(workspace, found.to)?), found.person)),
         Err(_) if view.answer.observed().is_none() => Ok((Some(typed.clone()), Some(typed))),
         Err(cause) => Err(Failure::mended_by(Action::Board, cause)),
     }

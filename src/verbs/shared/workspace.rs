@@ -236,9 +236,13 @@ impl<'a> Workspace<'a> {
             .map_or_else(|| Place::Detached(self.view.worker.worktree.clone()), Place::Branch)
     }
 
-    /// The note for every answer of a clone that is its own authority.
+    /// The note for every answer of a clone that is its own authority, or that has no policy.
     pub fn scope_note(&self) -> Option<Note> {
-        (self.remotes.trunk == Authority::Local).then_some(Note::ThisCloneOnly)
+        if self.remotes.trunk == Authority::Local {
+            Some(Note::ThisCloneOnly)
+        } else {
+            (!self.governed).then_some(Note::BoardIsPrivate)
+        }
     }
 }
 

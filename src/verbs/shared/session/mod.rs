@@ -6,5 +6,6 @@ pub mod close;
 mod fates;
 pub mod following;
 pub mod lease;
+pub mod leaving;
 pub mod own_work;
 pub mod write;
