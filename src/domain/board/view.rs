@@ -252,7 +252,10 @@ fn view(board: &Board, session: &Session, me: &str, terms: &Terms) -> SessionVie
         work.filter(|work| !session.is_open() && work.stage.is_live()).map(|work| work.paths.clone());
     let mut held = board.held_by(session);
     if !session.is_open() {
-        held.retain(|one| one.id().is_some());
+        // Its numbers stay reserved after its work has ended.
+        let of_work = board.work_of(session).filter(|work| work.session == session.id).flat_map(|work| &work.ids);
+        held = session.ids.iter().chain(of_work).cloned().map(Wanted::Id).collect();
+        held.sort_by_cached_key(Wanted::to_string);
     }
     SessionView {
         name: session.name.clone(),

@@ -76,7 +76,6 @@ fn no_such_item(workspace: &Workspace, typed: &str, kinds: &str) -> anyhow::Erro
     Failure::mended_by(Action::Board, format!("there is no {kinds} {}{doubt}", text::quoted(typed, 60)))
 }
 
-/// The session to address, and the person if any of theirs will do. While the board is unverified, any name passes.
 /// Returns the name that other clones know the session `name` by. This clone may know it by one that is not published.
 fn public_name(workspace: &Workspace, name: String) -> anyhow::Result<String> {
     let view = &workspace.view;
@@ -87,6 +86,7 @@ fn public_name(workspace: &Workspace, name: String) -> anyhow::Result<String> {
     Ok(published.name_for(&session.id, &name))
 }
 
+/// The session to address, and the person if any of theirs will do. While the board is unverified, any name passes.
 fn addressee(
     workspace: &Workspace,
     typed: Option<String>,

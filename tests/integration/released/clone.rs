@@ -14,9 +14,9 @@ fn assert_published(fixture: &Fixture) {
     let sessions = json!([
         { "name": "one", "intent": "Unpublished work", "branch": "moved", "paths": paths, "ids": ids, "taken": ["W-T1"] },
         { "name": "idler", "state": "active", "declined": "Only reading" },
-        { "name": "side", "state": "finished", "unlanded": ["side"] },
+        { "name": "side", "state": "finished", "unlanded": [] },
         { "name": "lander", "state": "finished", "unlanded": [] },
-        { "name": "merged", "state": "finished", "unlanded": ["part"] },
+        { "name": "merged", "state": "finished", "unlanded": [] },
         { "name": "deleted", "state": "finished" },
         { "name": "removed", "state": "finished" },
         { "name": "returned", "state": "active", "branch": "first", "paths": ["first"] },
@@ -25,6 +25,9 @@ fn assert_published(fixture: &Fixture) {
     let unheld =
         json!([{ "kind": "ask", "text": "Who knows the parser?" }, { "kind": "review", "from": "one" }]);
     assert_has(&fixture.data("new", "board"), &json!({ "sessions": sessions, "unheld": unheld }));
+    // New files that were never pushed are named only in their own clone.
+    let unpushed = json!([{ "name": "side", "unlanded": ["side"] }, { "name": "merged", "unlanded": ["part"] }]);
+    assert_has(&fixture.data("one", "board")["sessions"], &unpushed);
     let board = fixture.data("new", "board");
     let items = board["unheld"].as_array().unwrap().iter().filter(|item| item["kind"] != "task");
     assert_eq!(items.count(), 2, "{board:#}");

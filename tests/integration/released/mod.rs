@@ -73,7 +73,17 @@ fn assert_board_is_shown_as_then(fixture: &Fixture) {
     for entry in lists.flatten().filter_map(Value::as_object_mut) {
         entry.retain(|field, _| !["quiet_s", "age_s", "host"].contains(&field.as_str()));
     }
-    assert_has(&fixture.seen_by_a_newcomer("board"), &then);
+    let now = fixture.seen_by_a_newcomer("board");
+    // `unlanded` named a session's claims, and now names the files under them that its work has changed.
+    for session in then["sessions"].as_array_mut().unwrap() {
+        let claims = session.as_object_mut().unwrap().remove("unlanded").unwrap();
+        let files = &find(&now["sessions"], "name", session["name"].as_str().unwrap())["unlanded"];
+        let (claims, files) = (claims.as_array().unwrap(), files.as_array().unwrap());
+        let covers = |claim: &Value, file: &Value| std::path::Path::new(file.as_str().unwrap()).starts_with(claim.as_str().unwrap());
+        assert!(claims.iter().all(|claim| files.iter().any(|file| covers(claim, file))), "{claims:?} {files:?}");
+        assert!(files.iter().all(|file| claims.iter().any(|claim| covers(claim, file))), "{claims:?} {files:?}");
+    }
+    assert_has(&now, &then);
 }
 
 fn generated_pages_and_the_first_policy_are_still_known_as_ours(release: Release) {

@@ -13,13 +13,13 @@ fn queued_operations_on_work_reach_the_remote() {
         "sessions": [
             { "name": "one", "paths": ["mine", "theirs/part"], "taken": ["W-T5"] },
             { "name": "two", "paths": ["theirs"], "except": ["theirs/part"], "taken": [] },
-            { "name": "quitter", "state": "finished", "paths": [] },
+            { "ended_because": "it was abandoned", "state": "finished", "paths": [] },
             { "name": "fixer", "paths": ["docs"] },
         ],
         "work": [
             { "by": "squashed", "state": "landed" },
             { "by": "closed", "state": "gone" },
-            { "by": "quitter", "state": "gone" },
+            { "tip": null, "state": "gone" },
             { "by": "misnamed", "branch": "renamed", "state": "in-review", "tasks": ["W-T3"] },
             { "by": "fixer", "state": "open", "target": "release/1.2" },
             { "by": "giver", "state": "open", "tasks": ["W-T4"], "ids": ["adr:0001"] },
@@ -28,6 +28,7 @@ fn queued_operations_on_work_reach_the_remote() {
     });
     let board = fixture.seen_by_a_newcomer("board");
     assert_has(&board, &expected);
+assert!(!board.to_string().contains("quitter"), "abandoned work that was never pushed is withdrawn: {board:#}");
     let notices = find(&board["sessions"], "name", "two")["notices"].to_string();
     for reason in ["Its worker has gone", "It is urgent", "Mine lands first"] {
         assert_eq!(notices.matches(reason).count(), 1, "{notices}");
@@ -67,10 +68,11 @@ fn return_losers(fixture: &Fixture) {
 }
 
 #[test]
-fn operations_on_a_clones_ref_are_decided_by_the_next_writer_and_not_again_by_their_clone() {
+fn operations_on_a_clones_ref_outlast_the_conversion_of_the_board_by_another_clone() {
     let fixture = Fixture::open(V0_2_0, "waiting");
     fixture.rewrite_board();
-    assert_decided_once(&fixture);
+// They may show what must no longer be published, so they are left to their own clone.
+assert_has(&fixture.seen_by_a_newcomer("board")["sessions"], &json!([{ "name": "late", "paths": [], "ids": [] }]));
     return_losers(&fixture);
     assert_decided_once(&fixture);
 }
