@@ -100,7 +100,9 @@ impl Board {
         if let Some(session) = session.as_deref_mut().filter(|_| is_at_work) {
             session.turn_to(&work.id);
             // A second worker in the checkout shares the work, and does not take it or its tasks from the first.
-            let is_on_it = |first: &Session| first.id != session.id && terms.is_live(first) && first.worked_on.last() == Some(&work.id);
+            let is_on_it = |first: &Session| {
+                first.id != session.id && terms.is_live(first) && first.worked_on.last() == Some(&work.id)
+            };
             if work.stage == Stage::Open && !self.open_session(&work.session).is_some_and(is_on_it) {
                 work.session.clone_from(&session.id);
                 work.by.clone_from(&session.name);
@@ -121,8 +123,9 @@ impl Board {
         work.paths.clone_from(&report.paths);
         self.move_numbers(session.as_deref_mut(), &mut work, report, op);
         // Work on the trunk lands at each push, long before its task is done, so there the session keeps the task.
-        if let Some(session) =
-            session.filter(|_| report.activity == Activity::Changed && work.kind == Kind::Topic).filter(|session| session.id == work.session || work.stage != Stage::Open)
+        if let Some(session) = session
+            .filter(|_| report.activity == Activity::Changed && work.kind == Kind::Topic)
+            .filter(|session| session.id == work.session || work.stage != Stage::Open)
         {
             self.move_tasks(session, &mut work);
         }

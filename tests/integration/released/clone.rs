@@ -26,7 +26,8 @@ fn assert_published(fixture: &Fixture) {
         json!([{ "kind": "ask", "text": "Who knows the parser?" }, { "kind": "review", "from": "one" }]);
     assert_has(&fixture.data("new", "board"), &json!({ "sessions": sessions, "unheld": unheld }));
     // New files that were never pushed are named only in their own clone.
-    let unpushed = json!([{ "name": "side", "unlanded": ["side"] }, { "name": "merged", "unlanded": ["part"] }]);
+    let unpushed =
+        json!([{ "name": "side", "unlanded": ["side"] }, { "name": "merged", "unlanded": ["part"] }]);
     assert_has(&fixture.data("one", "board")["sessions"], &unpushed);
     let board = fixture.data("new", "board");
     let items = board["unheld"].as_array().unwrap().iter().filter(|item| item["kind"] != "task");

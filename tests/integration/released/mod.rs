@@ -79,9 +79,17 @@ fn assert_board_is_shown_as_then(fixture: &Fixture) {
         let claims = session.as_object_mut().unwrap().remove("unlanded").unwrap();
         let files = &find(&now["sessions"], "name", session["name"].as_str().unwrap())["unlanded"];
         let (claims, files) = (claims.as_array().unwrap(), files.as_array().unwrap());
-        let covers = |claim: &Value, file: &Value| std::path::Path::new(file.as_str().unwrap()).starts_with(claim.as_str().unwrap());
-        assert!(claims.iter().all(|claim| files.iter().any(|file| covers(claim, file))), "{claims:?} {files:?}");
-        assert!(files.iter().all(|file| claims.iter().any(|claim| covers(claim, file))), "{claims:?} {files:?}");
+        let covers = |claim: &Value, file: &Value| {
+            std::path::Path::new(file.as_str().unwrap()).starts_with(claim.as_str().unwrap())
+        };
+        assert!(
+            claims.iter().all(|claim| files.iter().any(|file| covers(claim, file))),
+            "{claims:?} {files:?}"
+        );
+        assert!(
+            files.iter().all(|file| claims.iter().any(|claim| covers(claim, file))),
+            "{claims:?} {files:?}"
+        );
     }
     assert_has(&now, &then);
 }

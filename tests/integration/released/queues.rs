@@ -28,7 +28,10 @@ fn queued_operations_on_work_reach_the_remote() {
     });
     let board = fixture.seen_by_a_newcomer("board");
     assert_has(&board, &expected);
-assert!(!board.to_string().contains("quitter"), "abandoned work that was never pushed is withdrawn: {board:#}");
+    assert!(
+        !board.to_string().contains("quitter"),
+        "abandoned work that was never pushed is withdrawn: {board:#}"
+    );
     let notices = find(&board["sessions"], "name", "two")["notices"].to_string();
     for reason in ["Its worker has gone", "It is urgent", "Mine lands first"] {
         assert_eq!(notices.matches(reason).count(), 1, "{notices}");
@@ -71,8 +74,11 @@ fn return_losers(fixture: &Fixture) {
 fn operations_on_a_clones_ref_outlast_the_conversion_of_the_board_by_another_clone() {
     let fixture = Fixture::open(V0_2_0, "waiting");
     fixture.rewrite_board();
-// They may show what must no longer be published, so they are left to their own clone.
-assert_has(&fixture.seen_by_a_newcomer("board")["sessions"], &json!([{ "name": "late", "paths": [], "ids": [] }]));
+    // They may show what must no longer be published, so they are left to their own clone.
+    assert_has(
+        &fixture.seen_by_a_newcomer("board")["sessions"],
+        &json!([{ "name": "late", "paths": [], "ids": [] }]),
+    );
     return_losers(&fixture);
     assert_decided_once(&fixture);
 }

@@ -185,7 +185,8 @@ impl OldSession {
             by: session.name.clone(),
             paths: summary(covered.cloned()),
             // 0.1.0 did not record commits, so a branch that it did not describe may have some.
-is_ahead: described.is_none() && (stage == Stage::InReview || stage == Stage::Open && kind == Kind::Topic),
+            is_ahead: described.is_none()
+                && (stage == Stage::InReview || stage == Stage::Open && kind == Kind::Topic),
             described,
             spent: self.spent.clone(),
             ..Details::default()
