@@ -1,5 +1,6 @@
 //! Starts this program again, detached, for work that no caller waits for.
 
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -34,6 +35,26 @@ pub fn start(repo: &Repo, job: &[&str]) -> Result<()> {
 /// The process of the git that runs the pre-push hook, as far as it is known. Our own scripts name it.
 pub fn pusher() -> u32 {
     env::text("MAJORDOMUS_PUSHER").and_then(|pid| pid.parse().ok()).unwrap_or_else(platform::parent)
+}
+
+/// For a `job` that ends. If its worktree has been removed meanwhile, it starts again in one that is left, since other
+/// worktrees may have left work to it.
+pub fn hand_over(repo: &Repo, job: &[&str]) -> Result<()> {
+    if repo.git_dir.join("HEAD").exists() && repo.top.exists() {
+        return Ok(());
+    }
+    let linked = std::fs::read_dir(repo.common_dir.join("worktrees")).into_iter().flatten().flatten();
+    let pointers = linked.filter_map(|entry| std::fs::read(entry.path().join("gitdir")).ok());
+    let dot_gits = pointers.map(|pointer| PathBuf::from(platform::os_string(pointer.trim_ascii_end())));
+    let mut dot_gits = [repo.common_dir.clone()].into_iter().chain(dot_gits);
+    match dot_gits
+        .find(|dot_git| dot_git.ends_with(".git") && dot_git.exists())
+        .as_deref()
+        .and_then(Path::parent)
+    {
+        Some(top) => start(&Repo::open_at_top(top)?, job),
+        None => Ok(()),
+    }
 }
 
 /// For a job that waits until there is work. It outlives `hook settle`, so it must write nothing meanwhile, and the

@@ -27,6 +27,7 @@ pub const LOOKING: &str = "collisions/looking.lock";
 /// Held by the job that looks when it is asked to, and rests in between.
 pub const PACING: &str = "collisions/pacing.lock";
 const INPUTS: &str = "collisions/inputs";
+const FOLLOW_UP: &str = "collisions/follow-up.due";
 const WISHES: &str = "collisions/wishes";
 /// Marks are kept by path in so many files, so that a commit reads only those of its own paths.
 const SHARDS: u32 = 64;
@@ -162,6 +163,21 @@ pub fn wish(repo: &Repo, worker: &str, wish: &Wish, is_offline: bool) -> Result<
         return Ok(());
     }
     background::start(repo, if is_offline { &["look", "--offline"] } else { &["look"] })
+}
+
+/// If this is not stored, the worker merely hears of a collision later.
+pub fn request_follow_up(repo: &Repo) {
+    if !is_follow_up_due(repo) {
+        let _ = repo.state.write_bytes(FOLLOW_UP, b"");
+    }
+}
+
+pub fn is_follow_up_due(repo: &Repo) -> bool {
+    repo.state.path(FOLLOW_UP).exists()
+}
+
+pub fn drop_follow_up(repo: &Repo) {
+    repo.state.remove(FOLLOW_UP);
 }
 
 pub fn has_wishes(repo: &Repo) -> bool {

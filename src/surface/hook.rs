@@ -14,6 +14,7 @@ use crate::host::{env, hooks};
 use crate::render::json;
 use crate::render::text::Page;
 use crate::verbs::hook::{self, background};
+use crate::verbs::shared::collisions;
 use crate::verbs::{Call, Failure, Report, Surface};
 
 type Judge = fn(&Call) -> anyhow::Result<Report<()>>;
@@ -71,11 +72,17 @@ pub fn shortcut(args: &[OsString]) -> Option<u8> {
     Some(hook.run(&Global::default()))
 }
 
+fn run_job(call: &Call, name: &str, work: impl FnOnce() -> anyhow::Result<()>) -> u8 {
+    let done = guarded(work);
+    let handed_over = guarded(|| Ok(crate::host::background::hand_over(call.repo()?, &[name])?));
+    u8::from(done.is_err() || handed_over.is_err())
+}
+
 impl Hook {
     pub fn run(self, global: &Global) -> u8 {
         let (mut call, spinner) = global.call();
         call.surface = Surface::Hook;
-        let job = |job: Job| u8::from(guarded(|| background::run(&call, job)).is_err());
+        let job = |job: Job| run_job(&call, job.name(), || background::run(&call, job));
         let (event, judge): (&str, Judge) = match self {
             Self::PreCommit => ("pre-commit", hook::pre_commit),
             Self::PrePush { .. } => ("pre-push", |call| hook::pre_push(call, &pushed_refs())),
@@ -96,11 +103,7 @@ impl Hook {
             Self::Maintain => return job(Job::Maintain),
             Self::Publish => return job(Job::Publish),
             Self::Delay => return job(Job::Delay),
-            Self::Look => {
-                return u8::from(
-                    guarded(|| crate::verbs::shared::collisions::background::serve(&call)).is_err(),
-                );
-            }
+            Self::Look => return run_job(&call, "look", || collisions::background::serve(&call)),
             Self::Branches => return u8::from(guarded(|| background::branches(&call)).is_err()),
         };
         if let Some(code) = hooks::probe::answer(event, || !pushed_refs().is_empty()) {

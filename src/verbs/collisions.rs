@@ -174,6 +174,8 @@ impl ListCollisions {
         base: Option<&BranchName>,
     ) -> anyhow::Result<look::CollisionScan> {
         let (first, whole) = (workspace.policy.trunk.fetch_timeout, workspace.policy.trunk.refresh_timeout);
+        // If that cannot be stored, nothing can be fetched either, and the look says so.
+        let _ = workspace.remotes.want_all_branches();
         workspace.ask(first, None)?;
         // Comparing is what was asked for, so a remote that answers is given all its time.
         let patience = if workspace.call.surface == crate::verbs::Surface::Mcp {

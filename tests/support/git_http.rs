@@ -28,6 +28,11 @@ pub struct Conditions {
     pub needs_password: AtomicBool,
     /// Pushing is answered with 401, whatever the password.
     pub refuses_password_for_pushes: AtomicBool,
+    /// Pushing is answered with 429.
+    pub limits_pushes: AtomicBool,
+    /// Fetches of objects are answered with 503, though refs are listed.
+    pub fails_fetches: AtomicBool,
+    pub refused_requests: AtomicUsize,
     pub requests: AtomicUsize,
     pub pushes: AtomicUsize,
 }
@@ -108,6 +113,13 @@ fn answer(
         && conditions.dropped_pushes.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)).is_ok()
     {
         return reply("502 Bad Gateway", "", b"");
+    }
+    if conditions.limits_pushes.load(SeqCst) && target.ends_with("git-receive-pack") {
+        conditions.refused_requests.fetch_add(1, SeqCst);
+        return reply("429 Too Many Requests", "", b"");
+    }
+    if conditions.fails_fetches.load(SeqCst) && String::from_utf8_lossy(&body).contains("command=fetch") {
+        return reply("503 Service Unavailable", "", b"");
     }
     if conditions.is_read_only.load(SeqCst) && target.ends_with("git-receive-pack") {
         return reply("403 Forbidden", "", b"");

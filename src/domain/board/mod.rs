@@ -2,6 +2,7 @@
 
 pub mod address;
 mod apply;
+pub mod backoff;
 mod claims;
 pub mod document;
 pub mod earlier;

@@ -29,12 +29,13 @@ impl Pace<'_> {
     /// How long until the next push is due. `None` if none is.
     pub fn wait(&self) -> Option<Duration> {
         let queue = &self.ledger.queue;
-        if !queue.iter().all(can_wait) {
+        if !queue.iter().all(|op| can_wait(op) || opens_session(op)) {
             return Some(Duration::ZERO);
         }
         let after_last = |pause| self.ledger.pushed.map_or(Duration::ZERO, |at| self.left(pause, at));
         let budgeted = self.share().into_iter().flat_map(|share| {
-            let updates = queue.first().map(|oldest| self.left(HOLD, oldest.at).max(after_last(share)));
+            let hold = if queue.iter().any(opens_session) { Duration::ZERO } else { HOLD };
+            let updates = queue.first().map(|oldest| self.left(hold, oldest.at).max(after_last(share)));
             let footprints =
                 if self.has_just_begun() { Duration::ZERO } else { after_last(share.max(MINUTE)) };
             updates.into_iter().chain(self.has_new_footprints.then_some(footprints))
@@ -78,6 +79,13 @@ impl Pace<'_> {
             _ => pause.saturating_sub(time::since(self.terms.now, from)),
         }
     }
+}
+
+/// Whether `op` opens a session by itself. That competes with nobody, so it keeps to the budget.
+fn opens_session(op: &Op) -> bool {
+    op.provisional
+        && matches!(&op.edit, Edit::Start { intent, .. } if intent.is_empty())
+        && !op.edit.is_exclusive()
 }
 
 /// It tells of what has happened in git, and asks nothing of anybody.

@@ -91,6 +91,12 @@ pub fn plain_words(said: &str) -> String {
     words.join(" ").to_lowercase()
 }
 
+/// Whether git's words lay a failure to the host or to the way there, and so not to this clone.
+pub fn is_outage(said: &str) -> bool {
+    let said = plain_words(said);
+    OUTAGES.iter().chain(&["unable to access", "could not read from remote"]).any(|sign| said.contains(sign))
+}
+
 impl Pushed {
     /// `verdict` is what `push --porcelain` said of the ref, if the host got as far as that. `cause` is git's first error.
     pub fn failed(verdict: Option<&str>, stderr: &str, cause: String) -> Self {

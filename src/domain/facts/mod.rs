@@ -1,6 +1,7 @@
 //! Whether a worker has joined: the evidence, the four facts, and the case that the rules judge.
 
 pub mod case;
+pub mod fetching;
 pub mod identifiers;
 pub mod joining;
 pub mod listing;

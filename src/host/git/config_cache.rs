@@ -26,6 +26,8 @@ pub struct CachedConfig {
     pub chosen_remote: Option<String>,
     /// `majordomus.publish`.
     pub publish: Option<String>,
+    /// Whether `majordomus.background` is false.
+    pub forbids_background: bool,
     /// Each `remote.pushDefault`, `branch.NAME.pushRemote` and `branch.NAME.remote`, if there are several remotes.
     pub push_routes: BTreeMap<String, String>,
     pub user: String,
@@ -69,6 +71,8 @@ impl Repo {
             remotes: config.remotes().into_iter().map(|name| (name.to_owned(), url(name))).collect(),
             chosen_remote: config.get("majordomus.remote").filter(|name| !name.is_empty()).map(str::to_owned),
             publish: config.get("majordomus.publish").map(str::to_owned),
+            forbids_background: config.get("majordomus.background").is_some()
+                && !config.is_on("majordomus.background"),
             push_routes: if config.remotes().len() > 1 {
                 config.0.iter().filter(is_push_route).cloned().collect()
             } else {

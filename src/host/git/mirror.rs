@@ -1,7 +1,7 @@
 //! A private bare repository for what we fetch. It borrows the user's objects and configuration, and the user's
 //! repository gets no ref and no object from it. Our own reads see both.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,12 +9,27 @@ use std::time::Duration;
 use super::{GitCommand, Repo};
 use crate::domain::path::RepoPath;
 use crate::domain::work::History;
-use crate::domain::{BranchName, CommitId, ObjectId, digest};
+use crate::domain::{BranchName, CommitId, ObjectId, digest, time};
 use crate::host::process::{Exit, Output};
-use crate::host::{Result, env, file_error, files, platform};
+use crate::host::state::Stored;
+use crate::host::{Result, clock, env, file_error, files, platform};
 
 /// How much of a branch is fetched into a shallow clone.
 const DEPTH: &str = "--depth=100";
+
+const TIDIED: &str = "mirror/tidied.json";
+
+#[derive(Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+struct Tidied {
+    /// A digest of the remote's branches when the mirror's were last compared with them.
+    branches: String,
+    /// When the first branch was dropped whose objects are still here.
+    first_dropped: Option<jiff::Timestamp>,
+}
+
+impl Stored for Tidied {
+    const VERSION: u32 = 1;
+}
 
 impl Repo {
     pub(super) fn mirror_objects(&self) -> Option<PathBuf> {
@@ -175,32 +190,48 @@ impl<'a> Mirror<'a> {
         self.repo.state.lock("collisions/blobs.lock")?.hold(timeout, fetch).unwrap_or(Ok(false))
     }
 
-    /// Lets go of branches that the remote no longer has. git keeps their commits for two weeks.
-    pub fn tidy<'n>(&self, branches: impl Iterator<Item = &'n BranchName>) {
-        let live: HashSet<String> = branches.map(|name| Self::place(&format!("refs/heads/{name}"))).collect();
-        let kept =
-            self.git(["for-each-ref", "--format=%(refname)", "refs/branches"]).text().unwrap_or_default();
-        let gone: String = kept
-            .lines()
-            .filter(|name| !live.contains(*name))
-            .map(|name| format!("delete {name}\n"))
-            .collect();
-        if !gone.is_empty() {
-            let _ = self.git(["-c", platform::NO_HOOKS, "update-ref", "--stdin"]).stdin(gone).output();
+    /// Lets go of the branches that are not among `branches`, and two weeks later of their objects.
+    pub fn tidy<'n>(
+        repo: &'a Repo,
+        branches: impl Iterator<Item = &'n BranchName>,
+        has_fetched: bool,
+    ) -> Result<()> {
+        let mirror = Self { repo, path: repo.state.path("mirror") };
+        if !mirror.path.exists() {
+            return Ok(());
         }
-        let _ = self
-            .git([
-                "-c",
-                platform::NO_HOOKS,
-                "-c",
-                "gc.autoDetach=false",
-                "-c",
-                "gc.writeCommitGraph=false",
-                "gc",
-                "--auto",
-                "--quiet",
-            ])
-            .output();
+        let live: BTreeSet<String> =
+            branches.map(|name| Self::place(&format!("refs/heads/{name}"))).collect();
+        let before: Tidied = repo.state.read(TIDIED).unwrap_or_default();
+        let mut tidied = Tidied { branches: digest(&live, 16), ..before.clone() };
+        if tidied.branches != before.branches {
+            let kept = mirror.git(["for-each-ref", "--format=%(refname)", "refs/branches"]).text()?;
+            let gone = kept.lines().filter(|name| !live.contains(*name));
+            let deletions: String = gone.map(|name| format!("delete {name}\n")).collect();
+            if !deletions.is_empty() {
+                mirror.git(["-c", platform::NO_HOOKS, "update-ref", "--stdin"]).stdin(deletions).bytes()?;
+                tidied.first_dropped.get_or_insert(clock::now());
+            }
+        }
+        let is_due =
+            tidied.first_dropped.take_if(|at| time::since(clock::now(), *at) > 14 * time::DAY).is_some();
+        if is_due || has_fetched {
+            let options =
+                ["-c", platform::NO_HOOKS, "-c", "gc.autoDetach=false", "-c", "gc.writeCommitGraph=false"];
+            // The hour spares a fetch that is under way.
+            let extent = if is_due { "--prune=1.hour.ago" } else { "--auto" };
+            mirror.git(options).args(["gc", "--quiet", extent]).output()?;
+        }
+        if tidied == before { Ok(()) } else { repo.state.write(TIDIED, &tidied) }
+    }
+
+    /// Removes what a fetch that was stopped has left. No other fetch may be running.
+    pub fn remove_unfinished_objects(&self) {
+        for file in walkdir::WalkDir::new(self.path.join("objects")).into_iter().flatten() {
+            if file.file_name().to_string_lossy().starts_with("tmp_") {
+                let _ = fs::remove_file(file.path());
+            }
+        }
     }
 
     /// Begins again, empty, if the user's `gc` has pruned an object that the mirror borrowed. Returns whether it did.

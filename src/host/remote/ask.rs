@@ -79,9 +79,14 @@ impl Remotes<'_> {
         !self.repo.state.list(&self.tickets()).is_empty()
     }
 
-    /// Starts the job unless it is running. Returns whether it was started.
+    /// Starts the job, unless it is running or may not contact the remote. Returns whether it was started.
     pub fn start(&self, job: Job) -> Result<bool> {
-        if self.is_running(job) {
+        let is_allowed = match job {
+            Job::Refresh | Job::Publish => self.may_contact(),
+            Job::Delay => self.allows_background,
+            Job::Maintain => true,
+        };
+        if !is_allowed || self.is_running(job) {
             return Ok(false);
         }
         background::start(self.repo, &[job.name()])?;
@@ -89,7 +94,7 @@ impl Remotes<'_> {
     }
 
     pub fn ask_in_background(&self) -> Result<()> {
-        if !self.is_running(Job::Refresh) {
+        if self.allows_background && self.may_contact() && !self.is_running(Job::Refresh) {
             self.leave_ticket(None)?;
             self.repo.state.write_bytes(self.maintenance_ticket(), b"")?;
             // One that is at work already has done its asking.

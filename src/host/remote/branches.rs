@@ -1,34 +1,47 @@
 //! Fetches the tips of the remote's branches, for collisions. It has a lock of its own, since a large branch must
 //! not keep the refresher from answering.
+//!
+//! Unasked, it fetches only the branches that the user's own `git fetch` would, and those that have moved since the
+//! clone's first listing. So a single-branch clone does not download what others left behind long ago.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Remotes;
-use crate::domain::{BranchName, CommitId, time};
+use super::{Job, RemoteRefs, Remotes};
+use crate::domain::CommitId;
+use crate::domain::collisions::stacks::abbreviated;
+use crate::domain::facts::fetching::{FetchOutcome, Fetching, Head};
+use crate::domain::path::Globs;
 use crate::host::cancel::Cancel;
+use crate::host::git::cause;
 use crate::host::git::mirror::Mirror;
+use crate::host::process::Exit;
 use crate::host::state::{Lock, Stored};
 use crate::host::{Result, background, clock};
 
-const BATCH: usize = 200;
 const LOCK: &str = "collisions/fetching.lock";
 const FILE: &str = "collisions/fetching.json";
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Fetching {
-    /// Tips whose fetch has begun and not succeeded. Such a commit may be here without its files.
-    unfinished: BTreeSet<CommitId>,
-    failed: Option<Timestamp>,
-    /// The tips that were lacking at the last listing. Those that have changed since come first.
-    older: BTreeSet<CommitId>,
-}
+const UNWANTED: &str = "collisions/unwanted.json";
+/// One run gives up after so many failed batches. That is enough to single out one branch among 200.
+const FAILURES: usize = 10;
 
 impl Stored for Fetching {
+    const VERSION: u32 = 1;
+}
+
+/// The tips that the first listing had on branches that the user does not fetch.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Unwanted(BTreeSet<u64>);
+
+impl Unwanted {
+    pub(super) fn has(&self, tip: &CommitId) -> bool {
+        self.0.contains(&abbreviated(tip))
+    }
+}
+
+impl Stored for Unwanted {
     const VERSION: u32 = 1;
 }
 
@@ -37,81 +50,111 @@ impl Remotes<'_> {
         self.repo.state.read(FILE).unwrap_or_default()
     }
 
-    /// The listed branches, with their tips, that are not all here.
-    pub fn unfetched(&self) -> Result<Vec<(BranchName, CommitId)>> {
+    pub(super) fn unwanted(&self) -> Unwanted {
+        self.repo.state.read(UNWANTED).unwrap_or_default()
+    }
+
+    /// For the refresher, which calls it with each listing before it stores that.
+    pub(super) fn note_first_listing(&self, remote: &str, listing: &RemoteRefs) -> Result<()> {
+        if self.repo.state.read::<Unwanted>(UNWANTED).is_some() {
+            return Ok(());
+        }
+        let key = format!("remote.{remote}.fetch");
+        let sources = self.repo.config()?.all(&key).filter_map(|refspec| {
+            refspec.trim_start_matches('+').split(':').next()?.strip_prefix("refs/heads/")
+        });
+        let fetched = Globs::new(sources);
+        let is_fetched = |name: &str| fetched.as_ref().is_ok_and(|fetched| fetched.matches(name));
+        let others = listing.heads.iter().filter(|(name, _)| !is_fetched(name));
+        self.repo.state.write(UNWANTED, &Unwanted(others.map(|(_, tip)| abbreviated(tip)).collect()))
+    }
+
+    /// Has all branches fetched from now on, since the user has asked to compare them.
+    pub fn want_all_branches(&self) -> Result<()> {
+        match self.repo.state.read(UNWANTED) {
+            Some(Unwanted(tips)) if tips.is_empty() => Ok(()),
+            _ => self.repo.state.write(UNWANTED, &Unwanted::default()),
+        }
+    }
+
+    /// Returns the wanted branches that are not all here.
+    pub fn unfetched(&self) -> Result<Vec<Head>> {
         let heads = self.trunk.remote().map(|_| self.refs()).transpose()?.unwrap_or_default().heads;
+        let unwanted = self.unwanted();
+        let wanted = heads.into_iter().filter(|(_, tip)| !unwanted.has(tip));
         let unfinished = self.fetching().unfinished;
-        let (begun, others): (Vec<_>, Vec<_>) =
-            heads.into_iter().partition(|(_, tip)| unfinished.contains(tip));
+        let (begun, others): (Vec<_>, Vec<_>) = wanted.partition(|(_, tip)| unfinished.contains(tip));
         Ok([self.repo.lacking(others, |(_, tip)| tip), begun].concat())
     }
 
-    /// Goes on until all are here, a batch fails or `refresh_timeout` is over.
+    /// Goes on until all are here or rest, or `refresh_timeout` is over. Then it drops what is no longer needed.
     pub fn fetch_branches(&self) -> Result<()> {
-        let (state, deadline) = (&self.repo.state, Instant::now() + self.patience);
-        let is_resting = self
-            .fetching()
-            .failed
-            .is_some_and(|at| time::since(clock::now(), at) < time::MINUTE && at <= clock::now());
-        let is_due =
-            |(_, tip): &(BranchName, CommitId)| !is_resting || !self.fetching().unfinished.contains(tip);
         let Some(remote) = self.trunk.remote().filter(|_| self.observation().contact.failure().is_none())
         else {
             return Ok(());
         };
-        if !self.unfetched()?.iter().any(is_due) {
-            return Ok(());
-        }
         let work = || {
-            let (mirror, mut fetching) = (Mirror::open(self.repo)?, self.fetching());
-            loop {
-                let mut lacking = self.unfetched()?;
-                lacking.sort_by_key(|(_, tip)| {
-                    (fetching.unfinished.contains(tip), fetching.older.contains(tip))
-                });
-                fetching.older = lacking.iter().map(|(_, tip)| tip.clone()).collect();
-                fetching.unfinished.retain(|tip| fetching.older.contains(tip));
-                lacking.retain(is_due);
-                lacking.truncate(BATCH);
-                if lacking.is_empty() || Instant::now() >= deadline {
-                    state.write(FILE, &fetching)?;
-                    return Ok(());
-                }
-                fetching.unfinished.extend(lacking.iter().map(|(_, tip)| tip.clone()));
-                state.write(FILE, &fetching)?;
-                let names: Vec<String> =
-                    lacking.iter().map(|(name, _)| format!("refs/heads/{name}")).collect();
-                let output =
-                    mirror.fetch(remote, &names, true, deadline.saturating_duration_since(Instant::now()))?;
-                // A branch that was rewritten since the listing no longer brings the tip that was listed.
-                let arrived = lacking.iter().filter(|(_, tip)| output.succeeded() && self.repo.has(tip));
-                let arrived = arrived.filter(|(_, tip)| fetching.unfinished.remove(tip)).count();
-                if arrived < lacking.len() {
-                    return state.write(FILE, &Fetching { failed: Some(clock::now()), ..fetching });
-                }
-                state.write(FILE, &fetching)?;
-            }
+            let has_fetched = self.fetch_batches(remote)?;
+            Mirror::tidy(self.repo, self.refs()?.heads.keys(), has_fetched)
         };
-        state.lock(LOCK)?.hold(Duration::from_millis(20), work).unwrap_or(Ok(()))?;
-        Mirror::open(self.repo)?.tidy(self.refs()?.heads.keys());
-        Ok(())
+        self.repo.state.lock(LOCK)?.hold(Duration::from_millis(20), work).unwrap_or(Ok(()))
     }
 
-    /// Waits for `fetch_branches`, but not for those that it has failed to bring before.
+    /// Returns whether it tried any.
+    fn fetch_batches(&self, remote: &str) -> Result<bool> {
+        let began = Instant::now();
+        let mut fetching = self.fetching();
+        let (mut batches, mut failures) = (0, 0);
+        while failures < FAILURES && began.elapsed() < self.patience && self.may_contact() {
+            let lacking = self.unfetched()?;
+            let batch = fetching.next_batch(&lacking, clock::now());
+            if batch.is_empty() {
+                break;
+            }
+            batches += 1;
+            fetching.begin(&batch, &lacking);
+            self.repo.state.write(FILE, &fetching)?;
+            let names: Vec<String> = batch.iter().map(|(name, _)| format!("refs/heads/{name}")).collect();
+            let mirror = Mirror::open(self.repo)?;
+            // Each batch gets the whole time, or a small one could seem too large.
+            let output = mirror.fetch(remote, &names, true, self.patience)?;
+            if !output.succeeded() {
+                failures += 1;
+                if !self.is_running(Job::Refresh) {
+                    mirror.remove_unfinished_objects();
+                }
+                if self.note_failure(&cause(&output)) {
+                    break;
+                }
+            }
+            for head in &batch {
+                let (size, outcome) = match output.exit {
+                    Exit::TimedOut => (batch.len(), FetchOutcome::TimedOut),
+                    _ if !output.succeeded() => (batch.len(), FetchOutcome::Failed),
+                    _ if self.repo.has(&head.1) => (batch.len(), FetchOutcome::Fetched),
+                    // It was rewritten since the listing, and no longer brings the tip that was listed.
+                    _ => (1, FetchOutcome::Failed),
+                };
+                fetching.end(head, size, outcome, clock::now());
+            }
+            self.repo.state.write(FILE, &fetching)?;
+        }
+        Ok(batches > 0)
+    }
+
+    /// Waits for `fetch_branches`, but not for a branch that has failed by itself before.
     pub fn await_branches(&self, patience: Duration, cancel: &Cancel) -> Result<()> {
         let (began, mut started) = (Instant::now(), None::<Instant>);
         while began.elapsed() < patience
             && !cancel.is_cancelled()
+            && self.may_contact()
             && self.observation().contact.failure().is_none()
         {
             // In this order, so that a fetch which begins in between is not taken for one that has failed.
             let (lacking, fetching) = (self.unfetched()?, self.fetching());
             let is_at_work = Lock::is_held(&self.repo.state.path(LOCK));
-            let is_awaited = |(_, tip): &(BranchName, CommitId)| {
-                !fetching.unfinished.contains(tip)
-                    || is_at_work
-                        && fetching.failed.is_none_or(|at| time::since(clock::now(), at) > time::HOUR)
-            };
+            let is_awaited =
+                |(name, _): &Head| !fetching.is_suspect(name) || is_at_work && !fetching.has_failed(name);
             if !lacking.iter().any(is_awaited) {
                 break;
             }

@@ -2,9 +2,9 @@
 
 use super::RemoteRefs;
 use super::refresher::Round;
-use crate::domain::CommitId;
 use crate::domain::work::landing::has_arrived;
 use crate::domain::work::{Push, Stage, Work};
+use crate::domain::{BranchName, CommitId};
 use crate::host::Result;
 use crate::host::git::mirror::Mirror;
 
@@ -34,7 +34,15 @@ impl Round<'_> {
         let reviewed = reviewed
             .filter(|branch| board.work.iter().all(|work| work.remote_branch() != Some(branch)))
             .filter_map(|branch| listed.heads.get_key_value(branch));
-        let targets = listed.heads.iter().filter(|(name, _)| remotes.exempt.matches(name)).rev();
+        let unwanted = remotes.unwanted();
+        let is_needed = |name: &BranchName, tip: &CommitId| {
+            !unwanted.has(tip) || board.work.iter().any(|work| work.target.branch() == Some(name))
+        };
+        let targets = listed
+            .heads
+            .iter()
+            .filter(|(name, tip)| remotes.exempt.matches(name) && is_needed(name, tip))
+            .rev();
         self.bring(
             moved.chain(reviewed).chain(targets).map(|(name, tip)| (format!("refs/heads/{name}"), tip)),
         )?;

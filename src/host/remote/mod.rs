@@ -9,6 +9,7 @@ mod following;
 mod patience;
 mod publishing;
 pub mod refresher;
+mod restraint;
 
 use std::time::Duration;
 
@@ -58,6 +59,10 @@ pub struct Remotes<'a> {
     max_age: Duration,
     /// Whether a wait goes on past its time while the remote keeps answering. pre-commit's never does.
     pub may_stretch: bool,
+    /// Whether the user waits for this contact, in a command or a push.
+    pub is_attended: bool,
+    /// `majordomus.background`.
+    pub allows_background: bool,
     /// How much of its callers' time the publisher may spend on filling a batch.
     pub(crate) gathering: Duration,
     /// Names what is asked: the trunk's remote and branch.
@@ -116,6 +121,8 @@ impl<'a> Remotes<'a> {
             patience: policy.trunk.refresh_timeout.max(2 * policy.trunk.fetch_timeout),
             max_age: policy.trunk.max_fetch_age,
             may_stretch: true,
+            is_attended: true,
+            allows_background: !cached_config.forbids_background,
             gathering: (policy.trunk.fetch_timeout * 2 / 3).min(Duration::from_secs(4)),
             key,
             route: String::new(),

@@ -60,6 +60,9 @@ impl Remotes<'_> {
         let began = Instant::now();
         let mut started: Option<Instant> = None;
         while !is_done()? {
+            if !self.is_running(job) && !self.may_contact() {
+                return is_done();
+            }
             if started.is_none_or(|started| started.elapsed() > START_UP) && self.start(job)? {
                 started = Some(Instant::now());
             }

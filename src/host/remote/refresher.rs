@@ -5,6 +5,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::{Job, Observation, Remotes, STATE_PATIENCE};
 use crate::domain::BranchName;
+use crate::domain::board::push::is_outage;
 use crate::domain::board::recorded::RemoteRefs;
 use crate::domain::facts::Trunk;
 use crate::domain::facts::listing::Listing;
@@ -158,7 +159,10 @@ impl Round<'_> {
         };
         match output {
             Ok(output) if output.succeeded() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-            Ok(output) => Err(failure(cause(&output), output.exit == Exit::TimedOut)),
+            Ok(output) => {
+                self.remotes.note_failure(&cause(&output));
+                Err(failure(cause(&output), output.exit == Exit::TimedOut))
+            }
             Err(error) => Err(failure(error.to_string(), false)),
         }
     }
@@ -182,7 +186,9 @@ impl Round<'_> {
             if !(mirror.has_history_of(tip) && mirror.keep([(name.as_str(), tip.as_str())])) {
                 match fetch(std::slice::from_ref(&name)) {
                     // The fault may be the mirror's, which holds nothing that cannot be fetched again.
-                    Err(failure) if !failure.timed_out && mirror.rebuild().is_ok() => {
+                    Err(failure)
+                        if !failure.timed_out && !is_outage(&failure.reason) && mirror.rebuild().is_ok() =>
+                    {
                         fetch(std::slice::from_ref(&name))?
                     }
                     outcome => outcome?,
@@ -224,6 +230,7 @@ impl Round<'_> {
                     if is_narrow {
                         refs.requests.clone_from(&known.requests);
                     }
+                    remotes.note_first_listing(self.remote, &refs)?;
                     if refs != known {
                         state.write(remotes.refs_file(), &refs)?;
                     }

@@ -21,7 +21,9 @@ impl Remotes<'_> {
             has_new_footprints: self.has_new_footprints(),
             shows_footprints: !index.carries(&self.clone, None),
         };
-        self.board_remote().and_then(|_| pace.wait())
+        let wait = self.board_remote().and_then(|_| pace.wait());
+        // Nothing may leave later by itself, so it leaves with the command that is running.
+        if self.allows_background { wait } else { wait.map(|_| Duration::ZERO) }
     }
 
     /// Starts the publisher, or the job that does so later.

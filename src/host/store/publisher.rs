@@ -6,6 +6,7 @@ use super::objects::Store;
 use super::transport::{Fetched, Transport};
 use crate::domain::CommitId;
 use crate::domain::board::Board;
+use crate::domain::board::backoff::Overload;
 use crate::domain::board::document::Unreadable;
 use crate::domain::board::ledger::Draft;
 use crate::domain::board::push::Pushed;
@@ -169,6 +170,13 @@ impl<'a> Publisher<'a> {
                 Pushed::Outraced if unmoved >= FUTILE => {
                     return self.give_up(format!("{place} cannot be updated; is it locked?"));
                 }
+                // One server error may be chance.
+                Pushed::Uncertain(cause)
+                    if (unmoved > 1 || Overload::in_words(&cause) == Some(Overload::TooManyRequests))
+                        && remotes.note_failure(&cause) =>
+                {
+                    return Err(Error::Other(format!("cannot push to {}: {cause}", self.remote)));
+                }
                 // The remote answers, so callers are not told that it is absent: they run out of time.
                 Pushed::Uncertain(_) if unmoved >= 4 * TRIES => return Ok(false),
                 // The next winner decides for us, or the lists say who goes first.
@@ -286,7 +294,7 @@ pub(super) fn fetch(
             Fetched::OtherFormat(cause) => (cause, !store.is_sha256),
             Fetched::Failed(cause) => (cause, store.is_sha256),
         };
-        if tries >= TRIES || Instant::now() >= transport.deadline {
+        if tries >= TRIES || Overload::in_words(&cause).is_some() || Instant::now() >= transport.deadline {
             return Err(Error::Other(format!("cannot ask {remote}: {cause}")));
         }
         // The fault may be in the store, which costs nothing to make again.

@@ -118,6 +118,8 @@ impl Remotes<'_> {
             Ok(true) => self.refreshed()?.publish_when_due(),
             Ok(false) => Ok(()),
             Err(error) => self.update_ledger(|ledger, terms| {
+                self.note_failure(&error.to_string());
+
                 ledger.contact.fail(error.to_string(), terms.now);
                 ledger.setbacks += 1;
                 if let Error::UnreadableBoard(cause) = error {

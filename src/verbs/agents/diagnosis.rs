@@ -84,12 +84,12 @@ fn has_entries(repo: &Repo, file: &File) -> bool {
 
 /// Whether any entry of ours is in the agent's file of hooks.
 pub fn has_hooks(repo: &Repo, agent: Agent) -> bool {
-    agent.files().first().is_some_and(|file| has_entries(repo, file))
+    files_in_use(repo, agent).first().is_some_and(|file| has_entries(repo, file))
 }
 
 pub fn has_hook(repo: &Repo, agent: Agent, hook: Hook) -> bool {
     let is_in = |file: &File| missing(repo, file).is_ok_and(|missing| !missing.contains(&Entry::Hook(hook)));
-    agent.files().first().is_some_and(is_in)
+    files_in_use(repo, agent).first().is_some_and(is_in)
 }
 
 /// Whether the agent has any entry of ours. The server's entry in `.mcp.json` alone counts for Claude Code.

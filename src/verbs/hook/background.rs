@@ -100,6 +100,7 @@ pub fn settle(call: &Call) -> anyhow::Result<()> {
 fn finish_jobs(call: &Call) -> anyhow::Result<()> {
     let repo = call.repo()?;
     presence::settle(repo);
+    host::collisions::drop_follow_up(repo);
     let _ = Workspace::remembered(call).and_then(|mut workspace| close::report_pushes(&mut workspace));
     let policy = call.policy()?;
     let remotes = Remotes::new(repo, &policy)?;

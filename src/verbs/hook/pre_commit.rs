@@ -123,7 +123,7 @@ fn record(workspace: &mut Workspace, commit: &JudgedCommit, deadline: Instant) -
     }
     lease::complete_renewal(workspace, left(deadline))?;
     if !commit.files.is_empty() {
-        background::wish(workspace, false);
+        background::after_commit(workspace);
     }
     // This comes last, or the job would take a core from the commit.
     if workspace.answer.is_some() {

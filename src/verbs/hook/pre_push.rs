@@ -23,6 +23,7 @@ pub fn pre_push(call: &Call, pushed: &[PushedRef]) -> anyhow::Result<Report<()>>
         return Ok(Report::new(()));
     };
     let workspace = &mut Workspace::new(call, Some(policy), repo.head()?)?;
+    workspace.remotes.is_attended = true;
     let refs = observe(workspace, pushed)?;
     let judged = judge(workspace, &refs)?;
     record(workspace, &judged)?;

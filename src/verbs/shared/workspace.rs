@@ -54,7 +54,8 @@ impl<'a> Workspace<'a> {
 
     pub fn new(call: &'a Call, policy: Option<Policy>, head: Head) -> anyhow::Result<Self> {
         let (repo, governed, policy) = (call.repo()?, policy.is_some(), policy.unwrap_or_default());
-        let remotes = Remotes::new(repo, &policy)?;
+        let mut remotes = Remotes::new(repo, &policy)?;
+        remotes.is_attended = call.surface != Surface::Hook;
         let view = view(
             &remotes,
             identity::worker(repo, remotes.clone.clone())?,
@@ -87,7 +88,7 @@ impl<'a> Workspace<'a> {
 
     /// `branch` is one on the remote whose commits are wanted too.
     pub fn ask(&mut self, patience: Duration, branch: Option<&BranchName>) -> anyhow::Result<()> {
-        if self.remotes.uses_network() && !self.call.offline {
+        if self.remotes.uses_network() && !self.call.offline && self.remotes.may_contact() {
             let remote = self.remotes.trunk.remote().or(self.remotes.board_remote()).unwrap_or_default();
             self.call.progress.status(&format!("asking {remote}"));
             match self.remotes.ask(patience, branch, &self.call.cancel) {

@@ -137,3 +137,26 @@ fn our_files_follow_the_owner_and_the_sharing_of_the_repository() {
         find .git ! -user "$(ls -nd .git | awk '{print $3}')" >&2; find .git/majordomus ! -perm -040 -o -perm -200 ! -perm -020 >&2"#;
     assert_eq!(fleet.sandbox.try_sh("c0", script).exits(0).stderr, "");
 }
+
+#[test]
+fn a_host_that_answers_429_is_tried_once_and_then_left_alone() {
+    let fleet = Fleet::new(Route::Http, 1, PATIENT);
+    let conditions = &fleet.host.conditions;
+    conditions.limits_pushes.store(true, SeqCst);
+    let started = fleet.sandbox.run("c0", &["--json", "start", "first", "--path", "src"]).exits(0).json();
+    assert_eq!(started["data"]["published"], false);
+    assert_eq!(conditions.refused_requests.load(SeqCst), 1);
+
+    conditions.limits_pushes.store(false, SeqCst);
+    fleet.sandbox.sh("c0", "export MAJORDOMUS_CLOCK_SKEW=2m && majordomus context && settle");
+    assert_eq!(fleet.sessions()[0]["paths"], serde_json::json!(["src"]));
+}
+
+#[test]
+fn a_503_on_the_trunks_fetch_keeps_the_mirror() {
+    let fleet = Fleet::new(Route::Http, 1, PATIENT);
+    fleet.sandbox.sh("c0", "majordomus context && settle && touch .git/majordomus/mirror/kept && advance 1");
+    fleet.host.conditions.fails_fetches.store(true, SeqCst);
+    let said = fleet.sandbox.sh("c0", "majordomus context && settle && test -e .git/majordomus/mirror/kept");
+    assert!(said.contains("503"), "{said}");
+}

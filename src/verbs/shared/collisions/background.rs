@@ -8,13 +8,15 @@ use crate::host::background::idle;
 use crate::host::collisions::{self as stored, LOOKING, PACING, Wish};
 use crate::host::git::Repo;
 use crate::host::git::mirror::Mirror;
-use crate::host::state::Lock;
+
 use crate::verbs::shared::session::{auto, close};
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Surface};
 
 /// The least time between two looks that hooks have asked for.
 const REST: Duration = Duration::from_secs(10);
+/// With `REST`, this makes the remote be asked within a minute of a commit, and at most about once a minute.
+const BETWEEN_FOLLOW_UPS: Duration = Duration::from_secs(45);
 
 /// Says that this checkout's files may have changed. It never waits.
 pub fn wish(workspace: &Workspace, is_agent: bool) {
@@ -31,6 +33,17 @@ pub fn wish(workspace: &Workspace, is_agent: bool) {
     }
 }
 
+/// As `wish`, and has the remote asked again within a minute.
+pub fn after_commit(workspace: &Workspace) {
+    if workspace.policy.collisions.enabled
+        && workspace.remotes.uses_network()
+        && workspace.remotes.allows_background
+    {
+        stored::request_follow_up(workspace.repo);
+    }
+    wish(workspace, false);
+}
+
 /// The job that a wish starts.
 pub fn serve(call: &Call) -> anyhow::Result<()> {
     let repo = call.repo()?;
@@ -39,14 +52,34 @@ pub fn serve(call: &Call) -> anyhow::Result<()> {
         let work = || {
             // The commit that started us is not made yet, and a second core may be all that it has.
             idle(|| std::thread::sleep(Duration::from_millis(500)));
-            while stored::has_wishes(repo) {
-                catch_up(&afresh(call)?)?;
+            while stored::has_wishes(repo) || stored::is_follow_up_due(repo) {
+                if stored::has_wishes(repo) {
+                    catch_up(&afresh(call)?)?;
+                }
                 idle(|| std::thread::sleep(REST));
+                follow_up(call)?;
             }
             anyhow::Ok(())
         };
         let Some(outcome) = repo.state.lock(PACING)?.hold(Duration::from_millis(20), work) else { break };
         outcome?;
+    }
+    Ok(())
+}
+
+/// Asks the remote once more after a commit. A colleague may have committed just before, and the worker should hear of
+/// that by the next commit.
+fn follow_up(call: &Call) -> anyhow::Result<()> {
+    if !stored::is_follow_up_due(call.repo()?) {
+        return Ok(());
+    }
+    let call = afresh(call)?;
+    let Workspace { repo, remotes, view, .. } = Workspace::remembered(&call)?;
+    if remotes.observation().contact.has_rested(BETWEEN_FOLLOW_UPS, view.terms.now) {
+        stored::drop_follow_up(repo);
+        if remotes.uses_network() && !call.offline {
+            remotes.ask_in_background()?;
+        }
     }
     Ok(())
 }
@@ -76,13 +109,19 @@ pub fn catch_up(call: &Call) -> anyhow::Result<()> {
         .lock("collisions/wishes.lock")?
         .hold(Duration::from_secs(60), || look_if_due(call, true))
         .transpose()?;
-    Lock::wait_until_free(&repo.state.path(LOOKING));
+    wait_for_look(repo)?;
+    Ok(())
+}
+
+fn wait_for_look(repo: &Repo) -> anyhow::Result<()> {
+    let is_free = repo.state.lock(LOOKING)?.hold(Duration::from_secs(60), || ()).is_some();
+    anyhow::ensure!(is_free, "another look for collisions has not ended within a minute");
     Ok(())
 }
 
 fn look_if_due(call: &Call, grants_wishes: bool) -> anyhow::Result<()> {
     let repo = call.repo()?;
-    Lock::wait_until_free(&repo.state.path(LOOKING));
+    wait_for_look(repo)?;
     let wishes = if grants_wishes { stored::take_wishes(repo) } else { Vec::new() };
     let workspace = &mut Workspace::remembered(call)?;
     if !workspace.governed || wishes.is_empty() && stored::has_seen(repo, look::inputs(workspace)?) {

@@ -107,7 +107,8 @@ pub fn submit_within(
     // A remote that has begun to answer is not offline, so a claim must wait for its word.
     let is_there = workspace.view.answer.observed().is_some()
         || workspace.answer == Some(AskOutcome::Slow) && edit.is_exclusive();
-    let patience = (is_there && !workspace.call.offline).then_some(patience);
+    let patience =
+        (is_there && !workspace.call.offline && workspace.remotes.may_contact()).then_some(patience);
     if let Some(remote) = workspace.remotes.board_remote().filter(|_| patience.is_some()) {
         workspace.call.progress.status(&format!("writing the board on {remote}"));
     }
