@@ -22,6 +22,7 @@ pub mod policy;
 pub mod presence;
 pub mod process;
 pub mod remote;
+pub mod stage;
 pub mod state;
 pub mod store;
 pub mod trace;

@@ -42,6 +42,7 @@ pub struct Global {
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    Demo(verbs::demo::Demo),
     Init(verbs::init::Init),
     Install(verbs::install::Install),
     Uninstall(verbs::uninstall::Uninstall),
@@ -88,6 +89,7 @@ pub fn main(args: Vec<OsString>) -> u8 {
         }
     };
     match command {
+        Command::Demo(request) => global.run(request),
         Command::Init(request) => global.run(request),
         Command::Install(request) => global.run(request),
         Command::Uninstall(request) => global.run(request),

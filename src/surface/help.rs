@@ -7,7 +7,7 @@ use clap::builder::StyledStr;
 
 const GROUPS: [(&str, &[&str]); 8] = [
     ("Every day", &["context", "collisions", "update", "start", "finish"]),
-    ("Setting up", &["init", "install", "uninstall", "doctor"]),
+    ("Setting up", &["demo", "init", "install", "uninstall", "doctor"]),
     ("Claims and checks", &["board", "claim", "release", "check"]),
     ("Sharing work out", &["tasks", "take", "decline", "ask", "review", "answer", "handover"]),
     ("Waiting", &["await", "wait", "inspect"]),

@@ -120,6 +120,7 @@ static OUTPUTS: &[Output] = &[
     ("cockpit", enveloped::<super::cockpit::Listening>),
     output::<verbs::handbook::Handbook>(),
     output::<verbs::site::Site>(),
+    output::<verbs::demo::Demo>(),
     output::<verbs::explain::Explain>(),
     output::<Schema>(),
     output::<Completions>(),

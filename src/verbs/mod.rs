@@ -7,6 +7,7 @@ pub mod check;
 pub mod claim;
 pub mod collisions;
 pub mod context;
+pub mod demo;
 pub mod doctor;
 pub mod explain;
 pub mod finish;

@@ -5,6 +5,7 @@ mod awaiting;
 mod board;
 mod briefing;
 mod collisions;
+mod demo;
 mod doctor;
 mod explain;
 pub mod facts;

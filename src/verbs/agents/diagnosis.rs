@@ -61,9 +61,12 @@ pub fn diagnose(call: &Call, findings: &mut Vec<Finding>) -> anyhow::Result<Vec<
 
 /// Returns the agent's untracked settings if they have entries of ours, and else its shared ones.
 fn files_in_use(repo: &Repo, agent: Agent) -> Vec<File> {
-    
-    let untracked: Vec<File> =
-        agent.files().into_iter().filter_map(File::untracked).filter(|file| has_entries(repo, file)).collect();
+    let untracked: Vec<File> = agent
+        .files()
+        .into_iter()
+        .filter_map(File::untracked)
+        .filter(|file| has_entries(repo, file))
+        .collect();
     if untracked.is_empty() { files(repo, agent) } else { untracked }
 }
 

@@ -178,8 +178,9 @@ pub fn uninstall(call: &Call, agents: BTreeSet<Agent>) -> anyhow::Result<Report<
     exclusively(repo, || {
         let mut removed = Vec::new();
         // Last in, first out, for the sake of agents that share a file.
-let files = agents.iter().flat_map(|&agent| files_to_clear(repo, agent, &agents)).map(File::permitting);
-let files = files.flat_map(|file| file.clone().untracked().into_iter().chain([file])).rev();
+        let files =
+            agents.iter().flat_map(|&agent| files_to_clear(repo, agent, &agents)).map(File::permitting);
+        let files = files.flat_map(|file| file.clone().untracked().into_iter().chain([file])).rev();
         for plan in plan(repo, files, without_us)?.into_iter().filter(Planned::changes) {
             plan.settings.write(plan.text.as_deref())?;
             Original::forget(repo, &plan.settings);
