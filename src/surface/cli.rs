@@ -48,6 +48,7 @@ pub enum Command {
     Uninstall(verbs::uninstall::Uninstall),
     Doctor(verbs::doctor::Doctor),
     Collisions(verbs::collisions::ListCollisions),
+    #[command(alias = "status")]
     Context(verbs::context::Context),
     Start(verbs::start::Start),
     Check(verbs::check::Check),

@@ -14,6 +14,7 @@ use crate::host::collisions;
 use crate::verbs::shared::arguments;
 use crate::verbs::shared::collisions::look;
 use crate::verbs::shared::position;
+use crate::verbs::shared::session::auto;
 use crate::verbs::shared::session::claim;
 use crate::verbs::shared::session::claim::Taken;
 use crate::verbs::shared::session::close;
@@ -82,7 +83,9 @@ impl Verb for Claim {
             .is_some_and(|branch| workspace.targets().of_base(branch).is_none());
         let work = own_work::shown(workspace, if is_on_topic { Activity::Entered } else { Activity::Seen });
         let status = write::status(workspace, Some(&position), work);
-        let attempt = claim::attempt(workspace, claim, &status, Edit::Claim)?;
+        let opens_session = workspace.policy.announces_itself() && workspace.view.session().is_none();
+        let edit = if opens_session { auto::start } else { Edit::Claim };
+        let attempt = claim::attempt(workspace, claim, &status, edit)?;
         if !accepted.is_empty() && !attempt.is_contested && !attempt.findings.iter().any(Finding::refuses) {
             workspace.notes.push(Note::Accepted(accepted));
         }

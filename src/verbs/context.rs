@@ -31,6 +31,8 @@ pub struct Briefing {
     pub joining: Joining,
     /// The command to run next.
     pub next: String,
+    /// Whether there is nothing to do. `next` then only names a check.
+    pub is_settled: bool,
     /// The other sessions.
     pub workers: Vec<SessionView>,
     /// Open asks that are addressed to this session.
@@ -79,9 +81,12 @@ impl Verb for Context {
             machine: machine.clone(),
             here: text::is_same_host(machine, &host),
         });
+        let next = joining::next(&evidence, &workspace.origin());
+        let has_looked = workspace.governed && look.unverified.is_empty();
         let briefing = Briefing {
             joining: joining::derive(&evidence),
-            next: call.command(&joining::next(&evidence, &workspace.origin())),
+            is_settled: next == Action::Check && has_looked && !look.has_work,
+            next: call.command(&next),
             workers: facts::session_views(workspace).into_iter().filter(|view| !view.you).collect(),
             asks: view
                 .board

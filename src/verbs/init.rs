@@ -1,11 +1,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::facts::Trunk;
 use crate::domain::facts::source::Authority;
 use crate::domain::note::Note;
-use crate::domain::path::RepoPath;
+use crate::domain::path::{Globs, RepoPath};
+use crate::domain::policy::discovery::Discovered;
 use crate::domain::policy::{self, Announce, Owner, Policy, keys};
 use crate::domain::repair::Action;
+use crate::host::git::Repo;
 use crate::host::remote::Remotes;
 use crate::host::{self, state};
 use crate::verbs::install::{self, Installed};
@@ -34,6 +37,8 @@ pub struct Initialised {
     /// The folder of the Backlog.md project that the new policy names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backlog: Option<RepoPath>,
+    /// What the new policy was fitted to. Empty if there was a policy already.
+    pub discovered: Discovered,
     pub installed: Installed,
     /// The remote that holds the trunk; null when the local trunk is the authority.
     pub remote: Option<String>,
@@ -66,10 +71,11 @@ impl Verb for Init {
         let advice = existing.as_ref().and_then(|policy| backlog::advice(repo, policy));
         let project = wrote_policy.then(|| host::workplans::backlog::find(repo)).flatten();
         let has_remote = !repo.config()?.remotes().is_empty();
+        let discovered = if wrote_policy { discover(repo)? } else { Discovered::default() };
         if wrote_policy {
             let announce = self.announce.or(self.local.then_some(Announce::Auto));
-            let text =
-                starter(announce, has_remote) + &project.as_ref().map(backlog::tables).unwrap_or_default();
+            let text = starter(announce, has_remote, &discovered)
+                + &project.as_ref().map(backlog::tables).unwrap_or_default();
             let file =
                 if self.local { host::policy::personal_file(repo) } else { repo.top.join(policy::FILE) };
             state::replace(&file, text.as_bytes())?;
@@ -105,6 +111,7 @@ impl Verb for Init {
             personal_policy: self.local.then(|| host::hooks::shown(repo, &host::policy::personal_file(repo))),
             publish: remotes.publish_setting(None),
             backlog: project.map(|project| project.folder),
+            discovered,
             installed,
             remote: remotes.trunk.remote().map(str::to_owned),
             remotes: repo.config()?.remotes().into_iter().map(str::to_owned).collect(),
@@ -116,6 +123,18 @@ impl Verb for Init {
         };
         Ok(Report::new(initialised).findings(findings).notes(notes))
     }
+}
+
+/// Looks at the tracked files, and at the remote's branches as the user last fetched them.
+fn discover(repo: &Repo) -> anyhow::Result<Discovered> {
+    let listing = repo.git(["ls-files", "-z"]).bytes()?;
+    let files: Vec<RepoPath> = listing.split(|&byte| byte == 0).map(RepoPath::from_bytes).collect();
+    let policy = Policy::default();
+    let (_, tracking) = repo.branches_and_tracking(Remotes::new(repo, &policy)?.trunk.remote())?;
+    let mut branches: Vec<&str> = tracking.keys().map(|name| name.as_str()).collect();
+    let trunk = Trunk::guess(&branches);
+    branches.retain(|name| Some(*name) != trunk);
+    Ok(Discovered::of(&files, &branches, &policy))
 }
 
 /// Commits all that was written, since pre-commit and prek refuse every commit while their file is unstaged.
@@ -137,12 +156,18 @@ fn next_steps(wrote_policy: bool, hook_files: &[String], policy: &Policy) -> Vec
 }
 
 /// A policy with what `init` has been told or has seen, and the keys that a team is most likely to change.
-fn starter(announce: Option<Announce>, has_remote: bool) -> String {
+fn starter(announce: Option<Announce>, has_remote: bool, discovered: &Discovered) -> String {
     let mut policy = Policy::default();
     let mut shown = vec!["trunk.max_behind", "board.lease", "trivial.max_lines", "gate.commands"];
     if has_remote {
         policy.trunk.has_remote = true;
         shown.push("trunk.has_remote");
+    }
+    if let Ok(shared_paths) = Globs::new(&discovered.shared_paths)
+        && !discovered.shared_paths.is_empty()
+    {
+        policy.board.shared_paths = shared_paths;
+        shown.push("board.shared_paths");
     }
     let mut text =
         "# Read by majordomus. Every key is optional; `majordomus doctor` shows the bounds in force.\n"

@@ -184,9 +184,7 @@ impl Decided {
                             cap(text, limits::INTENT);
                         }
                         if let Some(branch) = &mut holder.in_review {
-                            let mut name = branch.to_string();
-                            cap(&mut name, limits::INTENT);
-                            *branch = name.into();
+                            cap(branch, limits::INTENT);
                         }
                     }
                     if conflicts.is_empty() {

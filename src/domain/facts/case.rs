@@ -247,12 +247,12 @@ impl<'a> Case<'a> {
             .collect()
     }
 
-    /// A `start` filled in from the branch and the change.
+    /// A `start` filled in from the branch and the change. It claims no path, since that would lock colleagues out.
     pub fn start(&self) -> Action {
-        let paths = self.claimable(self.paths_to_claim());
         // A number whose holder let the lease lapse may be in use, so nobody takes it just by pasting.
         let safe = self.unreserved().filter(|new| self.lapsed_reserver_of(new).is_none());
         let ids: Vec<String> = safe.take(limits::CLAIMS).map(|new| new.id.to_string()).collect();
-        self.origin.start(paths, ids)
+        let subject = self.paths_to_claim().next().map(RepoPath::to_string).or_else(|| ids.first().cloned());
+        Action::Start { intent: self.origin.intent(subject), paths: Vec::new(), ids }
     }
 }

@@ -57,7 +57,7 @@ fn routine(policy: &Policy) -> Vec<String> {
         (!is_auto, "Begin with `majordomus context`. It shows the four facts and the next command."),
         (
             has_board && !is_auto,
-            "Announce your work and claim its paths: `majordomus start 'INTENT' --path PATH`.",
+            "Announce your work: `majordomus start 'INTENT'`. An ordinary edit needs no claim.",
         ),
         (
             is_auto,

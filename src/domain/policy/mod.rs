@@ -1,5 +1,6 @@
 //! `policy.toml`: every bound and level, with its default.
 
+pub mod discovery;
 pub mod keys;
 mod read;
 pub mod series;

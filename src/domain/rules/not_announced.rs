@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
         format!("A change is made without an open session. One of up to {lines} only warns.")
     },
     explanation: "Others can keep out of your way only if they know where you are. `majordomus start` puts your \
-        intent and your paths on the board; the repair has them filled in from the branch and the change.\n\n\
+        intent on the board; the repair has it filled in from the branch or the change, and claims no path.\n\n\
         Work stays covered by the session that made it, so pushing after `finish`, fixing a branch in review, or landing another session's \
         branch, needs no new session. It only warns while the board cannot be read or written, as in a clone that may \
         not push. With `announce = \"auto\"` it never fires.",

@@ -11,12 +11,12 @@ pub static RULE: Rule = Rule {
     traits: &[Trait::NeedsBoard, Trait::RepairNeedsSession],
     fires: |_| "A change leaves the session's own claims.".to_owned(),
     explanation: "What you have not claimed, somebody else may claim while you work on it. `majordomus claim PATH` \
-        adds to your claims. Workplans and paths under `shared_paths` need none, and a claim follows your rename of its file. With \
-        `announce = \"auto\"` it is silent for a session that has claimed no path.",
+        adds to your claims. Workplans and paths under `shared_paths` need none, and a claim follows your rename of its file. It is \
+        silent for a session that has claimed no path.",
 };
 
 pub fn check(case: &Case) -> Option<Finding> {
-    case.view.session().filter(|session| !case.policy.announces_itself() || !session.paths.is_empty())?;
+    case.view.session().filter(|session| !session.paths.is_empty())?;
     // A reserved number claims the file that bears it.
     let numbered = case.policy.identifiers.iter().flat_map(|series| {
         let is_reserved = move |id| case.has_reserved(&id);

@@ -118,8 +118,11 @@ pub struct Resolver<'a> {
     /// The tips of all branches that will be asked about.
     tips: Vec<&'a CommitId>,
     off_trunk: OnceCell<Answer<OffTrunk>>,
-    released: OnceCell<Answer<Vec<(BranchName, HashSet<CommitId>)>>>,
+    released: OnceCell<Answer<Vec<Released>>>,
 }
+
+/// An exempt branch that the trunk has merged, and the commits that were made on it.
+type Released = (BranchName, HashSet<CommitId>);
 
 /// The commits that the trunk lacks.
 struct OffTrunk {

@@ -50,7 +50,12 @@ impl Text for Briefing {
                 .end()
                 .gap();
         }
-        page.facts(facts).gap().plain("next: ").put(Tone::Command, &self.next).end();
+        page.facts(facts).gap().plain("next: ");
+        if self.is_settled {
+            page.line("nothing to do");
+        } else {
+            page.put(Tone::Command, &self.next).end();
+        }
         let columns = Columns::of(&self.workers);
         page.section("workers", &self.workers, (self.workers.len(), 1400), on_board, |page, worker| {
             board::worker_line(page, worker, &columns, &self.reader)

@@ -1,6 +1,7 @@
 //! `doctor` and `init`.
 
 use super::{Page, Text, Tone};
+use crate::domain::policy::discovery::Discovered;
 use crate::domain::text;
 use crate::verbs::Report;
 use crate::verbs::doctor::Diagnosed;
@@ -70,6 +71,17 @@ impl Text for Initialised {
             page.line(format!(
                 "it takes tasks from the Backlog.md project in {folder}, and reserves their numbers"
             ));
+        }
+        let Discovered { shared_paths, long_lived, bots, migrations, series } = &self.discovered;
+        let findings = [
+            ("anybody may change these, and their collisions are muted", shared_paths),
+            ("work may be bound for these long-lived branches", long_lived),
+            ("collisions with these bots' branches are muted", bots),
+            ("these folders seem to hold migrations", migrations),
+            ("to reserve the numbers of these files, give each pattern a name under [identifiers]", series),
+        ];
+        for (meaning, names) in findings.into_iter().filter(|(_, names)| !names.is_empty()) {
+            page.line(format!("{meaning}: {}", text::list(names, 6)));
         }
         self.installed.write(page);
         match &self.remote {

@@ -81,7 +81,10 @@ impl Text for Checked {
         checked.write(page);
         if !report.is_refused() {
             page.put(Tone::Good, "ok").line(match checked.change {
-                Weight::Empty => ": no change to judge".to_owned(),
+                Weight::Empty if report.findings.is_empty() => ": no change to judge".to_owned(),
+                Weight::Empty => {
+                    format!(": nothing new to commit, but {}", text::count(report.findings.len(), "warning"))
+                }
                 Weight::Trivial => format!(": a trivial change to {}", text::count(checked.files, "file")),
                 Weight::Substantial => format!(": a change to {}", text::count(checked.files, "file")),
             });

@@ -201,10 +201,17 @@ impl AwaitedBranch<'_> {
         let is_own_work =
             past.own.as_ref() == Some(&tip.commit) || matches!(progress, Progress::Unlanded { .. });
         // The name may be in use again, for a fork at the very commit that it once had.
+        let was_entered_after = |work: &Work, receipt: &Receipt| {
+            let mut sessions = self.workspace.view.board.sessions.iter();
+            work.stage == Stage::Open && work.began > receipt.at
+                || sessions.any(|session| {
+                    session.is_open() && session.started > receipt.at && session.worked_on.contains(&work.id)
+                })
+        };
         let is_spent = |receipt: &Receipt| {
             *progress == Progress::NoOwnWork
                 && (past.forked_at.is_some_and(|at| at > receipt.at.as_second())
-                    || self.records().any(|work| work.stage == Stage::Open && work.began > receipt.at))
+                    || self.records().any(|work| was_entered_after(work, receipt)))
         };
         let mut at_tip = self.receipts().filter(|receipt| receipt.commit == tip.commit && !is_spent(receipt));
         if let Some(receipt) = at_tip.rfind(|receipt| is_named(receipt) || is_own_work) {

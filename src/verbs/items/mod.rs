@@ -96,8 +96,17 @@ fn addressee(
         &workspace.view,
         crate::verbs::shared::arguments::words("the name", &typed, crate::domain::board::limits::NAME)?,
     );
-    let authors =
-        || workspace.trunk_tip().and_then(|trunk| workspace.repo.authors(trunk).ok()).unwrap_or_default();
+    let authors = || {
+        // Those who have only pushed a branch count too, since a collision names them. Without git, nobody does.
+        let tips = workspace.remotes.refs().map(|refs| refs.heads).unwrap_or_default();
+        let of_branches = workspace.repo.authored(tips.values()).unwrap_or_default().into_values();
+        let of_trunk = workspace.trunk_tip().and_then(|trunk| workspace.repo.authors(trunk).ok());
+        of_trunk
+            .into_iter()
+            .flatten()
+            .chain(of_branches.map(|commit| (commit.user, commit.email)))
+            .collect::<Vec<_>>()
+    };
     match view
         .board
         .addressee(&typed, &[], &view.terms)

@@ -193,7 +193,7 @@ impl<'a> Workspace<'a> {
     pub fn note_footprint(&mut self, has_footprint: bool) {
         let has_commits = self.view.board.live_work(&self.view.worker.id).any(|work| work.has_commits());
         self.has_footprint = has_footprint;
-        self.view.holds_by_footprint = self.policy.announces_itself() && (has_footprint || has_commits);
+        self.view.holds_by_footprint = has_footprint || has_commits;
     }
 
     /// The trunk as last seen, verified or not.

@@ -112,5 +112,5 @@ fn a_tidied_branch_starts_no_git_for_each_exempt_one() {
         MAJORDOMUS_LOG=$ROOT/log majordomus hook pre-commit";
     fleet.sandbox.sh("c0", script);
     let log = std::fs::read_to_string(fleet.sandbox.root.join("log")).unwrap();
-    assert!((1..=10).contains(&log.matches("rev-list").count()), "{log}");
+    assert!(log.contains("judging") && log.matches("rev-list").count() <= 10, "{log}");
 }

@@ -116,7 +116,12 @@ fn a_commit_leaves_colleagues_work_to_a_job() {
         .try_sh("c1", "export MAJORDOMUS_CLOCK_SKEW=11m; MAJORDOMUS_LOG=1 save mine; settle")
         .exits(0)
         .stderr;
-    assert!(log.contains("waiting for the refresher") && log.matches(" ms: git ").count() <= 10, "{log}");
+    assert!(log.contains("waiting for the refresher") && !log.contains("sessions that have ended"), "{log}");
+    // The commit is compared with what has just been fetched, in batches. No process is started for each colleague.
+    let commands: Vec<&str> =
+        log.lines().filter_map(|line| line.split_once(" ms: git ")?.1.split(' ').next()).collect();
+    let runs = |command: &&str| commands.iter().filter(|other| *other == command).count();
+    assert!(commands.iter().map(runs).max() < Some(12) && commands.len() <= 24, "{log}");
     let board = fleet.board();
     assert_eq!(board["work"].as_array().unwrap().iter().filter(|work| work["state"] == "landed").count(), 12);
 }

@@ -94,7 +94,8 @@ fn a_slow_answer_still_serves_the_next_caller() {
 fn pre_commit_asks_only_as_its_answer_ages() {
     // A footprint would be a request of another kind.
     let fleet = Fleet::new(Route::Http, 1, &format!("{PATIENT}[collisions]\npublish = false\n"));
-    fleet.sandbox.sh("c0", "majordomus start work --path .");
+    // So would the news that the work has its first commit.
+    fleet.sandbox.sh("c0", "majordomus start work --path . && save a && settle");
     let commit_after = |age: &str| {
         let before = fleet.host.conditions.requests.load(SeqCst);
         let script = format!("export MAJORDOMUS_CLOCK_SKEW={age}; MAJORDOMUS_LOG=1 save a; settle");

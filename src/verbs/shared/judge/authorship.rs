@@ -67,7 +67,7 @@ fn tips(workspace: &Workspace, change: &JudgedChange) -> host::Result<Vec<Commit
         let name = local.or_else(|| Some(reference.strip_prefix("refs/remotes/")?.split_once('/')?.1));
         // The branch under judgement cannot vouch for itself.
         if let Some(name) = name.filter(|_| local.is_none() || local != origin.branch.as_deref()) {
-            by_name.entry(name.into()).or_default().push(tip.into());
+            by_name.entry(name.into()).or_default().push(tip);
         }
     }
     for work in others {

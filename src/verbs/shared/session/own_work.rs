@@ -175,9 +175,31 @@ fn nearest_on_remote(workspace: &Workspace, paths: &[RepoPath]) -> Vec<RepoPath>
         .collect()
 }
 
+/// Whether the branch of `work` merely stands at the `tip` of other work, whose landing is not its own.
+fn is_just_cut_from_other_work(workspace: &Workspace, work: &OwnWork, tip: &CommitId) -> Answer<bool> {
+    let is_other =
+        |other: &Work| other.id != work.id && other.kind == Kind::Topic && other.tip() == Some(tip);
+    match (work.details.branch(), workspace.last_trunk()) {
+        (Some(name), Some(trunk))
+            if work.details.kind == Kind::Topic && workspace.view.board.work.iter().any(is_other) =>
+        {
+            Past::of(workspace.repo, name, &trunk.branch)?.has_only_followed(
+                workspace.repo,
+                name,
+                tip,
+                &trunk.branch,
+            )
+        }
+        _ => Ok(false),
+    }
+}
+
 /// Adds to `work` what lets a landing of its commits up to `tip` be recognised. `base` is the tip of its target.
 pub fn describe(workspace: &Workspace, work: &mut OwnWork, tip: &CommitId, base: Option<&CommitId>) {
     let described = || -> Answer<Option<(Patches, Vec<FileChange>)>> {
+        if is_just_cut_from_other_work(workspace, work, tip)? {
+            return Ok(None);
+        }
         let Some(patches) = base.map(|base| Patches::of(workspace.repo, tip, base)).transpose()?.flatten()
         else {
             return Ok(None);
