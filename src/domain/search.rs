@@ -81,10 +81,10 @@ impl Word {
             || subject.texts.iter().any(|text| self.is_in(text, self.is_id || self.lower.contains('/')))
     }
 
-    /// As a claim would meet it; or it is the name of the file, or of a folder above that.
+    /// As a claim would meet it; or it is any run of the names that make up the path.
     fn names(&self, path: &RepoPath) -> bool {
         self.path.iter().any(|typed| typed.meets(path))
-            || path.as_str().split('/').any(|name| name.to_lowercase() == self.lower)
+            || format!("/{path}/").to_lowercase().contains(&format!("/{}/", self.lower))
     }
 
     fn is_in(&self, text: &str, must_be_whole: bool) -> bool {
@@ -113,6 +113,10 @@ mod tests {
         let task = |word: &str| ["PAY-1", "PAY-12"].into_iter().find(|id| *id == word.replace("-0", "-"));
         let finds = |typed: &str| Query::new(typed, Some("origin"), task).finds(&subject);
         let paths = ["src/billing/invoice.rs", "./src//billing/", "src", "billing", "docs/Read me.md"];
+        assert!(
+            Query::new("api/orders.rs", None, |_| None)
+                .finds(&Searchable { paths: &["src/api/orders.rs".into()], ..Searchable::default() })
+        );
         let printed = ["origin/feature/invoices", "src/billing/invoice.rs:3", "src/apps/a:3-7", "PAY-012"];
         for typed in paths.into_iter().chain(printed).chain(["ZOË tidy", "feature/inv", "PAY-12", "pay", ""])
         {

@@ -45,7 +45,8 @@ pub fn outline(text: &str) -> Outline {
         };
         line += body.get(counted..range.start).unwrap_or_default().matches('\n').count();
         counted = counted.max(range.start);
-        let inside = text_until(tag.to_end(), events.by_ref().map(|(event, _)| event));
+        let inside =
+            text_until(tag.to_end(), events.by_ref().map(|(event, range)| as_meant(event, body, range)));
         let typed = body.get(range.clone()).unwrap_or_default();
         match tag {
             Tag::Heading { level, .. } => {
@@ -131,6 +132,24 @@ fn bad_end(typed: &str, indent: usize, source: &str) -> Option<Problem> {
         let edit = format!("open and close the task with a longer fence: {fence}{}", &fence[..1]);
         Problem::new(lines + 1, "this fence within a value ends the task block", edit)
     })
+}
+
+/// Markdown takes `__init__` and `a*b*c` for emphasis. Returns their marks as the text that they were meant to be.
+fn as_meant<'a>(event: Event<'a>, body: &'a str, range: std::ops::Range<usize>) -> Event<'a> {
+    let width = match event {
+        Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => 1,
+        Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => 2,
+        _ => return event,
+    };
+    let typed = &body[range.clone()];
+    let is_in_word = body[..range.start].ends_with(char::is_alphanumeric)
+        && body[range.end..].starts_with(char::is_alphanumeric);
+    let is_dunder =
+        typed.starts_with("__") && !typed.contains(|c: char| c.is_whitespace() || c.is_uppercase());
+    match typed.get(..width) {
+        Some(mark) if is_in_word || is_dunder => Event::Text(mark.into()),
+        _ => event,
+    }
 }
 
 fn text_until<'a>(end: TagEnd, events: impl Iterator<Item = Event<'a>>) -> String {

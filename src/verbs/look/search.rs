@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::{ProjectView, Team};
 use crate::domain::board::view::{Kind, OpenWork, SessionView, WorkView};
 use crate::domain::collisions::collision::Collision;
+use crate::domain::policy::series::Identifier;
 use crate::domain::search::{Query, Searchable};
 use crate::domain::tasks::entry::{self, Entry};
 use crate::verbs::collisions::Compared;
@@ -65,7 +66,9 @@ impl ProjectView {
             texts: [&task.id, &task.title, &task.state, &task.reason]
                 .into_iter()
                 .chain(&task.plan)
+                .chain(task.decision.iter().map(|decision| &decision.id))
                 .map(String::as_str)
+                .chain(task.wait_kind.map(|_| "blocked"))
                 .collect(),
             paths: std::slice::from_ref(&task.path),
             ..Searchable::default()
@@ -74,7 +77,7 @@ impl ProjectView {
 }
 
 fn finds_session(query: &Query, session: &SessionView, team: &Team) -> bool {
-    let ids: Vec<String> = session.ids.iter().map(ToString::to_string).collect();
+    let ids = spellings(&session.ids);
     let asks = session.taken.iter().filter_map(|id| team.items.get(id)).map(|item| &item.text);
     let texts = ids.iter().chain(&session.taken).chain(asks).chain([&session.intent]).map(String::as_str);
     query.finds(&Searchable {
@@ -90,13 +93,26 @@ fn finds_session(query: &Query, session: &SessionView, team: &Team) -> bool {
 }
 
 fn finds_work(query: &Query, work: &WorkView) -> bool {
-    let ids: Vec<String> = work.ids.iter().map(ToString::to_string).collect();
+    let ids = spellings(&work.ids);
+    let stage = work.state.to_string();
     query.finds(&Searchable {
         names: vec![&work.branch, &work.by, &work.user],
-        texts: ids.iter().chain(&work.tasks).chain([&work.intent]).map(String::as_str).collect(),
+        texts: ids.iter().chain(&work.tasks).chain([&work.intent, &stage]).map(String::as_str).collect(),
         paths: &work.paths,
         ..Searchable::default()
     })
+}
+
+/// Returns each of `ids` as it is shown, and without its leading zeros.
+fn spellings(ids: &[Identifier]) -> Vec<String> {
+    let both = |id: &Identifier| {
+        let shown = id.to_string();
+        let short = shown
+            .split_once(':')
+            .map(|(series, value)| format!("{series}:{}", value.trim_start_matches('0')));
+        short.into_iter().chain([shown])
+    };
+    ids.iter().flat_map(both).collect()
 }
 
 fn piece(piece: &Compared) -> Searchable<'_> {

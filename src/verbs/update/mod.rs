@@ -28,7 +28,7 @@ use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::shared::{damage, news, position};
 use crate::verbs::{Call, Failure, Report, Verb};
 
-/// Bring the trunk into the checkout, keeping staged and unstaged work as it is
+/// Bring in the trunk, or the branch that this work is bound for, keeping staged and unstaged work as it is
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Update {

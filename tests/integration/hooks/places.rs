@@ -7,12 +7,16 @@ use super::Checkout;
 fn assert_repair_works(hook: &str, folder: &str, commit: &str) {
     for worktree in [":", "git worktree add -q ../two; cd ../two"] {
         let checkout = Checkout::new(&format!(
-            "hook .git/hooks/pre-commit '{hook}'; {worktree}; mkdir -p web src/deep; write src/new.rs; git add src"
+            "hook .git/hooks/pre-commit '{hook}'; {worktree}; mkdir -p web src/deep; write src/new.rs; git add src
+             printf '[rules]\\nunclaimed-path = \"refuse\"\\n' >>policy.toml; majordomus start work --path docs"
         ));
         let claimed = checkout.sh(&format!(
             "cd {folder}; LAST=~/said; ! {commit} >$LAST 2>&1; repair >/dev/null; {commit}; fact useful"
         ));
-        assert_eq!(claimed, "useful     holding     src/new.rs\n", "{hook}, in {folder}, after {worktree}");
+        assert_eq!(
+            claimed, "useful     holding     docs and src/new.rs\n",
+            "{hook}, in {folder}, after {worktree}"
+        );
     }
 }
 
