@@ -154,6 +154,7 @@ TOML
         ;;
     prek-subfolder)
         # prek runs every hook in the subproject that it was installed from. Each repair is pasted where git ran.
+        printf '[rules]\nunclaimed-path = "refuse"\n' >>policy.toml
         mkdir -p web src/deep && mv lint web && (cd web && pre_commit_config) && commit_all
         (cd web && passes prek install -t pre-commit -t pre-push)
         passes majordomus install
@@ -162,6 +163,7 @@ TOML
             file=src/${folder//\//-}.rs
             (cd "$ROOT/${folder%%/*}" && write "$file" && git add "$file")
             cd "$ROOT/$folder"
+            passes majordomus start work --path :/docs
             fails git commit -m 'Add a file'
             mend
             passes git commit -m 'Add a file'
