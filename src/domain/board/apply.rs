@@ -41,6 +41,13 @@ impl Board {
                 }
             }
             Edit::Withdraw(withdrawal) => self.withdraw(withdrawal, op, terms),
+            Edit::KeepOnly { session, kept } => {
+                for session in self.sessions.iter_mut().filter(|open| open.id == *session && open.is_open()) {
+                    for path in session.paths.clone().into_iter().filter(|path| !kept.contains(path)) {
+                        session.give_up(&Wanted::Path(path));
+                    }
+                }
+            }
             Edit::Leave => self.remove_clone(&op.worker.clone),
             Edit::Restore(entries) => self.restore(&op.worker.clone, entries, op, terms),
             Edit::Adopt(address, old) => self.adopt(address, old, op, terms),

@@ -155,6 +155,11 @@ pub enum Edit {
     /// Brings a record in line with the sighting's report, and touches no lease.
     Correct,
     Withdraw(Box<Withdrawal>),
+    /// Releases a session's paths other than `kept`. It is made only from what 0.1.0 has queued.
+    KeepOnly {
+        session: String,
+        kept: Vec<RepoPath>,
+    },
     /// Takes this clone's sessions and unpushed work off the board.
     Leave,
     /// Puts this clone's entries back.

@@ -253,8 +253,7 @@ fn view(board: &Board, session: &Session, me: &str, terms: &Terms) -> SessionVie
     let mut held = board.held_by(session);
     if !session.is_open() {
         // Its numbers stay reserved after its work has ended.
-        let of_work =
-            board.work_of(session).filter(|work| work.session == session.id).flat_map(|work| &work.ids);
+        let of_work = board.work.iter().filter(|work| work.session == session.id).flat_map(|work| &work.ids);
         held = session.ids.iter().chain(of_work).cloned().map(Wanted::Id).collect();
         held.sort_by_cached_key(Wanted::to_string);
     }

@@ -13,7 +13,7 @@ use crate::domain::note::Note;
 use crate::domain::policy::Policy;
 use crate::domain::time;
 use crate::domain::work::{Answer, Place, Target};
-use crate::domain::{BranchName, CommitId};
+use crate::domain::{BranchName, CloneId, CommitId};
 use crate::host::git::{Head, Repo};
 use crate::host::remote::{AskOutcome, Remotes};
 use crate::host::{self, identity};
@@ -61,6 +61,7 @@ impl<'a> Workspace<'a> {
             identity::worker(repo, remotes.clone.clone())?,
             Ledger::default(),
             Known::unverified(""),
+            Some(remotes.clone.clone()),
         );
         let ledger = remotes.ledger();
         let jobs_may_die = remotes.jobs_may_die(ledger.as_ref().unwrap_or(&Ledger::default()));
@@ -172,10 +173,8 @@ impl<'a> Workspace<'a> {
         };
         // A process that cannot ask for itself still knows who holds what, as well as the rest of the clone does.
         let knows_holders = ledger.contact.is_cut_off_alone(max_age, now) && doubt(&ledger.contact).is_none();
-        self.view = view(remotes, self.view.worker.clone(), ledger, answer);
-        if knows_holders {
-            self.view.terms.only_clone = None;
-        }
+        let only_clone = (answer.observed().is_none() && !knows_holders).then(|| remotes.clone.clone());
+        self.view = view(remotes, self.view.worker.clone(), ledger, answer, only_clone);
         self.bound = self.targets().of_checkout(&self.head, self.branch_in_hand().as_ref(), recall);
         self.view.target = self.bound.as_ref().map_or(Target::Unknown, |bound| bound.target.clone());
         self.view.has_state = self.state_fault.is_none();
@@ -247,8 +246,14 @@ impl<'a> Workspace<'a> {
     }
 }
 
-fn view(remotes: &Remotes, worker: Worker, mut ledger: Ledger, answer: Known<()>) -> BoardView {
-    let only_clone = answer.observed().is_none().then(|| remotes.clone.clone());
+/// With `only_clone`, the entries of all other clones are unverified.
+fn view(
+    remotes: &Remotes,
+    worker: Worker,
+    mut ledger: Ledger,
+    answer: Known<()>,
+    only_clone: Option<CloneId>,
+) -> BoardView {
     let terms = Terms { only_clone, ..remotes.terms(&ledger) };
     let is_waiting = |op: &Op| op.worker.id == worker.id && op.edit.is_exclusive();
     let published = ledger.known.open_session(&worker.id);

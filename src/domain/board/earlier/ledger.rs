@@ -142,6 +142,9 @@ impl OldOp {
             OldEdit::Close { session, started, ending } if ending == "worktree_removed" => {
                 Edit::Close { session: session.clone(), started: *started }
             }
+            OldEdit::Close { session, ending, .. } if let Some(kept) = ending.pointer("/aside/kept") => {
+                Edit::KeepOnly { session: session.clone(), kept: Vec::deserialize(kept)? }
+            }
             OldEdit::EndWork { clone, branch, as_of: Some(as_of), ending } if ending == "landed" => {
                 Edit::EndWork { work: id_of(clone, branch), as_of: *as_of, ending: Ending::Landed(None) }
             }
