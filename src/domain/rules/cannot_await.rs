@@ -60,6 +60,13 @@ pub fn missing(condition: &Condition, absence: &Absence) -> Finding {
     }
 }
 
+pub fn removed(task: &str, trunk: &str) -> Finding {
+    Finding::new(&RULE, format!("{task} was removed from {trunk}, so it will never end there"))
+        .subject(task)
+        .hint("it was deleted, or has another id now")
+        .repair(Action::TasksList)
+}
+
 pub fn trunk_itself(name: &str) -> Finding {
     Finding::new(&RULE, format!("{name} is the trunk, so it cannot land"))
         .subject(name)

@@ -74,6 +74,8 @@ pub struct Corpus {
     decisions: Names,
     /// What could not be looked at, such as a peer that is not there.
     pub gaps: Vec<String>,
+    /// Whether some of its own files are among those.
+    pub lacks_files: bool,
 }
 
 impl Corpus {
@@ -215,6 +217,15 @@ impl Corpus {
         let candidates = [&likelier, &other, self.qualified.get(id.trim())];
         let found = candidates.iter().find_map(|nodes| first_two(within(nodes, &self.local())));
         self.target(found.unwrap_or_default())
+    }
+
+    /// Whether nothing has `id`, not even in a file that was not fetched or a block whose id cannot be read.
+    pub fn lacks_for_certain(&self, id: &str) -> bool {
+        let own = self.sources.iter().filter(|source| source.peer.is_none());
+        let mut problems = own.flat_map(|source| &source.document.problems);
+        matches!(self.find(id), Target::Unknown)
+            && !self.lacks_files
+            && problems.all(|problem| !problem.id.is_empty())
     }
 
     /// The nodes that bear this one's id where it should be the only one, itself included.

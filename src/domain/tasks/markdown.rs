@@ -33,7 +33,7 @@ pub struct Yaml {
 
 pub fn outline(text: &str) -> Outline {
     let mut outline = Outline::default();
-    let body_start = front_matter(text, &mut outline);
+    let body_start = front_matter(text, Closing::WholeLine, &mut outline);
     let body = &text[body_start..];
     let (mut counted, mut line) = (0, 1 + text[..body_start].matches('\n').count());
     let mut heading = String::new();
@@ -207,8 +207,16 @@ fn opens_a_task(line: &str) -> bool {
     fence.len() >= 3 && tags_a_task(&line.trim_start()[fence.len()..])
 }
 
+/// What ends front matter.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Closing {
+    WholeLine,
+    /// Also three dashes with text after them, as in `---## Description`, which Backlog.md reads.
+    StartOfLine,
+}
+
 /// Records the front matter, and returns where the rest of the text starts.
-pub fn front_matter(text: &str, outline: &mut Outline) -> usize {
+pub fn front_matter(text: &str, closing: Closing, outline: &mut Outline) -> usize {
     let is_rule = |line: &str| line.trim_end().len() >= 3 && line.trim_end().bytes().all(|byte| byte == b'-');
     let lines = || text.split_inclusive('\n');
     let blank = lines().take_while(|line| line.trim().is_empty()).count();
@@ -223,11 +231,15 @@ pub fn front_matter(text: &str, outline: &mut Outline) -> usize {
         return start;
     }
     let rest = || text[start..].split_inclusive('\n');
-    let ends = |line: &str| is_rule(line) || line.trim_end() == "...";
+    let ends = |line: &str| {
+        is_rule(line)
+            || line.trim_end() == "..."
+            || closing == Closing::StartOfLine && line.starts_with("---")
+    };
     let is_fence = |line: &str| line.starts_with("```") || line.starts_with("~~~");
     let length: usize = rest().take_while(|line| !ends(line) && !is_fence(line)).map(str::len).sum();
     let source = &text[start..start + length];
-    let closing = text[start + length..].split_inclusive('\n').next().filter(|line| ends(line));
+    let last_line = text[start + length..].split_inclusive('\n').next().filter(|line| ends(line));
     let has_id = super::fields::salvage(source, "id").is_some();
     // Without an id, dashes below other text, or around prose, are a horizontal rule.
     let first = source.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
@@ -235,13 +247,13 @@ pub fn front_matter(text: &str, outline: &mut Outline) -> usize {
         return 0;
     }
     let mut head = Yaml { source: source.to_owned(), fence_line: opening + 1, ..Yaml::default() };
-    if closing.is_none() {
+    if last_line.is_none() {
         let edit = "end it with a line of three dashes: ---";
         outline.problems.push(Problem::new(opening + 1, "the front matter is not closed", edit));
         head.source.truncate(source.find("\n\n").unwrap_or(length));
     }
     outline.front_matter = Some(head);
-    closing.map_or(start, |line| start + length + line.len())
+    last_line.map_or(start, |line| start + length + line.len())
 }
 
 /// Keys at the very top, with dashes only below them.

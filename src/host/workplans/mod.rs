@@ -102,6 +102,7 @@ impl<'a> Library<'a> {
         let mut corpus = Corpus::new(sources);
         corpus.gaps.clone_from(&self.peers.gaps);
         if !absent.is_empty() {
+            corpus.lacks_files = true;
             corpus.gaps.push(format!("this partial clone has not fetched {}", text::list(absent, 3)));
         }
         corpus

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::branch::AwaitedBranch;
 use crate::domain::awaiting::sight::{Gate, Progress, Reuse, Role, Sight, SubjectSight, TrunkSight};
-use crate::domain::awaiting::{Condition, Memory, NamedBranch, Wait};
+use crate::domain::awaiting::{Condition, MeantTask, Memory, NamedBranch, Wait};
 use crate::domain::board::Wanted;
 use crate::domain::board::holders::Holdings;
 use crate::domain::facts::source::Authority;
@@ -323,6 +323,10 @@ fn task(
             continue;
         }
         let corpus = load(Snapshot::Commit(tip))?;
+        let was_here = trunk.role == Role::Authority && memory.meant_task == Some(MeantTask::OnTrunk);
+        if was_here && corpus.lacks_for_certain(id) {
+            return Ok(SubjectSight::Refused(Box::new(cannot_await::removed(id, &trunk.label))));
+        }
         if corpus.find(id).found().is_some() {
             standings.extend(corpus.standing(id).map(|standing| (trunk.clone(), standing)));
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::id;
 use crate::domain::tasks::document::{Block, Document, Problem};
-use crate::domain::tasks::markdown::{self, Outline, Yaml};
+use crate::domain::tasks::markdown::{self, Closing, Outline, Yaml};
 use crate::domain::tasks::yaml::{Entry, Value};
 use crate::domain::tasks::{fields, read};
 use crate::domain::text;
@@ -12,7 +12,7 @@ use crate::domain::text;
 pub fn read(bytes: &[u8]) -> Document {
     let decoded = text::decode(bytes);
     let mut outline = Outline::default();
-    markdown::front_matter(&decoded.text, &mut outline);
+    markdown::front_matter(&decoded.text, Closing::StartOfLine, &mut outline);
     let problems = decoded.fault.iter().map(Problem::from).chain(outline.problems).collect();
     let mut document = Document { problems, ..Document::default() };
     match &outline.front_matter {

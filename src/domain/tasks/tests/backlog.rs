@@ -35,6 +35,17 @@ fn states(corpus: &Corpus) -> Vec<String> {
 }
 
 #[test]
+fn front_matter_may_close_on_the_line_of_a_heading() {
+    let files = [
+        back(),
+        file("b/tasks/back-1 - Title.md", "--- | id: BACK-1 | status: Done | ---## Description | a: b: c"),
+    ];
+    let corpus = project("b", &files);
+    assert_eq!(states(&corpus), ["BACK-1 done"]);
+    assert_eq!(warned(&corpus), [""; 0]);
+}
+
+#[test]
 fn the_configuration_says_what_each_status_means() {
     let config = "on_status_change: echo a: b | default_status: 'New' | statuses: | - Icebox | - New | - Ready \
         | - Blocked | - In Progress | - Done | - Shipped | labels: [";
