@@ -24,7 +24,12 @@ pub struct Parser {
     pub run: fn(&[u8]),
 }
 
-pub const PARSERS: [Parser; 14] = [
+pub const PARSERS: [Parser; 15] = [
+    Parser {
+        name: "migration",
+        example: b"'''a'''\nrevision: str = 'b'\ndown_revision = ('a', \"c\")\n\0class Migration(m.M):\n  dependencies = [('m', '1'), m.swappable_dependency(U)]\n  replaces = [('m', '0')]\n",
+        run: migrations,
+    },
     Parser {
         name: "footprints",
         example: br#"{"version":2,"work":[{"id":"a1","user":"u","email":"e","branch":"b","base":"2222222222222222222222222222222222222222","commits":[7],"at":"2026-01-01T00:00:00Z","adds_in":["."],"files":[{"path":"a","renamed":true,"base":"3333333333333333333333333333333333333333","change":{"lines":[[1,2,0],[4294967295,4294967295,3]]}},{"path":"a","base":"3333333333333333333333333333333333333333","change":{"lines":[[0,9,1]]}}]}]}"#,
@@ -149,6 +154,22 @@ fn git_formats(bytes: &[u8]) {
     for id_length in [20, 32] {
         assert!(git_formats::noted_tree(bytes, id_length).is_none_or(|id| id.len() == id_length));
         assert!(git_formats::tree_entries(bytes, id_length).flatten().all(|[.., id]| id.len() == id_length));
+    }
+}
+
+/// Zero bytes part the files of a chain.
+fn migrations(bytes: &[u8]) {
+    use super::chains::{chain::Files, fork, migration};
+    let file = |(number, source)| {
+        (format!("m/migrations/{number}.py").as_str().into(), Arc::new(migration::read(source)))
+    };
+    let after: Files = bytes.split(|&byte| byte == 0).enumerate().map(file).collect();
+    let before: Files = after.clone().into_iter().step_by(2).collect();
+    let folder = RepoPath::from("m/migrations");
+    assert_eq!(fork::find(&folder, &after, &after, &[]), Ok(None));
+    drop(fork::find(&folder, &before, &after, &[]));
+    if let Ok(extension) = fork::Extension::new(&folder, &before, after) {
+        assert_eq!(fork::between(&folder, &before, [&extension, &extension]), Ok(None));
     }
 }
 

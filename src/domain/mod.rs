@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod awaiting;
 pub mod board;
+pub mod chains;
 pub mod change;
 pub mod collisions;
 pub mod contact;

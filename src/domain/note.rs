@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use super::agents::Agent;
 use super::board::Wanted;
+use super::facts::identifiers::TRAILER;
 use super::hooks::{Event, Manager};
 use super::path::RepoPath;
 use super::policy::FILE;
+use super::policy::series::Identifier;
 use super::repair::Repair;
 use super::text::{clean, count, list, quoted};
 use super::{BranchName, CommitId, short, time};
@@ -78,6 +80,10 @@ pub enum Note {
     PartOfClaim(Wanted, RepoPath),
     #[display("the collision in {} no longer refuses your work; nothing is claimed for it", list(_0, 3))]
     Accepted(Vec<RepoPath>),
+    #[display(
+        "a second file may now bear {_0}; for `check --range` in CI, give its commit the trailer `{TRAILER}: {_0}`"
+    )]
+    DuplicateAllowed(Identifier),
     #[display("you did not hold {_0}")]
     NotHeld(Wanted),
     #[display("the receipt is for HEAD, and the session last committed on {_0}")]
@@ -151,6 +157,12 @@ pub enum Note {
     PassedOver(Vec<RepoPath>),
 
     // Set-up.
+    #[display("the trunk has {} more than once, as in {} and {}{}", list(ids, 3), example[0], example[1], if *spans_folders { "; a series is one run of numbers, so use one series for each folder" } else { "" })]
+    RepeatedNumbers { ids: Vec<Identifier>, example: [RepoPath; 2], spans_folders: bool },
+    #[display(
+        "the series {_0} covers Django or Alembic migrations, which go by their parents and not by number; remove it from [identifiers] in {FILE}, and `migration-fork` still guards them"
+    )]
+    SeriesOverChain(String),
     #[display(
         "set has_remote = true under [trunk] in {FILE}, so that a checkout without a remote is unverified"
     )]

@@ -4,6 +4,7 @@ pub mod agents;
 pub mod background;
 pub mod cache;
 pub mod cancel;
+pub mod chains;
 pub mod clock;
 pub mod collisions;
 pub mod env;

@@ -5,14 +5,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::change::{self, Weight};
 use crate::domain::facts::joining::Joining;
-use crate::domain::policy;
 use crate::domain::rules::identifier_taken;
 use crate::domain::work::History;
+use crate::domain::{policy, text};
 use crate::host::workplans::Snapshot;
+use crate::verbs::shared::bases::TargetTip;
 use crate::verbs::shared::facts;
 use crate::verbs::shared::judge::checkout;
 use crate::verbs::shared::judge::retry;
-use crate::verbs::shared::judge::{self, Verdict};
+use crate::verbs::shared::judge::{self, Verdict, duplicates, forks};
 use crate::verbs::shared::position;
 use crate::verbs::shared::session::close;
 use crate::verbs::shared::session::{lease, write};
@@ -26,7 +27,7 @@ pub struct Check {
     /// Judge only what is staged, as pre-commit does
     #[arg(long, conflicts_with = "range")]
     pub staged: bool,
-    /// Judge what B adds to A, for CI: task rules and duplicate identifiers, with no session
+    /// Judge what B adds to A, for CI: task rules, duplicate identifiers and migrations, with no session
     #[arg(long, value_name = "A..B")]
     pub range: Option<String>,
 }
@@ -130,18 +131,12 @@ fn judge_range(workspace: &mut Workspace, range: &str) -> anyhow::Result<(Verdic
     )?;
     let (mut findings, older) =
         judge::judge_content(repo, policy, &files, base.as_ref(), Snapshot::Commit(&end))?;
-    let uses = judge::new_uses(
-        repo,
-        policy,
-        &files,
-        Some(&end),
-        start.as_ref().map(|start| (start, from.to_owned())),
-    )?;
-    let start = workspace.origin().start(Vec::new(), Vec::new());
-    let start = || workspace.view.session().is_none().then(|| start.clone());
-    findings.extend(
-        uses.iter().filter_map(|new| Some(identifier_taken::borne(new, new.taken_by.as_ref()?, start()))),
-    );
+    let target = start.map(|commit| TargetTip { commit, label: text::clean(from, 100) });
+    let mut uses = judge::new_uses(repo, policy, &files, Some(&end), target.as_slice())?;
+    duplicates::allow_declared(repo, policy, &mut uses, &end, base.as_ref())?;
+    let start = workspace.view.session().is_none().then(|| workspace.origin().start(Vec::new(), Vec::new()));
+    findings.extend(uses.iter().filter_map(|new| identifier_taken::in_range(new, start.clone())));
+    findings.extend(forks::of_range(workspace, target.as_ref(), base.as_ref(), &end));
     Ok((
         Verdict { findings, weight: change::weight(&files, &policy.trivial), older, ..Verdict::default() },
         files.len(),

@@ -18,6 +18,7 @@ use crate::verbs::shared::session::auto;
 use crate::verbs::shared::session::claim;
 use crate::verbs::shared::session::claim::Taken;
 use crate::verbs::shared::session::close;
+use crate::verbs::shared::session::numbers;
 use crate::verbs::shared::session::own_work;
 use crate::verbs::shared::session::write;
 use crate::verbs::shared::workspace::Workspace;
@@ -51,6 +52,7 @@ impl Verb for Claim {
             .map(|why| arguments::words("the reason to take over", &why, limits::INTENT))
             .transpose()?;
         let workspace = &mut Workspace::remembered(call)?;
+        arguments::reject_issues(workspace.repo, &self.paths)?;
         let mut wanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
         let series = self
             .next
@@ -62,7 +64,12 @@ impl Verb for Claim {
         }
         close::catch_up(workspace)?;
         let position = position::of_checkout(workspace)?;
+        let duplicates = match take_over {
+            Some(_) => numbers::deliberate_duplicates(workspace, &wanted)?,
+            None => Vec::new(),
+        };
         let mut findings = claim::obstacles(workspace, &position, &wanted, None)?;
+        findings.retain(|finding| !duplicates.iter().any(|id| finding.subject == Some(id.to_string())));
         if findings.iter().any(Finding::refuses) {
             return Ok(workspace.report(Taken::default(), findings));
         }
@@ -72,8 +79,9 @@ impl Verb for Claim {
         let claim = board::Claim {
             accepted: accepted.clone(),
             wanted,
-            next: series.map(|series| claim::next_in(workspace, &series)).transpose()?,
+            next: series.map(|series| numbers::next_in(workspace, &series)).transpose()?,
             take_over,
+            duplicates: duplicates.clone(),
         };
         // A claim made on a new branch is for that branch, and must not go when the last one lands.
         let is_on_topic = workspace
@@ -89,6 +97,8 @@ impl Verb for Claim {
         if !accepted.is_empty() && !attempt.is_contested && !attempt.findings.iter().any(Finding::refuses) {
             workspace.notes.push(Note::Accepted(accepted));
         }
+        let allowed = duplicates.into_iter().filter(|id| attempt.taken.ids.contains(id));
+        workspace.notes.extend(allowed.map(Note::DuplicateAllowed));
         findings.extend(attempt.findings);
         Ok(Report { not_yet: attempt.is_contested, ..workspace.report(attempt.taken, findings) })
     }

@@ -17,6 +17,7 @@ use crate::verbs::hook::proof::{self, WorktreeHooks};
 use crate::verbs::shared::damage;
 use crate::verbs::shared::facts;
 use crate::verbs::shared::judge::retry;
+use crate::verbs::shared::ordering::{self, ChainHealth};
 use crate::verbs::shared::position;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
@@ -38,6 +39,8 @@ pub struct Diagnosed {
     /// The coding agents that are set up in this worktree.
     pub agents: Vec<AgentHealth>,
     pub board: BoardAccess,
+    /// The trunk's chains of migrations.
+    pub chains: Vec<ChainHealth>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -90,6 +93,7 @@ impl Verb for Doctor {
         if workspace.governed {
             workspace.notes.extend(crate::verbs::tasks::backlog::advice(workspace.repo, &workspace.policy));
         }
+        let chains = ordering::diagnose(workspace);
         let policy = &workspace.policy;
         let levels = rules::CATALOGUE.iter().filter(|rule| policy.level(rule) != rule.default);
         let levels = levels.map(|rule| (format!("rules.{}", rule.name), policy.level(rule).name().into()));
@@ -104,6 +108,7 @@ impl Verb for Doctor {
             worktrees: diagnosis.worktrees,
             agents,
             board,
+            chains,
         };
         Ok(workspace.report(diagnosed, findings))
     }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::board::{Edit, Wanted};
+use crate::domain::board::{Edit, Wanted, issues};
 use crate::domain::note::Note;
 use crate::domain::spelling::Names;
 use crate::verbs::shared::arguments;
@@ -25,7 +25,7 @@ pub struct Release {
     /// A reserved identifier
     #[arg(long = "id", value_name = "SERIES:VALUE")]
     pub ids: Vec<String>,
-    /// An ask, review or task that you took
+    /// An ask, review, task or issue that you took
     #[arg(long = "item", value_name = "ITEM")]
     pub items: Vec<String>,
 }
@@ -50,7 +50,17 @@ impl Verb for Release {
                 *path = claimed.respell(path);
             }
         }
+        for one in &mut unwanted {
+            let name = one.path().and_then(|path| path.as_str().rsplit('/').next());
+            if let Some(issue) =
+                name.and_then(issues::parse).map(Wanted::Item).filter(|issue| held.contains(issue))
+                && !held.contains(one)
+            {
+                *one = issue;
+            }
+        }
         let as_held = |typed: String| {
+            let typed = issues::parse(&typed).unwrap_or(typed);
             let same = held.iter().filter_map(Wanted::item).find(|item| item.eq_ignore_ascii_case(&typed));
             same.cloned().or_else(|| facts::workplans(workspace).standing(&typed)?.claim).unwrap_or(typed)
         };

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::board::{Claim, Edit, limits};
+use crate::domain::board::{Claim, Edit, Wanted, issues, limits};
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
@@ -25,7 +25,7 @@ use crate::verbs::{Call, Report, Verb, agents};
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Start {
-    /// What you are about to do, in a few words
+    /// What you are about to do, in a few words. An issue that it names, as in "fix #42", is taken if it is free
     pub intent: String,
     /// A file or folder to claim
     #[arg(long = "path", value_name = "PATH")]
@@ -52,11 +52,13 @@ impl Verb for Start {
     fn run(self, call: &Call) -> anyhow::Result<Report<Started>> {
         let intent = arguments::words("the intent", &self.intent, limits::INTENT)?;
         let workspace = &mut Workspace::remembered(call)?;
+        arguments::reject_issues(workspace.repo, &self.paths)?;
+        let mentioned = issues::mentioned(&intent);
         let mut wanted = arguments::claims(workspace.repo, &workspace.policy, &self.paths, &self.ids)?;
         close::catch_up(workspace)?;
         let intent = agents::call::intent_to_give(workspace, intent);
         let position = position::of_checkout(workspace)?;
-        let named: Vec<_> = wanted.iter().filter_map(crate::domain::board::Wanted::path).cloned().collect();
+        let named: Vec<_> = wanted.iter().filter_map(Wanted::path).cloned().collect();
         let mut findings = claim::obstacles(workspace, &position, &wanted, Some(&intent))?;
         let status = write::status(workspace, Some(&position), own_work::shown(workspace, Activity::Entered));
         if findings.iter().any(Finding::refuses) {
@@ -68,7 +70,7 @@ impl Verb for Start {
         });
         let shared = earlier.map(|session| session.intent.clone());
         let claim = Claim { wanted, ..Claim::default() };
-        let attempt =
+        let mut attempt =
             claim::attempt(workspace, claim, &status, |claim| Edit::Start { intent: intent.clone(), claim })?;
         if let Some(earlier) =
             shared.filter(|_| workspace.view.session().is_some_and(|session| session.intent == intent))
@@ -76,6 +78,19 @@ impl Verb for Start {
             workspace.notes.push(Note::Continues(earlier));
         }
         findings.extend(attempt.findings);
+        if !attempt.is_contested
+            && !findings.iter().any(Finding::refuses)
+            && workspace.view.session().is_some()
+        {
+            // Mentioning an issue that another holds must cost neither the session nor the other issues.
+            for issue in mentioned {
+                let claim = Claim { wanted: vec![Wanted::Item(issue)], ..Claim::default() };
+                let of_issue = claim::attempt(workspace, claim, &status, Edit::Claim)?;
+                attempt.is_contested |= of_issue.is_contested;
+                attempt.taken.items.extend(of_issue.taken.items);
+                findings.extend(of_issue.findings.into_iter().map(|finding| finding.lenient_if(true)));
+            }
+        }
         let look = look::at_command(workspace, &look::Scope::default(), true);
         let collisions = look::findings(workspace, &look, |collision| {
             named.iter().any(|path| path.contains(&collision.path))

@@ -13,6 +13,7 @@ const ORDER: &[&str] = &[
     "spelling",
     "search",
     "git_formats",
+    "chains",
     "policy",
     "job",
     "change",

@@ -133,3 +133,19 @@ collisions() {
     majordomus collisions --json "$@" | sed 's/"muted":\[{.*"why":"[a-z_]*"}\]//' | grep -oE '\{"(of|with|what)":[^}]*' |
         sed -E 's/,"(user|on_board|committed|work|of_work)":[^,]*//g; s/,"certain":true//; s/"[a-z]*"://g; s/null/-/g; s/\[([0-9]*),([0-9]*)\]/\1-\2/; s/[{"]//g; s/,/ /g'
 }
+
+# alembic REVISION [PARENT]...: writes db/versions/REVISION.py, an Alembic migration.
+alembic() {
+    mkdir -p db/versions && migration="db/versions/$1.py" && printf '"""Step."""\nrevision: str = "%s"\n' "$1" >"$migration" && shift &&
+        case $# in
+        0) echo 'down_revision = None' ;;
+        1) echo "down_revision = \"$1\"" ;;
+        *) echo "down_revision = ($(printf '"%s", ' "$@"))" ;;
+        esac >>"$migration"
+}
+
+# django APP NAME [PARENT]: writes APP/migrations/NAME.py, a Django migration.
+django() {
+    mkdir -p "$1/migrations" && printf '%s\n' 'class Migration(migrations.Migration):' '    dependencies = [' \
+        "        ('auth', '0001_initial')," ${3:+"        ('$1', '$3'),"} '    ]' >"$1/migrations/$2.py"
+}

@@ -49,6 +49,9 @@ _majordomus() {
             majordomus,decline)
                 cmd="majordomus__subcmd__decline"
                 ;;
+            majordomus,demo)
+                cmd="majordomus__subcmd__demo"
+                ;;
             majordomus,doctor)
                 cmd="majordomus__subcmd__doctor"
                 ;;
@@ -147,6 +150,9 @@ _majordomus() {
                 ;;
             majordomus__subcmd__help,decline)
                 cmd="majordomus__subcmd__help__subcmd__decline"
+                ;;
+            majordomus__subcmd__help,demo)
+                cmd="majordomus__subcmd__help__subcmd__demo"
                 ;;
             majordomus__subcmd__help,doctor)
                 cmd="majordomus__subcmd__help__subcmd__doctor"
@@ -368,7 +374,7 @@ _majordomus() {
 
     case "${cmd}" in
         majordomus)
-            opts="-C -h -V --json --offline --color --help --version init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
+            opts="-C -h -V --json --offline --color --help --version demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -683,6 +689,28 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        majordomus__subcmd__demo)
+            opts="-C -h --json --offline --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         majordomus__subcmd__doctor)
             opts="-C -h --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -802,7 +830,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help)
-            opts="init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
+            opts="demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -956,6 +984,20 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__decline)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        majordomus__subcmd__help__subcmd__demo)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1970,7 +2012,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__init)
-            opts="-C -h --announce --json --offline --color --help"
+            opts="-C -h --announce --local --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -59,11 +59,25 @@ impl Board {
                 session.taken_over.push(path.clone());
             }
         }
+        for id in &claim.duplicates {
+            self.allow_duplicate(session, id);
+        }
         for (loser, lost) in self.take_from_others(&session.id, &wanted, target, terms) {
             self.tell_of_loss(&loser, &lost, session, claim, op);
         }
         self.tell_of_acceptance(session, claim, op);
         Ok(wanted)
+    }
+
+    /// Marks `id` wherever the worker of `session` holds it.
+    fn allow_duplicate(&mut self, session: &mut Session, id: &Identifier) {
+        let own_work = self.work.iter_mut().filter(|work| work.session == session.id && work.stage.is_live());
+        let of_work = own_work.map(|work| (&work.ids, &mut work.duplicates));
+        for (held, duplicates) in of_work.chain([(&session.ids, &mut session.duplicates)]) {
+            if held.contains(id) && !duplicates.contains(id) {
+                duplicates.push(id.clone());
+            }
+        }
     }
 
     /// Takes `won` from every worker but the `winner`. Returns what each has lost that it could still have used.

@@ -15,6 +15,7 @@ use std::ops::Bound;
 use super::op::{Conflict, Holder};
 use super::{Board, Session, Terms, Wanted};
 use crate::domain::path::RepoPath;
+use crate::domain::policy::series::Identifier;
 use crate::domain::work::{Stage, Target, Work};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -153,6 +154,12 @@ impl<'a> Holdings<'a> {
 }
 
 impl Board {
+    /// Whether a take-over allows a second file to bear `id`. That lasts until the work which uses it has ended.
+    pub fn allows_duplicate(&self, id: &Identifier) -> bool {
+        self.sessions.iter().any(|session| session.is_open() && session.duplicates.contains(id))
+            || self.work.iter().any(|work| work.stage.is_live() && work.duplicates.contains(id))
+    }
+
     /// Returns what `session` shows as held: its own claims, and the tasks and numbers of its unlanded work.
     pub fn held_by(&self, session: &Session) -> Vec<Wanted> {
         let unlanded =
@@ -172,5 +179,6 @@ pub(super) fn take_from(work: &mut Work, unwanted: &Wanted) -> bool {
     let before = work.tasks.len() + work.ids.len();
     work.tasks.retain(|task| Some(task) != unwanted.item());
     work.ids.retain(|id| Some(id) != unwanted.id());
+    work.duplicates.retain(|id| Some(id) != unwanted.id());
     before != work.tasks.len() + work.ids.len()
 }

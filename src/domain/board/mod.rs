@@ -9,6 +9,7 @@ pub mod earlier;
 mod ending;
 mod handover;
 pub mod holders;
+pub mod issues;
 mod items;
 pub mod ledger;
 pub mod loss;

@@ -179,6 +179,9 @@ pub struct Claim {
     /// Files whose collisions the take-over accepts. They stay free, or whoever was there first would be shut out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<RepoPath>,
+    /// The wanted identifiers that the take-over allows a second file to bear.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub duplicates: Vec<Identifier>,
 }
 
 /// The next identifier of a series, above all on the board and in the repository.

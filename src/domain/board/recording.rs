@@ -163,6 +163,9 @@ impl Board {
             let authors = self.sessions.iter_mut().filter(|author| is_author(&author.id));
             let mut was_held = false;
             for author in authors.chain(session.as_deref_mut()) {
+                if author.duplicates.contains(number) && !work.duplicates.contains(number) {
+                    work.duplicates.push(number.clone());
+                }
                 was_held |= !author.give_up(&wanted).is_empty();
             }
             for dropped in

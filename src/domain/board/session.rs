@@ -58,6 +58,9 @@ pub struct Session {
     pub targets: BTreeMap<RepoPath, BTreeSet<Target>>,
     #[serde(skip_serializing_if = "is_default")]
     pub ids: Vec<Identifier>,
+    /// Those of `ids` that it has taken over in order to use them a second time.
+    #[serde(skip_serializing_if = "is_default")]
+    pub duplicates: Vec<Identifier>,
     /// Asks, reviews and tasks.
     #[serde(skip_serializing_if = "is_default")]
     pub taken: Vec<String>,
@@ -222,7 +225,10 @@ impl Session {
             Wanted::Path(path) => {
                 self.give_up_paths(|held| path.contains(held)).into_iter().map(Wanted::Path).collect()
             }
-            Wanted::Id(id) => self.ids.extract_if(.., |held| held == id).map(Wanted::Id).collect(),
+            Wanted::Id(id) => {
+                self.duplicates.retain(|held| held != id);
+                self.ids.extract_if(.., |held| held == id).map(Wanted::Id).collect()
+            }
             Wanted::Item(item) => self.taken.extract_if(.., |held| held == item).map(Wanted::Item).collect(),
         }
     }

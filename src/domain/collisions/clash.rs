@@ -18,6 +18,10 @@ pub enum Kind {
     Binary,
     /// One side adds a file to a folder that the other renames, or has a file where the other has a folder.
     Folder,
+    /// Both add a migration to one chain, and would leave it with a head from each.
+    Migration,
+    /// Both give one identifier of a series to a new file.
+    Number,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

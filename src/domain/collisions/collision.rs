@@ -127,6 +127,8 @@ impl Collision {
             (None, Kind::Add) => format!("{path} (added on both sides)"),
             (None, Kind::Rename) => format!("{path} (renamed differently)"),
             (None, Kind::Binary) => format!("{path} (binary)"),
+            (None, Kind::Migration) => format!("{path} (both extend this chain of migrations)"),
+            (None, Kind::Number) => format!("{path} (both use this number)"),
             (None, Kind::Folder) => format!("{path} (a folder is renamed or in the way)"),
         };
         match &self.via {

@@ -10,6 +10,7 @@ use super::piece::{Piece, Source};
 use super::placing::Placed;
 use super::repository::{self, Memory, Repository};
 use super::standing::Assessed;
+use super::unseen::{self, Orderings, Unseen};
 use super::{ranges, verdict, views};
 use crate::domain::CommitId;
 use crate::domain::path::RepoPath;
@@ -77,12 +78,18 @@ pub fn compare(
     works: &[Assessed],
     extent: Extent,
     muting: &Muting,
+    orderings: &Orderings,
 ) -> Answer<Comparison> {
     let works = views::newest_views(works);
     let paths: BTreeSet<&RepoPath> =
         works.iter().flat_map(|work| &work.standing.files).flat_map(Placed::paths).collect();
     let attributes = git.merging(&paths)?;
-    let marks: Vec<_> = works.iter().map(|work| candidates::marks(&work.standing, &attributes)).collect();
+    let mut marks: Vec<_> = works.iter().map(|work| candidates::marks(&work.standing, &attributes)).collect();
+    for (work, marks) in works.iter().zip(&mut marks) {
+        for chain in unseen::hidden_chains(orderings.layout, work) {
+            marks.entry(chain).or_insert(Mark::Beneath);
+        }
+    }
     let parents = inheritance::find_parents(&works);
     let mut wanted = BTreeSet::new();
     for (place, Assessed { piece, .. }) in works.iter().enumerate() {
@@ -103,6 +110,17 @@ pub fn compare(
     let mut judge = Judge { git, works: &works, attributes, comparison: Comparison::default() };
     wanted.iter().for_each(|&place| judge.against_target(place));
     judge.between(memory, &pairs);
+    let is_asked = |one: usize, other: usize| {
+        // The commits of unpushed work are not known, so only its place in a stack shows what it follows.
+        let is_hidden_child = |child: usize, parent: usize| {
+            works[child].piece.ranges().is_some() && parents[child].contains(&parent)
+        };
+        (wanted.contains(&one) || wanted.contains(&other))
+            && is_rival(one, other)
+            && !is_hidden_child(one, other)
+            && !is_hidden_child(other, one)
+    };
+    unseen::find(git, orderings, &works, &is_asked).into_iter().for_each(|found| judge.record_unseen(found));
     let Judge { mut comparison, attributes, .. } = judge;
     views::drop_unpushed_repeats(&works, &mut comparison.meetings);
     for meeting in &mut comparison.meetings {
@@ -147,6 +165,16 @@ impl Judge<'_> {
             }
             self.comparison.entangled.extend([ours].into_iter().chain(theirs));
             self.comparison.meetings.push(Meeting { ours, theirs, clash, muted: None, inherited: None });
+        }
+    }
+
+    fn record_unseen(&mut self, Unseen { pair: [one, other], clashes }: Unseen) {
+        match clashes {
+            Ok([ours, theirs]) => {
+                self.record(one, Some(other), vec![ours]);
+                self.record(other, Some(one), vec![theirs]);
+            }
+            Err(obstacle) => self.doubt(one, Some(other), obstacle.path.as_ref(), &obstacle.reason),
         }
     }
 

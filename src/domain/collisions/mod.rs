@@ -8,7 +8,8 @@
 //! 2. `standing` merges each piece into its target: it has landed, conflicts, or merges cleanly.
 //! 3. `candidates` finds the pairs whose footprints come close.
 //! 4. `verdict` has git merge each such pair. `ranges` judges those whose content is on another machine.
-//! 5. `compare` puts the steps in order. It takes each work once (`views`), applies `muting` and `inheritance`, and
+//! 5. `unseen` finds the pairs that git would merge, but whose migrations or numbers do not go together.
+//! 6. `compare` puts the steps in order. It takes each work once (`views`), applies `muting` and `inheritance`, and
 //!    leaves what `independent` needs.
 //!
 //! `glance` spares most commits the comparison. `found` is what a clone remembers of it, and `published` is what a
@@ -33,5 +34,6 @@ pub mod stacks;
 pub mod standing;
 #[cfg(test)]
 mod tests;
+pub mod unseen;
 pub mod verdict;
 mod views;

@@ -21,6 +21,8 @@ pub trait Repository: Merges {
     /// Whether one of the blobs `new` is so like one of `old` that git would take the two for a rename.
     fn has_similar(&self, old: &BTreeSet<ObjectId>, new: &BTreeSet<ObjectId>) -> Answer<bool>;
     fn print(&self, file: &Blobs) -> FilePrint;
+    /// `None` if this clone lacks the blob, or it is too large to read.
+    fn content(&self, blob: &ObjectId) -> Option<Vec<u8>>;
     fn entry(&self, commit: &CommitId, path: &RepoPath) -> Answer<Option<Entry>>;
     /// How many files and folders lie directly in `folder`.
     fn count_entries(&self, commit: &CommitId, folder: &RepoPath) -> Answer<usize>;

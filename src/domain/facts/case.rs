@@ -223,6 +223,11 @@ impl<'a> Case<'a> {
         new.is_on_trunk && self.origin.target != Target::Trunk
     }
 
+    /// Whether the worker has taken over a number that another file bears already.
+    pub fn is_deliberate(&self, new: &NewUse) -> bool {
+        !new.is_tag && self.view.board.allows_duplicate(&new.id) && self.has_reserved(&new.id)
+    }
+
     /// Whether a hook reserves it unasked.
     pub fn reserves_itself(&self, new: &NewUse) -> bool {
         self.policy.announces_itself() && self.lapsed_reserver_of(new).is_none()

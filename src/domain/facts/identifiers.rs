@@ -9,6 +9,9 @@ use crate::domain::path::RepoPath;
 use crate::domain::policy::series::{Identifier, Series};
 use crate::domain::work::{Stage, Work};
 
+/// The key of the commit trailer that declares a duplicate to be deliberate.
+pub const TRAILER: &str = "Duplicate-Id";
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct NewUse {
     pub id: Identifier,
@@ -49,32 +52,24 @@ fn is_new_name(file: &FileChange) -> bool {
     matches!(file.kind, Kind::Added | Kind::Renamed { .. })
 }
 
-/// The identifier, and the name up to the next dot or slash. Files that share that much are one entry of the
-/// series, as `7_users.up.sql` and `7_users.down.sql` are.
-fn entry<'a>(series: &Series, path: &'a RepoPath) -> Option<(Identifier, &'a str)> {
-    let name = path.as_str();
-    let (id, place) = series.locate(name)?;
-    Some((id, &name[..name[place.end..].find(['.', '/']).map_or(name.len(), |at| place.end + at)]))
-}
-
 pub fn new_uses(series: &Series, files: &[FileChange], existing: &[Existing]) -> Vec<NewUse> {
     let added: HashSet<&RepoPath> =
         files.iter().filter(|file| is_new_name(file)).map(|file| &file.path).collect();
     // An entry that the change removes hands its number on: that is a rename, however much was edited.
     let mut handed_on: HashSet<Identifier> =
         files.iter().filter_map(|file| series.identify(file.removed()?.as_str())).collect();
-    let mut bearers: HashMap<Identifier, Vec<(&str, &Existing)>> = HashMap::new();
+    let mut bearers: HashMap<Identifier, Vec<(String, &Existing)>> = HashMap::new();
     for file in existing.iter().filter(|file| file.on_trunk.is_some() || !added.contains(&file.path)) {
-        if let Some((id, stem)) = entry(series, &file.path) {
+        if let Some((id, stem)) = series.entry(&file.path) {
             bearers.entry(id).or_default().push((stem, file));
         }
     }
-    let mut first_in_change: HashMap<Identifier, (&str, &RepoPath)> = HashMap::new();
+    let mut first_in_change: HashMap<Identifier, (String, &RepoPath)> = HashMap::new();
     let mut uses = Vec::new();
     for file in files.iter().filter(|file| is_new_name(file)) {
-        let Some((id, stem)) = entry(series, &file.path) else { continue };
+        let Some((id, stem)) = series.entry(&file.path) else { continue };
         let others = bearers.get(&id).map_or(&[][..], Vec::as_slice);
-        let is_same_entry = |(other_stem, other): &(&str, &Existing)| {
+        let is_same_entry = |(other_stem, other): &(String, &Existing)| {
             *other_stem == stem
                 && (other.on_trunk.is_none() || other.path == file.path && other.blob == file.blob)
         };
@@ -82,7 +77,7 @@ pub fn new_uses(series: &Series, files: &[FileChange], existing: &[Existing]) ->
             Some((first_stem, _)) if *first_stem == stem => continue,
             Some((_, first)) => Some(format!("{first}, in this change")),
             None => {
-                first_in_change.insert(id.clone(), (stem, &file.path));
+                first_in_change.insert(id.clone(), (stem.clone(), &file.path));
                 if handed_on.remove(&id) || others.iter().any(is_same_entry) {
                     continue;
                 }
@@ -126,6 +121,30 @@ pub fn duplicates(
     let mut uses = new_uses(series, &files, &[own, trunk].concat());
     uses.retain(|new| new.taken_by.is_some());
     uses
+}
+
+/// Returns the identifiers that the values of `TRAILER` name. Words that are no identifiers may give the reason.
+pub fn declared(trailers: &[String], known: &[Series]) -> Vec<Identifier> {
+    let words = trailers.iter().flat_map(|value| value.split([' ', ',']));
+    words.filter_map(|word| Identifier::parse(word, known).ok()).collect()
+}
+
+/// Returns each identifier that several entries among `files` bear, with a file from two of them.
+pub fn repeated<'a>(
+    series: &Series,
+    files: impl IntoIterator<Item = &'a RepoPath>,
+) -> Vec<(Identifier, [RepoPath; 2])> {
+    let mut first: HashMap<Identifier, (String, &RepoPath)> = HashMap::new();
+    let mut seen_twice = HashSet::new();
+    let mut repeated = Vec::new();
+    for file in files {
+        let Some((id, stem)) = series.entry(file) else { continue };
+        let (first_stem, first_file) = first.entry(id.clone()).or_insert_with(|| (stem.clone(), file));
+        if *first_stem != stem && seen_twice.insert(id.clone()) {
+            repeated.push((id, [(*first_file).clone(), file.clone()]));
+        }
+    }
+    repeated
 }
 
 #[cfg(test)]

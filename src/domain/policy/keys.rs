@@ -30,6 +30,8 @@ pub enum Field<'a> {
     Globs(&'a mut Globs),
     Folder(&'a mut Option<RepoPath>),
     Paths(&'a mut Vec<RepoPath>),
+    /// Paths, where an empty list is not the same as none.
+    Folders(&'a mut Option<Vec<RepoPath>>),
     Texts(&'a mut Vec<String>),
 }
 
@@ -75,6 +77,8 @@ pub static KEYS: &[Key] = keys! {
     "collisions" "publish" Publish(board.publish)
         "What others see of work that is not on the remote. `false`: only its numbers and what the worker types. `true`: also the person and the changed lines. `\"names\"`: also the names of its branch, its new files and the host. The strictest of the trunk's policy, the checkout's and `git config majordomus.publish` applies."
     "collisions" "max_branch_age" Period(board.max_branch_age) "How long a branch without a commit still counts as work."
+    "collisions" "chains" Folders(collisions.chains)
+        "The folders that hold Django or Alembic migrations; `[]` turns chains off. Unset: each folder named `migrations` or `versions`."
     "trivial" "max_lines" Count(trivial.max_lines)
         "The most lines, added plus removed, in a trivial change. A binary file, rename or deletion is never trivial."
     "trivial" "paths" Globs(trivial.paths) "Paths whose changes are not counted. Identifier and task rules still apply."
@@ -109,6 +113,7 @@ impl Key {
             Field::Globs(globs) => json!(globs.patterns()),
             Field::Folder(folder) => json!(folder),
             Field::Paths(paths) => json!(paths),
+            Field::Folders(folders) => json!(folders),
             Field::Texts(texts) => json!(texts),
         }
     }

@@ -1,6 +1,7 @@
 //! `policy.toml`: every bound and level, with its default.
 
 pub mod discovery;
+mod entry;
 pub mod keys;
 mod read;
 pub mod series;
@@ -11,6 +12,7 @@ use std::time::Duration;
 pub use read::{MAX_BYTES, Mistake, is_ref_name, read};
 use series::Series;
 
+use super::chains::layout::Layout;
 use super::path::{Globs, RepoPath};
 
 use super::time::{DAY, HOUR, MINUTE};
@@ -162,6 +164,8 @@ pub struct Collisions {
     /// Branches whose collisions are muted.
     pub ignore: Globs,
     pub enabled: bool,
+    /// The folders that hold chains of migrations. `None` finds them by their layout.
+    pub chains: Option<Vec<RepoPath>>,
 }
 
 #[derive(Debug, Clone)]
@@ -223,7 +227,11 @@ impl Default for Policy {
                 announce: Announce::Explicit,
                 publish: Publish::On,
             },
-            collisions: Collisions { ignore: Globs::new(BOT_BRANCHES).unwrap_or_default(), enabled: true },
+            collisions: Collisions {
+                ignore: Globs::new(BOT_BRANCHES).unwrap_or_default(),
+                enabled: true,
+                chains: None,
+            },
             trivial: Trivial { max_lines: 5, paths: Globs::default() },
             identifiers: Vec::new(),
             tasks: Tasks {
@@ -249,6 +257,10 @@ impl Default for Policy {
 }
 
 impl Policy {
+    pub fn chains(&self) -> Layout<'_> {
+        Layout { listed: self.collisions.chains.as_deref() }
+    }
+
     pub fn announces_itself(&self) -> bool {
         self.board.enabled && self.board.announce == Announce::Auto
     }

@@ -310,6 +310,9 @@ fn set(field: Field, value: &DeValue) -> Result<(), String> {
             below => *slot = Some(below),
         },
         Field::Paths(slot) => *slot = strings(value)?.into_iter().map(folder).collect::<Result<_, _>>()?,
+        Field::Folders(slot) => {
+            *slot = Some(strings(value)?.into_iter().map(folder).collect::<Result<_, _>>()?);
+        }
         Field::Texts(slot) => *slot = strings(value)?.into_iter().map(str::to_owned).collect(),
     }
     Ok(())

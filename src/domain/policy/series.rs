@@ -5,8 +5,13 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::entry;
+use crate::domain::path::RepoPath;
+
 const TAGS: &str = "refs/tags/";
 const MAX_VALUE: usize = 64;
+/// What stands between the numbers of a version. Flyway allows both.
+const SEPARATORS: [char; 2] = ['.', '_'];
 
 /// A pattern with one `{id}`, over files or tags.
 #[derive(Debug, Clone)]
@@ -130,6 +135,20 @@ impl Series {
         self.locate(name).map(|(id, _)| id)
     }
 
+    /// Returns the identifier of `file`, and a name that only the files of the same entry share, as `7_users.up.sql` and
+    /// `7_users.down.sql` do.
+    pub fn entry(&self, file: &RepoPath) -> Option<(Identifier, String)> {
+        let (id, place) = self.locate(file.as_str())?;
+        let (start, rest) = file.as_str().split_at(place.end);
+        Some((id, format!("{start}{}", entry::title(rest))))
+    }
+
+    /// Returns the folder in which `file`, or the folder above it that bears its identifier, lies.
+    pub fn folder_of<'a>(&self, file: &'a RepoPath) -> Option<&'a str> {
+        let (_, place) = self.locate(file.as_str())?;
+        Some(file.as_str()[..place.start].rsplit_once('/').map_or("", |(folder, _)| folder))
+    }
+
     /// Knows a name by its first number alone, whatever follows that.
     pub fn by_whole_number(&self) -> Self {
         Self { after: Piece { text: "*".to_owned() }, ..self.clone() }
@@ -143,14 +162,17 @@ impl Series {
 /// The highest number of `used` in `series`, at the series' width. A pre-release counts as its version.
 pub fn highest<'a>(series: &str, used: impl IntoIterator<Item = &'a Identifier>) -> Option<Identifier> {
     let number = |id: &'a Identifier| {
-        let end = id.value().find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(id.value().len());
-        id.value()[..end].trim_end_matches('.')
+        let end = id
+            .value()
+            .find(|c: char| !c.is_ascii_digit() && !SEPARATORS.contains(&c))
+            .unwrap_or(id.value().len());
+        id.value()[..end].trim_end_matches(SEPARATORS)
     };
     let numbers: Vec<&str> = used.into_iter().filter(|id| id.series() == series).map(number).collect();
     let highest = numbers.iter().max_by_key(|number| (version(number), number.len()))?;
-    let padded = numbers
-        .iter()
-        .filter(|number| number.starts_with('0') && !number.contains('.') && !highest.contains('.'));
+    let padded = numbers.iter().filter(|number| {
+        number.starts_with('0') && !number.contains(SEPARATORS) && !highest.contains(SEPARATORS)
+    });
     let width = padded.map(|number| number.len()).max().unwrap_or(0);
     Some(Identifier::new(series, &format!("{highest:0>width$}")))
 }
@@ -158,7 +180,7 @@ pub fn highest<'a>(series: &str, used: impl IntoIterator<Item = &'a Identifier>)
 /// The value after the highest. For a version, its last part goes up.
 pub fn above<'a>(series: &str, used: impl IntoIterator<Item = &'a Identifier>) -> Option<Identifier> {
     let highest = highest(series, used)?;
-    let (stem, last) = highest.value().split_at(highest.value().rfind('.').map_or(0, |dot| dot + 1));
+    let (stem, last) = highest.value().split_at(highest.value().rfind(SEPARATORS).map_or(0, |dot| dot + 1));
     let above = last.parse::<u128>().map_or(1, |number| number.saturating_add(1));
     Some(Identifier::new(series, &format!("{stem}{above:0width$}", width = last.len())))
 }
@@ -176,10 +198,10 @@ fn is_value_byte(byte: u8) -> bool {
 
 /// The numbers of a dotted version, for ordering.
 pub fn version(text: &str) -> Vec<u128> {
-    text.split('.').map_while(|part| part.parse().ok()).collect()
+    text.split(SEPARATORS).map_while(|part| part.parse().ok()).collect()
 }
 
-/// `SERIES:VALUE`, as in `adr:0007`. Numbers that differ only in leading zeros are one identifier.
+/// `SERIES:VALUE`, as in `adr:0007`. Values that differ only in leading zeros, or in `.` against `_`, are one identifier.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Identifier(String);
@@ -219,8 +241,9 @@ impl Identifier {
         self.0.split_once(':').map_or(&self.0, |(_, value)| value)
     }
 
-    fn key(&self) -> (&str, &str) {
-        (self.series(), self.value().trim_start_matches('0'))
+    fn key(&self) -> impl Iterator<Item = &str> {
+        let parts = self.value().split(SEPARATORS).map(|part| part.trim_start_matches('0'));
+        [self.series()].into_iter().chain(parts)
     }
 }
 
@@ -236,7 +259,7 @@ pub fn find<'a>(name: &str, known: &'a [Series]) -> Result<&'a Series, String> {
 
 impl PartialEq for Identifier {
     fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
+        self.key().eq(other.key())
     }
 }
 
@@ -244,7 +267,7 @@ impl Eq for Identifier {}
 
 impl std::hash::Hash for Identifier {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.key().hash(state);
+        self.key().for_each(|part| part.hash(state));
     }
 }
 
@@ -298,6 +321,9 @@ mod tests {
         assert_eq!(next(&["9", "10"]), "11");
         assert_eq!(next(&["0007", "8"]), "0009");
         assert_eq!(next(&["0.9.0", "0.23.4", "0.23.5-rc.1"]), "0.23.6");
+        assert_eq!(next(&["1_9", "1_252", "1.31"]), "1_253");
         assert_eq!(Identifier::new("s", "7"), Identifier::new("s", "0007"));
+        assert_eq!(Identifier::new("s", "1.31"), Identifier::new("s", "1_031"));
+        assert_ne!(Identifier::new("s", "1.31"), Identifier::new("s", "13.1"));
     }
 }

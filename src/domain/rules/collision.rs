@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
-use super::trunk_collision;
+use super::{identifier_taken, trunk_collision};
 use crate::domain::board::Session;
+use crate::domain::collisions::clash::Kind;
 use crate::domain::collisions::collision::{Collision, describe};
 use crate::domain::collisions::found::Found;
 use crate::domain::collisions::piece::Source;
@@ -18,7 +19,7 @@ pub static RULE: Rule = Rule {
     configurable: true,
     traits: &[Trait::NeedsCollisions],
     fires: |_| {
-        "A change and other unlanded work, pushed or not, make edits that git will not be able to merge."
+        "A change and other unlanded work, pushed or not, make edits that git will not be able to merge, extend one chain of migrations, or use one number."
             .to_owned()
     },
     explanation: "Whoever lands second will have a conflict. Agree on an order with the other worker, wait with \
@@ -55,6 +56,10 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
             Finding::new(rule, describe(&collisions)).subject(first.other()).path(first.path.clone());
         let finding = finding.repair(advice.next().map_or(Action::Collisions, |(_, action)| action));
         let finding = advice.fold(finding, |finding, (purpose, action)| finding.alternative(purpose, action));
+        let finding = match renumbering(policy, view, origin, &collisions) {
+            Some(steps) => finding.alternative("to reserve another number now", steps),
+            None => finding,
+        };
         let caused = found
             .iter()
             .filter(|found| !found.was_first && found.collision.certain && found.collision.via.is_none())
@@ -74,6 +79,19 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
         finding.alternative("to go on all the same", start.into_iter().chain([take_over]).collect::<Vec<_>>())
     };
     by_other.values().map(finding).collect()
+}
+
+/// Returns the commands that reserve a free number, if one of `collisions` is over a number.
+fn renumbering(
+    policy: &Policy,
+    view: &BoardView,
+    origin: &Origin,
+    collisions: &[&Collision],
+) -> Option<Vec<Action>> {
+    let file = &collisions.iter().find(|collision| collision.kind == Kind::Number)?.path;
+    let id = policy.identifiers.iter().find_map(|series| series.identify(file.as_str()))?;
+    let start = view.session().is_none().then(|| origin.start(Vec::new(), Vec::new()));
+    view.can_announce().then(|| identifier_taken::another(&id, start))
 }
 
 /// What helps, best first, each with its purpose.

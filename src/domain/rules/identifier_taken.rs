@@ -1,7 +1,7 @@
 use super::claim_conflict;
 use crate::domain::board::holders::{Hold, Keeper, Standing};
 use crate::domain::facts::case::Case;
-use crate::domain::facts::identifiers::NewUse;
+use crate::domain::facts::identifiers::{self, NewUse};
 use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::policy::series::{self, Identifier};
 use crate::domain::repair::Action;
@@ -12,12 +12,14 @@ pub static RULE: Rule = Rule {
     configurable: true,
     traits: &[Trait::NeedsSeries, Trait::MayBeStale],
     fires: |_| {
-        "An identifier is on the trunk, among the remote's tags, or reserved by another session.".to_owned()
+        "An identifier is on the trunk or the work's target, among the remote's tags, or reserved by another session.".to_owned()
     },
     explanation: "Reserve another with `majordomus claim --next SERIES`, then rename the file or make the tag again. \
-        A finished session's number stays reserved. Numbers that differ only in leading zeros are the same.\n\n\
-        A file that was pushed earlier, and whose number the trunk has since given to another, is refused by `finish` \
-        and in a push to the trunk; elsewhere it only warns. With `check --range A..B` it fires only for a duplicate against A or within the range.",
+        A finished session's number stays reserved. Numbers that differ only in leading zeros are the same, and so are `1.31` and `1_31`.\n\n\
+        A file that was pushed earlier, and whose number its target has since given to another, is refused by `finish` \
+        and in a push to the target; elsewhere it only warns. With `check --range A..B` it fires only for a duplicate against A or within the range.\n\n\
+        To use a number twice on purpose, run `majordomus claim --id SERIES:VALUE --take-over WHY`. `check --range` cannot \
+        see the board, so also give one of the commits the trailer `Duplicate-Id: SERIES:VALUE`.",
 };
 
 pub fn check(case: &Case) -> Vec<Finding> {
@@ -37,6 +39,12 @@ pub fn check(case: &Case) -> Vec<Finding> {
         if case.policy.series(new.id.series()).is_some_and(|series| case.policy.backlog_of(series).is_some())
         {
             finding = as_a_task(finding, &new.id);
+        }
+        if new.taken_by.is_some() && !new.is_tag && case.policy.board.enabled {
+            let take_over = Some("it is used twice on purpose".to_owned());
+            let claim = Action::Claim { paths: Vec::new(), ids: vec![new.id.to_string()], take_over };
+            let steps: Vec<Action> = start.iter().cloned().chain([claim]).collect();
+            finding = finding.alternative("only if both files must have it", steps);
         }
         // Nothing bears it, so its file or tag may have been withdrawn.
         let is_over = |hold: &Hold| match hold.keeper {
@@ -83,6 +91,13 @@ pub fn borne(new: &NewUse, by: &str, start: Option<Action>) -> Finding {
     let mut finding = finding(&new.id, by, start);
     finding.path = (!new.is_tag).then(|| new.bearer.clone());
     finding.hint(format!("reserve another, then give it to {}", new.bearer))
+}
+
+/// For `check --range`, which knows only the commits.
+pub fn in_range(new: &NewUse, start: Option<Action>) -> Option<Finding> {
+    let trailer = format!("{}: {}", identifiers::TRAILER, new.id);
+    let hint = format!("only if both files must have it, give a commit the trailer `{trailer}`");
+    Some(borne(new, new.taken_by.as_ref()?, start).hint(hint))
 }
 
 /// `start` is for a worker who has no session yet.

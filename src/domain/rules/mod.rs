@@ -16,6 +16,7 @@ pub mod human_gate;
 pub mod identifier_taken;
 pub mod identifier_unannounced;
 pub mod idle;
+pub mod migration_fork;
 pub mod missing_blocking_reason;
 pub mod not_announced;
 pub mod objects_missing;
@@ -40,6 +41,7 @@ pub static CATALOGUE: &[&Rule] = &[
     // Collisions.
     &collision::RULE,
     &trunk_collision::RULE,
+    &migration_fork::RULE,
     // Joining and claims.
     &behind_trunk::RULE,
     &not_announced::RULE,

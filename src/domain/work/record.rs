@@ -54,6 +54,9 @@ pub struct Work {
     /// The numbers that its commits use.
     #[serde(skip_serializing_if = "is_default")]
     pub ids: Vec<Identifier>,
+    /// Those of `ids` that it uses a second time on purpose.
+    #[serde(skip_serializing_if = "is_default")]
+    pub duplicates: Vec<Identifier>,
     #[serde(flatten)]
     pub unknown: Unknown,
     /// Set only in the view that the work's own clone has of the board. It is never stored with the record.

@@ -272,6 +272,10 @@ impl Repository for Comparer<'_> {
         prints.entry(key).or_insert_with(|| FilePrint::of(file, |id| self.read_blob(id))).clone()
     }
 
+    fn content(&self, blob: &ObjectId) -> Option<Vec<u8>> {
+        self.read_blob(blob).ok()
+    }
+
     fn entry(&self, commit: &CommitId, path: &RepoPath) -> Answer<Option<Entry>> {
         Ok(self.find(commit, path)?.map(|(id, is_folder)| Entry { id: id.to_string(), is_folder }))
     }

@@ -16,6 +16,7 @@ pub mod merging;
 pub mod mirror;
 mod network;
 mod new_commits;
+mod numbered;
 mod objects;
 mod prepared;
 mod snapshot;

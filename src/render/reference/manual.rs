@@ -103,7 +103,7 @@ pub fn policy() -> String {
                 Field::Remote(_) | Field::Branch(_) | Field::Ref(_) => "name",
                 Field::Globs(_) => "globs",
                 Field::Folder(_) => "path",
-                Field::Paths(_) => "paths",
+                Field::Paths(_) | Field::Folders(_) => "paths",
                 Field::Texts(_) => "texts",
             };
             let default = match key.value(&Policy::default()) {

@@ -60,7 +60,7 @@ fn key_schema(key: &Key) -> Value {
             json!({"type": "string", "pattern": "^[^:]+$"})
         }
         Field::Folder(_) => json!({"type": "string"}),
-        Field::Globs(_) | Field::Paths(_) | Field::Texts(_) => {
+        Field::Globs(_) | Field::Paths(_) | Field::Folders(_) | Field::Texts(_) => {
             json!({"anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "string"}]})
         }
     };

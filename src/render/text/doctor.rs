@@ -6,6 +6,7 @@ use crate::domain::text;
 use crate::verbs::Report;
 use crate::verbs::doctor::Diagnosed;
 use crate::verbs::init::Initialised;
+use crate::verbs::shared::ordering::ChainHealth;
 
 impl Text for Diagnosed {
     fn write(&self, page: &mut Page) {
@@ -26,6 +27,7 @@ impl Text for Diagnosed {
             (Some(place), true, false) => page.row("board", Tone::Bad, "read-only", place),
             (Some(place), false, _) => page.row("board", Tone::Bad, "unreadable", place),
         };
+        self.chains.iter().for_each(|chain| chain.write(page));
         page.heading("bounds");
         let set = self
             .bounds
@@ -58,6 +60,24 @@ const LISTED: usize = 3;
 
 fn first_items(items: &[serde_json::Value]) -> String {
     items.iter().take(LISTED).map(ToString::to_string).collect::<Vec<_>>().join(",")
+}
+
+impl Text for ChainHealth {
+    fn write(&self, page: &mut Page) {
+        let folder = &self.folder;
+        match (&self.unverified, self.tool) {
+            (Some(cause), _) => page.row("chain", Tone::Caution, "unverified", cause),
+            (None, None) => page.row("chain", Tone::Caution, "empty", &format!("{folder} has no migration")),
+            (None, Some(tool)) => {
+                let migrations = text::count(self.migrations, &format!("{tool} migration"));
+                let detail = format!("{folder}: {migrations}, up to {}", text::list(&self.heads, 4));
+                match self.heads.len() {
+                    1 => page.row("chain", Tone::Good, "ok", &detail),
+                    heads => page.row("chain", Tone::Caution, &text::count(heads, "head"), &detail),
+                }
+            }
+        };
+    }
 }
 
 impl Text for Initialised {

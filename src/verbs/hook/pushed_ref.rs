@@ -11,11 +11,12 @@ use crate::domain::policy::series::Identifier;
 use crate::domain::repair::Action;
 use crate::domain::work::{Answer, History, Target};
 use crate::domain::{BranchName, CommitId, short};
+use crate::host::chains::Uncommitted;
 use crate::host::workplans::Snapshot;
 use crate::verbs::shared::bases::Bound;
 use crate::verbs::shared::collisions::hooks;
 use crate::verbs::shared::judge::retry::judge_with_retry;
-use crate::verbs::shared::judge::{self, JudgedChange, Verdict, duplicates};
+use crate::verbs::shared::judge::{self, JudgedChange, Verdict, duplicates, forks};
 use crate::verbs::shared::position;
 use crate::verbs::shared::session::auto::{self, Reservation};
 use crate::verbs::shared::workspace::Workspace;
@@ -68,12 +69,13 @@ pub fn judge(
         tag_uses(workspace, pushed, tip, tag_on_remote.is_some())?
     };
     let has_change = !files.is_empty() || !tags.is_empty();
+    let base = if new.commits.is_empty() { Some(tip) } else { new.base.as_ref() };
     let mut verdict = Verdict::default();
     if has_change {
         let change = JudgedChange {
             origin: origin.clone(),
             files: &files,
-            base: if new.commits.is_empty() { Some(tip) } else { new.base.as_ref() },
+            base,
             after: Snapshot::Commit(tip),
             position: &position,
             tags: &tags,
@@ -89,9 +91,16 @@ pub fn judge(
         }
         verdict.findings.extend(collisions);
     }
-    match origin.remote_branch.as_ref().map(|branch| workspace.targets().of_base(branch)) {
-        None | Some(Some(Target::Branch(_))) => {}
-        Some(base) => duplicates::add(workspace, tip, base.is_some(), &mut verdict.findings),
+    if let Some(branch) = &origin.remote_branch {
+        let lands_now = workspace.targets().of_base(branch).is_some();
+        duplicates::add(workspace, tip, &origin.target, lands_now, &mut verdict.findings);
+        verdict.findings.extend(forks::of_branch(
+            workspace,
+            &origin.target,
+            Some(tip),
+            Uncommitted::NOTHING,
+            base,
+        ));
     }
     Ok(JudgedRef { origin, tip: tip.clone(), bound, position, files, has_change, verdict })
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use super::no_such_item;
 use crate::domain::board::Item;
 use crate::domain::board::op::Activity;
-use crate::domain::board::{Claim, Edit, Wanted, limits};
+use crate::domain::board::{Claim, Edit, Wanted, issues, limits};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
@@ -26,11 +26,11 @@ use crate::verbs::shared::session::write;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Failure, Report, Verb};
 
-/// Take an ask, a review, a handover or a task; of several who try, one gets it
+/// Take an ask, a review, a handover, a task or an issue; of several who try, one gets it
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Take {
-    /// Its id, as the board shows it
+    /// Its id, as the board shows it, or an issue's number in quotes, as in '#42'
     pub item: String,
     /// Take it from whoever holds it, who is told this reason
     #[arg(long, value_name = "WHY")]
@@ -52,9 +52,10 @@ impl Verb for Take {
         let position = position::of_checkout(workspace)?;
         let mut findings = claim::obstacles(workspace, &position, &[], None)?;
         let posted = workspace.view.board.item(&typed).cloned();
-        let found = match &posted {
-            Some(item) => Some((item.id.clone(), item.text.clone())),
-            None => task(workspace, &typed, &mut findings)?,
+        let found = match (&posted, issues::parse(&typed)) {
+            (Some(item), _) => Some((item.id.clone(), item.text.clone())),
+            (None, Some(issue)) => Some((issue, String::new())),
+            (None, None) => task(workspace, &typed, &mut findings)?,
         };
         let Some((item, title)) = found.filter(|_| !findings.iter().any(Finding::refuses)) else {
             return Ok(workspace.report(Taken::default(), findings));
@@ -64,7 +65,8 @@ impl Verb for Take {
             .filter(|item| item.is_handover())
             .map(|item| handed_over(workspace, item))
             .transpose()?;
-        let intent = Some(text::clean(&format!("{item}: {title}"), 80));
+        let intent = if title.is_empty() { format!("work on {item}") } else { format!("{item}: {title}") };
+        let intent = Some(text::clean(&intent, 80));
         let edit = |claim: Claim| match claim.wanted[..] {
             [] => Edit::Claim(claim),
             _ => Edit::Take {

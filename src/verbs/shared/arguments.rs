@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
 
-use crate::domain::board::{Wanted, limits};
+use crate::domain::board::{Wanted, issues, limits};
 use crate::domain::path::{self, RepoPath};
 use crate::domain::policy::Policy;
 use crate::domain::policy::series::Identifier;
+use crate::domain::repair::Action;
 use crate::domain::text;
 use crate::host::git::Repo;
 use crate::host::platform;
+use crate::verbs::Failure;
 
 /// `what` names the text in a message, such as "the intent".
 pub fn words(what: &str, typed: &str, limit: usize) -> anyhow::Result<String> {
@@ -66,6 +68,24 @@ pub fn inside(top: &Path, absolute: &Path) -> Option<RepoPath> {
         })
     };
     RepoPath::resolve(&RepoPath::top(), platform::bytes(direct.or_else(through_links)?.as_os_str()))
+}
+
+/// Returns the issue that `typed` names, as in `#42`, unless a file has that name.
+pub fn issue(repo: &Repo, typed: &Path) -> Option<String> {
+    let issue = issues::parse(typed.to_str()?)?;
+    let is_file = path(repo, typed).is_ok_and(|path| repo.file(&path).symlink_metadata().is_ok());
+    (!is_file).then_some(issue)
+}
+
+/// Fails if one of the `paths` that are to be claimed is an issue.
+pub fn reject_issues(repo: &Repo, paths: &[PathBuf]) -> anyhow::Result<()> {
+    match paths.iter().find_map(|typed| issue(repo, typed)) {
+        Some(item) => {
+            let cause = format!("{item} is an issue and not a path, so it is taken and not claimed");
+            Err(Failure::mended_by(Action::Take { item }, cause))
+        }
+        None => Ok(()),
+    }
 }
 
 pub fn claims(

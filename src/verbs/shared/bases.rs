@@ -24,6 +24,13 @@ pub struct Bound {
     pub is_private: bool,
 }
 
+/// The commit that a target is at, and the target's name as git takes it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TargetTip {
+    pub commit: CommitId,
+    pub label: String,
+}
+
 /// Whether an earlier answer about the checkout may be used, if the branch has only gained commits since.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Recall {
@@ -205,6 +212,16 @@ impl Targets<'_> {
             tip = self.repo.branch_tip(name)?;
         }
         Ok(Bound { target, tip, is_private })
+    }
+
+    /// Returns `None` if `target` is unknown, or has no commit.
+    pub fn tip_of(&self, target: &Target) -> Answer<Option<TargetTip>> {
+        if *target == Target::Unknown {
+            return Ok(None);
+        }
+        let bound = self.bound(target.clone())?;
+        let label = self.label(&bound);
+        Ok(bound.tip.zip(label).map(|(commit, label)| TargetTip { commit, label }))
     }
 
     /// Returns the target's name as git takes it, such as `origin/develop`.

@@ -10,6 +10,7 @@ pub mod judge;
 pub mod listeners;
 pub mod news;
 pub mod number_reuse;
+pub mod ordering;
 pub mod position;
 mod reporting;
 pub mod session;

@@ -11,6 +11,7 @@ use crate::domain::collisions::compare::{Extent, Meeting};
 use crate::domain::collisions::found::Found;
 use crate::domain::collisions::glance::Staged;
 use crate::domain::collisions::piece::Role;
+use crate::domain::collisions::unseen;
 use crate::domain::finding::Finding;
 use crate::domain::{BranchName, CommitId};
 use crate::host::git::comparing::Comparer;
@@ -89,9 +90,16 @@ fn is_plainly_clear(
     let files: Vec<FileChange> =
         files.iter().filter(|file| !shared_paths.matches(file.path.as_str())).cloned().collect();
     let staged = Staged { files: &files, head, tip: &tip, fork: &fork };
-    let Some(marks) = stored::marks_at(repo, &staged.paths(), |owner| owner.competes_with(&own)) else {
+    let watched = unseen::watched_folders(workspace.policy.chains(), &workspace.policy.identifiers, &files);
+    let Some(marks) =
+        stored::marks_at(repo, &(&staged.paths() | &watched), |owner| owner.competes_with(&own))
+    else {
         return Ok(false);
     };
+    // The top has no marks, so it may have any new file.
+    if watched.iter().any(|folder| folder.is_top() || marks.contains_key(folder)) {
+        return Ok(false);
+    }
     Ok(!staged.may_collide(&Comparer::new(repo, head, Some(deadline)), &marks)?)
 }
 

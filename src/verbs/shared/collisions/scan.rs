@@ -12,10 +12,12 @@ use crate::domain::collisions::muting::Muting;
 use crate::domain::collisions::piece::{Content, Piece, Role, Source};
 use crate::domain::collisions::repository::{Memory, Repository};
 use crate::domain::collisions::standing::{self, Assessed};
+use crate::domain::collisions::unseen::Orderings;
 use crate::domain::collisions::{candidates, glance, published};
 use crate::domain::path::Globs;
 use crate::domain::work::Target;
 use crate::domain::{BranchName, ObjectId, time};
+use crate::host::chains::ChainReader;
 use crate::host::collisions::{self as stored, Caches, SEEN};
 use crate::host::git::comparing::Comparer;
 use crate::host::{Error, Result};
@@ -48,7 +50,13 @@ pub fn scan(workspace: &Workspace, scope: &Scope) -> Result<CollisionScan> {
         work.piece.at = before.last_change(work, now);
     }
     let muting = muting(workspace)?;
-    let comparison = compare::compare(git, caches, &works, scope.extent, &muting)?;
+    let chains = ChainReader::new(repo, workspace.policy.chains());
+    let orderings = Orderings {
+        layout: chains.layout,
+        series: &workspace.policy.identifiers,
+        read_chain: &|tip, folder| Ok(chains.in_commit(tip, folder)?),
+    };
+    let comparison = compare::compare(git, caches, &works, scope.extent, &muting, &orderings)?;
 
     // A look that was cut short must not replace a whole one.
     let is_recorded = git.check_deadline().is_ok() && scope.extent != Extent::Trials;

@@ -5,10 +5,11 @@ use crate::domain::facts::Position;
 use crate::domain::facts::case::Origin;
 use crate::domain::work::History;
 use crate::domain::work::Target;
+use crate::host::chains::Uncommitted;
 use crate::host::workplans::Snapshot;
-use crate::verbs::shared::judge::duplicates;
 use crate::verbs::shared::judge::retry;
 use crate::verbs::shared::judge::{self, JudgedChange, Verdict};
+use crate::verbs::shared::judge::{duplicates, forks};
 use crate::verbs::shared::workspace::Workspace;
 
 /// `is_final` says that a receipt would follow.
@@ -28,21 +29,30 @@ pub fn working(
     };
     uncommitted.extend(repo.unstaged()?.into_iter().filter(is_own));
     let origin = Origin { is_committed: uncommitted.is_empty(), ..workspace.origin() };
-    let files = change::fold(repo.changes_in(&new.commits)?.into_iter().chain(uncommitted));
+    let files = change::fold(repo.changes_in(&new.commits)?.into_iter().chain(uncommitted.iter().cloned()));
     let base = if new.commits.is_empty() { head } else { new.base.as_ref() };
     let subject =
         JudgedChange { origin, files: &files, base, after: Snapshot::WorkTree, position, tags: &[] };
     let patience = workspace.policy.trunk.fetch_timeout;
     let mut verdict =
         retry::judge_with_retry(workspace, patience, |workspace| judge::judge(workspace, &subject))?;
+    let target = &workspace.view.target;
     if let Some(head) = head.filter(|_| subject.origin.is_committed) {
         duplicates::add(
             workspace,
             head,
-            is_final && workspace.view.target == Target::Trunk,
+            target,
+            is_final && *target != Target::Unknown,
             &mut verdict.findings,
         );
     }
+    verdict.findings.extend(forks::of_branch(
+        workspace,
+        target,
+        head,
+        Uncommitted::OnDisk(&uncommitted),
+        base,
+    ));
     Ok((verdict, files))
 }
 
@@ -50,8 +60,8 @@ pub fn staged(workspace: &Workspace, files: &[FileChange], position: &Position) 
     let base = workspace.head.commit.as_ref();
     // A rebase makes again the commits that a session, perhaps a finished one, has made already.
     let origin = Origin { is_committed: workspace.repo.is_rebasing(), ..workspace.origin() };
-    judge::judge(
-        workspace,
-        &JudgedChange { origin, files, base, after: Snapshot::Staged, position, tags: &[] },
-    )
+    let change = JudgedChange { origin, files, base, after: Snapshot::Staged, position, tags: &[] };
+    let mut verdict = judge::judge(workspace, &change)?;
+    verdict.findings.extend(forks::of_commit(workspace, files));
+    Ok(verdict)
 }

@@ -3,6 +3,7 @@
 mod authorship;
 pub mod checkout;
 pub mod duplicates;
+pub mod forks;
 pub mod retry;
 mod tasks;
 
@@ -21,10 +22,11 @@ use crate::domain::policy::{self, Policy};
 use crate::domain::repair::Action;
 use crate::domain::rules::{self, policy_invalid, task_unreadable};
 use crate::domain::work::History;
-use crate::domain::work::{Stage, Work};
+use crate::domain::work::{Stage, Target, Work};
 use crate::host::git::Repo;
 use crate::host::workplans::Snapshot;
 use crate::host::{self, trace};
+use crate::verbs::shared::bases::TargetTip;
 use crate::verbs::shared::workspace::Workspace;
 
 pub struct JudgedChange<'a> {
@@ -90,8 +92,12 @@ fn judge_files(
 ) -> anyhow::Result<Verdict> {
     let own_history =
         if let Snapshot::Commit(tip) = subject.after { Some(tip) } else { workspace.head.commit.as_ref() };
-    let trunk = workspace.trunk_tip().zip(workspace.last_trunk().map(|trunk| trunk.label()));
-    let mut uses = new_uses(workspace.repo, &workspace.policy, files, own_history, trunk)?;
+    let bears_number = workspace.policy.identifiers.iter().any(|series| identifiers::adds_to(series, files));
+    let bases = if bears_number { bases(workspace, &subject.origin.target)? } else { Vec::new() };
+    let mut uses = new_uses(workspace.repo, &workspace.policy, files, own_history, &bases)?;
+    if let Some(tip) = own_history.filter(|_| subject.base != own_history) {
+        duplicates::allow_declared(workspace.repo, &workspace.policy, &mut uses, tip, subject.base)?;
+    }
     uses.extend_from_slice(subject.tags);
     let unheld = match workspace.view.is_idle() && !files.is_empty() {
         true => tasks::offers(workspace, subject)
@@ -103,7 +109,9 @@ fn judge_files(
         false => Vec::new(),
     };
     let mut case = Case::new(&workspace.policy, &workspace.view, subject.position, &subject.origin, files);
-    uses.retain(|new| !new.lands_again(&workspace.view.board) && !case.is_backport(new));
+    uses.retain(|new| {
+        !new.lands_again(&workspace.view.board) && !case.is_backport(new) && !case.is_deliberate(new)
+    });
     (case.uses, case.unheld) = (&uses, &unheld);
     case.in_review = case.in_review.or_else(|| fetched_for_review(workspace, &subject.origin, own_history?));
     let renamed = case
@@ -177,19 +185,30 @@ pub fn judge_content(
     Ok((findings, review.older))
 }
 
-/// The identifiers that `files` newly use, against their own history and against a named trunk.
+/// Returns the branches whose numbers are taken for work that is bound for `target`: the target, and the trunk.
+pub fn bases(workspace: &Workspace, target: &Target) -> host::Result<Vec<TargetTip>> {
+    let mut bases = Vec::new();
+    if let Target::Branch(_) = target {
+        // Until its tip is fetched, the work's position is unverified, and the worker is told so.
+        bases.extend(workspace.targets().tip_of(target)?.filter(|tip| workspace.repo.has(&tip.commit)));
+    }
+    bases.extend(workspace.targets().tip_of(&Target::Trunk)?);
+    Ok(bases)
+}
+
+/// The identifiers that `files` newly use, against their own history and against `bases`.
 pub fn new_uses(
     repo: &Repo,
     policy: &Policy,
     files: &[FileChange],
     own: Option<&CommitId>,
-    trunk: Option<(&CommitId, String)>,
+    bases: &[TargetTip],
 ) -> host::Result<Vec<NewUse>> {
     let mut uses = Vec::new();
     for series in policy.identifiers.iter().filter(|series| identifiers::adds_to(series, files)) {
         let mut existing = own.map(|own| bearers(repo, series, own, None)).transpose()?.unwrap_or_default();
-        if let Some((tip, name)) = &trunk {
-            existing.extend(bearers(repo, series, tip, Some(name))?);
+        for base in bases {
+            existing.extend(bearers(repo, series, &base.commit, Some(&base.label))?);
         }
         uses.extend(identifiers::new_uses(series, files, &existing));
     }

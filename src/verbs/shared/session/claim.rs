@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::domain::BranchName;
 use crate::domain::board::holders::{Holdings, Standing};
-use crate::domain::board::op::{Holder, Next};
+use crate::domain::board::op::Holder;
 use crate::domain::board::publish::Status;
 use crate::domain::board::view::Kind;
 use crate::domain::board::{Board, Claim, Conflict, Edit, Refusal, Wanted};
@@ -15,16 +15,13 @@ use crate::domain::facts::Position;
 use crate::domain::finding::{Finding, Level};
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
-use crate::domain::policy::series::{self, Identifier, Series};
+use crate::domain::policy::series::Identifier;
 use crate::domain::repair::Action;
 use crate::domain::rules::{behind_trunk, claim_conflict, identifier_taken, not_announced};
 use crate::domain::work::Stage;
-use crate::host::git::Repo;
-use crate::host::workplans;
 use crate::verbs::shared::facts;
-use crate::verbs::shared::judge;
 use crate::verbs::shared::session::write::Written;
-use crate::verbs::shared::session::{close, write};
+use crate::verbs::shared::session::{close, numbers, write};
 use crate::verbs::shared::workspace::Workspace;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -91,7 +88,8 @@ pub fn obstacles(
     ));
     for id in &ids {
         let Some(series) = workspace.policy.series(id.series()) else { continue };
-        if let Some((_, bearer)) = published_ids(workspace, series)?.into_iter().find(|(used, _)| used == id)
+        if let Some((_, bearer)) =
+            numbers::landed(workspace, series)?.into_iter().find(|(used, _)| used == id)
         {
             findings.push(identifier_taken::finding(
                 id,
@@ -105,63 +103,6 @@ pub fn obstacles(
 
 fn start_if_needed(workspace: &Workspace) -> Option<Action> {
     workspace.view.session().is_none().then(|| workspace.origin().start(Vec::new(), Vec::new()))
-}
-
-/// The identifiers on the trunk or among the remote's tags, with what bears each.
-fn published_ids(workspace: &Workspace, series: &Series) -> anyhow::Result<Vec<(Identifier, String)>> {
-    let Some(trunk) = workspace.last_trunk() else { return Ok(Vec::new()) };
-    let names: Vec<(String, String)> = match (&trunk.tip, &trunk.remote) {
-        (_, Some(remote)) if series.is_tags() => workspace
-            .remotes
-            .refs()?
-            .tags
-            .into_keys()
-            .map(|tag| (format!("refs/tags/{tag}"), format!("the tag {tag} on {remote}")))
-            .collect(),
-        (Some(tip), _) if !series.is_tags() => {
-            let files = judge::bearers(workspace.repo, series, tip, None)?.into_iter();
-            files.map(|file| (file.path.to_string(), format!("{} on {}", file.path, trunk.label()))).collect()
-        }
-        _ => Vec::new(),
-    };
-    Ok(names.into_iter().filter_map(|(name, bearer)| Some((series.identify(&name)?, bearer))).collect())
-}
-
-/// Above all that is on the trunk and in any worktree. The board's own are added when the claim is decided.
-pub fn next_in(workspace: &Workspace, series: &Series) -> anyhow::Result<Next> {
-    let backlog = workspace.policy.backlog_of(series);
-    let series = &if backlog.is_some() { series.by_whole_number() } else { series.clone() };
-    let mut used: Vec<Identifier> = published_ids(workspace, series)?.into_iter().map(|(id, _)| id).collect();
-    let mut names: Vec<String> = Vec::new();
-    if series.is_tags() {
-        names.extend(workspace.repo.refs(&["refs/tags"])?.into_iter().map(|(name, _)| name));
-    } else {
-        for worktree in workspace.repo.worktrees()? {
-            // A worktree that git cannot open has no files that could ever be committed.
-            let other = if worktree.path == workspace.repo.top {
-                Ok(workspace.repo.clone())
-            } else {
-                Repo::open_other(&worktree.path)
-            };
-            names.extend(
-                other
-                    .and_then(|other| other.files_here(&series.folder().into()))
-                    .into_iter()
-                    .flatten()
-                    .map(|path| path.to_string()),
-            );
-        }
-    }
-    used.extend(names.iter().filter_map(|name| series.identify(name)));
-    let first = backlog.map_or_else(
-        || series.first(),
-        |folder| {
-            let width =
-                workplans::backlog::at(workspace.repo, folder).map_or(0, |project| project.config.padding);
-            Identifier::new(&series.name, &format!("{:0width$}", 1))
-        },
-    );
-    Ok(Next { first, highest: series::highest(&series.name, &used), whole: backlog.is_some() })
 }
 
 /// Writes the edit that `make` builds around the claim. Where the policy does not refuse a conflict, the

@@ -7,5 +7,6 @@ mod fates;
 pub mod following;
 pub mod lease;
 pub mod leaving;
+pub mod numbers;
 pub mod own_work;
 pub mod write;
