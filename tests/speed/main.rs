@@ -11,6 +11,7 @@ mod support;
 mod backlog;
 mod board;
 mod builds;
+mod chains;
 mod colleagues;
 mod collisions;
 mod growth;
@@ -21,7 +22,7 @@ mod repository;
 mod waiting;
 
 /// Each section's name, whether it runs unasked, and the section.
-const SECTIONS: [(&str, bool, fn()); 15] = [
+const SECTIONS: [(&str, bool, fn()); 16] = [
     ("small", true, hooks::small),
     ("large", true, hooks::large),
     ("parts", true, hooks::parts),
@@ -34,6 +35,7 @@ const SECTIONS: [(&str, bool, fn()); 15] = [
     ("growth", true, growth::tenfold),
     ("tasks", true, growth::tasks),
     ("backlog", true, backlog::section),
+    ("chains", true, chains::section),
     ("await", true, waiting::wake_and_idle),
     ("longevity", false, board::longevity),
     ("builds", false, builds::section),

@@ -141,7 +141,9 @@ fn create_project(sim: &mut Simulation) {
     let tasks = TASKS.map(|task| format!("task {task} Task 'status: todo'")).join(" && ");
     sim.require(
         HOST,
-        &format!("{files} && numbers adr/0001-first.md && workplan PLAN 'status: active' && {tasks}"),
+        &format!(
+            "{files} && numbers adr/0001-first.md && alembic r0 && workplan PLAN 'status: active' && {tasks}"
+        ),
     );
     sim.require(HOST, &format!("team <<'.'\n{}\n.", sim.team.policy()));
     // The history is longer than what majordomus fetches for a shallow clone.

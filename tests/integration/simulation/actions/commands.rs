@@ -67,7 +67,7 @@ pub fn claim_path(sim: &mut Simulation) {
 }
 
 pub fn take_task(sim: &mut Simulation) {
-    let task = sim.pick(&TASKS);
+    let task = sim.pick(&[TASKS[0], TASKS[1], "'#42'"]);
     request(sim, &format!("take {task}"));
 }
 

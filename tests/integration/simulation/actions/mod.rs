@@ -4,6 +4,7 @@ pub mod branches;
 pub mod commands;
 pub mod editing;
 pub mod host;
+mod migrations;
 
 use super::{Simulation, faults};
 use host::Method;
@@ -23,6 +24,7 @@ const WITH_GIT: &[Action] = &[
     action("commit", 12, editing::commit),
     action("amend", 2, editing::amend),
     action("write a decision record", 3, editing::write_decision),
+    action("write a migration", 4, migrations::write),
     action("pop the stash", 1, editing::pop_stash),
     action("begin a branch", 6, branches::begin),
     action("stack a branch", 2, branches::stack),
@@ -51,7 +53,7 @@ const WITH_MAJORDOMUS: &[Action] = &[
     action("look around", 4, commands::look_around),
     action("catch up after a break", 4, commands::catch_up),
     action("claim a path", 3, commands::claim_path),
-    action("take a task", 2, commands::take_task),
+    action("take a task or an issue", 2, commands::take_task),
     action("release everything", 2, commands::release),
     action("finish", 3, commands::finish),
     action("hand over", 1, commands::hand_over),

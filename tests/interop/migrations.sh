@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Makes migrations with Django and Alembic themselves on two clones, and holds our verdicts to theirs.
+set -euo pipefail
+
+python="$TOOLS/migrations-1"
+if [ ! -e "$python/ready" ]; then
+    python3 -m venv --clear "$python"
+    "$python/bin/pip" install -q django==5.2.20 alembic==1.20.1
+    touch "$python/ready"
+fi
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+printf '[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n' >"$work/gitconfig"
+PATH="$(dirname "$(realpath "$MAJORDOMUS")"):$python/bin:$PATH"
+export HOME="$work" GIT_CONFIG_GLOBAL="$work/gitconfig" GIT_CONFIG_NOSYSTEM=1
+
+python3 "$(dirname "$0")/migrations.py" "$work"
