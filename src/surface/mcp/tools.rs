@@ -193,7 +193,8 @@ mod tests {
     use crate::surface::cli::Cli;
 
     /// Set-up is a person's decision, and the rest serve a terminal, a browser or a hook.
-    const CLI_ONLY: [&str; 12] = [
+    const CLI_ONLY: [&str; 13] = [
+        "demo",
         "init",
         "install",
         "uninstall",

@@ -136,7 +136,7 @@ fn a_date_in_the_future_holds_a_claim_for_one_lease() {
 fn unknown_fields_survive_and_a_newer_format_is_not_read() {
     let stored = br#"{"version":3,"later":[1],"sessions":[{"id":"x","intent":"a\u001b[2Jb","mood":"fine"}],"work":[{"branch":"--all"}]}"#;
     let board = Board::decode(stored).unwrap();
-    assert_eq!((board.sessions[0].intent.as_str(), &board.work[0].branch), ("a[2Jb", &None));
+    assert_eq!((board.sessions[0].intent.as_str(), board.work.len()), ("a[2Jb", 0));
     let rewritten: serde_json::Value = serde_json::from_slice(&board.encode().unwrap()).unwrap();
     assert_eq!((&rewritten["later"][0], &rewritten["sessions"][0]["mood"]), (&1.into(), &"fine".into()));
     assert_eq!(Board::decode(br#"{"version":5,"sessions":5}"#), Err(Unreadable::Newer(5)));

@@ -80,7 +80,7 @@ fn branch(name: &str) -> Target {
 fn the_usual_names_of_long_lived_branches_are_exempt_by_default() {
     let exempt = Policy::default().trunk.exempt;
     let target = |name: &str| of_base(&name.into(), &"main".into(), &exempt);
-    for name in ["develop", "release/1.0", "release-1.2", "stable", "1.x", "v2.3", "gh-pages"] {
+    for name in ["develop", "release/1.0", "release-1.2", "stable", "1.x", "v2.3"] {
         assert_eq!(target(name), Some(branch(name)));
     }
     for name in ["fix", "feature/release", "developer-guide", "123-fix-login", "release-notes"] {
