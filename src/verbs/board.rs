@@ -62,6 +62,7 @@ impl Verb for Board {
         let workplans = facts::workplans(workspace);
         let overview = Overview::of(workspace, &workplans);
         workspace.notes.extend(workspace.view.unwritable.iter().cloned().map(Note::BoardReadOnly));
+        workspace.notes.extend(workspace.privacy_note());
         if workspace.view.session().is_some() && !workspace.view.published {
             workspace.notes.push(Note::ShownUnpublished);
         }

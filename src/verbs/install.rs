@@ -72,7 +72,9 @@ impl Verb for Install {
         report.notes.extend(commit_note(call, &report.data.to_commit));
         let remotes = Remotes::new(call.repo()?, &call.policy()?)?;
         let publishes = |remote: &str| Note::Publishes(remote.to_owned(), remotes.publish_setting(None));
-        report.notes.extend(remotes.board_remote().map(publishes));
+        if report.data.hooks.iter().any(|hook| hook.changed) {
+            report.notes.extend(remotes.board_remote().map(publishes));
+        }
         Ok(report)
     }
 }

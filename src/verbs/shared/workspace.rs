@@ -236,13 +236,14 @@ impl<'a> Workspace<'a> {
             .map_or_else(|| Place::Detached(self.view.worker.worktree.clone()), Place::Branch)
     }
 
-    /// The note for every answer of a clone that is its own authority, or that has no policy.
+    /// The note for every answer of a clone that is its own authority.
     pub fn scope_note(&self) -> Option<Note> {
-        if self.remotes.trunk == Authority::Local {
-            Some(Note::ThisCloneOnly)
-        } else {
-            (!self.governed).then_some(Note::BoardIsPrivate)
-        }
+        (self.remotes.trunk == Authority::Local).then_some(Note::ThisCloneOnly)
+    }
+
+    /// The note for a command that shows or writes the board, in a project that has a remote and no policy.
+    pub fn privacy_note(&self) -> Option<Note> {
+        (!self.governed && self.remotes.trunk != Authority::Local).then_some(Note::BoardIsPrivate)
     }
 }
 

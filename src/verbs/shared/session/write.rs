@@ -104,6 +104,7 @@ pub fn submit_within(
         workspace.notes.push(Note::BoardClosed);
         return Ok(Written::Nowhere);
     }
+    workspace.notes.extend(workspace.privacy_note());
     // A remote that has begun to answer is not offline, so a claim must wait for its word.
     let is_there = workspace.view.answer.observed().is_some()
         || workspace.answer == Some(AskOutcome::Slow) && edit.is_exclusive();
