@@ -132,7 +132,8 @@ fn run(path: &Path, source: String) -> datatest_stable::Result<()> {
             let place = format!("{}:{}", path.display(), step.result.start);
             failures
                 .push(format!("{place}: $ {}\n--- expected\n{expected}--- actual\n{actual}", step.command));
-            blessed.splice(step.result.clone(), actual.lines());
+            let before = &lines[step.result.clone()];
+            blessed.splice(step.result.clone(), actual.lines().map(|line| with_wildcards(line, before)));
         }
     }
     #[expect(clippy::disallowed_methods, reason = "the test harness has its own environment")]
@@ -144,6 +145,15 @@ fn run(path: &Path, source: String) -> datatest_stable::Result<()> {
         eprintln!("{failure}");
     }
     if failures.is_empty() { Ok(()) } else { Err(format!("{} steps differ", failures.len()).into()) }
+}
+
+/// Returns the line of `before` whose wildcards match `line`, or else `line` itself.
+fn with_wildcards<'a>(line: &'a str, before: &[&'a str]) -> &'a str {
+    let matches = |pattern: &&&str| {
+        let assert = snapbox::Assert::new().normalize_paths(false);
+        pattern.contains("[..]") && assert.try_eq(None, line.into_data(), (**pattern).into_data()).is_ok()
+    };
+    before.iter().find(matches).copied().unwrap_or(line)
 }
 
 const CASES: &str =
