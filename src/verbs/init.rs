@@ -11,7 +11,8 @@ use crate::domain::repair::Action;
 use crate::host::git::Repo;
 use crate::host::remote::Remotes;
 use crate::host::{self, state};
-use crate::verbs::install::{self, Installed};
+use crate::verbs::install;
+use crate::verbs::shared::installation::Installed;
 use crate::verbs::tasks::backlog;
 use crate::verbs::{Call, Failure, Report, Verb};
 

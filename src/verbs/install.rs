@@ -1,9 +1,8 @@
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::domain::agents::Agent;
 use crate::domain::hooks::settings::Settings;
@@ -19,8 +18,9 @@ use crate::host::hooks::site::{self, Site};
 use crate::host::hooks::{self, configured, copies, is_executable, is_taken, managers, redirect, shown};
 use crate::host::policy;
 use crate::host::remote::Remotes;
-use crate::verbs::agents::setup::{self, InstalledSettings};
+use crate::verbs::agents::setup;
 use crate::verbs::hook::proof::{Verdict, obstacle, overridden};
+use crate::verbs::shared::installation::{Installed, InstalledHook, exclusively};
 use crate::verbs::{Call, Report, Verb};
 
 /// Install the pre-commit and pre-push hooks, beside any that are there
@@ -36,28 +36,6 @@ pub struct Install {
     /// With --agent, also let it call the MCP tools without asking; `finish` runs the gate
     #[arg(long, requires = "agents")]
     pub headless: bool,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Installed {
-    /// The hooks that are set up. A finding says why any other is not.
-    pub hooks: Vec<InstalledHook>,
-    /// With `--agent`, the settings files.
-    pub agents: Vec<InstalledSettings>,
-    /// The files of the work tree that changed, unless git ignores them.
-    pub to_commit: Vec<String>,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct InstalledHook {
-    pub event: Event,
-    pub route: Route,
-    /// The file that calls us.
-    pub file: String,
-    /// Somebody else's hook that ours runs first.
-    pub chained: Option<String>,
-    /// False if it was already so.
-    pub changed: bool,
 }
 
 impl Verb for Install {
@@ -101,12 +79,6 @@ pub(super) fn git_hooks(call: &Call, in_config: bool) -> anyhow::Result<Report<I
 pub(super) fn commit_note(call: &Call, files: &[String]) -> Option<Note> {
     let add = Action::git(["add"].into_iter().chain(files.iter().map(String::as_str)));
     (!files.is_empty()).then(|| Note::CommitChange(call.repair(add)))
-}
-
-/// Two installers at once could each take the other's shim for a hook to chain.
-pub(super) fn exclusively<T>(repo: &Repo, work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
-    let done = repo.state.lock("install.lock")?.hold(Duration::from_secs(60), work);
-    done.context("another install or uninstall is at work in this clone")?
 }
 
 pub(super) fn change_notes(repo: &Repo, change: &Change) -> impl Iterator<Item = Note> {

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::domain::agents::Agent;
 use crate::domain::hooks::settings::Invocation;
@@ -14,7 +14,8 @@ use crate::host::hooks::site::Site;
 use crate::host::hooks::{self, configured, managers, redirect, shown};
 use crate::verbs::agents::setup;
 use crate::verbs::hook::background;
-use crate::verbs::install::{change_notes, commit_note, exclusively};
+use crate::verbs::install::{change_notes, commit_note};
+use crate::verbs::shared::installation::{Uninstalled, exclusively};
 use crate::verbs::shared::session::leaving;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
@@ -26,12 +27,6 @@ pub struct Uninstall {
     /// Instead, take the hooks and the MCP server out of this coding agent's project settings; may be repeated
     #[arg(long = "agent", value_name = "NAME", value_delimiter = ',')]
     pub agents: Vec<Agent>,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Uninstalled {
-    /// The files and folders that no longer call us.
-    pub removed: Vec<String>,
 }
 
 impl Verb for Uninstall {

@@ -25,6 +25,8 @@ pub mod remote_unusable;
 pub mod state_unwritable;
 pub mod task_ended;
 pub mod task_unreadable;
+#[cfg(test)]
+mod tests;
 pub mod trunk_collision;
 pub mod unclaimed_path;
 pub mod unqualified_wait;

@@ -5,8 +5,8 @@ use crate::domain::note::Note;
 use crate::domain::text;
 use crate::verbs::Report;
 use crate::verbs::agents::diagnosis::AgentHealth;
-use crate::verbs::agents::setup::InstalledSettings;
 use crate::verbs::context::Briefing;
+use crate::verbs::shared::installation::InstalledSettings;
 
 /// An agent puts longer output in a file, where the model does not see it.
 const FINDINGS_SHOWN: usize = 5;

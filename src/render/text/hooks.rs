@@ -1,8 +1,7 @@
 use super::{Page, Text, Tone};
 use crate::domain::hooks::Route;
 use crate::verbs::hook::proof::{HookState, Proof, WorktreeHooks};
-use crate::verbs::install::Installed;
-use crate::verbs::uninstall::Uninstalled;
+use crate::verbs::shared::installation::{Installed, Uninstalled};
 
 fn through(route: Route) -> String {
     match route {

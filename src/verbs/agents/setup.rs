@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 
 use anyhow::{anyhow, ensure};
-use schemars::JsonSchema;
-use serde::Serialize;
 
 use super::diagnosis;
 use crate::domain::agents::Agent;
@@ -15,21 +13,8 @@ use crate::domain::text;
 use crate::host::agents::{Original, Settings};
 use crate::host::git::Repo;
 use crate::host::{self, hooks};
-use crate::verbs::install::{Installed, exclusively};
-use crate::verbs::uninstall::Uninstalled;
+use crate::verbs::shared::installation::{Installed, InstalledSettings, Uninstalled, exclusively};
 use crate::verbs::{Call, Report};
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct InstalledSettings {
-    pub agent: Agent,
-    pub file: &'static str,
-    /// What it holds of ours.
-    pub entries: Vec<String>,
-    #[serde(skip)]
-    pub summary: String,
-    /// False if it was already so.
-    pub changed: bool,
-}
 
 struct Planned {
     file: File,

@@ -5,6 +5,7 @@ pub mod bases;
 pub mod collisions;
 pub mod damage;
 pub mod facts;
+pub mod installation;
 pub mod job;
 pub mod judge;
 pub mod listeners;
