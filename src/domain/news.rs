@@ -1,12 +1,12 @@
 //! What concerns a worker and reaches it unasked, once. A kind of news is a function here, and a line in `gather`.
 
 use super::board::{Item, limits};
+use super::collisions::advice::Advice;
 use super::collisions::collision::describe;
-use super::collisions::found::{Findings, Found, Stack};
+use super::collisions::found::{Findings, Found, Released, Stack};
 use super::collisions::piece::Source;
 use super::facts::BoardView;
 use super::repair::Action;
-use super::rules::collision;
 use super::work::{Kind as WorkKind, Stage};
 use super::{digest, text, time};
 use std::collections::BTreeMap;
@@ -24,6 +24,8 @@ pub enum Kind {
     Ask,
     Answer,
     Collision,
+    /// The work that was to land before its own has ended without landing.
+    Turn,
     /// The branch that its work is stacked on has landed.
     ParentLanded,
     Landed,
@@ -67,10 +69,12 @@ pub fn gather(view: &BoardView, findings: &Findings, here: &str) -> Vec<News> {
         .collisions
         .iter()
         .filter(|found| !found.is_shown && is_own(&found.work) && !is_mirrored(found));
+    let released = findings.released.iter().filter(|released| is_own(&released.work));
     let stacks = findings.stacks.iter().filter(|stack| stack.landed.is_some() && stack.work == here);
     notices(view)
         .chain(lease(view))
         .chain(collisions(view, found, here))
+        .chain(released.map(|released| turn(view, released)))
         .chain(asks(view))
         .chain(answers(view))
         .chain(stacks.map(|stack| parent_landed(view, stack)))
@@ -87,20 +91,24 @@ fn collisions<'f>(view: &BoardView, found: impl Iterator<Item = &'f Found>, here
     let mut together: BTreeMap<String, Vec<&Found>> = BTreeMap::new();
     found.for_each(|found| together.entry(collision_key(view, found)).or_default().push(found));
     let news = |(key, found): (String, Vec<&Found>)| {
-        let what = describe(&found.iter().map(|found| &found.collision).collect::<Vec<_>>());
+        let advice = Advice::new(&found[0].collision, found[0].is_queued, view.remote.as_deref());
+        let what = advice.after(describe(&found.iter().map(|found| &found.collision).collect::<Vec<_>>()));
         let is_here = found[0].work == here;
         let text = if is_here {
             format!("your change to {what}")
         } else {
             format!("on {}, your change to {what}", found[0].work)
         };
-        // `update` acts on the branch that is checked out.
-        let next = collision::advice(&found[0].collision, view)
-            .into_iter()
-            .find(|(_, action)| is_here || !matches!(action, Action::Update { .. }));
+        // The commands act on the branch that is checked out.
+        let next = if is_here { advice.commands.into_iter().next() } else { None };
         News { kind: Kind::Collision, key, text, next }
     };
     together.into_iter().map(news).collect()
+}
+
+fn turn(view: &BoardView, released: &Released) -> News {
+    let text = format!("{} has ended without landing, so nothing goes before yours now", released.other);
+    News::new(Kind::Turn, view, &["turn", &released.work, &released.at.to_string()], text)
 }
 
 fn parent_landed(view: &BoardView, stack: &Stack) -> News {

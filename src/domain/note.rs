@@ -62,6 +62,9 @@ pub enum Note {
     #[display("not compared for collisions: {_0}, as {_1}{}", if *_2 > 0 { format!("; `majordomus collisions` names {_2} more") } else { String::new() })]
     NotCompared(String, String, usize),
 
+    #[display("whether some of your commits have landed already is unverified, so none was left out: {_0}")]
+    LandedCommitsUnknown(String),
+
     // Sessions and claims.
     #[display("{_0}{}", _1.as_ref().map(|(purpose, command)| format!("; {purpose}: {command}")).unwrap_or_default())]
     News(String, Option<(&'static str, Repair)>),

@@ -19,7 +19,6 @@ pub enum Action {
     Context,
     Board,
     Check,
-    Collisions,
     Finish,
     Abandon,
     Ask {
@@ -61,6 +60,10 @@ pub enum Action {
         why: String,
     },
     Update {
+        from: Option<String>,
+    },
+    /// `update --resolve`.
+    Resolve {
         from: Option<String>,
     },
     /// `condition` is the flag, without its dashes.
@@ -140,7 +143,6 @@ impl Action {
             Self::Context => line.words(["context"]),
             Self::Board => line.words(["board"]),
             Self::Check => line.words(["check"]),
-            Self::Collisions => line.words(["collisions"]),
             Self::Finish => line.words(["finish"]),
             Self::Abandon => line.words(["finish", "--abandon"]),
             Self::Ask { text, to } => line.words(["ask", text]).flag("--to", [to]),
@@ -174,6 +176,7 @@ impl Action {
                 .words([note]),
             Self::Decline { why } => line.words(["decline", why]),
             Self::Update { from } => line.words(["update"]).flag("--from", from),
+            Self::Resolve { from } => line.words(["update", "--resolve"]).flag("--from", from),
             Self::Await { condition, subject: None } => line.words(["await", &format!("--{condition}")]),
             Self::Await { condition, subject } => {
                 line.words(["await"]).flag(&format!("--{condition}"), subject)

@@ -5,6 +5,7 @@
 
 use super::annotations;
 use crate::domain::collisions::collision::Collision;
+use crate::domain::collisions::order::First;
 use crate::domain::collisions::piece::Source;
 use crate::domain::text;
 use crate::verbs::collisions::Collisions;
@@ -93,11 +94,13 @@ fn pair(same: &[&Collision]) -> String {
     format!("{ours} {} with {state}{} in {places}. {}", verb(same), code(first.other()), order(first, code))
 }
 
-/// A sentence on what must happen before the work lands, or nothing. `name` writes a name.
+/// A sentence on what must happen before the work lands. `name` writes a name.
 fn order(collision: &Collision, name: fn(&str) -> String) -> String {
-    match collision.source {
-        Source::Trunk => format!("Update from {} before it lands.", name(collision.other())),
-        Source::Branch | Source::Worktree | Source::Board => String::new(),
+    match (collision.source, collision.first, &collision.of) {
+        (Source::Trunk, ..) => format!("Update from {} before it lands.", name(collision.other())),
+        (_, First::Theirs, _) => format!("{} lands first.", name(collision.other())),
+        (_, First::Ours, Some(ours)) => format!("{} lands first.", name(ours)),
+        (_, First::Ours, None) => "This change lands first.".to_owned(),
     }
 }
 

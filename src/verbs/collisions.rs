@@ -1,15 +1,18 @@
+use anyhow::ensure;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::board::view::WorkView;
+use crate::domain::collisions::advice::Advice;
 use crate::domain::collisions::collision::{Collision, Muted};
 use crate::domain::collisions::compare::Extent;
+use crate::domain::collisions::excerpt::Excerpt;
+use crate::domain::collisions::groups::Overview;
 use crate::domain::collisions::piece::Source;
 use crate::domain::collisions::standing::Assessed;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Repair;
-use crate::domain::rules::collision;
-use crate::domain::{BranchName, WorkId};
+use crate::domain::{BranchName, WorkId, text};
 use crate::host::git::mirror::Mirror;
 use crate::host::remote::AskOutcome;
 use crate::verbs::shared::collisions::look::{self, Scope};
@@ -27,6 +30,12 @@ pub struct ListCollisions {
     /// Compare every piece of unlanded work with every other, and say which can land in any order
     #[arg(long)]
     pub all: bool,
+    /// With `--all`: list idle work too, and cut no list short
+    #[arg(long, requires = "all")]
+    pub idle: bool,
+    /// Show the conflicting lines of both sides and their base: for one branch or work id, or if empty for all
+    #[arg(long, value_name = "WORK", num_args = 0..=1, default_missing_value = "", conflicts_with = "all")]
+    pub diff: Option<String>,
     /// Exit with 1 if there are any
     #[arg(long)]
     pub exit_status: bool,
@@ -41,6 +50,9 @@ pub struct Collisions {
     pub collisions: Vec<Collision>,
     /// Collisions that raise no finding.
     pub muted: Vec<Muted>,
+    /// With `--diff`: the conflicting parts of each file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diffs: Vec<Excerpt>,
     /// What was not compared.
     pub unverified: Vec<Unverified>,
     /// With `--all`: the branches that collide with nothing and are in no stack, and so can land in any order.
@@ -55,12 +67,24 @@ pub struct Collisions {
     /// Whether this checkout has anything to compare.
     #[serde(skip)]
     pub has_work: bool,
-    /// What to do about each other piece of work, by its id. The trunk has none.
+    /// What to do about each other piece of work.
     #[serde(skip)]
-    pub advice: Vec<(Option<WorkId>, &'static str, Repair)>,
+    pub advice: Vec<PlacedAdvice>,
+    /// With `--all`.
+    #[serde(skip)]
+    pub overview: Overview,
     /// What `between_all` compared.
     #[serde(skip)]
     pub pieces: Vec<Compared>,
+}
+
+/// Advice whose commands are worded for where the reader stands.
+#[derive(Debug)]
+pub struct PlacedAdvice {
+    /// The other work. The trunk has no id.
+    pub work: Option<WorkId>,
+    pub order: Option<&'static str>,
+    pub commands: Vec<(&'static str, Repair)>,
 }
 
 #[derive(Debug)]
@@ -112,10 +136,14 @@ impl Collisions {
             .reason()
             .filter(|_| workspace.policy.board.enabled && workspace.remotes.board_remote().is_some());
         let mut advice = Vec::new();
+        let is_queued =
+            look.collisions.iter().any(|collision| collision.goes_before_ours() && !collision.is_repeat);
         for same in look.collisions.chunk_by(|a, b| a.pair_key() == b.pair_key()).filter(|_| !is_all) {
-            for (purpose, action) in collision::advice(&same[0], &workspace.view) {
-                advice.push((same[0].work.clone(), purpose, workspace.call.repair(action)));
-            }
+            let Advice { order, commands } =
+                Advice::new(&same[0], is_queued, workspace.view.remote.as_deref());
+            let placed =
+                commands.into_iter().map(|(purpose, action)| (purpose, workspace.call.repair(action)));
+            advice.push(PlacedAdvice { work: same[0].work.clone(), order, commands: placed.collect() });
         }
         Self {
             advice,
@@ -123,6 +151,8 @@ impl Collisions {
             has_work: look.has_work,
             collisions: look.collisions,
             muted: look.muted,
+            diffs: look.excerpts,
+            overview: Overview::default(),
             skipped: look.skipped,
             unverified: remote
                 .into_iter()
@@ -154,15 +184,41 @@ impl Verb for ListCollisions {
 impl ListCollisions {
     /// `base` is the branch that a pull request asks to have this checkout's work merged into.
     fn compare(&self, call: &Call, base: Option<&BranchName>) -> anyhow::Result<Report<Collisions>> {
+        ensure!(
+            !self.all || self.diff.is_none(),
+            "`diff` shows this checkout's collisions, so it does not go with `all`"
+        );
         let workspace = &mut Workspace::remembered(call)?;
         let extent = if self.all { Extent::All } else { Extent::Own };
-        let scope = Scope { extent, is_thorough: true, is_read_only: true, ..Scope::default() };
+        let scope = Scope {
+            extent,
+            is_thorough: true,
+            is_read_only: true,
+            wants_excerpts: self.diff.is_some(),
+            ..Scope::default()
+        };
         let mut look = self.look(workspace, &scope, base)?;
         if look.has_failed && !call.offline && Mirror::discard_if_broken(workspace.repo) {
             look = self.look(workspace, &scope, base)?;
         }
-        look::mark_shown(workspace, look.own());
-        let collisions = Collisions::of(workspace, look, self.all);
+        let overview = self.all.then(|| Overview::new(&look.comparison, workspace.view.terms.now, self.idle));
+        let chosen = self.diff.as_deref().filter(|name| !name.is_empty());
+        let remote = workspace.view.remote.as_deref();
+        let is_chosen = |collision: &Collision| chosen.is_none_or(|name| is_with(collision, name, remote));
+        look::mark_shown(workspace, look.own().filter(|found| is_chosen(&found.collision)));
+
+        let mut collisions = Collisions::of(workspace, look, self.all);
+        collisions.overview = overview.unwrap_or_default();
+        if let Some(name) = chosen {
+            collisions.collisions.retain(is_chosen);
+            ensure!(
+                !collisions.collisions.is_empty(),
+                "no collision with {} was found; `majordomus collisions` lists them",
+                text::quoted(name, 80)
+            );
+            let kept = &collisions.collisions;
+            collisions.diffs.retain(|diff| kept.iter().any(|collision| collision.work == diff.work));
+        }
         let is_negative = self.exit_status && !collisions.collisions.is_empty();
         Ok(Report { is_negative, ..workspace.report(collisions, Vec::new()) })
     }
@@ -193,4 +249,14 @@ impl ListCollisions {
         }
         Ok(look::take_whole(workspace, scope, patience))
     }
+}
+
+/// Whether `name` is the id, the branch or the worker of the other side. `remote` is the trunk's remote.
+fn is_with(collision: &Collision, name: &str, remote: Option<&str>) -> bool {
+    let other = collision.other();
+    let is_tracking =
+        |long: &str, short: &str| remote.is_some_and(|remote| long == format!("{remote}/{short}"));
+    [collision.work.as_deref(), Some(other), Some(collision.with.as_str())].contains(&Some(name))
+        || is_tracking(name, other)
+        || is_tracking(other, name)
 }

@@ -131,7 +131,7 @@ commit_change() {
 # collisions [ARGUMENT]...: each collision in a line, and what is unverified.
 collisions() {
     majordomus collisions --json "$@" | sed 's/"muted":\[{.*"why":"[a-z_]*"}\]//' | grep -oE '\{"(of|with|what)":[^}]*' |
-        sed -E 's/,"(user|on_board|committed|work|of_work)":[^,]*//g; s/,"certain":true//; s/"[a-z]*"://g; s/null/-/g; s/\[([0-9]*),([0-9]*)\]/\1-\2/; s/[{"]//g; s/,/ /g'
+        sed -E 's/,"(user|first|on_board|committed|work|of_work)":[^,]*//g; s/,"certain":true//; s/"[a-z]*"://g; s/null/-/g; s/\[([0-9]*),([0-9]*)\]/\1-\2/; s/[{"]//g; s/,/ /g'
 }
 
 # alembic REVISION [PARENT]...: writes db/versions/REVISION.py, an Alembic migration.

@@ -444,7 +444,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__await)
-            opts="-C -h --green --landed --trunk-moved --free --task --resume --timeout --json --offline --color --help"
+            opts="-C -h --green --landed --trunk-moved --free --task --turn --resume --timeout --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -598,12 +598,16 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__collisions)
-            opts="-C -h --all --exit-status --format --json --offline --color --help"
+            opts="-C -h --all --idle --diff --exit-status --format --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --diff)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "text github" -- "${cur}"))
                     return 0
@@ -2514,7 +2518,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__update)
-            opts="-C -h --from --json --offline --color --help"
+            opts="-C -h --from --resolve --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -42,7 +42,7 @@ complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "context" -d '
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "start" -d 'Announce this session and take its claims; run again, it adds to them'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "check" -d 'Judge a change: by default the new commits, with staged, unstaged and untracked work'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "finish" -d 'Check, run the gate, record a receipt, release the claims and close the session'
-complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "update" -d 'Bring the trunk into the checkout, keeping staged and unstaged work as it is'
+complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "update" -d 'Bring in the trunk, or the branch that this work is bound for, keeping staged and unstaged work as it is'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "claim" -d 'Add paths or identifiers to this session\'s claims'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "release" -d 'Give up some of this session\'s claims, or with no argument all of them'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "board" -d 'Show who works on what, and what nobody holds'
@@ -53,7 +53,7 @@ complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "handover" -d 
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "answer" -d 'Answer an ask or a review, which closes it; the asker is told'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "decline" -d 'Say on the board why this session takes none of the unheld work'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "tasks" -d 'Workplans, and what their tasks wait for'
-complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "await" -d 'Block until a branch is green or has landed, the trunk moves, a path is free or a task has ended'
+complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "await" -d 'Block until a branch is green or has landed, the trunk moves, a path is free, a task has ended or it is your turn to land'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "wait" -d 'Wait for checks, a merge, a workflow run, a tag or a release on GitHub or Gitea, for an exact commit'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "inspect" -d 'Look once at checks, a merge, a workflow run, a tag or a release on GitHub or Gitea, for an exact commit'
 complete -c majordomus -n "__fish_majordomus_needs_command" -f -a "mcp" -d 'Serve the commands as MCP tools on stdin and stdout'
@@ -116,6 +116,7 @@ never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand doctor" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand doctor" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l diff -d 'Show the conflicting lines of both sides and their base: for one branch or work id, or if empty for all' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l format -d 'How to print them; in a job of GitHub Actions the default is github, which also writes the job\'s summary' -r -f -a "text\t'For a terminal'
 github\t'As GitHub Actions annotations'"
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -s C -d 'Run as if started in DIR' -r -F
@@ -123,6 +124,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l col
 always\t''
 never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l all -d 'Compare every piece of unlanded work with every other, and say which can land in any order'
+complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l idle -d 'With `--all`: list idle work too, and cut no list short'
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l exit-status -d 'Exit with 1 if there are any'
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand collisions" -l offline -d 'Do not use the network; what needs it is unverified'
@@ -165,6 +167,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand update" -s C -d 'R
 complete -c majordomus -n "__fish_majordomus_using_subcommand update" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c majordomus -n "__fish_majordomus_using_subcommand update" -l resolve -d 'On a conflict, go on and leave it in the files as git does, for you to resolve. It then exits with 1'
 complete -c majordomus -n "__fish_majordomus_using_subcommand update" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand update" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand update" -s h -l help -d 'Print help'
@@ -284,7 +287,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand tasks; and __fish_
 complete -c majordomus -n "__fish_majordomus_using_subcommand tasks; and __fish_seen_subcommand_from help" -f -a "graph" -d 'Draw the open waits and what they wait on, as Mermaid or DOT'
 complete -c majordomus -n "__fish_majordomus_using_subcommand tasks; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l green -d 'Until this branch\'s tip has a receipt from `finish` and a clean worktree, or is seen to land' -r
-complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l landed -d 'Until this branch\'s own work is on the trunk: merged, squashed or rebased' -r
+complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l landed -d 'Until this branch\'s own work is on the trunk: merged, squashed or rebased. It also takes the id of a piece of work' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l free -d 'Until no other live session claims this path' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l task -d 'Until this task or workplan is done, cancelled, finished or archived on the trunk' -r
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l resume -d 'Go on with the wait that gave this handle, missing nothing that happened meanwhile' -r
@@ -294,6 +297,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l color -d
 always\t''
 never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l trunk-moved -d 'Until the local or the remote trunk differs from where it stood when the wait began'
+complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l turn -d 'Until nothing that collides with this checkout\'s work lands before it'
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand await" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -530,7 +534,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fi
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "start" -d 'Announce this session and take its claims; run again, it adds to them'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "check" -d 'Judge a change: by default the new commits, with staged, unstaged and untracked work'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "finish" -d 'Check, run the gate, record a receipt, release the claims and close the session'
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "update" -d 'Bring the trunk into the checkout, keeping staged and unstaged work as it is'
+complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "update" -d 'Bring in the trunk, or the branch that this work is bound for, keeping staged and unstaged work as it is'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "claim" -d 'Add paths or identifiers to this session\'s claims'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "release" -d 'Give up some of this session\'s claims, or with no argument all of them'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "board" -d 'Show who works on what, and what nobody holds'
@@ -541,7 +545,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fi
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "answer" -d 'Answer an ask or a review, which closes it; the asker is told'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "decline" -d 'Say on the board why this session takes none of the unheld work'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "tasks" -d 'Workplans, and what their tasks wait for'
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "await" -d 'Block until a branch is green or has landed, the trunk moves, a path is free or a task has ended'
+complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "await" -d 'Block until a branch is green or has landed, the trunk moves, a path is free, a task has ended or it is your turn to land'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "wait" -d 'Wait for checks, a merge, a workflow run, a tag or a release on GitHub or Gitea, for an exact commit'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "inspect" -d 'Look once at checks, a merge, a workflow run, a tag or a release on GitHub or Gitea, for an exact commit'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and not __fish_seen_subcommand_from demo init install uninstall doctor collisions context start check finish update claim release board ask review take handover answer decline tasks await wait inspect mcp cockpit handbook site explain schema completions man hook help" -f -a "mcp" -d 'Serve the commands as MCP tools on stdin and stdout'

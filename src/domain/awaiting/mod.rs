@@ -8,6 +8,7 @@ mod step;
 mod task;
 #[cfg(test)]
 mod tests;
+mod turn;
 
 use std::collections::BTreeSet;
 
@@ -32,6 +33,8 @@ pub enum Condition {
         waiter: String,
     },
     Task(String),
+    /// With the key of the checkout's work.
+    Turn(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,13 +53,14 @@ impl Condition {
             Self::TrunkMoved => "trunk-moved",
             Self::Free { .. } => "free",
             Self::Task(_) => "task",
+            Self::Turn(_) => "turn",
         }
     }
 
     pub fn subject(&self) -> Option<&str> {
         match self {
             Self::Green(branch) | Self::Landed(branch) => Some(&branch.name),
-            Self::TrunkMoved => None,
+            Self::TrunkMoved | Self::Turn(_) => None,
             Self::Free { path, .. } => Some(path.as_str()),
             Self::Task(id) => Some(id),
         }
@@ -136,6 +140,10 @@ pub enum State {
     Moved,
     Free,
     Terminal,
+    /// Nothing that collides with the checkout's work goes before it.
+    First,
+    /// Other work lands before it.
+    Queued,
     NoReceipt,
     Dirty,
     /// It landed before the wait began, which proves no gate.
@@ -151,7 +159,7 @@ pub enum State {
 
 impl State {
     pub fn is_met(self) -> bool {
-        matches!(self, Self::Green | Self::Landed | Self::Moved | Self::Free | Self::Terminal)
+        matches!(self, Self::Green | Self::Landed | Self::Moved | Self::Free | Self::Terminal | Self::First)
     }
 }
 
@@ -164,11 +172,13 @@ pub struct Verdict {
     /// The trunk on which the condition was met.
     pub trunk: Option<sight::TrunkSight>,
     pub refusal: Option<Box<Finding>>,
+    /// The command to run next, where the condition and the trunk do not tell it.
+    pub next: Option<Action>,
 }
 
 impl Verdict {
     pub fn new(state: State, observed: impl Into<String>) -> Self {
-        Self { state, observed: observed.into(), commit: None, trunk: None, refusal: None }
+        Self { state, observed: observed.into(), commit: None, trunk: None, refusal: None, next: None }
     }
 
     pub fn refused(finding: Finding) -> Self {

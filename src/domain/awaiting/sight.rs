@@ -2,6 +2,7 @@
 
 use crate::domain::CommitId;
 use crate::domain::board::op::Conflict;
+use crate::domain::collisions::collision::Collision;
 use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
 use crate::domain::tasks::Standing;
@@ -46,6 +47,19 @@ pub enum SubjectSight {
     Claims(Vec<Conflict>),
     /// The task on each trunk that has it.
     Task(Vec<(TrunkSight, Standing)>, Reuse),
+    Turn(TurnSight),
+    /// Work that was named by its id and is not gone, with its label and its target if it has landed there.
+    Work(String, Option<TrunkSight>),
+}
+
+#[derive(Debug, Clone)]
+pub struct TurnSight {
+    /// The work that collides with the checkout's and lands before it, in words.
+    pub ahead: Vec<String>,
+    /// The checkout's collisions with its target.
+    pub conflicts: Vec<Collision>,
+    /// Something that could not be compared, and why.
+    pub gap: Option<String>,
 }
 
 /// Whether a new task has taken the number of one that is archived on a trunk.

@@ -1,7 +1,7 @@
 //! The verdict on one look.
 
 use super::sight::{Sight, SubjectSight, TrunkSight};
-use super::{Condition, Memory, State, Verdict, Wait};
+use super::{Condition, Memory, State, Verdict, Wait, turn};
 use crate::domain::board::op::Conflict;
 use crate::domain::{CommitId, short, text};
 
@@ -22,6 +22,13 @@ impl Wait {
 
             SubjectSight::Refused(finding) => Verdict::refused((**finding).clone()),
             SubjectSight::Branch(branch) => self.judge_branch(&subject, branch, &sight.trunks),
+            SubjectSight::Turn(sight) => return turn::judge(sight),
+            SubjectSight::Work(label, None) => {
+                Verdict::new(State::Unlanded, format!("{label} has not landed"))
+            }
+            SubjectSight::Work(label, Some(target)) => {
+                Verdict::new(State::Landed, format!("{label} has landed on {}", target.label)).on(target)
+            }
             SubjectSight::Claims(conflicts) => return free(&subject, conflicts),
             SubjectSight::Task(standings, reuse) => self.judge_task(&subject, standings, reuse),
         };

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::clash::{Certainty, Kind};
 use super::compare::{Comparison, Inherited, Meeting};
 use super::muting::Why;
+use super::order::First;
 use super::piece::Source;
 use crate::domain::path::RepoPath;
 use crate::domain::{BranchName, WorkId, text};
@@ -28,6 +29,9 @@ pub struct Collision {
     pub kind: Kind,
     /// False if they only may collide, as when an edit on another machine has the same range and length as ours.
     pub certain: bool,
+    /// Which side lands first. With `--all`, `ours` is `of`. The trunk is always `theirs`.
+    #[serde(default)]
+    pub first: First,
     /// Whether `with` is a session on the board, and so can be asked.
     pub on_board: bool,
     /// Whether the other change is committed, in this clone or on the remote.
@@ -72,6 +76,7 @@ impl Collision {
             lines: clash.lines,
             kind: clash.kind,
             certain: clash.certainty == Certainty::Certain,
+            first: First::Theirs,
             on_board: false,
             committed: true,
             work: None,
@@ -79,8 +84,10 @@ impl Collision {
             via: via.map(|parent| parent.name().to_owned()),
             is_repeat: matches!(meeting.inherited, Some(Inherited::ByThem(_))),
         };
-        let Some(other) = meeting.theirs.map(piece) else { return with_target };
+        let Some(theirs) = meeting.theirs else { return with_target };
+        let other = piece(theirs);
         Self {
+            first: comparison.order.first_for_worker(meeting.ours, theirs),
             with: other.with().to_owned(),
             user: Some(other.user.clone()).filter(|user| !user.is_empty()),
             branch: other.branch.clone(),
@@ -97,13 +104,20 @@ impl Collision {
     pub fn among_all(comparison: &Comparison, meeting: &Meeting, trunk: &str) -> Self {
         let ours = &comparison.works[meeting.ours].piece;
         let collision = Self::new(comparison, meeting, trunk);
+        let first = meeting.theirs.map(|theirs| comparison.order.first_for_onlooker(meeting.ours, theirs));
         Self {
+            first: first.unwrap_or(First::Theirs),
             of: Some(ours.name().to_owned()),
             of_work: Some(ours.id.clone()),
             certain: collision.certain && !ours.is_stale,
             is_repeat: meeting.inherited.is_some(),
             ..collision
         }
+    }
+
+    /// Whether the other side is unlanded work that lands first.
+    pub fn goes_before_ours(&self) -> bool {
+        self.source != Source::Trunk && self.first == First::Theirs
     }
 
     /// What the other work is called.

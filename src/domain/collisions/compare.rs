@@ -6,6 +6,7 @@ use super::candidates::{self, Mark, PAIRS};
 use super::clash::{Certainty, Clash, Kind};
 use super::inheritance::{self, UnpushedStacks};
 use super::muting::{Merging, Muting, Why};
+use super::order::{First, Order};
 use super::piece::{Piece, Source};
 use super::placing::Placed;
 use super::repository::{self, Memory, Repository};
@@ -36,6 +37,7 @@ pub struct Comparison {
     /// A clash between two pieces is here twice, as each of them sees it.
     pub meetings: Vec<Meeting>,
     pub doubts: Vec<Doubt>,
+    pub order: Order,
     /// Some pairs were left out, because too many meet.
     pub is_cut: bool,
     /// The pieces that have a conflict of any kind, or may have.
@@ -68,6 +70,22 @@ pub struct Doubt {
     /// The file of which this clone lacks a version, if that is the reason.
     pub path: Option<RepoPath>,
     pub reason: String,
+}
+
+impl Comparison {
+    /// Whether other unlanded work that collides with the piece at `ours` goes before it.
+    pub fn is_queued(&self, ours: usize) -> bool {
+        let own = self.meetings.iter().filter(|meeting| meeting.ours == ours && meeting.is_worth_telling());
+        let mut rivals = own.filter_map(|meeting| meeting.theirs);
+        rivals.any(|theirs| self.order.first_for_worker(ours, theirs) == First::Theirs)
+    }
+}
+
+impl Meeting {
+    /// Whether a finding or news should tell of it. Of a stack, only the parent is named.
+    pub fn is_worth_telling(&self) -> bool {
+        self.muted.is_none() && !matches!(self.inherited, Some(Inherited::ByThem(_)))
+    }
 }
 
 type Attributes = HashMap<RepoPath, Merging>;
@@ -128,7 +146,8 @@ pub fn compare(
         meeting.muted = muting.why(&meeting.clash, attributes.get(&meeting.clash.path).copied(), pieces);
     }
     inheritance::mark(&mut comparison.meetings, &parents);
-    Ok(Comparison { works, marks, is_cut: pairs.len() > PAIRS, ..comparison })
+    let order = Order::new(works.iter().map(|work| work.piece.rank.clone()).collect(), &parents);
+    Ok(Comparison { works, marks, order, is_cut: pairs.len() > PAIRS, ..comparison })
 }
 
 /// Collects the meetings and doubts of a comparison.

@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::clash::Clash;
 use super::collision::Collision;
+use super::compare::{Comparison, Meeting};
 use super::footprint::{FilePrint, Hunk};
+use super::order::First;
 use super::piece::Source;
 use super::stacks::Commits;
 use super::standing::Assessed;
 use crate::domain::path::RepoPath;
-use crate::domain::{BranchName, CommitId, digest};
+use crate::domain::{BranchName, CommitId, WorkId, digest, time};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Found {
@@ -27,14 +29,31 @@ pub struct Found {
     pub was_first: bool,
     /// A finding has shown it to the person. What agents were shown is recorded with their news.
     pub is_shown: bool,
+    /// It is with the target, and other work lands before ours, so it is too early to resolve it.
+    #[serde(default)]
+    pub is_queued: bool,
 }
 
 impl Found {
-    pub fn new(work: &str, clash: &Clash, collision: Collision, now: Timestamp) -> Self {
+    /// `trunk` is the trunk's label.
+    pub fn new(comparison: &Comparison, meeting: &Meeting, trunk: &str, now: Timestamp) -> Self {
+        let work = comparison.works[meeting.ours].piece.key();
+        let collision = Collision::new(comparison, meeting, trunk);
         let other = collision.work.as_deref().unwrap_or(collision.other());
-        let news = digest([work, other, &now.to_string()], 12);
-        let spot = clash.spots.first().copied().unwrap_or(0);
-        Self { work: work.to_owned(), collision, spot, news, was_first: false, is_shown: false }
+        Self {
+            work: work.to_owned(),
+            spot: meeting.clash.spots.first().copied().unwrap_or(0),
+            news: digest([work, other, &now.to_string()], 12),
+            was_first: false,
+            is_shown: false,
+            is_queued: meeting.theirs.is_none() && comparison.is_queued(meeting.ours),
+            collision,
+        }
+    }
+
+    /// What the advice depends on. When that changes, the collision is told again.
+    pub fn turn(&self) -> (First, bool) {
+        (self.collision.first, self.is_queued)
     }
 
     /// The two pieces of work. The trunk has no id, and goes by its name.
@@ -60,15 +79,47 @@ pub struct Stack {
     pub landed: Option<Timestamp>,
 }
 
+/// This clone's work waited for other work, which has ended without landing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Released {
+    pub work: String,
+    /// The other work, and whose it was.
+    pub other: String,
+    pub at: Timestamp,
+}
+
 /// The small part, which every hook reads.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Findings {
     pub collisions: Vec<Found>,
     pub stacks: Vec<Stack>,
+    pub released: Vec<Released>,
 }
 
 impl Findings {
+    /// Returns the work whose turn has come because what went before it `is_gone`. `present` are today's collisions.
+    pub fn released(
+        &self,
+        present: &[Found],
+        is_gone: impl Fn(&WorkId) -> bool,
+        now: Timestamp,
+    ) -> Vec<Released> {
+        let mut released = self.released.clone();
+        for Found { work, collision, .. } in &self.collisions {
+            let has_ended = collision.goes_before_ours() && collision.work.as_ref().is_some_and(&is_gone);
+            if has_ended && released.iter().all(|known| known.work != *work) {
+                released.push(Released { work: work.clone(), other: collision.whose(), at: now });
+            }
+        }
+        // Work that has a conflict with its target hears of its turn with that conflict.
+        let is_second = |work: &str| {
+            present.iter().any(|found| found.work == work && found.collision.first == First::Theirs)
+        };
+        released.retain(|released| !is_second(&released.work) && time::since(now, released.at) < time::DAY);
+        released
+    }
+
     /// Gives each of `new` the past of the same collision, if it has one, though either branch may have been renamed.
     /// `was_first` judges, by their places in `new`, those at an edit of theirs that had not been met before.
     pub fn recognise(&self, new: &mut [Found], mut was_first: impl FnMut(usize) -> bool) {
@@ -94,7 +145,7 @@ impl Findings {
         }
         for (place, (found, (at_spot, in_file))) in new.iter_mut().zip(pasts).enumerate() {
             found.was_first = at_spot.map_or_else(|| was_first(place), |old| old.was_first);
-            if let Some(old) = at_spot.or(in_file) {
+            if let Some(old) = at_spot.or(in_file).filter(|old| old.turn() == found.turn()) {
                 found.news.clone_from(&old.news);
                 found.is_shown = old.is_shown;
             }
@@ -110,6 +161,8 @@ pub struct Seen {
     pub followed: BTreeMap<String, SeenWork>,
     /// When each was first seen to change each of its files.
     pub began: BTreeMap<String, BTreeMap<RepoPath, Timestamp>>,
+    /// The earliest author's date that each has had, so that a squash loses no place in the landing order.
+    pub earliest: BTreeMap<WorkId, Timestamp>,
     /// The commits that each of the remote's branches has had.
     pub commits: BTreeMap<String, Commits>,
     /// The branch that each unlanded commit has been the tip of.
@@ -133,6 +186,9 @@ impl Seen {
         for work in works.iter().filter(|work| !work.piece.is_trial()) {
             let piece = &work.piece;
             let key = piece.key().to_owned();
+            if piece.is_followed() && work.is_unlanded() {
+                seen.earliest.extend(piece.lineage.began.map(|began| (piece.id.clone(), began)));
+            }
             match (&piece.lineage.stacked_on, &piece.branch) {
                 _ if piece.source == Source::Board => continue,
                 (Some((_, commit)), _) if *commit == piece.tip => {}

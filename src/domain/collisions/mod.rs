@@ -12,19 +12,25 @@
 //! 6. `compare` puts the steps in order. It takes each work once (`views`), applies `muting` and `inheritance`, and
 //!    leaves what `independent` needs.
 //!
+//! `order` says who lands first, `advice` what each side is told, and `groups` what a lead is.
+//!
 //! `glance` spares most commits the comparison. `found` is what a clone remembers of it, and `published` is what a
 //! clone tells the others.
 
+pub mod advice;
 pub mod candidates;
 pub mod clash;
 pub mod collision;
 pub mod compare;
+pub mod excerpt;
 pub mod footprint;
 pub mod found;
 pub mod glance;
+pub mod groups;
 mod independent;
 mod inheritance;
 pub mod muting;
+pub mod order;
 pub mod piece;
 pub mod placing;
 pub mod published;

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::footprint::FilePrint;
+use super::order::Rank;
 use super::stacks::Lineage;
 use crate::domain::path::RepoPath;
 use crate::domain::work::Target;
@@ -105,6 +106,7 @@ pub struct Piece {
     /// When it last changed.
     pub at: Timestamp,
     pub lineage: Lineage,
+    pub rank: Rank,
     /// How much of it this clone may publish.
     pub disclosure: Disclosure,
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::piece::{Piece, Role, Source};
@@ -46,6 +47,8 @@ pub struct Lineage {
     /// The author's date, in Unix time, and the author's address of its newest commit that is no merge.
     pub written: i64,
     pub author: String,
+    /// The earliest author's date that its commits are known to have had.
+    pub began: Option<Timestamp>,
 }
 
 impl Lineage {
@@ -154,6 +157,7 @@ impl Graph {
         let commits: Commits = reach.commits.iter().map(|commit| abbreviated(commit)).collect();
         let former = || past.made.iter().filter(|(commit, _)| !commits.contains(commit)).take(FORMER);
         let newest = nodes().find(|node| node.parents.len() < 2).or(nodes().next());
+        let dates = nodes().map(|node| node.written).filter(|date| *date > 0);
         Lineage {
             forks,
             stamps: nodes().map(|node| node.stamp).collect(),
@@ -162,6 +166,7 @@ impl Graph {
             cut_from: past.cut.as_ref().map(|(branch, _)| branch.clone()),
             written: newest.map_or(0, |node| node.written),
             author: newest.map(|node| node.author.clone()).unwrap_or_default(),
+            began: dates.filter_map(|date| Timestamp::from_second(date).ok()).min(),
             commits,
             ..Lineage::default()
         }

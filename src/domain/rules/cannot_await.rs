@@ -3,6 +3,7 @@ use crate::domain::awaiting::handle::{self, Flaw};
 
 use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
+use crate::domain::work::Work;
 use crate::domain::{text, time};
 
 pub static RULE: Rule = Rule {
@@ -11,7 +12,7 @@ pub static RULE: Rule = Rule {
     configurable: false,
     traits: &[],
     fires: |_| {
-        "`await` is given a branch or a task that does not exist, or a handle that it cannot use.".to_owned()
+        "`await` is given a branch or a task that does not exist, work that will not land, or a handle that it cannot use.".to_owned()
     },
     explanation: "A wait on a name that means nothing would never end, so it is refused at once. A branch that is \
         missing may never have been started, may not have been pushed, or may have landed and been deleted, and \
@@ -65,6 +66,14 @@ pub fn removed(task: &str, trunk: &str) -> Finding {
         .subject(task)
         .hint("it was deleted, or has another id now")
         .repair(Action::TasksList)
+}
+
+pub fn gone(work: &Work) -> Finding {
+    let fate =
+        if work.is_abandoned() { "was abandoned" } else { "is gone, and nothing shows that it landed" };
+    Finding::new(&RULE, format!("{} of {} {fate}", work.label(), work.by))
+        .subject(work.label())
+        .repair(Action::Board)
 }
 
 pub fn trunk_itself(name: &str) -> Finding {

@@ -2,16 +2,17 @@ use std::collections::BTreeMap;
 
 use super::{identifier_taken, trunk_collision};
 use crate::domain::board::Session;
+use crate::domain::collisions::advice::Advice;
 use crate::domain::collisions::clash::Kind;
 use crate::domain::collisions::collision::{Collision, describe};
 use crate::domain::collisions::found::Found;
+use crate::domain::collisions::order::First;
 use crate::domain::collisions::piece::Source;
 use crate::domain::facts::BoardView;
 use crate::domain::facts::case::Origin;
 use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::policy::Policy;
-use crate::domain::repair::Action;
-use crate::domain::text;
+use crate::domain::repair::{Action, Repair};
 
 pub static RULE: Rule = Rule {
     name: "collision",
@@ -22,9 +23,10 @@ pub static RULE: Rule = Rule {
         "A change and other unlanded work, pushed or not, make edits that git will not be able to merge, extend one chain of migrations, or use one number."
             .to_owned()
     },
-    explanation: "Whoever lands second will have a conflict. Agree on an order with the other worker, wait with \
-        `majordomus await --landed BRANCH`, or stack on that branch with `majordomus update --from BRANCH` and resolve it \
-        now. `majordomus collisions` lists them all.\n\n\
+    explanation: "Whoever lands second will have a conflict, so every clone names the same one to land first: active \
+        work before idle work, pushed before unpushed, and older before younger. The first has nothing to do. The second \
+        can go on, and hears when the first has landed. With nothing else to do, it waits with `majordomus await --turn`. \
+        `majordomus collisions --diff` shows the other side's lines, and `majordomus collisions` lists them all.\n\n\
         A commit is told of a collision when it causes it, and not again. At `refuse`, only the change that causes it is \
         refused, never the one that was there first, and `majordomus claim PATH --take-over WHY` lets it through. Muted \
         collisions raise no finding: those in `shared_paths` or in a file with `merge=union`, and those with a branch that \
@@ -51,15 +53,18 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
         let (first, collisions) =
             (&found[0].collision, found.iter().map(|found| &found.collision).collect::<Vec<_>>());
         let rule = if first.source == Source::Trunk { &trunk_collision::RULE } else { &RULE };
-        let mut advice = advice(first, view).into_iter();
-        let finding =
-            Finding::new(rule, describe(&collisions)).subject(first.other()).path(first.path.clone());
-        let finding = finding.repair(advice.next().map_or(Action::Collisions, |(_, action)| action));
-        let finding = advice.fold(finding, |finding, (purpose, action)| finding.alternative(purpose, action));
-        let finding = match renumbering(policy, view, origin, &collisions) {
-            Some(steps) => finding.alternative("to reserve another number now", steps),
-            None => finding,
-        };
+        let advice = Advice::new(first, found[0].is_queued, view.remote.as_deref());
+        let mut finding = Finding::new(rule, advice.after(describe(&collisions)))
+            .subject(first.other())
+            .path(first.path.clone());
+        for (purpose, action) in advice.commands {
+            finding = add_command(finding, purpose, action.into());
+        }
+        if first.first == First::Theirs
+            && let Some(steps) = renumbering(policy, view, origin, &collisions)
+        {
+            finding = add_command(finding, "to reserve another number now", steps.into());
+        }
         let caused = found
             .iter()
             .filter(|found| !found.was_first && found.collision.certain && found.collision.via.is_none())
@@ -76,7 +81,11 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
             ids: Vec::new(),
             take_over: Some("I will resolve the conflict".to_owned()),
         };
-        finding.alternative("to go on all the same", start.into_iter().chain([take_over]).collect::<Vec<_>>())
+        let way_through: Vec<Action> = start.into_iter().chain([take_over]).collect();
+        if first.first == First::Ours {
+            finding.message = format!("{}; yours lands first", describe(&collisions));
+        }
+        add_command(finding, "to go on all the same", way_through.into())
     };
     by_other.values().map(finding).collect()
 }
@@ -94,34 +103,7 @@ fn renumbering(
     view.can_announce().then(|| identifier_taken::another(&id, start))
 }
 
-/// What helps, best first, each with its purpose.
-pub fn advice(collision: &Collision, view: &BoardView) -> Vec<(&'static str, Action)> {
-    if collision.source == Source::Trunk {
-        return vec![(
-            "to resolve it now",
-            Action::Update { from: collision.branch.clone().map(String::from) },
-        )];
-    }
-    let question = format!("We both change {}. Who lands first?", text::clean(collision.path.as_str(), 200));
-    // A local branch of the same name may be other work.
-    let branch = collision.branch.as_ref().and_then(|branch| match collision.source {
-        Source::Branch => Some(format!("{}/{branch}", view.remote.as_ref()?)),
-        Source::Worktree => Some(branch.to_string()),
-        Source::Board | Source::Trunk => None,
-    });
-    let branch = branch.as_ref();
-    let is_own = collision.source == Source::Worktree && collision.with == view.name();
-    [
-        (collision.on_board && !is_own)
-            .then(|| ("to ask", Action::Ask { text: question, to: collision.with.clone() })),
-        branch.map(|branch| {
-            ("to wait until it lands", Action::Await { condition: "landed", subject: Some(branch.clone()) })
-        }),
-        branch
-            .filter(|_| collision.committed)
-            .map(|branch| ("to stack on it", Action::Update { from: Some(branch.clone()) })),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+/// The first command of a finding is its repair, and the others are alternatives.
+fn add_command(finding: Finding, purpose: &'static str, command: Repair) -> Finding {
+    if finding.repair.is_none() { finding.repair(command) } else { finding.alternative(purpose, command) }
 }

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
         "A change will not merge with what has landed since it forked, however few commits that is."
             .to_owned()
     },
-    explanation: "The conflict is smallest now. `majordomus update` brings the trunk in, or names the git command that \
-        lets you resolve it.\n\nAt `refuse`, only a change to lines that the trunk had changed before is refused, and \
+    explanation: "`majordomus update --resolve` brings the trunk in, and leaves the conflict for you to resolve. While \
+        other work on those lines lands before yours, `majordomus await --turn` saves resolving it twice.\n\nAt `refuse`, only a change to lines that the trunk had changed before is refused, and \
         `majordomus claim PATH --take-over WHY` lets it through.",
 };

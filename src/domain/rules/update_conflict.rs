@@ -12,15 +12,55 @@ pub static RULE: Rule = Rule {
     traits: &[],
     fires: |_| "`update` cannot bring the commits in without a conflict.".to_owned(),
     explanation: "`update` works out the result before it touches anything, so the checkout is as it was. The repair \
-        is the git command with which to resolve the conflict by hand. Until HEAD contains that trunk commit, \
+        is `majordomus update --resolve`, which leaves the conflict in your files as git does. Until HEAD contains that trunk commit, \
         `behind-trunk` only warns, so the work can be committed first.",
 };
 
-pub fn finding(source: &str, files: &[RepoPath], with: &str, by_hand: Action) -> Finding {
+pub fn finding(source: &str, files: &[RepoPath], with: &str, resolve: Action) -> Finding {
     let message = format!("{source} conflicts with {with} in {}; nothing was changed", text::list(files, 10));
-    let mut finding = Finding::new(&RULE, message).repair(by_hand);
+    in_files(message, files).repair(resolve).hint("the repair stops at the conflict, for you to resolve it")
+}
+
+fn in_files(message: String, files: &[RepoPath]) -> Finding {
+    let mut finding = Finding::new(&RULE, message);
     finding.path = files.first().cloned();
-    finding.hint("git will stop at the conflict, for you to resolve it")
+    finding
+}
+
+/// git's `operation`, a merge or a rebase, has stopped at a conflict in `files`.
+pub fn stopped(source: &str, files: &[RepoPath], operation: &str, has_stashed: bool) -> Finding {
+    let message =
+        format!("the {operation} has stopped at a conflict with {source} in {}", text::list(files, 10));
+    let finding = in_files(message, files)
+        .hint(format!(
+            "to go on: resolve the markers, `git add` the files, and run `git {operation} --continue`"
+        ))
+        .hint(format!("to go back: `git {operation} --abort`"));
+    if has_stashed {
+        return finding.hint("git has put your uncommitted work aside, and brings it back after either");
+    }
+    finding
+}
+
+/// The commits of `source` are in, and git could not put the uncommitted work in `files` back on top of them.
+pub fn stopped_in_uncommitted_work(source: &str, files: &[RepoPath]) -> Finding {
+    let message =
+        format!("{source} is in, and your uncommitted work conflicts with it in {}", text::list(files, 10));
+    in_files(message, files)
+        .hint("to go on: resolve the markers, and `git add` the files")
+        .hint("to go back: `git reset --hard ORIG_HEAD && git stash pop --index`")
+        .hint("git's stash keeps that work as it was, until you run `git stash drop`")
+}
+
+/// git's own merge or rebase would throw away the edits in `files`.
+pub fn assumed_unchanged(files: &[RepoPath], again: Action) -> Finding {
+    let message = format!(
+        "git would lose your edits to the assume-unchanged {}; nothing was changed",
+        text::list(files, 10)
+    );
+    let mut finding = hidden("", &[], files, again);
+    finding.message = message;
+    finding
 }
 
 pub fn untracked(source: &str, files: &[RepoPath], again: Action) -> Finding {
@@ -62,7 +102,7 @@ pub fn hidden(
         .repair(repair.into_iter().flatten().collect::<Vec<_>>())
 }
 
-/// Every repair here uses git's stash, which fails while a file is added with `--intent-to-add`. So the repair first
+/// For a repair that uses git's stash, which fails while a file is added with `--intent-to-add`. So the repair first
 /// adds those files, the `intended` ones, in full.
 pub fn adding_first(mut finding: Finding, intended: &[RepoPath]) -> Finding {
     if let Some(repair) = &mut finding.repair

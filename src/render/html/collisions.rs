@@ -8,6 +8,7 @@ use super::lists::{Chip, Folded};
 use crate::domain::BranchName;
 use crate::domain::WorkId;
 use crate::domain::collisions::collision::Collision;
+use crate::domain::collisions::order::First;
 use crate::domain::collisions::piece::Source;
 use crate::verbs::collisions::{Collisions, Compared};
 
@@ -17,6 +18,18 @@ pub struct Pair<'a> {
     pub sides: [Side<'a>; 2],
     pub collisions: Vec<&'a Collision>,
     pub is_certain: bool,
+}
+
+impl Pair<'_> {
+    /// The name of the side that lands first, unless one side has landed.
+    pub fn first_to_land(&self) -> Option<&str> {
+        let [ours, theirs] = &self.sides;
+        match (theirs.source, self.collisions[0].first) {
+            (Source::Trunk, _) => None,
+            (_, First::Ours) => Some(ours.name),
+            (_, First::Theirs) => Some(theirs.name),
+        }
+    }
 }
 
 pub struct Side<'a> {

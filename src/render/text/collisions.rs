@@ -1,26 +1,33 @@
 //! `collisions`.
 
-use super::{Page, Text, Tone};
+use super::{Page, Text, Tone, overview};
 use crate::domain::collisions::collision::Collision;
+use crate::domain::collisions::excerpt::Excerpt;
 use crate::domain::text;
 use crate::verbs::collisions::Collisions;
 
 const PLACES_SHOWN: usize = 12;
 const UNVERIFIED_SHOWN: usize = 10;
+const INDEPENDENT_WIDTH: usize = 98;
 
 impl Text for Collisions {
     fn write(&self, page: &mut Page) {
         let shown: Vec<&Collision> =
             self.collisions.iter().filter(|collision| !collision.is_repeat).collect();
-        for same in shown.chunk_by(|a, b| a.pair_key() == b.pair_key()) {
-            self.write_pair(page, same);
-        }
         if self.collisions.is_empty() {
             self.write_none_found(page);
+        } else if self.is_all {
+            overview::write(page, &self.overview, self.compared);
+        } else {
+            for same in shown.chunk_by(|a, b| a.pair_key() == b.pair_key()) {
+                self.write_pair(page, same);
+            }
         }
         self.write_left_out(page);
         if !self.independent.is_empty() {
-            page.heading("can land in any order").line(format!("  {}", text::list(&self.independent, 200)));
+            let room = if self.overview.is_whole { usize::MAX } else { INDEPENDENT_WIDTH };
+            let names = overview::fitting_list(&self.independent, room);
+            page.heading("can land in any order").line(format!("  {names}"));
         }
         if !self.unverified.is_empty() {
             page.gap().put(Tone::Caution, "unverified").end();
@@ -38,14 +45,22 @@ impl Collisions {
         let first = same[0];
         let verb =
             if same.iter().any(|collision| collision.certain) { "will conflict" } else { "may conflict" };
-        page.gap().put(Tone::Strong, first.of.as_deref().unwrap_or("your work")).plain(" ");
+        page.gap().put(Tone::Strong, "your work").plain(" ");
         page.put(Tone::Caution, verb).line(format!(" with {}", first.whose()));
         for collision in same.iter().take(PLACES_SHOWN) {
             page.line(format!("  {}", collision.place()));
         }
         write_more(page, same.len(), PLACES_SHOWN);
-        for (_, purpose, command) in self.advice.iter().filter(|(work, ..)| *work == first.work) {
-            page.plain(format!("  {purpose}: ")).put(Tone::Command, command.to_string()).end();
+        for diff in self.diffs.iter().filter(|diff| diff.work == first.work) {
+            write_diff(page, diff);
+        }
+        for advice in self.advice.iter().filter(|advice| advice.work == first.work) {
+            if let Some(order) = advice.order {
+                page.line(format!("  {order}"));
+            }
+            for (purpose, command) in &advice.commands {
+                page.plain(format!("  {purpose}: ")).put(Tone::Command, command.to_string()).end();
+            }
         }
     }
 
@@ -86,6 +101,16 @@ impl Collisions {
         for line in lines {
             page.put(Tone::Faint, line).end();
         }
+    }
+}
+
+fn write_diff(page: &mut Page, diff: &Excerpt) {
+    page.plain("  ").put(Tone::Strong, format!("in {}:", diff.path)).end();
+    for line in &diff.lines {
+        page.line(format!("    {}", line.replace('\t', "    ")));
+    }
+    if let Some(reason) = &diff.missing {
+        page.put(Tone::Faint, format!("    not shown: {reason}")).end();
     }
 }
 

@@ -10,6 +10,7 @@ mod doctor;
 mod explain;
 pub mod facts;
 mod hooks;
+mod overview;
 mod page;
 mod pages;
 mod session;

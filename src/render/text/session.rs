@@ -119,7 +119,7 @@ impl Text for Finished {
 impl Text for Updated {
     fn write(&self, page: &mut Page) {
         let how = match self.method {
-            Method::Conflict => return,
+            Method::Conflict | Method::Stopped => return,
             Method::None => {
                 page.line(format!("already up to date with {}", self.from));
                 return;

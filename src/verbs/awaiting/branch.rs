@@ -73,8 +73,22 @@ impl AwaitedBranch<'_> {
         let progress = self
             .progress(&tip, is_deleted, &past)
             .unwrap_or_else(|fault| Progress::Unverified(fault.to_string()));
+        if let (Condition::Landed(_), Progress::Unlanded { .. }) = (self.condition, &progress)
+            && let Some(work) = self.gone_work(&tip, is_deleted)
+        {
+            return Ok(SubjectSight::Refused(Box::new(cannot_await::gone(work))));
+        }
         let gate = self.gate(&tip, &past, &progress);
         Ok(SubjectSight::Branch(BranchSight { tip, is_deleted, progress, gate }))
+    }
+
+    /// Returns the record that says that the work at `tip` will not land, unless somebody has gone on with it.
+    fn gone_work(&self, tip: &Tip, is_deleted: bool) -> Option<&Work> {
+        if self.refs.doubt.is_some() || self.records().any(|work| work.stage.is_live()) {
+            return None;
+        }
+        let is_gone = |work: &&Work| work.stage == Stage::Gone && (is_deleted || work.is_abandoned());
+        self.records().filter(is_gone).find(|work| work.tip() == Some(&tip.commit))
     }
 
     fn has_remote(&self) -> bool {

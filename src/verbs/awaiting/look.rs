@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::branch::AwaitedBranch;
+use super::turn;
 use crate::domain::awaiting::sight::{Gate, Progress, Reuse, Role, Sight, SubjectSight, TrunkSight};
 use crate::domain::awaiting::{Condition, MeantTask, Memory, NamedBranch, Wait};
 use crate::domain::board::Wanted;
@@ -14,8 +15,8 @@ use crate::domain::path::RepoPath;
 use crate::domain::rules::cannot_await::{self, Absence};
 use crate::domain::tasks::{Corpus, Target};
 use crate::domain::work::History;
-use crate::domain::work::Work;
-use crate::domain::{BranchName, CommitId};
+use crate::domain::work::{Stage, Work};
+use crate::domain::{BranchName, CommitId, WorkId};
 use crate::host::git::Repo;
 use crate::host::remote::Asker;
 use crate::host::trace;
@@ -100,6 +101,8 @@ impl<'l, 'a> Lookout<'l, 'a> {
             Condition::Landed(branch) if branch.name == refs.trunk_name => {
                 SubjectSight::Refused(Box::new(cannot_await::trunk_itself(&branch.name)))
             }
+            Condition::Landed(branch) if let Some(id) = self.work_id(branch) => self.work(&id, &refs)?,
+            Condition::Turn(work) => turn::look(self.workspace, work)?,
             Condition::Green(branch) | Condition::Landed(branch) => self.branch(branch, &refs, wait)?,
         };
         Ok(Sight { trunks: refs.trunks, doubt: refs.doubt, subject })
@@ -201,6 +204,35 @@ impl<'l, 'a> Lookout<'l, 'a> {
             seen.gate = recheck(repo, name, &seen.tip.commit)?.unwrap_or(seen.gate.clone());
         }
         Ok(subject)
+    }
+
+    /// Returns the name that was typed for a branch, if it is the id of work on the board.
+    fn work_id(&self, branch: &NamedBranch) -> Option<WorkId> {
+        let id = WorkId::from(branch.name.as_str());
+        self.workspace.view.board.work(&id).map(|work| work.id.clone())
+    }
+
+    /// Work that is not pushed has no commits here, so the board decides.
+    fn work(&self, id: &WorkId, refs: &AwaitedRefs) -> anyhow::Result<SubjectSight> {
+        let workspace = &*self.workspace;
+        if let Some(reason) = workspace.view.answer.reason().or(refs.doubt.as_deref()) {
+            return Ok(SubjectSight::Unverified(format!("work {id} is unverified: {reason}")));
+        }
+        let board = close::board_after_survey(workspace, |work| work.id == *id)?;
+        let Some(work) = board.work(id) else {
+            return Ok(SubjectSight::Unverified(format!("work {id} has just left the board")));
+        };
+        Ok(match work.stage {
+            Stage::Open | Stage::InReview => SubjectSight::Work(work.label(), None),
+            Stage::Gone => SubjectSight::Refused(Box::new(cannot_await::gone(work))),
+            Stage::Landed => {
+                let targets = workspace.targets();
+                let bound = targets.bound(work.target.clone())?;
+                let label = targets.label(&bound).unwrap_or_else(|| refs.trunk_name.to_string());
+                let role = if work.target.branch().is_some() { Role::Exempt } else { Role::Authority };
+                SubjectSight::Work(work.label(), Some(TrunkSight { label, tip: bound.tip, role }))
+            }
+        })
     }
 
     /// Another waiter's round lists every branch, but fetches only its own.

@@ -5,6 +5,7 @@ mod branch;
 mod look;
 mod outcome;
 mod request;
+mod turn;
 
 use std::time::{Duration, Instant};
 
@@ -72,7 +73,7 @@ fn block(
     let grace = match wait.condition {
         _ if patience.is_zero() => Duration::MAX,
         Condition::Green(_) | Condition::Landed(_) | Condition::Task(_) => GRACE,
-        Condition::TrunkMoved | Condition::Free { .. } => Duration::ZERO,
+        Condition::TrunkMoved | Condition::Free { .. } | Condition::Turn(_) => Duration::ZERO,
     };
     let mut last_cost: Option<Duration> = None;
     loop {

@@ -25,7 +25,7 @@ use crate::verbs::shared::workspace::Workspace;
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Awaited {
     pub met: bool,
-    /// `green`, `landed`, `trunk-moved`, `free` or `task`. Null when a handle is refused.
+    /// `green`, `landed`, `trunk-moved`, `free`, `task` or `turn`. Null when a handle is refused.
     pub condition: Option<&'static str>,
     /// The branch, path or id.
     pub subject: Option<String>,
@@ -119,6 +119,9 @@ pub(super) fn report(
 }
 
 fn next(workspace: &Workspace, condition: &Condition, verdict: &Verdict) -> Action {
+    if let Some(next) = &verdict.next {
+        return next.clone();
+    }
     match (condition, &verdict.trunk) {
         (Condition::Free { path, .. }, _) if workspace.view.session().is_some() => {
             Action::Claim { paths: vec![path.clone()], ids: Vec::new(), take_over: None }

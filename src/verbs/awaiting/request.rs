@@ -19,9 +19,10 @@ use crate::domain::{text, time};
 use crate::host::{clock, handles};
 use crate::verbs::Surface;
 use crate::verbs::shared::arguments;
+use crate::verbs::shared::collisions::{id_of_unrecorded_branch, look};
 use crate::verbs::shared::workspace::Workspace;
 
-/// Block until a branch is green or has landed, the trunk moves, a path is free or a task has ended
+/// Block until a branch is green or has landed, the trunk moves, a path is free, a task has ended or it is your turn to land
 ///
 /// One condition for each call. Exits with 0 when it is met, 1 when it is refused and 124 for "not yet", which
 /// gives a handle to resume with. It changes nothing and holds nobody up.
@@ -32,7 +33,7 @@ pub struct Await {
     /// Until this branch's tip has a receipt from `finish` and a clean worktree, or is seen to land
     #[arg(long, value_name = "BRANCH", group = "condition")]
     pub green: Option<String>,
-    /// Until this branch's own work is on the trunk: merged, squashed or rebased
+    /// Until this branch's own work is on the trunk: merged, squashed or rebased. It also takes the id of a piece of work
     #[arg(long, value_name = "BRANCH", group = "condition")]
     pub landed: Option<String>,
     /// Until the local or the remote trunk differs from where it stood when the wait began
@@ -44,6 +45,9 @@ pub struct Await {
     /// Until this task or workplan is done, cancelled, finished or archived on the trunk
     #[arg(long, value_name = "ID", group = "condition")]
     pub task: Option<String>,
+    /// Until nothing that collides with this checkout's work lands before it
+    #[arg(long, group = "condition")]
+    pub turn: bool,
     /// Go on with the wait that gave this handle, missing nothing that happened meanwhile
     #[arg(long, value_name = "HANDLE", group = "condition")]
     pub resume: Option<String>,
@@ -105,22 +109,41 @@ impl Await {
     pub(super) fn wait(&self, workspace: &Workspace) -> anyhow::Result<Opening> {
         let named = [&self.green, &self.landed, &self.task, &self.resume].into_iter().flatten().count();
         ensure!(
-            named + usize::from(self.trunk_moved) + usize::from(self.free.is_some()) == 1,
-            "give exactly one of green, landed, trunk_moved, free, task and resume"
+            named + usize::from(self.trunk_moved) + usize::from(self.turn) + usize::from(self.free.is_some())
+                == 1,
+            "give exactly one of green, landed, trunk_moved, free, task, turn and resume"
         );
         let condition = match self {
             Self { resume: Some(typed), .. } => return Ok(resumed(workspace, typed)),
             Self { green: Some(typed), .. } => Condition::Green(branch(workspace, typed)?),
-            Self { landed: Some(typed), .. } => Condition::Landed(branch(workspace, typed)?),
+            Self { landed: Some(typed), .. } => Condition::Landed(branch_or_work(workspace, typed)?),
             Self { task: Some(id), .. } => Condition::Task(arguments::words("the id", id, limits::INTENT)?),
             Self { free: Some(typed), .. } => Condition::Free {
                 path: arguments::path(workspace.repo, typed)?,
                 waiter: workspace.view.worker.id.clone(),
             },
+            Self { turn: true, .. } => {
+                ensure!(
+                    workspace.policy.collisions.enabled,
+                    "there is no landing order while `enabled` is false under [collisions] in policy.toml"
+                );
+                Condition::Turn(look::own_key(workspace))
+            }
             _ => Condition::TrunkMoved,
         };
         Ok(Ok((Wait::new(condition), None)))
     }
+}
+
+/// The id of a branch that has no record stands for that branch. Any other id is looked up on the board at each look.
+fn branch_or_work(workspace: &Workspace, typed: &str) -> anyhow::Result<NamedBranch> {
+    if let Some(remote) = workspace.remotes.trunk.remote() {
+        let mut names = workspace.remotes.refs()?.heads.into_keys();
+        if let Some(name) = names.find(|name| id_of_unrecorded_branch(name).as_str() == typed.trim()) {
+            return Ok(NamedBranch { name, remote: Some(remote.to_owned()) });
+        }
+    }
+    branch(workspace, typed)
 }
 
 fn branch(workspace: &Workspace, typed: &str) -> anyhow::Result<NamedBranch> {

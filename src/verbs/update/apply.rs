@@ -1,8 +1,9 @@
 //! Moves the checkout. The new commit and both layers of uncommitted work are worked out before anything is touched.
 
-use super::Method;
 use super::combine::combine;
 use super::incoming::Incoming;
+use super::resolve::resolve;
+use super::{Method, Update};
 use crate::domain::CommitId;
 use crate::domain::finding::Finding;
 use crate::domain::path::RepoPath;
@@ -18,14 +19,19 @@ pub enum Applied {
     },
     /// Nothing was changed.
     Refused(Box<Finding>),
+    /// git has left a conflict in the checkout.
+    Stopped(Box<Finding>),
 }
 
-/// Brings `incoming` into the checkout. `again` is the `update` to run once something in the way has been cleared.
-pub fn apply(workspace: &Workspace, incoming: &Incoming, again: Action) -> anyhow::Result<Applied> {
+/// Brings `incoming` into the checkout, as `request` asks.
+pub fn apply(workspace: &mut Workspace, incoming: &Incoming, request: &Update) -> anyhow::Result<Applied> {
     let repo = &workspace.repo.without_mirror();
-    let (method, combined) = combine(workspace, repo, incoming)?;
+    let again = request.action();
+    let combined = combine(workspace, repo, incoming)?;
+    let workspace = &*workspace;
+    let method = combined.method;
     let old_tree = tree_or_empty(repo, workspace.head.commit.as_ref())?;
-    let target = combined.as_ref().unwrap_or(&incoming.commit);
+    let target = combined.commit.as_ref().unwrap_or(&incoming.commit);
     let moving = Move::prepare(repo, &workspace.call.cancel, &old_tree, target)?;
 
     let refuse =
@@ -40,12 +46,16 @@ pub fn apply(workspace: &Workspace, incoming: &Incoming, again: Action) -> anyho
         if !hidden_edits.is_empty() {
             return hidden_conflict();
         }
-        refuse(update_conflict::finding(&incoming.label, files, with, by_hand(method, incoming)))
+        if request.resolve {
+            return resolve(workspace, &moving, incoming, &combined, again.clone());
+        }
+        let repair = Action::Resolve { from: request.from.clone() };
+        Ok(Applied::Refused(Box::new(update_conflict::finding(&incoming.label, files, with, repair))))
     };
 
-    let new = match combined {
-        Ok(new) => new,
-        Err(files) => return conflict(&files, "your commits"),
+    let new = match &combined.commit {
+        Ok(new) => new.clone(),
+        Err(files) => return conflict(files, "your commits"),
     };
     let staged = match repo.transplant(&old_tree, &moving.from.staged, &repo.obtain_tree(&new)?)? {
         Ok(staged) => staged,
@@ -70,14 +80,4 @@ pub fn apply(workspace: &Workspace, incoming: &Incoming, again: Action) -> anyho
     };
     moving.complete(to, &workspace.head, &new, &reflog)?;
     Ok(Applied::Moved { method, head: new })
-}
-
-/// The git command that does the same, and stops at the conflict.
-fn by_hand(method: Method, incoming: &Incoming) -> Action {
-    let command: &[&str] = match method {
-        Method::Rebase if incoming.dropped.is_some() => &["rebase", "--fork-point"],
-        Method::Rebase => &["rebase"],
-        _ => &["merge", "--no-edit"],
-    };
-    Action::git(command.iter().copied().chain(["--autostash", &incoming.revision]))
 }

@@ -3,6 +3,7 @@
 use super::Method;
 use super::incoming::Incoming;
 use crate::domain::CommitId;
+use crate::domain::note::Note;
 use crate::domain::work::History;
 use crate::host::git::Repo;
 use crate::host::git::merging::Clean;
@@ -12,37 +13,65 @@ use crate::verbs::shared::workspace::Workspace;
 /// A longer run of unpushed commits is merged.
 const REBASED_AT_MOST: usize = 200;
 
-/// Returns the method, and the new commit or the files that conflict. New commits are written to `repo`.
-pub fn combine(
-    workspace: &Workspace,
-    repo: &Repo,
-    incoming: &Incoming,
-) -> anyhow::Result<(Method, Clean<CommitId>)> {
+pub struct Combined {
+    pub method: Method,
+    /// The new commit, or the files that conflict.
+    pub commit: Clean<CommitId>,
+    /// For a rebase: the revision after which the replayed commits begin.
+    pub replayed_after: Option<String>,
+}
+
+/// New commits are written to `repo`.
+pub fn combine(workspace: &mut Workspace, repo: &Repo, incoming: &Incoming) -> anyhow::Result<Combined> {
     let theirs = &incoming.commit;
-    let ours = match workspace.head.commit.as_ref() {
-        Some(ours) if !repo.is_ancestor(ours, theirs)? => ours,
-        _ => return Ok((Method::FastForward, Ok(theirs.to_owned()))),
+    let ours = &match workspace.head.commit.clone() {
+        Some(ours) if !repo.is_ancestor(&ours, theirs)? => ours,
+        _ => {
+            return Ok(Combined {
+                method: Method::FastForward,
+                commit: Ok(theirs.clone()),
+                replayed_after: None,
+            });
+        }
     };
     let landed = landed::landed(workspace, ours, theirs);
-    let landed: Vec<&CommitId> = landed.iter().collect();
+    let combined =
+        rebase_or_merge(workspace, repo, ours, incoming, &Vec::from_iter(landed.iter().flatten()))?;
+    // Commits that have landed do no harm where they merge cleanly, but they may be the cause of a conflict.
+    if let (Err(fault), Err(_)) = (landed, &combined.commit) {
+        workspace.notes.push(Note::LandedCommitsUnknown(fault.to_string()));
+    }
+    Ok(combined)
+}
 
-    let mut rebase_conflicts = None;
-    if let Some(commits) = commits_to_rebase(workspace, ours, incoming, &landed)? {
-        match repo.rebased(&commits, theirs)? {
-            // Commits that conflict one by one may still merge as a whole, as after their own squash. But a merge
-            // would bring back what a rewritten trunk has dropped.
-            Err(files) if incoming.dropped.is_none() => rebase_conflicts = Some(files),
-            rebased => return Ok((Method::Rebase, rebased)),
+fn rebase_or_merge(
+    workspace: &Workspace,
+    repo: &Repo,
+    ours: &CommitId,
+    incoming: &Incoming,
+    landed: &[&CommitId],
+) -> anyhow::Result<Combined> {
+    let theirs = &incoming.commit;
+    let mut conflicting_rebase = None;
+    if let Some(commits) = commits_to_rebase(workspace, ours, incoming, landed)? {
+        let after = commits.first().map_or_else(|| ours.to_string(), |oldest| format!("{oldest}^"));
+        let commit = repo.rebased(&commits, theirs)?;
+        let rebase = Combined { method: Method::Rebase, commit, replayed_after: Some(after) };
+        // Commits that conflict one by one may still merge as a whole, as after their own squash. But a merge would
+        // bring back what a rewritten trunk has dropped.
+        if rebase.commit.is_ok() || incoming.dropped.is_some() {
+            return Ok(rebase);
         }
+        conflicting_rebase = Some(rebase);
     }
 
     let message = match &workspace.head.branch {
         Some(branch) => format!("Merge '{}' into {branch}", incoming.label),
         None => format!("Merge '{}'", incoming.label),
     };
-    Ok(match (repo.merge_commit(ours, theirs, &landed, &message)?, rebase_conflicts) {
-        (Err(_), Some(files)) => (Method::Rebase, Err(files)),
-        (merged, _) => (Method::Merge, merged),
+    Ok(match (repo.merge_commit(ours, theirs, landed, &message)?, conflicting_rebase) {
+        (Err(_), Some(rebase)) => rebase,
+        (commit, _) => Combined { method: Method::Merge, commit, replayed_after: None },
     })
 }
 

@@ -15,8 +15,6 @@ pub struct Incoming {
     pub commit: CommitId,
     /// Its name in messages.
     pub label: String,
-    /// Its name in a git command.
-    pub revision: String,
     /// The newest commit of the checkout that the trunk once had and has since dropped.
     pub dropped: Option<CommitId>,
 }
@@ -34,7 +32,7 @@ pub fn trunk(workspace: &mut Workspace) -> anyhow::Result<Incoming> {
     let label = trunk.label();
     let listed = trunk.tip.ok_or_else(|| anyhow!("{label} has no commit yet"))?;
     let Some(remote) = &trunk.remote else {
-        return Ok(Incoming { commit: listed, revision: label.clone(), label, dropped: None });
+        return Ok(Incoming { commit: listed, label, dropped: None });
     };
     let branch = RemoteBranch { remote, name: &trunk.branch, listed: &listed };
     let commit = branch.obtain(workspace, Action::Update { from: None })?;
@@ -42,14 +40,14 @@ pub fn trunk(workspace: &mut Workspace) -> anyhow::Result<Incoming> {
 
     let repo = workspace.repo.without_mirror();
     if repo.commit(&branch.tracking_ref())?.as_ref() != Some(&commit) {
-        return Ok(Incoming { revision: short(&commit).to_owned(), commit, label, dropped: None });
+        return Ok(Incoming { commit, label, dropped: None });
     }
     let head = workspace.head.commit.as_ref();
     let dropped = match head.and_then(|head| repo.fork_point(&branch.tracking_ref(), head)) {
         Some(fork_point) if !repo.is_ancestor(&fork_point, &commit)? => Some(fork_point),
         _ => None,
     };
-    Ok(Incoming { commit, revision: label.clone(), label, dropped })
+    Ok(Incoming { commit, label, dropped })
 }
 
 /// The branch or commit that `from` names, here or on the trunk's remote.
@@ -64,7 +62,7 @@ pub fn named(workspace: &mut Workspace, from: &str) -> anyhow::Result<Incoming> 
         note_if_unverified(workspace, from);
     }
     let label = if commit == from { short(from) } else { from }.to_owned();
-    Ok(Incoming { revision: short(&commit).to_owned(), commit, label, dropped: None })
+    Ok(Incoming { commit, label, dropped: None })
 }
 
 fn named_with_remote(workspace: &Workspace, remote: &str, from: &str) -> anyhow::Result<Option<CommitId>> {

@@ -4,6 +4,7 @@
 mod apply;
 mod combine;
 mod incoming;
+mod resolve;
 
 use anyhow::{anyhow, bail};
 use apply::{Applied, apply};
@@ -35,6 +36,9 @@ pub struct Update {
     /// Bring in this branch or commit instead
     #[arg(long, value_name = "REF")]
     pub from: Option<String>,
+    /// On a conflict, go on and leave it in the files as git does, for you to resolve. It then exits with 1
+    #[arg(long)]
+    pub resolve: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -47,6 +51,8 @@ pub enum Method {
     Merge,
     /// It conflicts, and nothing was changed.
     Conflict,
+    /// With `--resolve`: git has stopped at a conflict, which is now in the files.
+    Stopped,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -88,6 +94,12 @@ fn describe(settled: Settled) -> Note {
 }
 
 impl Update {
+    /// The command that asks for the same again.
+    fn action(&self) -> Action {
+        let from = self.from.clone();
+        if self.resolve { Action::Resolve { from } } else { Action::Update { from } }
+    }
+
     fn update(self, call: &Call, settled: Option<Settled>) -> anyhow::Result<Report<Updated>> {
         let workspace = &mut Workspace::remembered(call)?;
         workspace.notes.extend(settled.map(describe));
@@ -97,17 +109,22 @@ impl Update {
             return Err(Failure::mended_by(Action::git(["status"]), message));
         }
         ask_remote(workspace)?;
-        let from = self.from.or(bound_for(workspace)?);
+        let request = Self { from: self.from.or(bound_for(workspace)?), resolve: self.resolve };
+        let from = &request.from;
 
-        let outcome = bring_in(workspace, from.as_deref());
+        let outcome = bring_in(workspace, &request);
         let has_succeeded = matches!(outcome, Ok((_, None)));
         if from.is_none() {
             // Whatever stood in the way, being behind must not now keep the work from being committed.
             let unreached = if has_succeeded { None } else { workspace.trunk_tip() };
             Marks::conflicted(workspace.repo).set(unreached.into_iter().map(CommitId::to_string).collect());
         }
-        let (updated, refusal) =
-            outcome.map_err(|fault| explain(workspace, fault, Action::Update { from: from.clone() }))?;
+        let (updated, refusal) = outcome.map_err(|fault| explain(workspace, fault, request.action()))?;
+        if updated.method == Method::Stopped {
+            // The checkout is in the middle of a merge, which is no state to record or to give news about.
+            news::mark_shown(workspace, |news| matches!(news.next, Some((_, Action::Resolve { .. }))));
+            return Ok(workspace.report(updated, refusal.into_iter().collect()));
+        }
 
         let stale = workspace.repo.stale_submodules()?;
         if !stale.is_empty() {
@@ -116,7 +133,9 @@ impl Update {
         record(workspace)?;
         if has_succeeded && from.is_none() {
             // News that advises an update is out of date now.
-            news::mark_shown(workspace, |news| matches!(news.next, Some((_, Action::Update { from: None }))));
+            news::mark_shown(workspace, |news| {
+                matches!(news.next, Some((_, Action::Update { from: None } | Action::Resolve { from: None })))
+            });
         }
         Ok(workspace.report(updated, refusal.into_iter().collect()))
     }
@@ -145,9 +164,9 @@ fn bound_for(workspace: &Workspace) -> anyhow::Result<Option<String>> {
     }
 }
 
-/// Brings in `from`, or else the trunk. Returns what happened, and the refusal if there was a conflict.
-fn bring_in(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<(Updated, Option<Finding>)> {
-    let incoming = match from {
+/// Brings in what `request` names, or else the trunk. Returns what happened, and the refusal if there was a conflict.
+fn bring_in(workspace: &mut Workspace, request: &Update) -> anyhow::Result<(Updated, Option<Finding>)> {
+    let incoming = match &request.from {
         Some(from) => incoming::named(workspace, from),
         None => incoming::trunk(workspace),
     };
@@ -155,10 +174,9 @@ fn bring_in(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<(Up
         bail!("interrupted; nothing was changed");
     }
     let incoming = incoming?;
-    let again = Action::Update { from: from.map(str::to_owned) };
     // The user may have committed while we waited for the remote.
     workspace.head = workspace.repo.head()?;
-    let commits = count_incoming(workspace, &incoming, &again)?;
+    let commits = count_incoming(workspace, &incoming, &request.action())?;
     let unchanged = Updated {
         from: incoming.label.clone(),
         method: Method::None,
@@ -170,7 +188,11 @@ fn bring_in(workspace: &mut Workspace, from: Option<&str>) -> anyhow::Result<(Up
     }
 
     workspace.call.progress.status(&format!("bringing in {}", incoming.label));
-    match apply(workspace, &incoming, again)? {
+    match apply(workspace, &incoming, request)? {
+        Applied::Stopped(finding) => {
+            let head = workspace.repo.head()?.commit;
+            Ok((Updated { method: Method::Stopped, head, ..unchanged }, Some(*finding)))
+        }
         Applied::Refused(finding) => Ok((Updated { method: Method::Conflict, ..unchanged }, Some(*finding))),
         Applied::Moved { method, head } => {
             if let Some(dropped) = incoming.dropped {

@@ -22,7 +22,14 @@ pub struct Advice {
 impl Advice {
     /// Returns whether the repair leads to other work or to a wait, so that the same command would be refused again.
     pub fn leads_elsewhere(&self) -> bool {
-        self.rule == "claim-conflict" || self.rule == "cannot-await" || self.reserves_another_number()
+        self.rule == "claim-conflict"
+            || self.rule == "cannot-await"
+            || self.reserves_another_number()
+            || self.waits_for_turn()
+    }
+
+    fn waits_for_turn(&self) -> bool {
+        self.repair.ends_with("await --turn")
     }
 
     fn reserves_another_number(&self) -> bool {
@@ -67,7 +74,15 @@ impl Simulation {
         self.count(&format!("repair of {}", advice.rule));
         // A repair may ask for paths, tasks or numbers.
         self.record.is_board_unchecked = true;
-        let pasted = self.run(&advice.repair);
+        let mut pasted = self.run(&advice.repair);
+        // Once it is the worker's turn, the wait names the command that resolves the conflict.
+        let next = pasted.output.lines().find_map(|line| line.strip_prefix("next: ")).map(str::to_owned);
+        if advice.waits_for_turn()
+            && let Some(next) = next.filter(|next| next.contains("update --resolve"))
+        {
+            self.count("turn");
+            pasted = self.run(&next);
+        }
         if self.is_in_conflict() {
             return self.resolve_conflicts();
         }

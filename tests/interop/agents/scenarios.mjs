@@ -35,7 +35,7 @@ describe("agents", { concurrency: 3 }, () => {
           heard = yield potter;
         }
         context.diagnostic(`told of ${other} ${Math.round((Date.now() - edited.at(-1)) / 1000)} s after the later edit`);
-        assert.match(heard.added, new RegExp(`README:1 will conflict with the unpushed work of ${other} .*majordomus ask .* --to ${other}`));
+        assert.match(heard.added, new RegExp(`README:1 will conflict with the unpushed work of ${other} .*; (yours|theirs) lands first`));
         assert.equal(times((yield potter).all, "README:1 will conflict"), 1);
       };
     // Gemini stops a model that repeats one call.

@@ -59,6 +59,9 @@ struct PublishedWork {
     replaces: Commits,
     #[serde(default, skip_serializing_if = "is_default")]
     uncommitted: bool,
+    /// The author's date of its oldest commit, by which it has its place in the landing order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    began: Option<Timestamp>,
     /// When it last changed.
     at: Timestamp,
     files: Vec<PublishedFile>,
@@ -175,6 +178,7 @@ fn describe(
         commits: &piece.lineage.commits & &remote.commits,
         replaces: &piece.lineage.former & &remote.commits,
         uncommitted: piece.is_dirty,
+        began: piece.lineage.began,
         at: piece.at,
         files: files.iter().filter(|file| names_files || file.base.is_some()).map(describe_file).collect(),
         adds_in: if names_files { BTreeSet::new() } else { adds_in },

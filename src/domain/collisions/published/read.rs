@@ -97,6 +97,7 @@ fn piece(work: PublishedWork) -> Piece {
             commits: work.commits,
             former: work.replaces,
             parent: work.parent,
+            began: work.began,
             ..Lineage::default()
         },
         ..Piece::default()

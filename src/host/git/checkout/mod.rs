@@ -110,6 +110,19 @@ impl<'a> Move<'a> {
         Ok(self.hidden.clone().only(|path| edited.contains(path)))
     }
 
+    /// The edited assume-unchanged files that the move does not change. It spoils the draft, so no move may follow.
+    pub fn edits_assumed_unchanged(&self) -> Result<Vec<RepoPath>> {
+        let assumed = Hidden { skip_worktree: Vec::new(), ..Hidden::read(|| self.git([]))? };
+        let assumed = assumed.only(|path| self.repo.file(path).symlink_metadata().is_ok());
+        if assumed.is_empty() {
+            return Ok(Vec::new());
+        }
+        assumed.unmark(|| self.git([]))?;
+        self.git(["add", "--update", "--sparse"]).bytes()?;
+        let edited = self.changed_between(&self.from.working, &self.git(["write-tree"]).text()?)?;
+        Ok(assumed.only(|path| edited.contains(path)).assume_unchanged)
+    }
+
     /// Whether `to` has a hidden edit under another name, where it would no longer be hidden.
     pub fn exposes_hidden_edits(&self, to: &Layers) -> Result<bool> {
         let edited: Vec<RepoPath> = self.hidden_edits()?.paths().cloned().collect();

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::Instant;
 
 use super::look::{self, CollisionScan, Scope, Trial};
-use super::{scan, sources};
+use super::sources;
 use crate::domain::change::FileChange;
-use crate::domain::collisions::collision::Collision;
 use crate::domain::collisions::compare::{Extent, Meeting};
 use crate::domain::collisions::found::Found;
 use crate::domain::collisions::glance::Staged;
@@ -147,12 +146,8 @@ fn recognise<'a>(
     meetings: impl Iterator<Item = &'a Meeting>,
     blame: Blame,
 ) -> Vec<Found> {
-    let new = |meeting: &Meeting| {
-        let key = scan.comparison.works[meeting.ours].piece.key();
-        let collision = Collision::new(&scan.comparison, meeting, &scan.trunk);
-        Found::new(key, &meeting.clash, collision, workspace.view.terms.now)
-    };
-    let mut found: Vec<Found> = meetings.filter(|meeting| scan::is_worth_telling(meeting)).map(new).collect();
+    let new = |meeting| Found::new(&scan.comparison, meeting, &scan.trunk, workspace.view.terms.now);
+    let mut found: Vec<Found> = meetings.filter(|meeting| meeting.is_worth_telling()).map(new).collect();
     stored::findings(workspace.repo).recognise(&mut found, |_| blame == Blame::Theirs);
     found
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::domain::CommitId;
+use crate::domain::work::Answer;
 use crate::domain::work::stacked::landed_commits;
 use crate::verbs::shared::workspace::Workspace;
 
-/// The newest commits of `head` that `tip` has in another form. A partial clone may not be able to tell.
-pub fn landed(workspace: &Workspace, head: &CommitId, tip: &CommitId) -> Vec<CommitId> {
+/// The newest commits of `head` that `tip` has in another form. It fails where git cannot tell, as a partial clone may.
+pub fn landed(workspace: &Workspace, head: &CommitId, tip: &CommitId) -> Answer<Vec<CommitId>> {
     const RELATIVES: usize = 10;
     let Workspace { repo, remotes, view, .. } = workspace;
     let find = || {
@@ -39,5 +40,5 @@ pub fn landed(workspace: &Workspace, head: &CommitId, tip: &CommitId) -> Vec<Com
     };
     let unfetched =
         repo.lacking(view.board.work.iter().filter_map(|work| work.patches()), |patches| &patches.tip);
-    landed_commits(*repo, head, tip, &find().unwrap_or_default(), &unfetched).unwrap_or_default()
+    landed_commits(*repo, head, tip, &find()?, &unfetched)
 }

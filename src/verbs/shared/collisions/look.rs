@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 use super::{Skipped, Unverified, scan, sources};
 use crate::domain::collisions::collision::{Collision, Muted};
 use crate::domain::collisions::compare::{Comparison, Extent};
+use crate::domain::collisions::excerpt::Excerpt;
 use crate::domain::collisions::found::{Findings, Found, Seen, Stack};
 use crate::domain::collisions::glance::StoredMarks;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::rules::collision;
-use crate::domain::work::Target;
-use crate::domain::{BranchName, CommitId, ObjectId, fingerprint};
+use crate::domain::work::{Stage, Target};
+use crate::domain::{BranchName, CommitId, ObjectId, WorkId, fingerprint};
 use crate::host::collisions::{self as stored, LOOKING, SEEN};
 use crate::host::git::mirror::Mirror;
 use crate::host::{Result, trace};
@@ -30,6 +31,8 @@ pub struct Scope {
     /// What has not been compared by then is unverified.
     pub deadline: Option<Instant>,
     pub trials: Vec<Trial>,
+    /// Have git show the conflicting parts of this checkout's collisions.
+    pub wants_excerpts: bool,
 }
 
 /// A change that a hook asks about.
@@ -53,6 +56,7 @@ pub struct CollisionScan {
     /// This checkout's collisions, or with `Extent::All` everybody's.
     pub collisions: Vec<Collision>,
     pub muted: Vec<Muted>,
+    pub excerpts: Vec<Excerpt>,
     pub independent: Vec<BranchName>,
     pub unverified: Vec<Unverified>,
     pub skipped: Skipped,
@@ -172,13 +176,16 @@ fn record(workspace: &Workspace, scan: &mut CollisionScan, scope: &Scope) -> Res
         stored::update_findings(repo, |findings| {
             // A hook may have shown one since the look began.
             let shown = findings.collisions.iter().filter(|old| old.is_shown);
-            let shown: BTreeSet<_> = shown.map(Found::identity).collect();
+            let shown: BTreeSet<_> = shown.map(|old| (old.identity(), old.turn())).collect();
             let are_shown: Vec<bool> =
-                scan.found.iter().map(|found| shown.contains(&found.identity())).collect();
+                scan.found.iter().map(|found| shown.contains(&(found.identity(), found.turn()))).collect();
             for (found, is_shown) in scan.found.iter_mut().zip(are_shown) {
                 found.is_shown |= is_shown;
             }
-            *findings = Findings { collisions: scan.found.clone(), stacks: record.stacks };
+            let view = &workspace.view;
+            let is_gone = |id: &WorkId| view.board.work(id).is_some_and(|work| work.stage == Stage::Gone);
+            let released = findings.released(&scan.found, is_gone, view.terms.now);
+            *findings = Findings { collisions: scan.found.clone(), released, stacks: record.stacks };
         })?;
         document = record.document;
     }

@@ -1,6 +1,7 @@
 //! Finds collisions, for the commands and for the hooks. `domain/collisions` decides; this gathers what it needs.
 
 pub mod background;
+mod excerpts;
 mod gather;
 pub mod hooks;
 pub mod landed;
@@ -8,6 +9,8 @@ pub mod look;
 mod memory;
 mod scan;
 mod sources;
+
+pub use sources::id_of_unrecorded_branch;
 
 use schemars::JsonSchema;
 use serde::Serialize;

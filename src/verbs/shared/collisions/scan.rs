@@ -1,14 +1,15 @@
 //! Gathers all work, compares it, and sorts the result for those who asked.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::look::{CollisionScan, Record, Scope, Trial, own_key};
 use super::sources::{self, Candidate, Sources};
-use super::{Skipped, Unverified, gather, memory};
+use super::{Skipped, Unverified, excerpts, gather, memory};
 use crate::domain::collisions::collision::{Collision, Muted};
-use crate::domain::collisions::compare::{self, Comparison, Doubt, Extent, Inherited, Meeting};
+use crate::domain::collisions::compare::{self, Comparison, Doubt, Extent, Meeting};
 use crate::domain::collisions::found::{Found, Seen};
 use crate::domain::collisions::muting::Muting;
+use crate::domain::collisions::order::{self, Rank};
 use crate::domain::collisions::piece::{Content, Piece, Role, Source};
 use crate::domain::collisions::repository::{Memory, Repository};
 use crate::domain::collisions::standing::{self, Assessed};
@@ -49,6 +50,7 @@ pub fn scan(workspace: &Workspace, scope: &Scope) -> Result<CollisionScan> {
     for work in works.iter_mut().filter(|work| work.piece.is_followed() && work.piece.is_dirty) {
         work.piece.at = before.last_change(work, now);
     }
+    rank(workspace, &mut works, &before);
     let muting = muting(workspace)?;
     let chains = ChainReader::new(repo, workspace.policy.chains());
     let orderings = Orderings {
@@ -93,6 +95,11 @@ pub fn scan(workspace: &Workspace, scope: &Scope) -> Result<CollisionScan> {
         key: own_key(workspace),
         collisions,
         muted,
+        excerpts: if scope.wants_excerpts {
+            excerpts::of_checkout(git, &comparison, &sources)
+        } else {
+            Vec::new()
+        },
         independent: if scope.extent == Extent::All { comparison.independent() } else { Vec::new() },
         unverified,
         skipped: skipped(&sources, &works, &old),
@@ -105,6 +112,20 @@ pub fn scan(workspace: &Workspace, scope: &Scope) -> Result<CollisionScan> {
         comparison,
         record,
     })
+}
+
+/// Gives each of `works` its rank in the landing order.
+fn rank(workspace: &Workspace, works: &mut [Assessed], before: &Seen) {
+    let view = &workspace.view;
+    let records: HashMap<_, _> = view.board.work.iter().map(|record| (&record.id, record)).collect();
+    let unlanded = works.iter_mut().filter(|work| work.is_unlanded() || work.piece.is_trial());
+    let mut pieces: Vec<&mut Piece> = unlanded.map(|work| &mut work.piece).collect();
+    for piece in &mut pieces {
+        piece.lineage.began =
+            piece.lineage.began.into_iter().chain(before.earliest.get(&piece.id).copied()).min();
+        piece.rank = Rank::of(piece, records.get(&piece.id).copied(), view.terms.now);
+    }
+    order::share_ranks(&mut pieces);
 }
 
 fn is_old(workspace: &Workspace, piece: &Piece) -> bool {
@@ -217,20 +238,13 @@ fn list(comparison: &Comparison, extent: Extent, trunk: &str) -> (Vec<Collision>
     (collisions, muted)
 }
 
-/// Whether a finding or news should tell of `meeting`. Of a stack, only the parent is named.
-pub fn is_worth_telling(meeting: &Meeting) -> bool {
-    meeting.muted.is_none() && !matches!(meeting.inherited, Some(Inherited::ByThem(_)))
-}
-
 /// The collisions of the work that this clone follows, each with its past.
 fn followed(workspace: &Workspace, comparison: &Comparison, before: &Seen, trunk: &str) -> Vec<Found> {
     let ours = |meeting: &Meeting| &comparison.works[meeting.ours];
     let meetings = comparison.meetings.iter().filter(|meeting| ours(meeting).piece.is_followed());
-    let meetings: Vec<&Meeting> = meetings.filter(|meeting| is_worth_telling(meeting)).collect();
+    let meetings: Vec<&Meeting> = meetings.filter(|meeting| meeting.is_worth_telling()).collect();
     let now = workspace.view.terms.now;
-    let new = |meeting: &&Meeting| {
-        Found::new(ours(meeting).piece.key(), &meeting.clash, Collision::new(comparison, meeting, trunk), now)
-    };
+    let new = |meeting: &&Meeting| Found::new(comparison, meeting, trunk, now);
     let mut found: Vec<Found> = meetings.iter().map(new).collect();
     let mut precedence = memory::Precedence::new(workspace.repo, comparison, before);
     stored::findings(workspace.repo).recognise(&mut found, |place| precedence.was_first(meetings[place]));

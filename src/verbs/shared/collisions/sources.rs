@@ -56,6 +56,11 @@ pub fn work_id(clone: &str, key: &str) -> WorkId {
     digest([clone, key], 8).into()
 }
 
+/// Returns the id of a branch of the remote that has no record.
+pub fn id_of_unrecorded_branch(name: &BranchName) -> WorkId {
+    work_id("", name)
+}
+
 /// Returns the bare piece of the work at `place`. `folder` is the worktree that has it checked out.
 fn local_piece(workspace: &Workspace, place: &Place, folder: Option<String>, tip: &CommitId) -> Piece {
     let base = place.branch().and_then(|branch| workspace.targets().of_base(branch));
@@ -250,7 +255,7 @@ impl Finder<'_> {
             let own = live.filter(|work| work.clone == self.workspace.remotes.clone);
             let tip = newer(self.workspace.repo, tip.clone(), own.and_then(|work| work.pushed_tip()))?;
             let piece = Piece {
-                id: live.map_or_else(|| work_id("", name), |work| work.id.clone()),
+                id: live.map_or_else(|| id_of_unrecorded_branch(name), |work| work.id.clone()),
                 source: Source::Branch,
                 session: live.map(|work| work.by.clone()),
                 user: live.map_or(&commit.user, |work| &work.user).clone(),
