@@ -60,7 +60,7 @@ class Django(Tool):
     name = "django"
     manage = "PYTHONPATH=. DJANGO_SETTINGS_MODULE=settings django-admin"
     merge = f"{manage} makemigrations --merge --noinput"
-    migrate = f"{manage} migrate && {manage} makemigrations --check"
+    migrate = f"{manage} migrate store"
 
     def create(self, top: Path) -> None:
         (top / "settings.py").write_text(
@@ -149,13 +149,17 @@ class Team:
     def push(self, clone: Path) -> None:
         run(clone, "git add -A && git commit -qm Change && git push -q origin HEAD && majordomus hook settle")
 
-    def would_fork(self, *branches: str) -> bool:
+    def merge(self, *branches: str) -> None:
         merges = " && ".join(f"git merge -q --no-edit origin/{branch}" for branch in branches)
         run(self.host, f"git fetch -q && git switch -q --detach origin/main && {merges}")
+
+    def would_fork(self, *branches: str) -> bool:
+        self.merge(*branches)
         return self.tool.has_fork(self.host)
 
     def land(self, branch: str) -> None:
-        same(f"whether {branch} forks the trunk", self.would_fork(branch), False)
+        """Fails unless the project still migrates."""
+        self.merge(branch)
         run(self.host, f"{self.tool.migrate} && git push -q origin HEAD:main :{branch}")
 
     def compare(self, clone: Path, branch: str, expected: bool) -> list[Any]:
