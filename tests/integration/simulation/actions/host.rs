@@ -41,6 +41,12 @@ fn push(sim: &mut Simulation, branch: &str) {
     sim.require(HOST, &format!("git push -q origin HEAD:refs/heads/{branch}"));
 }
 
+/// Runs `script` on `branch`, and pushes what it writes.
+pub fn commit_to(sim: &mut Simulation, branch: &str, script: &str) {
+    sim.require(HOST, &format!("{} && {script} && git add -A && git commit -qm Change", check_out(branch)));
+    push(sim, branch);
+}
+
 /// Returns a command that commits new lines.
 fn commit_lines(sim: &mut Simulation, file: &str) -> String {
     let put = put_lines(sim, file);

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::editing::put_lines;
+use super::host;
 use crate::simulation::Simulation;
 use crate::simulation::team::ORIGIN;
 
@@ -21,6 +22,9 @@ pub fn write(sim: &mut Simulation) {
     let file = format!("{FOLDER}/{revision}.py");
     let lines = put_lines(sim, &file);
     sim.require(name, &format!("alembic {revision} {parent} && {lines}"));
+    if !sim.one_in(3) {
+        land_outsiders_migration(sim);
+    }
     if sim.worker().has_majordomus()
         && let Some(finding) = check(sim)
     {
@@ -28,6 +32,13 @@ pub fn write(sim: &mut Simulation) {
     }
     sim.run_git(&format!("git add {file}"));
     sim.attempt(&format!("git commit -qm 'Migration {revision}'"));
+}
+
+fn land_outsiders_migration(sim: &mut Simulation) {
+    let revision = format!("r{}", sim.record.next_serial());
+    let parent = heads(&on_target(sim)).pop().unwrap_or_default();
+    let target = sim.own_target();
+    host::commit_to(sim, &target, &format!("alembic {revision} {parent}"));
 }
 
 /// Checks the verdict of `check`. Returns its finding, if there is a fork.
