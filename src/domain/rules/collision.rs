@@ -12,6 +12,7 @@ use crate::domain::facts::BoardView;
 use crate::domain::facts::case::Origin;
 use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::policy::Policy;
+use crate::domain::policy::discovery::is_commonly_shared;
 use crate::domain::repair::{Action, Repair};
 
 pub static RULE: Rule = Rule {
@@ -64,6 +65,13 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
             && let Some(steps) = renumbering(policy, view, origin, &collisions)
         {
             finding = add_command(finding, "to reserve another number now", steps.into());
+        }
+        if let Some(shared) = collisions.iter().find(|collision| is_commonly_shared(collision.path.as_str()))
+        {
+            finding = finding.hint(format!(
+                "if everybody changes {}, add it to `shared_paths` under [board]",
+                shared.path
+            ));
         }
         let caused = found
             .iter()
