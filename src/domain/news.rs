@@ -1,12 +1,12 @@
 //! What concerns a worker and reaches it unasked, once. A kind of news is a function here, and a line in `gather`.
 
 use super::board::{Item, limits};
-use super::collisions::advice::Advice;
 use super::collisions::collision::describe;
 use super::collisions::found::{Findings, Found, Released, Stack};
 use super::collisions::piece::Source;
 use super::facts::BoardView;
 use super::repair::Action;
+use super::rules::collision::advice::Advice;
 use super::work::{Kind as WorkKind, Stage};
 use super::{digest, text, time};
 use std::collections::BTreeMap;

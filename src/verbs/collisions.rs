@@ -3,7 +3,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::board::view::WorkView;
-use crate::domain::collisions::advice::Advice;
 use crate::domain::collisions::collision::{Collision, Muted};
 use crate::domain::collisions::compare::Extent;
 use crate::domain::collisions::excerpt::Excerpt;
@@ -12,6 +11,7 @@ use crate::domain::collisions::piece::Source;
 use crate::domain::collisions::standing::Assessed;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Repair;
+use crate::domain::rules::collision::advice::Advice;
 use crate::domain::{BranchName, WorkId, text};
 use crate::host::git::mirror::Mirror;
 use crate::host::remote::AskOutcome;

@@ -12,12 +12,11 @@
 //! 6. `compare` puts the steps in order. It takes each work once (`views`), applies `muting` and `inheritance`, and
 //!    leaves what `independent` needs.
 //!
-//! `order` says who lands first, `advice` what each side is told, and `groups` what a lead is.
+//! `order` says who lands first, and `groups` arranges everybody's collisions for a lead.
 //!
 //! `glance` spares most commits the comparison. `found` is what a clone remembers of it, and `published` is what a
 //! clone tells the others.
 
-pub mod advice;
 pub mod candidates;
 pub mod clash;
 pub mod collision;

@@ -1,8 +1,10 @@
+pub mod advice;
+
 use std::collections::BTreeMap;
 
+use self::advice::Advice;
 use super::{identifier_taken, trunk_collision};
 use crate::domain::board::Session;
-use crate::domain::collisions::advice::Advice;
 use crate::domain::collisions::clash::Kind;
 use crate::domain::collisions::collision::{Collision, describe};
 use crate::domain::collisions::found::Found;

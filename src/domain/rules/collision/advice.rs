@@ -1,9 +1,9 @@
 //! What each side of a collision is told. Findings, news and `collisions` all word it from here.
 
-use super::clash::Kind;
-use super::collision::Collision;
-use super::order::First;
-use super::piece::Source;
+use crate::domain::collisions::clash::Kind;
+use crate::domain::collisions::collision::Collision;
+use crate::domain::collisions::order::First;
+use crate::domain::collisions::piece::Source;
 use crate::domain::repair::Action;
 
 pub struct Advice {
