@@ -230,7 +230,8 @@ fn useful(Evidence { view, unheld, .. }: &Evidence) -> Useful {
     let state = match session {
         _ if view.answer.observed().is_none() => UsefulState::Unverified,
         Some(_) if !view.published => UsefulState::Unverified,
-        Some(_) if !view.held().is_empty() || view.holds_by_footprint => UsefulState::Holding,
+        Some(_) if !view.held().is_empty() => UsefulState::Holding,
+        Some(session) if view.holds_by_footprint && session.declined.is_none() => UsefulState::Holding,
         Some(session) if session.declined.is_some() => UsefulState::Declined,
         _ => UsefulState::Idle,
     };

@@ -36,16 +36,14 @@ fn observe<'p>(
     pushed: &'p [PushedRef],
 ) -> anyhow::Result<Vec<(&'p PushedRef, CommitId)>> {
     workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
-    // The work on a pushed branch covers its commits, so it is not ended before they are judged.
+    // This clone's work covers what is being pushed, so it is not ended before that is judged. But work whose branch
+    // was deleted covers its merged commits only once it has ended.
     let clone = workspace.remotes.clone.clone();
-    let is_pushed = |work: &Work| {
-        let names = pushed.iter().flat_map(|pushed| [&pushed.local_ref, &pushed.remote_ref]);
-        let mut branches = names.filter_map(|name| name.strip_prefix("refs/heads/"));
-        work.kind != Kind::Topic || branches.any(|branch| work.is_called(&branch.into()))
-    };
-    let checked_out = workspace.view.work_at(&workspace.place()).map(|work| work.id.clone());
+    let repo = workspace.repo;
+    let is_deleted =
+        |work: &Work| work.branch.as_ref().is_some_and(|name| matches!(repo.branch_tip(name), Ok(None)));
     close::end_work_promptly(workspace, |work| {
-        work.clone != clone || !is_pushed(work) && Some(&work.id) != checked_out.as_ref()
+        work.clone != clone || work.stage.is_live() && is_deleted(work)
     })?;
     let mut refs = Vec::new();
     for pushed in pushed.iter().filter(|pushed| pushed.remote_ref != workspace.policy.board.reference) {

@@ -70,8 +70,7 @@ fn leases_are_renewed_whatever_the_budget() {
 #[test]
 fn only_the_first_footprints_of_a_session_without_claims_go_at_once() {
     let wait = |claims: bool, shows_footprints, seconds| {
-        let mut ledger = Ledger::default();
-        ledger.pushed = Some(terms(seconds).now);
+        let mut ledger = Ledger { pushed: Some(terms(seconds).now), ..Ledger::default() };
         ledger.known.apply(&op(0, 0, 0, start("src"), &terms(0)), &terms(0)).unwrap();
         ledger.known.sessions[0].paths.retain(|_| claims);
         let clone = &ledger.known.sessions[0].clone;

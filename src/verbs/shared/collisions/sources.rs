@@ -197,9 +197,13 @@ fn resolve_targets(
     let targets = workspace.targets();
     let resolver = targets.resolver(&bases, asked.iter().collect());
     for Candidate { piece, is_on_base, .. } in candidates {
-        if piece.role == Role::Here {
+        if *is_on_base {
+            continue;
+        }
+        // The user may have switched branches since a background job read HEAD.
+        if piece.role == Role::Here && piece.branch == workspace.head.branch {
             piece.target = workspace.view.target.clone().or_trunk();
-        } else if !*is_on_base {
+        } else {
             let is_local = piece.source == Source::Worktree;
             let question =
                 Question { name: piece.branch.as_ref(), tip: &piece.tip, is_local, far_behind: None };
