@@ -229,6 +229,8 @@ impl Survey<'_> {
     fn is_left(&self, work: &Work) -> bool {
         match work.place() {
             _ if !self.is_own(work) => false,
+            // It was handed over, and has not been checked out here yet.
+            _ if work.details.is_none() && work.pushed.is_some() => false,
             Some(Place::Detached(worktree)) if worktree != self.worker.worktree => {
                 !self.state.worktrees.contains(&worktree)
             }

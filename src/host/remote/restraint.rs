@@ -17,7 +17,12 @@ impl Remotes<'_> {
     }
 
     pub fn may_contact(&self) -> bool {
-        (self.is_attended || self.allows_background) && !self.backoff().is_on(clock::now())
+        self.is_contact_wanted() && !self.backoff().is_on(clock::now())
+    }
+
+    /// Whether the user's setting allows this process to reach the remote.
+    pub fn is_contact_wanted(&self) -> bool {
+        self.is_attended || self.allows_background
     }
 
     /// Has the whole clone back off if git's words for a failure show an overload. Returns whether they do.

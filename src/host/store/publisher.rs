@@ -175,7 +175,7 @@ impl<'a> Publisher<'a> {
                     if (unmoved > 1 || Overload::in_words(&cause) == Some(Overload::TooManyRequests))
                         && remotes.note_failure(&cause) =>
                 {
-                    return Err(Error::Other(format!("cannot push to {}: {cause}", self.remote)));
+                    return Ok(false);
                 }
                 // The remote answers, so callers are not told that it is absent: they run out of time.
                 Pushed::Uncertain(_) if unmoved >= 4 * TRIES => return Ok(false),

@@ -64,7 +64,7 @@ impl Remotes<'_> {
 
     /// Pushes all that waits, due or not. What `was_delayed` starts from a board that has probably moved.
     pub fn publish(&self, was_delayed: bool) -> Result<()> {
-        let Some(remote) = self.board_remote() else { return Ok(()) };
+        let Some(remote) = self.board_remote().filter(|_| self.may_contact()) else { return Ok(()) };
         let work = || {
             // Pushing on what we know saves a read, unless we have reason to doubt it.
             let is_doubtful = self.update_ledger(|ledger, _| {

@@ -107,6 +107,7 @@ fn finish_jobs(call: &Call) -> anyhow::Result<()> {
     let deadline = Instant::now() + policy.trunk.refresh_timeout;
     let will_publish = || {
         remotes.board_remote().is_some()
+            && remotes.may_contact()
             && remotes.ledger().is_ok_and(|ledger| {
                 (!ledger.queue.is_empty() || !remotes.handed_in().is_empty() || remotes.has_new_footprints())
                     && ledger.contact.failure().is_none()

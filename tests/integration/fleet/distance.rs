@@ -123,5 +123,5 @@ fn a_commit_leaves_colleagues_work_to_a_job() {
     let runs = |command: &&str| commands.iter().filter(|other| *other == command).count();
     assert!(commands.iter().map(runs).max() < Some(12) && commands.len() <= 24, "{log}");
     let board = fleet.board();
-    assert_eq!(board["work"].as_array().unwrap().iter().filter(|work| work["state"] == "landed").count(), 12);
+    assert_eq!(board["work"].as_array().unwrap().iter().filter(|work| work["stage"] == "landed").count(), 12);
 }

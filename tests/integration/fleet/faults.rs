@@ -143,12 +143,11 @@ fn a_host_that_answers_429_is_tried_once_and_then_left_alone() {
     let fleet = Fleet::new(Route::Http, 1, PATIENT);
     let conditions = &fleet.host.conditions;
     conditions.limits_pushes.store(true, SeqCst);
-    let started = fleet.sandbox.run("c0", &["--json", "start", "first", "--path", "src"]).exits(0).json();
-    assert_eq!(started["data"]["published"], false);
+    fleet.sandbox.run("c0", &["start", "first", "--path", "src"]).exits(124);
     assert_eq!(conditions.refused_requests.load(SeqCst), 1);
 
     conditions.limits_pushes.store(false, SeqCst);
-    fleet.sandbox.sh("c0", "export MAJORDOMUS_CLOCK_SKEW=2m && majordomus context && settle");
+    fleet.sandbox.sh("c0", "export MAJORDOMUS_CLOCK_SKEW=2m && majordomus start first --path src");
     assert_eq!(fleet.sessions()[0]["paths"], serde_json::json!(["src"]));
 }
 

@@ -30,13 +30,14 @@ describe("agents", { concurrency: 3 }, () => {
       async function* () {
         let heard = yield edit;
         edited.push(Date.now());
-        while (!heard.added.includes("will conflict")) {
+        while (!heard.added.includes("may conflict")) {
           await setTimeout(5000);
           heard = yield potter;
         }
         context.diagnostic(`told of ${other} ${Math.round((Date.now() - edited.at(-1)) / 1000)} s after the later edit`);
-        assert.match(heard.added, new RegExp(`README:1 will conflict with the unpushed work of ${other} .*; (yours|theirs) lands first`));
-        assert.equal(times((yield potter).all, "README:1 will conflict"), 1);
+        // Both edits have one range and length, and neither worker has typed or pushed a name.
+        assert.match(heard.added, /README:1 may conflict with the unpushed work of tester-\w+.*; (yours|theirs) lands first/);
+        assert.equal(times((yield potter).all, "README:1 may conflict"), 1);
       };
     // Gemini stops a model that repeats one call.
     let notes = 0;

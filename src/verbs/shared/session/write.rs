@@ -109,7 +109,7 @@ pub fn submit_within(
     let is_there = workspace.view.answer.observed().is_some()
         || workspace.answer == Some(AskOutcome::Slow) && edit.is_exclusive();
     let patience =
-        (is_there && !workspace.call.offline && workspace.remotes.may_contact()).then_some(patience);
+        (is_there && !workspace.call.offline && workspace.remotes.is_contact_wanted()).then_some(patience);
     if let Some(remote) = workspace.remotes.board_remote().filter(|_| patience.is_some()) {
         workspace.call.progress.status(&format!("writing the board on {remote}"));
     }
