@@ -124,7 +124,8 @@ fn a_commit_that_touches_no_backlog_task_reads_none() {
     sandbox.sh(
         "",
         r#"mkdir seed && cd seed && backlog_config && backlog_task tasks TASK-1 Schema 'status: To Do'
-         printf '[tasks]\nbacklog = "backlog"\n' | team one && cd ../one && majordomus start idling && save first"#,
+         printf '[tasks]\nbacklog = "backlog"\n' | team one && cd ../one && majordomus start idling
+         save first && git push -q && settle"#,
     );
     let commit = |change: &str| {
         let script = format!("{change} && git add . && MAJORDOMUS_LOG=1 git commit -qm Step && settle");

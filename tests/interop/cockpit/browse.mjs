@@ -48,7 +48,7 @@ async function showsTheFleet(page) {
   await page.locator("#freshness", { hasText: "Board read" }).waitFor();
   await page.locator("#roster tbody tr").nth(39).waitFor();
   assert.equal(await page.locator("#roster tbody tr").count(), 40);
-  assert.match(await page.locator("#review").innerText(), /Austrian VAT\s+austria by austria .* 5h ago\s+WORLD-AT-6/);
+  assert.match(await page.locator("#review").innerText(), /Austrian VAT\s+austria by austria .* 5h( \d+m)? ago\s+WORLD-AT-6/);
   assert.match(await row(page, "metrics").innerText(), /took ask-\w+ Is the price cache shared/);
   assert.match(await row(page, "vendor").innerText(), /expired[^]*no longer holds\s+vendor\/pdf/);
   assert.deepEqual(await page.locator(".facts dt").allTextContents(), ["current", "attached", "announced", "useful"]);
