@@ -1,17 +1,17 @@
-//! What looks for collisions leave for hooks and later looks to read, and how a hook asks for another look.
+//! What looks for collisions leave for hooks and later looks to read.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
 use super::git::Repo;
-use super::state::{Lock, Stored};
-use super::{Result, background};
-use crate::domain::board::Worker;
+use super::state::Stored;
+use super::{Result, clock};
 use crate::domain::collisions::candidates::Mark;
 use crate::domain::collisions::found::{Findings, Seen};
 use crate::domain::collisions::glance::{MarkOwner, StoredMarks};
@@ -24,11 +24,8 @@ pub const FINDINGS: &str = "collisions/found.json";
 pub const SEEN: &str = "collisions/seen.json";
 /// Held during a look.
 pub const LOOKING: &str = "collisions/looking.lock";
-/// Held by the job that looks when it is asked to, and rests in between.
-pub const PACING: &str = "collisions/pacing.lock";
 const INPUTS: &str = "collisions/inputs";
-const FOLLOW_UP: &str = "collisions/follow-up.due";
-const WISHES: &str = "collisions/wishes";
+const LAST_LOOK: &str = "collisions/last-look.json";
 /// Marks are kept by path in so many files, so that a commit reads only those of its own paths.
 const SHARDS: u32 = 64;
 
@@ -141,55 +138,20 @@ pub fn note_seen(repo: &Repo, inputs: u64) -> Result<()> {
     if has_seen(repo, inputs) { Ok(()) } else { repo.state.write_bytes(INPUTS, &inputs.to_be_bytes()) }
 }
 
-/// A worktree whose files may have changed.
+/// When the last look at edits began.
 #[derive(Serialize, Deserialize)]
-pub struct Wish {
-    pub folder: String,
-    /// The agent that works there.
-    pub agent: Option<Worker>,
-}
+struct LastLook(Timestamp);
 
-impl Stored for Wish {
+impl Stored for LastLook {
     const VERSION: u32 = 1;
 }
 
-/// Has a look taken soon. While one is due anyway, it costs two system calls.
-pub fn wish(repo: &Repo, worker: &str, wish: &Wish, is_offline: bool) -> Result<()> {
-    let file = format!("{WISHES}/{worker}{}", if wish.agent.is_some() { "-agent" } else { "" });
-    if !repo.state.path(&file).exists() {
-        repo.state.write(&file, wish)?;
-    }
-    if Lock::is_held(&repo.state.path(PACING)) {
-        return Ok(());
-    }
-    background::start(repo, if is_offline { &["look", "--offline"] } else { &["look"] })
+pub fn note_look_at_edits(repo: &Repo) -> Result<()> {
+    repo.state.write(LAST_LOOK, &LastLook(clock::now()))
 }
 
-/// If this is not stored, the worker merely hears of a collision later.
-pub fn request_follow_up(repo: &Repo) {
-    if !is_follow_up_due(repo) {
-        let _ = repo.state.write_bytes(FOLLOW_UP, b"");
-    }
-}
-
-pub fn is_follow_up_due(repo: &Repo) -> bool {
-    repo.state.path(FOLLOW_UP).exists()
-}
-
-pub fn drop_follow_up(repo: &Repo) {
-    repo.state.remove(FOLLOW_UP);
-}
-
-pub fn has_wishes(repo: &Repo) -> bool {
-    !repo.state.list(WISHES).is_empty()
-}
-
-pub fn take_wishes(repo: &Repo) -> Vec<Wish> {
-    let files = repo.state.list(WISHES).into_iter().map(|name| format!("{WISHES}/{name}"));
-    let take = |file: String| {
-        let wish = repo.state.read(&file);
-        repo.state.remove(&file);
-        wish
-    };
-    files.filter_map(take).collect()
+/// How long ago the last look at edits began. `None` if there has been none, or the clock was set back.
+pub fn since_look_at_edits(repo: &Repo) -> Option<Duration> {
+    let LastLook(began) = repo.state.read(LAST_LOOK)?;
+    clock::now().duration_since(began).try_into().ok()
 }

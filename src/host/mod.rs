@@ -1,10 +1,10 @@
 //! Observes and writes: the environment, processes, git and our own files. It never judges or prints.
 
 pub mod agents;
-pub mod background;
 pub mod cache;
 pub mod cancel;
 pub mod chains;
+pub mod ci_job;
 pub mod clock;
 pub mod collisions;
 pub mod env;
@@ -14,7 +14,7 @@ pub mod git;
 pub mod handles;
 pub mod hooks;
 pub mod identity;
-pub mod job;
+pub mod jobs;
 pub mod logbook;
 pub mod marks;
 pub mod pages;

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::git::Repo;
 use super::state::{self, Lock};
-use super::{Result, background, file_error, identity};
+use super::{Result, file_error, identity, jobs};
 use crate::domain::facts::joining::Presence;
 
 /// Holds a file for each watcher that is not over, named `WORKTREE-SERVER`.
@@ -51,7 +51,7 @@ impl Attachments {
         state::replace(&repo.state.path(WATCHERS).join(&mcp_watcher), b"")?;
         let job: Vec<&str> =
             ["mcp-watcher", &mcp_watcher].into_iter().chain(offline.then_some("--offline")).collect();
-        background::start(repo, &job)
+        jobs::watch(repo, &job)
     }
 }
 
@@ -100,7 +100,7 @@ impl McpWatcher {
     }
 
     pub fn wait_for_end(&self) {
-        background::idle(|| Lock::wait_until_free(&self.server));
+        jobs::idle(|| Lock::wait_until_free(&self.server));
     }
 
     pub fn close(self) {

@@ -33,6 +33,10 @@ impl StateDir {
         Self(common_git_dir.join("majordomus"))
     }
 
+    pub fn common_dir(&self) -> &Path {
+        self.0.parent().unwrap_or(&self.0)
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.join(name)
     }

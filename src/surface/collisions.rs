@@ -17,7 +17,7 @@ pub fn run(global: &Global, request: ListCollisions) -> u8 {
             return global.print(ListCollisions::NAME, report);
         }
         print_for_job(report);
-        match host::job::add_to_summary(&job::summary(&report.data)) {
+        match host::ci_job::add_to_summary(&job::summary(&report.data)) {
             Ok(()) => report.exit_code(),
             Err(fault) => {
                 global.fail(ListCollisions::NAME, &Failure { message: fault.to_string(), repair: None })

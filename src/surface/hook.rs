@@ -9,12 +9,12 @@ use crate::domain::agents::Agent;
 use crate::domain::facts::pushed::PushedRef;
 use crate::domain::note::Note;
 use crate::host::git::Repo;
-use crate::host::remote::Job;
+use crate::host::jobs::{self, Request, Served};
+use crate::host::state::StateDir;
 use crate::host::{env, hooks};
 use crate::render::json;
 use crate::render::text::Page;
-use crate::verbs::hook::{self, background};
-use crate::verbs::shared::collisions;
+use crate::verbs::hook::{self, background, watchers};
 use crate::verbs::{Call, Failure, Report, Surface};
 
 type Judge = fn(&Call) -> anyhow::Result<Report<()>>;
@@ -35,17 +35,7 @@ pub enum Hook {
     /// Wait until this clone's background work is done
     Settle,
     #[command(hide = true)]
-    Refresh,
-    #[command(hide = true)]
-    Maintain,
-    #[command(hide = true)]
-    Publish,
-    #[command(hide = true)]
-    Delay,
-    #[command(hide = true)]
-    Look,
-    #[command(hide = true)]
-    Branches,
+    Job { queue: String },
     #[command(hide = true)]
     Pushed { pusher: u32, refs: Vec<String> },
     #[command(hide = true)]
@@ -63,26 +53,29 @@ pub fn shortcut(args: &[OsString]) -> Option<u8> {
         ["hook", "agent", name] => {
             Hook::Agent { name: Agent::ALL.into_iter().find(|agent| agent.name() == name)? }
         }
-        ["hook", "refresh"] => Hook::Refresh,
-        ["hook", "publish"] => Hook::Publish,
-        ["hook", "delay"] => Hook::Delay,
-        ["hook", "look"] => Hook::Look,
+        ["hook", "job", queue] => Hook::Job { queue: queue.to_owned() },
         _ => return None,
     };
     Some(hook.run(&Global::default()))
 }
 
-fn run_job(call: &Call, name: &str, work: impl FnOnce() -> anyhow::Result<()>) -> u8 {
-    let done = guarded(work);
-    let handed_over = guarded(|| Ok(crate::host::background::hand_over(call.repo()?, &[name])?));
-    u8::from(done.is_err() || handed_over.is_err())
+/// Serves a queue. Nobody reads what a runner would say, so a fault shows in the next command.
+fn serve(state: &StateDir, queue: &str) {
+    let round = |repo: Repo, requests: &[Request]| {
+        guarded(|| background::round(repo, requests)).unwrap_or(Served::Given)
+    };
+    let _ = jobs::run(state, queue, round);
+}
+
+/// Runs `work` as a detached process, and returns its exit code.
+fn detached(work: impl FnOnce() -> anyhow::Result<()>) -> u8 {
+    u8::from(jobs::as_runner(serve, || guarded(work)).is_err())
 }
 
 impl Hook {
     pub fn run(self, global: &Global) -> u8 {
         let (mut call, spinner) = global.call();
         call.surface = Surface::Hook;
-        let job = |job: Job| run_job(&call, job.name(), || background::run(&call, job));
         let (event, judge): (&str, Judge) = match self {
             Self::PreCommit => ("pre-commit", hook::pre_commit),
             Self::PrePush { .. } => ("pre-push", |call| hook::pre_push(call, &pushed_refs())),
@@ -93,18 +86,14 @@ impl Hook {
                     |()| 0,
                 );
             }
-            Self::McpWatcher { name } => {
-                return u8::from(guarded(|| background::mcp_watcher(&call, &name)).is_err());
+            Self::McpWatcher { name } => return detached(|| watchers::mcp_watcher(&call, &name)),
+            Self::Pushed { pusher, refs } => return detached(|| watchers::pushed(&call, pusher, &refs)),
+            Self::Job { queue } => {
+                return detached(|| {
+                    serve(&StateDir::new(&call.dir.canonicalize()?), &queue);
+                    Ok(())
+                });
             }
-            Self::Pushed { pusher, refs } => {
-                return u8::from(guarded(|| background::pushed(&call, pusher, &refs)).is_err());
-            }
-            Self::Refresh => return job(Job::Refresh),
-            Self::Maintain => return job(Job::Maintain),
-            Self::Publish => return job(Job::Publish),
-            Self::Delay => return job(Job::Delay),
-            Self::Look => return run_job(&call, "look", || collisions::background::serve(&call)),
-            Self::Branches => return u8::from(guarded(|| background::branches(&call)).is_err()),
         };
         if let Some(code) = hooks::probe::answer(event, || !pushed_refs().is_empty()) {
             return code;

@@ -134,7 +134,7 @@ fn judge_range(workspace: &mut Workspace, range: &str) -> anyhow::Result<(Verdic
     let target = start.map(|commit| TargetTip { commit, label: text::clean(from, 100) });
     let mut uses = judge::new_uses(repo, policy, &files, Some(&end), target.as_slice())?;
     duplicates::allow_declared(repo, policy, &mut uses, &end, base.as_ref())?;
-    let start = workspace.view.session().is_none().then(|| workspace.origin().start(Vec::new(), Vec::new()));
+    let start = workspace.view.session().is_none().then(|| workspace.origin().start(Vec::new()));
     findings.extend(uses.iter().filter_map(|new| identifier_taken::in_range(new, start.clone())));
     findings.extend(forks::of_range(workspace, target.as_ref(), base.as_ref(), &end));
     Ok((

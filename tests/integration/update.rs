@@ -37,12 +37,18 @@ fn behind(mode: &str) -> Sandbox {
     sandbox
 }
 
+/// Makes `one` a copy of `model`. The jobs of an earlier `one` must end before it can be removed.
+fn fresh_copy(sandbox: &Sandbox, model: &str) {
+    sandbox.sh("", &format!("if [ -e one ]; then (cd one; settle); rm -rf one; fi; cp -a {model} one"));
+}
+
 fn stopped_at_every_step(mode: &str) {
     let sandbox = behind(mode);
     std::fs::write(sandbox.root.join("git"), STOPPING_GIT).unwrap();
     let before = sandbox.sh("one", SNAPSHOT);
     let update = |step: usize, how: &str| {
-        sandbox.sh("", "chmod +x git; rm -rf one steps; cp -a pristine one");
+        sandbox.sh("", "chmod +x git; rm -f steps");
+        fresh_copy(&sandbox, "pristine");
         sandbox
             .try_sh("one", &format!("PATH=$ROOT:$PATH STOP_AT={step} HOW={how} majordomus --offline update"))
     };
@@ -244,7 +250,7 @@ fn recovers_whatever_the_user_did(moment: Killed) {
             if moment == Killed::AfterHeadMovedInOldOrder && is_beyond_help {
                 continue;
             }
-            sandbox.sh("", "rm -rf one; cp -a killed one");
+            fresh_copy(&sandbox, "killed");
             sandbox.sh("one", meanwhile);
             let updated = sandbox.run("one", &["--offline", "update"]);
             let context = format!("{mode}, then `{meanwhile}`: {updated:?}");

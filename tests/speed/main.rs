@@ -8,6 +8,7 @@ mod harness;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod background;
 mod backlog;
 mod board;
 mod builds;
@@ -22,7 +23,7 @@ mod repository;
 mod waiting;
 
 /// Each section's name, whether it runs unasked, and the section.
-const SECTIONS: [(&str, bool, fn()); 16] = [
+const SECTIONS: [(&str, bool, fn()); 19] = [
     ("small", true, hooks::small),
     ("large", true, hooks::large),
     ("parts", true, hooks::parts),
@@ -30,6 +31,9 @@ const SECTIONS: [(&str, bool, fn()); 16] = [
     ("remote", true, board::remote),
     ("burst", true, board::burst),
     ("colleagues", true, colleagues::section),
+    ("told", true, background::told),
+    ("cost", true, background::cost),
+    ("restraint", true, background::restraint),
     ("pushes", true, pushes::section),
     ("hour", true, pushes::hour),
     ("growth", true, growth::tenfold),
@@ -42,6 +46,11 @@ const SECTIONS: [(&str, bool, fn()); 16] = [
 ];
 
 fn main() {
+    if let [_, flag, command @ ..] = &std::env::args().collect::<Vec<String>>()[..]
+        && flag == background::REAP
+    {
+        return background::reap(command);
+    }
     let asked: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     // `cargo test --all-targets` runs benchmarks too, without this flag.
     if !std::env::args().any(|arg| arg == "--bench") {

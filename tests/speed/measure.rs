@@ -36,3 +36,7 @@ pub fn figure(what: &str, value: f64, unit: &str) {
 pub fn bounded(what: &str, value: f64, bound: f64) {
     figure(what, value, &format!("(at most {bound}: {})", if value <= bound { "met" } else { "MISSED" }));
 }
+
+pub fn at_least(what: &str, value: f64, bound: f64) {
+    figure(what, value, &format!("(at least {bound}: {})", if value >= bound { "met" } else { "MISSED" }));
+}

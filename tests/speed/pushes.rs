@@ -89,9 +89,8 @@ pub fn hour() {
         for clone in clones.iter().take(step as usize).skip(step as usize % 4).step_by(4) {
             at(clone, &format!("save {clone}/file"));
         }
-        // The jobs that sleep look at the clock again.
-        sandbox.sh("", "touch -c c*/.git/majordomus/board-*.json");
-        std::thread::sleep(Duration::from_millis(400));
+        // Each clone's timer looks at the clock once a second.
+        std::thread::sleep(Duration::from_millis(1100));
     }
     bounded("background pushes a minute", pushes(&sandbox) / 60.0, 4.0);
     let board = at("c0", "majordomus board --json");

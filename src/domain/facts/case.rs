@@ -30,17 +30,20 @@ pub struct Origin {
     pub target: Target,
     /// The change is commits that exist already, which an earlier session may have made.
     pub is_committed: bool,
+    /// Only what the worker types may be published of it, so no repair may type its names for them.
+    pub is_private: bool,
 }
 
 impl Origin {
-    /// A `start` whose intent is taken from the branch, or else from what is claimed.
-    pub fn start(&self, paths: Vec<RepoPath>, ids: Vec<String>) -> Action {
-        let subject = paths.first().map(RepoPath::to_string).or_else(|| ids.first().cloned());
-        Action::Start { intent: self.intent(subject), paths, ids }
+    /// A `start` that reserves `ids`. Its intent is taken from the branch, or else from the first of them. It names no
+    /// file, since the remote may not have that file.
+    pub fn start(&self, ids: Vec<String>) -> Action {
+        Action::Start { intent: self.intent(ids.first().cloned()), paths: Vec::new(), ids }
     }
 
+    /// `subject` is something that the worker has typed or reserves.
     pub fn intent(&self, subject: Option<String>) -> String {
-        let topic = self.branch.as_ref().filter(|branch| !self.is_trunk(branch));
+        let topic = self.branch.as_ref().filter(|branch| !self.is_private && !self.is_trunk(branch));
         let from_branch = topic.map(intent_of);
         let intent = from_branch
             .filter(|intent| !intent.trim().is_empty())
@@ -256,8 +259,6 @@ impl<'a> Case<'a> {
     pub fn start(&self) -> Action {
         // A number whose holder let the lease lapse may be in use, so nobody takes it just by pasting.
         let safe = self.unreserved().filter(|new| self.lapsed_reserver_of(new).is_none());
-        let ids: Vec<String> = safe.take(limits::CLAIMS).map(|new| new.id.to_string()).collect();
-        let subject = self.paths_to_claim().next().map(RepoPath::to_string).or_else(|| ids.first().cloned());
-        Action::Start { intent: self.origin.intent(subject), paths: Vec::new(), ids }
+        self.origin.start(safe.take(limits::CLAIMS).map(|new| new.id.to_string()).collect())
     }
 }

@@ -166,9 +166,7 @@ pub fn next(evidence: &Evidence, origin: &Origin) -> Action {
         position.behind.observed().is_some_and(|behind| *behind > 0) && position.allowance == Allowance::None;
     match (view.session(), unheld.first()) {
         _ if is_behind && position.excess(policy).is_some() => Action::Update { from: None },
-        (None, _) if policy.board.enabled && !policy.announces_itself() => {
-            origin.start(Vec::new(), Vec::new())
-        }
+        (None, _) if policy.board.enabled && !policy.announces_itself() => origin.start(Vec::new()),
         (_, Some(work)) if view.is_idle() => Action::Take { item: work.id.clone() },
         _ if is_behind => Action::Update { from: None },
         _ => Action::Check,

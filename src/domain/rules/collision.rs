@@ -85,7 +85,7 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
         if policy.level(rule) != Level::Refuse || paths.is_empty() || !view.can_announce() {
             return finding.lenient_if(true);
         }
-        let start = view.session().is_none().then(|| origin.start(Vec::new(), Vec::new()));
+        let start = view.session().is_none().then(|| origin.start(Vec::new()));
         let take_over = Action::Claim {
             paths,
             ids: Vec::new(),
@@ -109,7 +109,7 @@ fn renumbering(
 ) -> Option<Vec<Action>> {
     let file = &collisions.iter().find(|collision| collision.kind == Kind::Number)?.path;
     let id = policy.identifiers.iter().find_map(|series| series.identify(file.as_str()))?;
-    let start = view.session().is_none().then(|| origin.start(Vec::new(), Vec::new()));
+    let start = view.session().is_none().then(|| origin.start(Vec::new()));
     view.can_announce().then(|| identifier_taken::another(&id, start))
 }
 

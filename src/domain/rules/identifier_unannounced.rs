@@ -33,7 +33,7 @@ pub fn check(case: &Case) -> Option<Finding> {
     let bearers = text::list(unreserved.iter().map(|new| format!("{} ({})", new.id, new.bearer)), 3);
     let repair = match case.view.session() {
         Some(_) => Action::Claim { paths: Vec::new(), ids, take_over: None },
-        None => case.origin.start(Vec::new(), ids),
+        None => case.origin.start(ids),
     };
     let mut finding =
         Finding::new(&RULE, format!("you have not reserved {bearers}")).subject(first.id.to_string());

@@ -38,7 +38,7 @@ pub fn check(case: &Case) -> Option<Finding> {
     let finding =
         Finding::new(&RULE, format!("{} {verb} outside your claims", text::list(&outside, 3))).path(first);
     Some(match case.claimable(outside.into_iter()) {
-        paths if paths.is_empty() => finding.lenient_if(true),
+        paths if paths.is_empty() || case.origin.is_private => finding.lenient_if(true),
         paths => finding
             .repair(Action::Claim { paths, ids: Vec::new(), take_over: None })
             .lenient_if(!case.view.is_usable()),

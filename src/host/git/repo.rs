@@ -99,6 +99,16 @@ impl Repo {
         Self::from_files(top.to_owned(), None).filter(is_trusted).map_or_else(|| Self::open_other(top), Ok)
     }
 
+    /// The worktree with these folders, which an earlier `Repo` has found.
+    pub fn at(top: PathBuf, git_dir: PathBuf, common_dir: PathBuf) -> Self {
+        Self::new(top, git_dir, common_dir, RepoPath::top(), None)
+    }
+
+    /// False once the worktree has been removed.
+    pub fn exists(&self) -> bool {
+        self.git_dir.join("HEAD").exists() && self.top.exists()
+    }
+
     fn from_files(top: PathBuf, index: Option<PathBuf>) -> Option<Self> {
         let dot_git = top.join(".git");
         let git_dir = match fs::read_to_string(&dot_git) {

@@ -10,7 +10,7 @@ use super::{GitCommand, Repo, cause};
 use crate::domain::work::History;
 use crate::domain::{BranchName, CommitId};
 use crate::host::cancel::Cancel;
-use crate::host::{Error, Result, background, file_error, files, platform};
+use crate::host::{Error, Result, file_error, files, jobs, platform};
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 /// How long our background jobs get to end before the folder is removed.
@@ -102,7 +102,8 @@ impl ScratchClone {
 impl Drop for ScratchClone {
     fn drop(&mut self) {
         let deadline = Instant::now() + WINDING_UP;
-        while background::is_at_work(&self.repo) && Instant::now() < deadline {
+        jobs::stop_waiting(&self.repo.state);
+        while jobs::is_at_work(&self.repo.state) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(20));
         }
     }

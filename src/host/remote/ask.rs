@@ -1,4 +1,4 @@
-//! The caller's side: leave a ticket, see that a refresher runs, and wait no longer than allowed.
+//! The caller's side: leave a request for the `Ask` job, and wait no longer than allowed.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,21 +7,15 @@ use std::time::{Duration, Instant};
 use super::Remotes;
 use crate::domain::BranchName;
 use crate::domain::contact::Contact;
-use crate::domain::time;
+use crate::domain::{fingerprint, time};
 use crate::host::cancel::Cancel;
-use crate::host::state::Lock;
-use crate::host::{Error, Result, background, clock, file_error, identity, trace};
+use crate::host::jobs::{Job, Queue, Request, Task};
+use crate::host::{Result, clock, trace};
 
-/// Work for a detached process, as `majordomus hook` names it.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Job {
-    Refresh,
-    /// Serves any tickets, and then does what grows with colleagues and history, such as closing work that has landed.
-    Maintain,
-    Publish,
-    /// Sleeps until a push is due, and then publishes.
-    Delay,
-}
+/// A colleague's commit is published within this time, if that clone has been quiet.
+const PUBLISHED_WITHIN: Duration = Duration::from_secs(10);
+/// Follow-ups are this far apart. With `PUBLISHED_WITHIN`, each comes within a minute of its commit.
+const FOLLOW_UP_SECONDS: u64 = 45;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum AskOutcome {
@@ -32,24 +26,25 @@ pub enum AskOutcome {
     Silent,
 }
 
-impl Job {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Refresh => "refresh",
-            Self::Maintain => "maintain",
-            Self::Publish => "publish",
-            Self::Delay => "delay",
+impl<'a> Remotes<'a> {
+    /// Worktrees that name different trunks do not ask or publish for each other.
+    pub fn queue_of(&self, job: Job) -> Queue<'a> {
+        match job {
+            Job::Ask | Job::Publish => Queue::keyed(&self.repo.state, job, &self.key),
+            Job::Fetch | Job::Look => Queue::of(&self.repo.state, job),
         }
     }
-}
 
-impl Remotes<'_> {
-    pub(crate) fn tickets(&self) -> String {
-        format!("tickets-{}", self.key)
+    pub fn is_running(&self, job: Job) -> bool {
+        self.queue_of(job).is_running()
     }
 
-    pub(crate) fn lock_name(&self, job: Job) -> String {
-        format!("{}-{}.lock", job.name(), self.key)
+    /// Has `task` done in the background, unless it needs a remote that may not be contacted now.
+    pub fn request(&self, task: Task) -> Result<()> {
+        if task.job() == Job::Look || self.may_contact() {
+            self.queue_of(task.job()).request(&Request::new(self.repo, task))?;
+        }
+        Ok(())
     }
 
     /// git writes here when the remote first speaks.
@@ -57,83 +52,25 @@ impl Remotes<'_> {
         self.repo.state.path(format!("contact-{}.log", self.key))
     }
 
-    /// `branch` is one whose commits the refresher should fetch too.
-    fn leave_ticket(&self, branch: Option<&BranchName>) -> Result<PathBuf> {
-        let ticket = self.repo.state.path(self.tickets()).join(identity::unique());
-        match crate::host::state::replace(&ticket, branch.unwrap_or_default().as_bytes()) {
-            Err(Error::File { cause, .. }) => Err(file_error("write in", &self.repo.state.path(""))(cause)),
-            written => written.map(|()| ticket),
-        }
-    }
-
-    pub fn is_running(&self, job: Job) -> bool {
-        Lock::is_held(&self.repo.state.path(self.lock_name(job)))
-    }
-
-    /// Whether anybody asks, writes or maintains, be it a job or a command.
-    pub fn is_at_work(&self) -> bool {
-        [Job::Refresh, Job::Publish, Job::Maintain].into_iter().any(|job| self.is_running(job))
-    }
-
-    pub fn has_tickets(&self) -> bool {
-        !self.repo.state.list(&self.tickets()).is_empty()
-    }
-
-    /// Starts the job, unless it is running or may not contact the remote. Returns whether it was started.
-    pub fn start(&self, job: Job) -> Result<bool> {
-        let is_allowed = match job {
-            Job::Refresh | Job::Publish => self.may_contact(),
-            Job::Delay => self.allows_background,
-            Job::Maintain => true,
-        };
-        if !is_allowed || self.is_running(job) {
-            return Ok(false);
-        }
-        background::start(self.repo, &[job.name()])?;
-        Ok(true)
-    }
-
     pub fn ask_in_background(&self) -> Result<()> {
-        if self.allows_background && self.may_contact() && !self.is_running(Job::Refresh) {
-            self.leave_ticket(None)?;
-            self.repo.state.write_bytes(self.maintenance_ticket(), b"")?;
-            // One that is at work already has done its asking.
-            background::start(self.repo, &[Job::Maintain.name()])?;
+        if self.allows_background && !self.is_running(Job::Ask) {
+            self.request(Task::AskAndSurvey)?;
         }
         Ok(())
     }
 
-    fn maintenance_ticket(&self) -> String {
-        format!("maintain-{}.due", self.key)
-    }
-
-    pub fn needs_maintaining(&self) -> bool {
-        self.repo.state.path(self.maintenance_ticket()).exists()
-    }
-
-    pub fn maintain_in_background(&self) -> Result<()> {
-        self.repo.state.write_bytes(self.maintenance_ticket(), b"")?;
-        self.start(Job::Maintain).map(drop)
-    }
-
-    /// Does `work` until nobody has asked for it since it last began, unless another process is at it.
-    pub fn maintain<E: From<Error>>(
-        &self,
-        work: impl Fn() -> std::result::Result<(), E>,
-    ) -> std::result::Result<(), E> {
-        let (mut lock, ticket) = (
-            self.repo.state.lock(&self.lock_name(Job::Maintain))?,
-            self.repo.state.path(self.maintenance_ticket()),
-        );
-        while self.needs_maintaining() {
-            let round = || match fs::remove_file(&ticket) {
-                Err(cause) if self.needs_maintaining() => Err(file_error("remove", &ticket)(cause).into()),
-                _ => work(),
-            };
-            let Some(outcome) = lock.hold(Duration::from_millis(20), round) else { break };
-            outcome?;
-        }
-        Ok(())
+    /// Has the remote asked once more within a minute. A colleague may have committed just before this worker, who
+    /// should hear of that by the next commit.
+    pub fn follow_up(&self) -> Result<()> {
+        let now = clock::now();
+        let earliest = now + PUBLISHED_WITHIN;
+        // Commits share the next of the clone's slots. Each clone has its own, so that they do not all ask at once.
+        let offset = fingerprint(&self.clone) % FOLLOW_UP_SECONDS;
+        let second = earliest.as_second().unsigned_abs() + offset;
+        let slot = second / FOLLOW_UP_SECONDS + 1;
+        let wait = PUBLISHED_WITHIN + Duration::from_secs(slot * FOLLOW_UP_SECONDS - second);
+        let request = Request::new(self.repo, Task::FollowUp(earliest));
+        self.queue_of(Job::Ask).request_after(wait, &slot.to_string(), request)
     }
 
     /// Waits for an answer to a question that is asked after this call began.
@@ -146,15 +83,18 @@ impl Remotes<'_> {
         let _span = trace::span(|| "waiting for the refresher".to_owned());
         let before =
             (self.observation().contact.answers, self.ledger().map_or(0, |ledger| ledger.contact.answers));
-        let (mut ticket, began) = (self.leave_ticket(branch)?, Instant::now());
+        let queue = self.queue_of(Job::Ask);
+        let request = Request::new(self.repo, Task::Ask(branch.cloned()));
+        let mut ticket = queue.leave(&request)?;
+        let began = Instant::now();
         let is_served = || {
             // A refresher that had no network of its own has not asked for us.
             if !ticket.exists() && self.observation().contact.has_failed_elsewhere() {
-                ticket = self.leave_ticket(branch)?;
+                ticket = queue.leave(&request)?;
             }
             Ok(!ticket.exists())
         };
-        if self.await_job(Job::Refresh, patience, cancel, is_served)? {
+        if self.await_job(&queue, || queue.start(), patience, cancel, is_served)? {
             return Ok(AskOutcome::Served);
         }
         let has_spoken =
@@ -162,7 +102,7 @@ impl Remotes<'_> {
         // Silence says nothing before the time that the last answer took.
         let observation = self.observation();
         let traced = self.contact_trace().metadata().and_then(|trace| trace.modified()).ok();
-        let unanswered = traced.filter(|_| self.is_running(Job::Refresh)).and_then(|at| at.elapsed().ok());
+        let unanswered = traced.filter(|_| self.is_running(Job::Ask)).and_then(|at| at.elapsed().ok());
         let is_early = began.elapsed().max(unanswered.unwrap_or_default())
             < observation.round_trip.mul_f64(1.25)
             && observation.contact.failure().is_none()

@@ -1,14 +1,15 @@
 //! Keeps the clone's answers fresh during a long wait, on a thread of its own, so that a slow or silent remote
-//! never delays what happens locally. It only leaves tickets, and puts nothing on the board.
+//! never delays what happens locally. It only leaves requests, and puts nothing on the board.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::{AskOutcome, Job, Remotes};
+use super::{AskOutcome, Remotes};
 use crate::domain::BranchName;
 use crate::host::cancel::{Cancel, Woken};
 use crate::host::clock;
+use crate::host::jobs::Job;
 
 pub struct Asker<'a> {
     remotes: Remotes<'a>,
@@ -35,7 +36,7 @@ impl<'a> Asker<'a> {
     /// Asks at once, and then whenever nobody in the clone has for an interval. Nudges `waiter` after each time.
     pub fn run(&self, waiter: &Cancel) {
         loop {
-            let is_due = || self.until_due().is_zero() && !self.remotes.is_running(Job::Refresh);
+            let is_due = || self.until_due().is_zero() && !self.remotes.is_running(Job::Ask);
             let was_unable = matches!(self.outcome(), Some(Err(_)));
             if self.is_urged.swap(false, Ordering::SeqCst) || was_unable || is_due() {
                 let outcome = self.remotes.ask(self.patience, self.branch.as_ref(), &self.control);

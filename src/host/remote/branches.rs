@@ -1,4 +1,4 @@
-//! Fetches the tips of the remote's branches, for collisions. It has a lock of its own, since a large branch must
+//! Fetches the tips of the remote's branches, for collisions. It is a job of its own, since a large branch must
 //! not keep the refresher from answering.
 //!
 //! Unasked, it fetches only the branches that the user's own `git fetch` would, and those that have moved since the
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Job, RemoteRefs, Remotes};
+use super::{RemoteRefs, Remotes};
 use crate::domain::CommitId;
 use crate::domain::collisions::stacks::abbreviated;
 use crate::domain::facts::fetching::{FetchOutcome, Fetching, Head};
@@ -17,11 +17,11 @@ use crate::domain::path::Globs;
 use crate::host::cancel::Cancel;
 use crate::host::git::cause;
 use crate::host::git::mirror::Mirror;
+use crate::host::jobs::{Job, Task};
 use crate::host::process::Exit;
-use crate::host::state::{Lock, Stored};
-use crate::host::{Result, background, clock};
+use crate::host::state::Stored;
+use crate::host::{Result, clock};
 
-const LOCK: &str = "collisions/fetching.lock";
 const FILE: &str = "collisions/fetching.json";
 const UNWANTED: &str = "collisions/unwanted.json";
 /// One run gives up after so many failed batches. That is enough to single out one branch among 200.
@@ -93,11 +93,8 @@ impl Remotes<'_> {
         else {
             return Ok(());
         };
-        let work = || {
-            let has_fetched = self.fetch_batches(remote)?;
-            Mirror::tidy(self.repo, self.refs()?.heads.keys(), has_fetched)
-        };
-        self.repo.state.lock(LOCK)?.hold(Duration::from_millis(20), work).unwrap_or(Ok(()))
+        let has_fetched = self.fetch_batches(remote)?;
+        Mirror::tidy(self.repo, self.refs()?.heads.keys(), has_fetched)
     }
 
     /// Returns whether it tried any.
@@ -120,7 +117,7 @@ impl Remotes<'_> {
             let output = mirror.fetch(remote, &names, true, self.patience)?;
             if !output.succeeded() {
                 failures += 1;
-                if !self.is_running(Job::Refresh) {
+                if !self.is_running(Job::Ask) {
                     mirror.remove_unfinished_objects();
                 }
                 if self.note_failure(&cause(&output)) {
@@ -152,14 +149,14 @@ impl Remotes<'_> {
         {
             // In this order, so that a fetch which begins in between is not taken for one that has failed.
             let (lacking, fetching) = (self.unfetched()?, self.fetching());
-            let is_at_work = Lock::is_held(&self.repo.state.path(LOCK));
+            let is_at_work = self.is_running(Job::Fetch);
             let is_awaited =
                 |(name, _): &Head| !fetching.is_suspect(name) || is_at_work && !fetching.has_failed(name);
             if !lacking.iter().any(is_awaited) {
                 break;
             }
             if !is_at_work && started.is_none_or(|at| at.elapsed() > Duration::from_secs(1)) {
-                background::start(self.repo, &["branches"])?;
+                self.request(Task::Fetch)?;
                 started = Some(Instant::now());
             }
             std::thread::sleep(

@@ -1,4 +1,4 @@
-//! Asking the remote. Callers leave a ticket and wait only as long as they may; one detached refresher for
+//! Asking the remote. Callers leave a request and wait only as long as they may; one detached refresher for
 //! each clone does the asking, so a slow answer still arrives for the next caller.
 
 mod agreed;
@@ -14,7 +14,7 @@ mod restraint;
 use std::time::Duration;
 
 pub use crate::domain::facts::listing::RemoteRefs;
-pub use ask::{AskOutcome, Job};
+pub use ask::AskOutcome;
 pub use asker::Asker;
 use serde::{Deserialize, Serialize};
 

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Remotes};
+use super::Remotes;
 use crate::domain::time;
 use crate::host::cancel::Cancel;
+use crate::host::jobs::Queue;
 use crate::host::state::Stored;
 use crate::host::{Result, clock};
 
@@ -48,10 +49,11 @@ impl Remotes<'_> {
         })
     }
 
-    /// Polls `is_done`, starting the job again whenever nobody does it. False if time ran out.
+    /// Polls `is_done`, and calls `start` whenever nobody serves `queue`. False if time ran out.
     pub(crate) fn await_job(
         &self,
-        job: Job,
+        queue: &Queue,
+        start: impl Fn() -> Result<()>,
         patience: Duration,
         cancel: &Cancel,
         mut is_done: impl FnMut() -> Result<bool>,
@@ -60,11 +62,14 @@ impl Remotes<'_> {
         let began = Instant::now();
         let mut started: Option<Instant> = None;
         while !is_done()? {
-            if !self.is_running(job) && !self.may_contact() {
-                return is_done();
-            }
-            if started.is_none_or(|started| started.elapsed() > START_UP) && self.start(job)? {
-                started = Some(Instant::now());
+            if !queue.is_running() {
+                if !self.may_contact() {
+                    return is_done();
+                }
+                if started.is_none_or(|started| started.elapsed() > START_UP) {
+                    start()?;
+                    started = Some(Instant::now());
+                }
             }
             let waited = began.elapsed();
             let goes_on =

@@ -1,9 +1,8 @@
-//! The refresher's side: one round asks the remote once, for every ticket that was there when it began.
+//! The refresher's side: one round asks the remote once, for every request that was there when it began.
 
-use std::fs;
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{Job, Observation, Remotes, STATE_PATIENCE};
+use super::{Observation, Remotes, STATE_PATIENCE};
 use crate::domain::BranchName;
 use crate::domain::board::push::is_outage;
 use crate::domain::board::recorded::RemoteRefs;
@@ -12,8 +11,8 @@ use crate::domain::facts::listing::Listing;
 use crate::domain::time::{self, DAY, HOUR};
 use crate::host::git::cause;
 use crate::host::git::mirror::Mirror;
-use crate::host::process::Exit;
-use crate::host::process::Output;
+use crate::host::jobs::Served;
+use crate::host::process::{Exit, Output};
 use crate::host::store::ListedBoard;
 use crate::host::{Result, clock, files};
 
@@ -26,45 +25,18 @@ pub(super) struct RefreshError {
     timed_out: bool,
 }
 
-pub fn run(remotes: &Remotes) -> Result<()> {
-    let state = &remotes.repo.state;
-    let mut lock = state.lock(&remotes.lock_name(Job::Refresh))?;
-    // A ticket left between our last look and our unlocking finds the lock held and starts nobody, so look again.
-    while !state.list(&remotes.tickets()).is_empty() {
-        // The patience covers a caller who is only testing the lock.
-        let Some(outcome) = lock.hold(Duration::from_millis(20), || round(remotes)) else { break };
-        outcome?;
-    }
-    Ok(())
-}
-
-fn round(remotes: &Remotes) -> Result<()> {
-    let (state, folder) = (&remotes.repo.state, remotes.tickets());
-    let mut tickets = state.list(&folder);
-    if tickets.is_empty() {
-        return Ok(());
-    }
-    let wanted: Vec<BranchName> = tickets
-        .iter()
-        .filter_map(|name| fs::read_to_string(state.path(&folder).join(name)).ok())
-        .map(BranchName::from)
-        .collect();
+/// Asks the remote, and fetches the commits of the `wanted` branches too.
+pub fn round(remotes: &Remotes, wanted: &[BranchName]) -> Result<Served> {
     let deadline = Instant::now() + remotes.patience;
-    let remotes = &remotes.refreshed()?;
     let outcome = match remotes.trunk.remote() {
-        Some(remote) => Round { remotes, remote, deadline, known: remotes.observation() }.run(&wanted),
+        Some(remote) => Round { remotes, remote, deadline, known: remotes.observation() }.run(wanted),
         None => remotes.sync_board(ListedBoard::Unasked, deadline).map(|()| false),
     };
     // Whoever came during a silence has shared it, and gains nothing from a second one.
     if matches!(outcome, Ok(true)) || Instant::now() >= deadline {
-        tickets = state.list(&folder);
+        return Ok(Served::All);
     }
-    // A ticket that stayed would be served for ever.
-    for name in &tickets {
-        let ticket = state.path(&folder).join(name);
-        fs::remove_file(&ticket).map_err(crate::host::file_error("remove", &ticket))?;
-    }
-    outcome.map(drop)
+    outcome.map(|_| Served::Given)
 }
 
 pub(super) struct Round<'a> {

@@ -18,7 +18,7 @@ use crate::domain::known::Known;
 use crate::domain::time::{self, DAY, HOUR};
 use crate::domain::{CloneId, CommitId, digest};
 use crate::host::cancel::Cancel;
-use crate::host::remote::{Job, Remotes};
+use crate::host::remote::Remotes;
 use crate::host::state::Stored;
 use crate::host::{Error, Result, clock};
 
@@ -98,7 +98,6 @@ impl Remotes<'_> {
         match patience {
             _ if !self.has_new_footprints() => {}
             Some(patience) => self.publish_within(patience, cancel, |_| !self.has_new_footprints())?,
-            None if self.is_running(Job::Delay) => {}
             None => self.publish_when_due()?,
         }
         Ok(self.board_remote().is_some()

@@ -1,12 +1,17 @@
 //! Holds back what nobody waits for until its push is due, and then sends it though the worker has gone idle.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::sync::BoardAge;
 use crate::domain::board::ledger::Ledger;
 use crate::domain::board::pace::Pace;
 use crate::domain::time;
-use crate::host::remote::{Job, Remotes};
-use crate::host::{Result, background, clock, platform};
+use crate::host::jobs::{Job, Request, Task};
+use crate::host::remote::Remotes;
+use crate::host::{Result, clock, platform};
+
+/// The label of the one request that waits for the next push.
+const NEXT_PUSH: &str = "next";
 
 impl Remotes<'_> {
     /// How long until the next push is due. `None` if there is nothing to push.
@@ -26,11 +31,32 @@ impl Remotes<'_> {
         if self.allows_background { wait } else { wait.map(|_| Duration::ZERO) }
     }
 
-    /// Starts the publisher, or the job that does so later.
+    /// Has what waits pushed when that is due.
     pub fn publish_when_due(&self) -> Result<()> {
         match self.push_due_in(&self.ledger()?) {
-            Some(Duration::ZERO) => self.start(Job::Publish).map(drop),
-            Some(_) => self.start(Job::Delay).map(drop),
+            Some(Duration::ZERO) => self.request(Task::PublishIfDue),
+            Some(wait) => self.publish_after(wait),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn publish_after(&self, wait: Duration) -> Result<()> {
+        let request = Request::new(self.repo, Task::PublishAfterDelay);
+        self.queue_of(Job::Publish).request_after(wait, NEXT_PUSH, request)
+    }
+
+    /// One round of the `Publish` job.
+    pub fn publish_for(&self, tasks: &[&Task]) -> Result<()> {
+        if tasks.contains(&&Task::Publish) {
+            return self.publish(BoardAge::Recent);
+        }
+        let ledger = self.ledger()?;
+        match self.push_due_in(&ledger) {
+            Some(Duration::ZERO) if tasks.contains(&&Task::PublishIfDue) => self.publish(BoardAge::Recent),
+            // After a failure, the refresher's own retries carry the queue.
+            Some(_) if ledger.contact.failure().is_some() => Ok(()),
+            Some(Duration::ZERO) => self.publish(BoardAge::Old),
+            Some(wait) => self.publish_after(wait),
             None => Ok(()),
         }
     }
@@ -39,56 +65,16 @@ impl Remotes<'_> {
     pub fn jobs_may_die(&self, ledger: &Ledger) -> bool {
         const START_UP: Duration = Duration::from_secs(10);
         let is_left = ledger.queue.first().is_some_and(|op| time::since(clock::now(), op.at) > START_UP);
+        let is_somebody_on_it = || {
+            self.is_running(Job::Ask)
+                || self.is_running(Job::Publish)
+                || self.queue_of(Job::Publish).is_timed(NEXT_PUSH)
+        };
         // After a failure nobody is meant to, unless that too was a job that could not finish.
-        platform::is_in_new_namespace()
-            || is_left
-                && (ledger.contact.failure().is_none() && ledger.unwritable.is_none() || self.has_tickets())
-                && ![Job::Delay, Job::Publish, Job::Refresh].into_iter().any(|job| self.is_running(job))
-    }
-
-    /// The detached job.
-    pub fn delay(&self) -> Result<()> {
-        let mut lock = self.repo.state.lock(&self.lock_name(Job::Delay))?;
-        while let Some(outcome) = lock.hold(Duration::from_millis(20), || self.sleep_until_due()) {
-            if outcome? {
-                return self.refreshed()?.publish(true);
-            }
-            // What was queued just before we unlocked started nobody.
-            if self.delayed_for()?.is_none() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// `None` also when another carries the queue: `hook settle`, or after a failure the refresher's own retries.
-    fn delayed_for(&self) -> Result<Option<Duration>> {
-        if background::is_settling(self.repo) {
-            return Ok(None);
-        }
-        let remotes = self.refreshed()?;
-        let ledger = remotes.ledger()?;
-        let is_there = self.repo.git_dir.join("HEAD").exists() && ledger.contact.failure().is_none();
-        Ok(remotes.push_due_in(&ledger).filter(|_| is_there))
-    }
-
-    /// False if nothing is left to push.
-    fn sleep_until_due(&self) -> Result<bool> {
-        const GLANCE: Duration = Duration::from_millis(100);
-        /// `Instant` may stand still while the machine sleeps.
-        const LONGEST: Duration = Duration::from_secs(10);
-        let changed =
-            || self.repo.state.path(self.ledger_file()).metadata().and_then(|file| file.modified()).ok();
-        loop {
-            let (began, before) = (Instant::now(), changed());
-            let wait = match self.delayed_for()? {
-                None => return Ok(false),
-                Some(Duration::ZERO) if !self.is_running(Job::Publish) => return Ok(true),
-                Some(wait) => wait.clamp(GLANCE, LONGEST),
-            };
-            while began.elapsed() < wait && changed() == before && !background::is_settling(self.repo) {
-                std::thread::sleep(GLANCE);
-            }
-        }
+        let is_expected = || {
+            ledger.contact.failure().is_none() && ledger.unwritable.is_none()
+                || self.queue_of(Job::Ask).waiting() > 0
+        };
+        platform::is_in_new_namespace() || is_left && is_expected() && !is_somebody_on_it()
     }
 }

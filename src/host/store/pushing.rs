@@ -10,7 +10,8 @@ use crate::domain::board::push::Pushed;
 use crate::domain::board::waiting::Waiting;
 use crate::domain::board::{Board, limits};
 use crate::domain::facts::listing::CLONE_REFS;
-use crate::host::remote::{Job, Remotes};
+use crate::host::jobs::Job;
+use crate::host::remote::Remotes;
 use crate::host::{Error, Result};
 
 impl Remotes<'_> {
@@ -27,11 +28,7 @@ impl Remotes<'_> {
             }
             Ok(published().is_none())
         };
-        self.repo
-            .state
-            .lock(&self.lock_name(Job::Publish))?
-            .hold(self.patience, delete)
-            .unwrap_or(Err(Error::Busy))
+        self.queue_of(Job::Publish).exclusively(self.patience, delete)?.unwrap_or(Err(Error::Busy))
     }
 }
 

@@ -9,7 +9,8 @@ use crate::domain::board::waiting::CloneLists;
 use crate::domain::board::{Outcome, Terms};
 use crate::domain::facts::source::Authority;
 use crate::host::cancel::Cancel;
-use crate::host::remote::{Job, Remotes};
+use crate::host::jobs::{Job, Task};
+use crate::host::remote::Remotes;
 use crate::host::{Error, Result, trace};
 
 /// A hook never waits long for our own lock.
@@ -60,7 +61,7 @@ impl Remotes<'_> {
         };
         let mut delivery = None;
         self.hand_in(&id, &submission)?;
-        let was_answered = self.await_job(Job::Publish, patience, cancel, || {
+        let was_answered = self.await_publisher(patience, cancel, || {
             delivery = self.pick_up(&id);
             Ok(delivery.is_some())
         })?;
@@ -122,7 +123,22 @@ impl Remotes<'_> {
     ) -> Result<()> {
         let setbacks = self.ledger()?.setbacks;
         let is_over = || self.ledger().map(|ledger| is_done(&ledger) || ledger.setbacks != setbacks);
-        self.await_job(Job::Publish, patience, cancel, is_over).map(drop)
+        self.await_publisher(patience, cancel, is_over).map(drop)
+    }
+
+    fn await_publisher(
+        &self,
+        patience: Duration,
+        cancel: &Cancel,
+        is_done: impl FnMut() -> Result<bool>,
+    ) -> Result<bool> {
+        self.await_job(
+            &self.queue_of(Job::Publish),
+            || self.request(Task::Publish),
+            patience,
+            cancel,
+            is_done,
+        )
     }
 
     /// With no remote, the state lock is the compare-and-swap.

@@ -6,13 +6,22 @@ use std::time::{Duration, Instant};
 use super::publisher::Publisher;
 use crate::domain::facts::listing::CloneRefs;
 use crate::domain::{CommitId, time};
-use crate::host::remote::{Job, Remotes};
+use crate::host::jobs::{Job, Task};
+use crate::host::remote::Remotes;
 use crate::host::{Error, Result, clock};
 
 /// What a listing showed of the board's ref, and of the clones' unless those have been read since.
 pub enum ListedBoard {
     Unasked,
     At(Option<CommitId>, Option<CloneRefs>),
+}
+
+/// How long ago a push was prepared.
+#[derive(PartialEq)]
+pub(super) enum BoardAge {
+    Recent,
+    /// The board has probably moved since.
+    Old,
 }
 
 impl Remotes<'_> {
@@ -41,17 +50,17 @@ impl Remotes<'_> {
             }
             _ => true,
         };
-        if due_in.is_some_and(|wait| !wait.is_zero()) {
-            self.start(Job::Delay)?;
+        if let Some(wait) = due_in.filter(|wait| !wait.is_zero()) {
+            self.publish_after(wait)?;
         }
         let (may_write, must_read) = (due_in == Some(Duration::ZERO), !is_fresh || !has_clones());
         if !must_read && !may_write {
             return Ok(());
         }
-        let mut lock = self.repo.state.lock(&self.lock_name(Job::Publish))?;
+        let queue = self.queue_of(Job::Publish);
         while Instant::now() < deadline {
             let work = || Publisher::new(self, remote, deadline)?.run(must_read, may_write);
-            if let Some(outcome) = lock.hold(Duration::from_millis(20), work) {
+            if let Some(outcome) = queue.exclusively(Duration::from_millis(20), work)? {
                 return self.after_publishing(outcome);
             }
             // The publisher at work reads the board for us.
@@ -62,22 +71,20 @@ impl Remotes<'_> {
         Ok(())
     }
 
-    /// Pushes all that waits, due or not. What `was_delayed` starts from a board that has probably moved.
-    pub fn publish(&self, was_delayed: bool) -> Result<()> {
+    /// Pushes all that waits, due or not. The caller has the lock of the `Publish` job.
+    pub(super) fn publish(&self, age: BoardAge) -> Result<()> {
         let Some(remote) = self.board_remote().filter(|_| self.may_contact()) else { return Ok(()) };
         let work = || {
             // Pushing on what we know saves a read, unless we have reason to doubt it.
             let is_doubtful = self.update_ledger(|ledger, _| {
                 !ledger.queue.is_empty()
-                    && (was_delayed
+                    && (age == BoardAge::Old
                         || ledger.contact.vouch(Some(()), None).observed().is_none()
                         || self.unadopted(ledger).is_some())
             })?;
             Publisher::new(self, remote, Instant::now() + self.patience)?.run(is_doubtful, true)
         };
-        let outcome =
-            self.repo.state.lock(&self.lock_name(Job::Publish))?.hold(Duration::from_millis(20), work);
-        outcome.map_or(Ok(()), |outcome| self.after_publishing(outcome))
+        self.after_publishing(work())
     }
 
     /// Workers that start together arrive together. While several of this clone are at it, the batch is given time to
@@ -92,7 +99,7 @@ impl Remotes<'_> {
         arrived.extend(ledger.queue.into_iter().filter(|op| !op.provisional).map(|op| op.id));
         let mut has_waited = false;
         loop {
-            let (before, are_asking) = (arrived.len(), self.repo.state.list(&self.tickets()).len() > 1);
+            let (before, are_asking) = (arrived.len(), self.queue_of(Job::Ask).waiting() > 1);
             arrived.extend(self.handed_in());
             if are_asking || arrived.len() > before {
                 last_arrival = Instant::now();
@@ -113,8 +120,7 @@ impl Remotes<'_> {
 
     fn after_publishing(&self, outcome: Result<bool>) -> Result<()> {
         match outcome {
-            // An operation queued just before we unlocked started nobody.
-            Ok(true) if !self.handed_in().is_empty() => self.start(Job::Publish).map(drop),
+            Ok(true) if !self.handed_in().is_empty() => self.request(Task::Publish),
             Ok(true) => self.refreshed()?.publish_when_due(),
             Ok(false) => Ok(()),
             Err(error) => self.update_ledger(|ledger, terms| {

@@ -27,7 +27,7 @@ pub fn at_pause(call: &Call) -> anyhow::Result<Vec<Note>> {
     let status = write::plain_status(&workspace, None);
     write::renew_lease(&mut workspace, &status)?;
     keep_in_touch(&workspace);
-    background::wish(&workspace, true);
+    background::request_look(&workspace, background::Editor::Agent);
     Ok(news::for_agent(&workspace))
 }
 

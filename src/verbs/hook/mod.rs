@@ -5,6 +5,7 @@ mod pre_commit;
 mod pre_push;
 pub mod proof;
 mod pushed_ref;
+pub mod watchers;
 
 pub use pre_commit::pre_commit;
 pub use pre_push::pre_push;

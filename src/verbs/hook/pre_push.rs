@@ -100,7 +100,7 @@ fn record(workspace: &mut Workspace, judged: &[JudgedRef]) -> anyhow::Result<()>
     }
     write::await_arrival(workspace, &awaited);
     write::renew_lease(workspace, &write::plain_status(workspace, None))?;
-    background::wish(workspace, false);
+    background::request_look(workspace, background::Editor::Unknown);
     lease::complete_renewal(workspace, workspace.policy.trunk.hook_timeout)
 }
 

@@ -7,6 +7,7 @@ use crate::domain::facts::identifiers::NewUse;
 use crate::domain::facts::pushed::PushedRef;
 use crate::domain::facts::{Allowance, Position};
 use crate::domain::finding::Finding;
+use crate::domain::policy::Publish;
 use crate::domain::policy::series::Identifier;
 use crate::domain::repair::Action;
 use crate::domain::work::{Answer, History, Target};
@@ -127,6 +128,7 @@ fn origin(
     // What is pushed to the trunk or to an exempt branch lands there, wherever it was bound.
     let lands_on = remote_branch.as_ref().and_then(|name| workspace.targets().of_base(name));
     Origin {
+        is_private: workspace.remotes.publish_setting(branch.as_ref()) == Publish::Off,
         branch,
         remote_tip: pushed.remote.clone().filter(|_| remote_branch.is_some()),
         remote_branch,

@@ -20,13 +20,13 @@ pub fn of_step(call: &Call) -> anyhow::Result<Option<Job>> {
     if call.surface != Surface::Cli || call.offline {
         return Ok(None);
     }
-    let Some(job) = host::job::current()? else { return Ok(None) };
+    let Some(job) = host::ci_job::current()? else { return Ok(None) };
     Ok(is_as_checked_out(call.repo()?, &job)?.then_some(job))
 }
 
 fn is_as_checked_out(repo: &Repo, job: &Job) -> anyhow::Result<bool> {
     let Some(head) = repo.head()?.commit else { return Ok(false) };
-    if head != job.commit && Some(&head) != host::job::commit().as_ref() {
+    if head != job.commit && Some(&head) != host::ci_job::commit().as_ref() {
         return Ok(false);
     }
     Ok(repo.git(["status", "--porcelain", "--untracked-files=no"]).bytes()?.is_empty())

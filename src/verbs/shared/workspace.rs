@@ -10,7 +10,7 @@ use crate::domain::facts::source::Authority;
 use crate::domain::facts::{BoardView, Trunk};
 use crate::domain::known::Known;
 use crate::domain::note::Note;
-use crate::domain::policy::Policy;
+use crate::domain::policy::{Policy, Publish};
 use crate::domain::time;
 use crate::domain::work::{Answer, Place, Target};
 use crate::domain::{BranchName, CloneId, CommitId};
@@ -210,6 +210,7 @@ impl<'a> Workspace<'a> {
             branch: self.head.branch.clone(),
             trunk_branch,
             target: self.view.target.clone(),
+            is_private: self.remotes.publish_setting(self.head.branch.as_ref()) == Publish::Off,
             ..Origin::default()
         }
     }

@@ -109,7 +109,11 @@ impl Update {
             return Err(Failure::mended_by(Action::git(["status"]), message));
         }
         ask_remote(workspace)?;
-        let request = Self { from: self.from.or(bound_for(workspace)?), resolve: self.resolve };
+        let from = match self.from {
+            Some(named) => Some(named),
+            None => bound_for(workspace)?,
+        };
+        let request = Self { from, resolve: self.resolve };
         let from = &request.from;
 
         let outcome = bring_in(workspace, &request);

@@ -62,7 +62,9 @@ fn a_warm_pre_commit_starts_no_git_and_reads_no_workplan() {
     assert!(log.contains("judging") && !log.contains(" ms: git "), "{log}");
     // The commit's footprint is taken in the background.
     assert!(
-        log.lines().filter(|line| line.contains("detach")).all(|line| line.ends_with(r#"["hook", "look"]"#)),
+        log.lines()
+            .filter(|line| line.contains("detach"))
+            .all(|line| line.ends_with(r#"["hook", "job", "timer"]"#)),
         "{log}"
     );
 }

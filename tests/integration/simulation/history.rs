@@ -13,6 +13,7 @@ use super::team::{FORK, ORIGIN};
 
 pub struct Commit {
     pub parents: Vec<Oid>,
+    pub message: String,
     /// The workers' lines in all its files.
     pub lines: Rc<Lines>,
 }
@@ -116,8 +117,9 @@ impl History {
             let commit = find(&sources, id).into_commit().unwrap();
             let parents: Vec<Oid> = commit.parent_ids().collect();
             let lines = self.lines_in(&sources, commit.tree_id());
+            let message = String::from_utf8_lossy(commit.message_bytes()).into_owned();
             pending.extend(&parents);
-            self.commits.insert(id, Commit { parents, lines });
+            self.commits.insert(id, Commit { parents, message, lines });
         }
     }
 

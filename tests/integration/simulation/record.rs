@@ -110,6 +110,10 @@ impl Simulation {
 
     /// Records that somebody means to push `tip` to `remote`.
     pub fn share(&mut self, remote: &'static str, tip: Oid) {
+        // git names the branches in the message of a merge.
+        for commit in self.history.ancestors(tip) {
+            self.record.share_text(remote, &self.history.commit(commit).message);
+        }
         for line in self.history.commit(tip).lines.iter() {
             self.record.share_text(remote, line);
             // If these lines began a new file, its name goes with them.

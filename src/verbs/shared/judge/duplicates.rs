@@ -27,7 +27,7 @@ pub fn add(
     let view = &workspace.view;
     let current = view.session().map(|session| view.board.current_work(session));
     let goes_on = current.is_some_and(|work| work.is_none_or(|work| work.branch == workspace.head.branch));
-    let start = (!goes_on).then(|| workspace.origin().start(Vec::new(), Vec::new()));
+    let start = (!goes_on).then(|| workspace.origin().start(Vec::new()));
     let mut found = match find(workspace, tip, target, is_final) {
         Ok(duplicates) => identifier_taken::recheck(&duplicates, is_final, start),
         // A partial clone may lack the trunk's folders, and the other rules must still be heard.

@@ -102,7 +102,7 @@ pub fn obstacles(
 }
 
 fn start_if_needed(workspace: &Workspace) -> Option<Action> {
-    workspace.view.session().is_none().then(|| workspace.origin().start(Vec::new(), Vec::new()))
+    workspace.view.session().is_none().then(|| workspace.origin().start(Vec::new()))
 }
 
 /// Writes the edit that `make` builds around the claim. Where the policy does not refuse a conflict, the

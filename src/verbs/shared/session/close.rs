@@ -13,6 +13,7 @@ use crate::domain::board::{Board, Edit, Item, Session};
 use crate::domain::finding::Finding;
 use crate::domain::fingerprint;
 use crate::domain::work::{Details, Ending, Place, Stage, Work};
+use crate::host::jobs::Task;
 use crate::host::{identity, trace};
 use crate::verbs::Call;
 use crate::verbs::shared::workspace::Workspace;
@@ -57,7 +58,7 @@ pub fn end_work(workspace: &mut Workspace, considered: impl Fn(&Work) -> bool) -
 /// Leaves the survey to a job. If that cannot be started, the next command does it.
 pub fn later(workspace: &Workspace) {
     if !workspace.call.offline {
-        let _ = workspace.remotes.maintain_in_background();
+        let _ = workspace.remotes.request(Task::Survey);
     }
 }
 

@@ -226,9 +226,8 @@ pub fn await_arrival(workspace: &mut Workspace, pushed: &[(&BranchName, &CommitI
     if pushed.is_empty() || workspace.call.offline || workspace.remotes.trunk.remote().is_none() {
         return;
     }
-    let mut job = vec!["pushed".to_owned(), host::background::pusher().to_string()];
+    let mut job = vec!["pushed".to_owned(), host::jobs::pusher().to_string()];
     job.extend(pushed.iter().take(PUSHES_AWAITED).map(|(branch, tip)| format!("{branch}:{tip}")));
-    let started =
-        host::background::start(workspace.repo, &job.iter().map(String::as_str).collect::<Vec<_>>());
+    let started = host::jobs::watch(workspace.repo, &job.iter().map(String::as_str).collect::<Vec<_>>());
     workspace.notes.extend(started.err().map(|fault| Note::NotUpdated(fault.to_string())));
 }

@@ -12,8 +12,8 @@ use crate::simulation::team::ORIGIN;
 
 const FOLDER: &str = "db/versions";
 
-/// The parent of each migration. No file changes once it is committed, so a merge is the union of both sides.
-type Parents = BTreeMap<String, String>;
+/// The parents of each migration. No file changes once it is committed, so a merge is the union of both sides.
+type Parents = BTreeMap<String, Vec<String>>;
 
 pub fn write(sim: &mut Simulation) {
     let name = sim.worker().name;
@@ -75,21 +75,21 @@ fn follow(sim: &mut Simulation, finding: &Value, file: &str) {
 }
 
 fn heads(parents: &Parents) -> Vec<String> {
-    parents.keys().filter(|name| !parents.values().any(|parent| parent == *name)).cloned().collect()
+    parents.keys().filter(|name| !parents.values().flatten().any(|parent| parent == *name)).cloned().collect()
 }
 
-fn revision_and_parent(source: &[u8]) -> (String, String) {
+fn revision_and_parents(source: &[u8]) -> (String, Vec<String>) {
     let source = std::str::from_utf8(source).unwrap();
-    let value = |name: &str| {
+    let quoted = |name: &str| -> Vec<String> {
         let line = source.lines().find(|line| line.starts_with(name)).unwrap();
-        line.split('"').nth(1).unwrap_or_default().to_owned()
+        line.split('"').skip(1).step_by(2).map(str::to_owned).collect()
     };
-    (value("revision"), value("down_revision"))
+    (quoted("revision").remove(0), quoted("down_revision"))
 }
 
 fn in_checkout(sim: &Simulation) -> Parents {
     let files = std::fs::read_dir(sim.sandbox.root.join(sim.worker().name).join(FOLDER)).unwrap();
-    files.map(|file| revision_and_parent(&std::fs::read(file.unwrap().path()).unwrap())).collect()
+    files.map(|file| revision_and_parents(&std::fs::read(file.unwrap().path()).unwrap())).collect()
 }
 
 fn on_target(sim: &mut Simulation) -> Parents {
@@ -98,5 +98,5 @@ fn on_target(sim: &mut Simulation) -> Parents {
     let origin = sim.history.open(ORIGIN);
     let folder = origin.find_commit(tip).unwrap().tree().unwrap().get_path(Path::new(FOLDER)).unwrap();
     let folder = origin.find_tree(folder.id()).unwrap();
-    folder.iter().map(|file| revision_and_parent(origin.find_blob(file.id()).unwrap().content())).collect()
+    folder.iter().map(|file| revision_and_parents(origin.find_blob(file.id()).unwrap().content())).collect()
 }
