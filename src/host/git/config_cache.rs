@@ -1,9 +1,11 @@
 //! The few settings that every hook needs. Asking git costs a quarter of the hook's time, so its answer is kept
-//! for as long as no file or variable that it could depend on has changed.
+//! for as long as no file or variable that it could depend on has changed. The whole configuration can hold
+//! credentials, so that is kept only in memory, for the next request of a long-lived process.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -35,14 +37,65 @@ pub struct CachedConfig {
     pub spelling: Spelling,
 }
 
-#[derive(Serialize, Deserialize)]
-struct ConfigSnapshot {
+/// The files that a reading of the configuration depends on, as they were then.
+#[derive(Clone, Serialize, Deserialize)]
+struct Sources {
     files: Vec<PathBuf>,
     stamps: Vec<Option<[i64; 6]>>,
+}
+
+impl Sources {
+    fn of(files: Vec<PathBuf>) -> Self {
+        Self { stamps: stamps(&files), files }
+    }
+
+    fn are_unchanged(&self) -> bool {
+        self.stamps == stamps(&self.files)
+    }
+}
+
+fn stamps(files: &[PathBuf]) -> Vec<Option<[i64; 6]>> {
+    files.iter().map(|file| file.metadata().ok().map(|metadata| platform::stamp(&metadata))).collect()
+}
+
+#[derive(Serialize, Deserialize)]
+struct ConfigSnapshot {
+    sources: Sources,
     cached_config: CachedConfig,
 }
 
+/// This process's last reading, and the git folder that it is for.
+static LAST_READING: Mutex<Option<(PathBuf, Sources, Config)>> = Mutex::new(None);
+
 impl Repo {
+    pub fn config(&self) -> Result<&Config> {
+        if let Some(config) = self.config.get() {
+            return Ok(config);
+        }
+        let (config, _) = self.read_config()?;
+        Ok(self.config.get_or_init(|| config))
+    }
+
+    /// Also returns its sources, if they will show whether it still holds.
+    fn read_config(&self) -> Result<(Config, Option<Sources>)> {
+        let last_reading = || LAST_READING.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((git_dir, sources, config)) = &*last_reading()
+            && *git_dir == self.git_dir
+            && sources.are_unchanged()
+        {
+            return Ok((config.clone(), Some(sources.clone())));
+        }
+        let began = SystemTime::now();
+        let (config, origins) = Config::with_origins(self.git([""; 0]))?;
+        let is_fresh = |file: &PathBuf| {
+            file.metadata().and_then(|found| found.modified()).is_ok_and(|at| at + SETTLING > began)
+        };
+        let sources = self.config_files(&config, origins).map(Sources::of);
+        let sources = sources.filter(|sources| !sources.files.iter().any(is_fresh));
+        *last_reading() = sources.clone().map(|sources| (self.git_dir.clone(), sources, config.clone()));
+        Ok((config, sources))
+    }
+
     pub fn cached_config(&self) -> Result<&CachedConfig> {
         if let Some(cached_config) = self.cached_config.get() {
             return Ok(cached_config);
@@ -53,14 +106,10 @@ impl Repo {
         let key = crate::domain::fingerprint((&self.git_dir, variables)).to_string();
         let mut cache: Cache<ConfigSnapshot> =
             Cache::open(&self.state, &format!("config-{}", identity::worktree_key(self)), SPARE_BYTES);
-        let stamps = |files: &[PathBuf]| -> Vec<_> {
-            files.iter().map(|file| file.metadata().ok().map(|metadata| platform::stamp(&metadata))).collect()
-        };
-        if let Some(answer) = cache.get(&key).filter(|answer| answer.stamps == stamps(&answer.files)) {
+        if let Some(answer) = cache.get(&key).filter(|answer| answer.sources.are_unchanged()) {
             return Ok(self.cached_config.get_or_init(|| answer.cached_config.clone()));
         }
-        let began = std::time::SystemTime::now();
-        let (config, origins) = Config::with_origins(self.git([""; 0]))?;
+        let (config, sources) = self.read_config()?;
         config.get("core.sharedrepository").inspect(|setting| self.state.share(setting));
         let url = |name: &str| digest(config.url(name), 12);
         let is_push_route = |(key, _): &&(String, String)| {
@@ -85,14 +134,8 @@ impl Repo {
                 precomposes: config.is_on("core.precomposeunicode"),
             },
         };
-        if let Some(files) = self.config_files(&config, origins) {
-            let stamps = stamps(&files);
-            let is_fresh = |file: &PathBuf| {
-                file.metadata().and_then(|found| found.modified()).is_ok_and(|at| at + SETTLING > began)
-            };
-            if !files.iter().any(is_fresh) {
-                cache.put(&key, ConfigSnapshot { files, stamps, cached_config: cached_config.clone() });
-            }
+        if let Some(sources) = sources {
+            cache.put(&key, ConfigSnapshot { sources, cached_config: cached_config.clone() });
         }
         self.config.get_or_init(|| config);
         Ok(self.cached_config.get_or_init(|| cached_config))

@@ -199,14 +199,6 @@ impl Repo {
         self.top.join(platform::os_string(path.to_bytes()))
     }
 
-    pub fn config(&self) -> Result<&Config> {
-        if let Some(config) = self.config.get() {
-            return Ok(config);
-        }
-        let config = Config::read(Config::ask(self.git([""; 0]))?)?;
-        Ok(self.config.get_or_init(|| config))
-    }
-
     pub fn head(&self) -> Result<Head> {
         // A loose ref is the truth whenever it exists. Packed refs and reftable go through git.
         let pointer = fs::read_to_string(self.git_dir.join("HEAD")).unwrap_or_default();
@@ -267,6 +259,10 @@ impl Repo {
 
     /// This clone's worktrees whose folders exist.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
+        if !self.common_dir.join("worktrees").exists() {
+            let Head { commit, branch } = self.head()?;
+            return Ok(vec![Worktree { path: self.top.clone(), branch, commit }]);
+        }
         let listing = self.git(["worktree", "list", "--porcelain", "-z"]).bytes()?;
         let mut worktrees: Vec<Worktree> = Vec::new();
         for field in listing.split(|&byte| byte == 0) {

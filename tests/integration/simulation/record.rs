@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use git2::Oid;
 
 use super::Simulation;
-use super::team::{ORIGIN, TRUNK};
+use super::team::{Kind, ORIGIN, TRUNK};
 
 const LINE_PREFIX: &str = "private-line-";
 // These have no hyphen, since majordomus turns the hyphens of a name into spaces when it makes an intent of it.
@@ -129,7 +129,8 @@ impl Simulation {
             self.record.share_text(remote, &branch);
         }
         let announcing = ["start", "claim", "take", "review", "handover", "finish"];
-        if script.split(' ').any(|word| announcing.contains(&word)) {
+        // Of work for a fork, no command publishes a name, and so no repair may have one in it.
+        if worker.kind != Kind::Fork && script.split(' ').any(|word| announcing.contains(&word)) {
             self.record.share_text(ORIGIN, &branch);
             self.record.share_text(ORIGIN, script);
         }

@@ -6,7 +6,7 @@ pub mod editing;
 pub mod host;
 mod migrations;
 
-use super::{Simulation, faults};
+use super::{Simulation, faults, invariants};
 use host::Method;
 
 pub struct Action {
@@ -52,6 +52,7 @@ const WITH_MAJORDOMUS: &[Action] = &[
     action("ask whether a branch has landed", 5, commands::ask_about_landing),
     action("look around", 4, commands::look_around),
     action("catch up after a break", 4, commands::catch_up),
+    action("everybody asks who is first", 2, invariants::waiting::check),
     action("claim a path", 3, commands::claim_path),
     action("take a task or an issue", 2, commands::take_task),
     action("release everything", 2, commands::release),

@@ -9,6 +9,7 @@ pub mod lines;
 mod privacy;
 pub mod repairs;
 pub mod targets;
+pub mod waiting;
 
 use super::Simulation;
 use super::team::{AUDITOR, TRUNK};
