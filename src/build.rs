@@ -1,6 +1,6 @@
 //! Links a dynamic Linux build at a fixed address. Otherwise the loader patches some 26,000 pointers at every commit,
 //! nearly all for commands that a hook never reaches. The static program of the packages patches its own more cheaply,
-//! and stays position-independent. `docs/limits.md` has the figures.
+//! and stays position-independent. `docs/architecture.md` has the figures.
 
 #[expect(clippy::disallowed_methods, reason = "cargo speaks to a build script through the environment")]
 fn main() {

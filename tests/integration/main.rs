@@ -15,6 +15,7 @@ mod harness;
 mod hooks;
 mod landing;
 mod layers;
+mod manual;
 mod mcp;
 mod released;
 mod simulation;
