@@ -30,6 +30,10 @@ pub enum Note {
     ThisCloneOnly,
     #[display("there is no policy, so the board lives in this clone and nothing is published")]
     BoardIsPrivate,
+    #[display(
+        "the project has a policy now, and what you held in this clone alone is not on its board: {_0}"
+    )]
+    HeldInPrivate(String),
     #[display("whoever can read {_0} will see {}", _1.summary())]
     Publishes(String, super::policy::Publish),
     #[display("{_0} could not be withdrawn, as {_1}; run `majordomus uninstall` again later")]

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::board::view::{OpenWork, Reply, SessionView};
+use crate::domain::board::{State, Wanted};
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::news::Kind;
 use crate::domain::note::Note;
@@ -109,7 +110,20 @@ impl Verb for Context {
         } else if !hooks::seem_installed(workspace.repo) {
             workspace.notes.push(Note::NoHooks(call.repair(Action::Install)));
         }
+        workspace.notes.extend(held_in_private(workspace));
         workspace.notes.extend(workspace.view.unwritable.iter().cloned().map(Note::BoardReadOnly));
         Ok(workspace.report(briefing, [collisions, warnings].concat()))
     }
+}
+
+/// Tells of this worker's claims on the clone's earlier private board, until they lapse or are made again.
+fn held_in_private(workspace: &Workspace) -> Option<Note> {
+    let view = &workspace.view;
+    let board = workspace.remotes.earlier_private_board()?;
+    let session = board.open_session(&view.worker.id)?;
+    let held = view.held();
+    let left: Vec<Wanted> =
+        board.held_by(session).into_iter().filter(|claim| !held.contains(claim)).collect();
+    let is_live = view.terms.state(session) != State::Expired;
+    (is_live && !left.is_empty()).then(|| Note::HeldInPrivate(text::list(&left, 5)))
 }

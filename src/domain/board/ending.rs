@@ -62,8 +62,10 @@ impl Board {
         session.close(op.at, Some("it was abandoned".to_owned()));
     }
 
-    /// Removes the sessions of `clone`, and its work that was never pushed. Pushed work stays, in review.
+    /// Removes the sessions of `clone`, its asks and reviews, and its work that was never pushed. Pushed work stays, in
+    /// review, and a handover stays for whoever will take it.
     pub(super) fn remove_clone(&mut self, clone: &CloneId) {
+        self.items.retain(|item| item.clone != *clone || item.offered.is_some());
         self.sessions.retain(|session| session.clone != *clone);
         self.work.retain(|work| work.clone != *clone || work.pushed.is_some());
         for work in self.work.iter_mut().filter(|work| work.clone == *clone && work.stage == Stage::Open) {

@@ -47,8 +47,8 @@ pub trait History {
     fn line_beyond(&self, tip: &CommitId, others: &[&CommitId], limit: usize) -> Answer<Vec<CommitId>>;
     /// The author's e-mail address of each commit of `tip` that `known` lacks.
     fn authors_beyond(&self, tip: &CommitId, known: &CommitId) -> Answer<Vec<String>>;
-    /// The subjects of the newest commits of `tip` that `known` lacks.
-    fn subjects_beyond(&self, tip: &CommitId, known: &CommitId, limit: usize) -> Answer<Vec<String>>;
+    /// The subjects of the newest commits of `tip` that none of `known` contains.
+    fn subjects_beyond(&self, tip: &CommitId, known: &[&CommitId], limit: usize) -> Answer<Vec<String>>;
     /// The merges of `tip` that none of `known` contains.
     fn merges(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<Vec<Merge>>;
     /// The merges that were made on the branch at `tip`, newest first.

@@ -175,12 +175,17 @@ impl Sequel<'_> {
         if self.requests.is_empty() {
             return Ok(false);
         }
-        // A squash that was edited on the way in has another patch, but the host names the pull request in it.
-        let is_its_squash = |subject: &String| {
-            squashed_request(subject).is_some_and(|number| self.requests.contains(&number))
-        };
-        Ok(history.subjects_beyond(target, tip, SEARCHED)?.iter().any(is_its_squash))
+        let squashed = squashed_requests(history, target, &[tip])?;
+        Ok(self.requests.iter().any(|number| squashed.contains(number)))
     }
+}
+
+/// Returns the pull requests that the newest commits of `target` name, less the commits that one of `known` contains.
+///
+/// A squash that was edited on the way in has another patch, but the host names the pull request in it.
+pub fn squashed_requests(history: &dyn History, target: &CommitId, known: &[&CommitId]) -> Answer<Vec<u64>> {
+    let subjects = history.subjects_beyond(target, known, SEARCHED)?;
+    Ok(subjects.iter().filter_map(|subject| squashed_request(subject)).collect())
 }
 
 /// Whether the branch's own work is on one of `targets`. Those are tips of the branch that it is bound for, such as the

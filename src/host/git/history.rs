@@ -101,8 +101,8 @@ impl History for Repo {
         self.list_beyond(&["--format=%ae", &format!("-n{COMMITS_READ}")], &[tip], &[known])
     }
 
-    fn subjects_beyond(&self, tip: &CommitId, known: &CommitId, limit: usize) -> Answer<Vec<String>> {
-        self.list_beyond(&["--format=%s", &format!("-n{limit}")], &[tip], &[known])
+    fn subjects_beyond(&self, tip: &CommitId, known: &[&CommitId], limit: usize) -> Answer<Vec<String>> {
+        self.list_beyond(&["--format=%s", &format!("-n{limit}")], &[tip], known)
     }
 
     fn merges(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<Vec<Merge>> {

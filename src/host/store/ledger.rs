@@ -2,9 +2,9 @@
 
 use super::mailbox::Delivery;
 use crate::domain::BranchName;
-use crate::domain::board::Terms;
 use crate::domain::board::earlier::OldLedger;
 use crate::domain::board::ledger::Ledger;
+use crate::domain::board::{Board, Terms};
 use crate::domain::facts::source::Authority;
 use crate::host::remote::{Remotes, STATE_PATIENCE};
 use crate::host::state::Stored;
@@ -78,6 +78,14 @@ impl Remotes<'_> {
             ledger.unwritable_under = None;
         }
         Ok(ledger)
+    }
+
+    /// The board that this clone kept to itself until the project had a policy.
+    pub fn earlier_private_board(&self) -> Option<Board> {
+        let mut earlier = self.clone();
+        earlier.is_private = true;
+        let file = earlier.ledger_file();
+        if file == self.ledger_file() { None } else { Some(self.read_ledger(&file)?.known) }
     }
 
     /// Whether there was a ledger, and neither copy can be read.

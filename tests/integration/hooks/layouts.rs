@@ -65,9 +65,12 @@ layouts! {
 #[test]
 fn a_hook_that_reads_none_of_a_large_push_takes_nothing_from_us() {
     let checkout = Checkout::new("hook .git/hooks/pre-push true; save big; majordomus install");
-    let said = checkout
-        .sh("seq 700 | sed 's|.*|create refs/heads/branch-& origin/main|' | git update-ref --stdin
-         ! git push -q --all origin 2>&1");
+    // git tells the hook of these in 90 kB, which is more than a pipe holds.
+    let name = "long".repeat(55);
+    let said = checkout.sh(&format!(
+        "seq 165 | sed 's|.*|create refs/heads/{name}-& origin/main|' | git update-ref --stdin
+        ! git push -q --all origin 2>&1"
+    ));
     assert!(said.contains("not-announced") && !said.contains("pipe"), "{said}");
 }
 

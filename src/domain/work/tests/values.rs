@@ -104,8 +104,8 @@ impl History for Values {
     }
 
     /// A commit's name serves as its subject.
-    fn subjects_beyond(&self, tip: &CommitId, known: &CommitId, limit: usize) -> Answer<Vec<String>> {
-        Ok(self.commits_beyond(&[tip], &[known], limit)?.iter().map(CommitId::to_string).collect())
+    fn subjects_beyond(&self, tip: &CommitId, known: &[&CommitId], limit: usize) -> Answer<Vec<String>> {
+        Ok(self.commits_beyond(&[tip], known, limit)?.iter().map(CommitId::to_string).collect())
     }
 
     fn merges(&self, tip: &CommitId, known: &[&CommitId]) -> Answer<Vec<Merge>> {

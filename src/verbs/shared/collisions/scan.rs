@@ -1,6 +1,7 @@
 //! Gathers all work, compares it, and sorts the result for those who asked.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use super::look::{CollisionScan, Record, Scope, Trial, own_key};
 use super::sources::{self, Candidate, Sources};
@@ -12,12 +13,14 @@ use crate::domain::collisions::muting::Muting;
 use crate::domain::collisions::order::{self, Rank};
 use crate::domain::collisions::piece::{Content, Piece, Role, Source};
 use crate::domain::collisions::repository::{Memory, Repository};
-use crate::domain::collisions::standing::{self, Assessed};
+use crate::domain::collisions::standing::{self, Assessed, Standing};
 use crate::domain::collisions::unseen::Orderings;
 use crate::domain::collisions::{candidates, glance, published};
 use crate::domain::path::Globs;
 use crate::domain::work::Target;
+use crate::domain::work::landing::squashed_requests;
 use crate::domain::{BranchName, ObjectId, time};
+use crate::host::cache::Cache;
 use crate::host::chains::ChainReader;
 use crate::host::collisions::{self as stored, Caches, SEEN};
 use crate::host::git::comparing::Comparer;
@@ -47,6 +50,7 @@ pub fn scan(workspace: &Workspace, scope: &Scope) -> Result<CollisionScan> {
     pieces.extend(gather::from_board(workspace, &mut unverified));
 
     let (mut works, unread) = assess(git, caches, pieces, &sources);
+    recognise_edited_squashes(workspace, &mut works)?;
     for work in works.iter_mut().filter(|work| work.piece.is_followed() && work.piece.is_dirty) {
         work.piece.at = before.last_change(work, now);
     }
@@ -176,6 +180,36 @@ fn assess(
         }
     }
     (works, unverified)
+}
+
+/// Marks as landed the work that conflicts with its target because its own pull request was edited as it was squashed.
+fn recognise_edited_squashes(workspace: &Workspace, works: &mut [Assessed]) -> Result<()> {
+    let is_suspect = |work: &&mut Assessed| {
+        work.piece.content == Content::Committed && !work.standing.conflicted.is_empty()
+    };
+    let suspects: Vec<&mut Assessed> = works.iter_mut().filter(is_suspect).collect();
+    if suspects.is_empty() || workspace.remotes.trunk.remote().is_none() {
+        return Ok(());
+    }
+    let listed = workspace.remotes.refs()?;
+    let mut cache: Cache<Vec<u64>> = Cache::open(&workspace.repo.state, "squashed", 1 << 10);
+    for work in suspects {
+        let requests = listed.requests_at(&work.piece.tip);
+        if requests.is_empty() {
+            continue;
+        }
+        let target = &work.standing.target_tip;
+        let squashed = match cache.get(target) {
+            Some(squashed) => squashed,
+            None => cache.put(target, squashed_requests(workspace.repo, target, &[])?),
+        };
+        if requests.iter().any(|number| squashed.contains(number)) {
+            let (version, target_tip) = (work.standing.version.clone(), target.clone());
+            work.standing =
+                Arc::new(Standing { version, target_tip, has_landed: true, ..Standing::default() });
+        }
+    }
+    Ok(())
 }
 
 fn names<'a>(pieces: impl Iterator<Item = &'a Piece>) -> BTreeSet<BranchName> {
