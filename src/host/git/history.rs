@@ -20,7 +20,7 @@ impl Repo {
     fn list_beyond(&self, options: &[&str], tips: &[&CommitId], known: &[&CommitId]) -> Answer<Vec<String>> {
         let wanted = tips.iter().map(|tip| format!("{tip}\n"));
         let revisions: String = wanted.chain(known.iter().map(|commit| format!("^{commit}\n"))).collect();
-        let git = self.git_beyond_edge(["rev-list", "--ignore-missing", "--no-commit-header"]);
+        let git = self.git(["rev-list", "--ignore-missing", "--no-commit-header"]);
         let listing = git.args(options).arg("--stdin").stdin(revisions).text()?;
         Ok(listing.lines().map(str::to_owned).collect())
     }

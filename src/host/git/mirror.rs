@@ -17,6 +17,7 @@ use crate::host::{Result, clock, env, file_error, files, platform};
 /// How much of a branch is fetched into a shallow clone.
 const DEPTH: &str = "--depth=100";
 
+const ALL_EDGES: &str = "mirror/all-edges";
 const TIDIED: &str = "mirror/tidied.json";
 
 #[derive(Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -52,6 +53,27 @@ impl Repo {
                 .collect::<Vec<_>>()
                 .join(":")
         })
+    }
+
+    /// The file that lists where history ends for our reads, if it ends anywhere. Branches are fetched into the mirror
+    /// with a depth of their own, and the trunk reaches those edges too once it has merged such a branch.
+    pub(super) fn shallow_edges(&self) -> Option<PathBuf> {
+        let users_file = self.common_dir.join("shallow");
+        let mirrors = fs::read_to_string(self.state.path("mirror/shallow")).ok().filter(|_| self.sees_mirror);
+        let Some(mirrors) = mirrors else { return users_file.exists().then_some(users_file) };
+        // Of a commit that the user has, only the user's list tells whether it is an edge.
+        let beyond = self.without_mirror().lacking(mirrors.lines(), |edge| edge);
+        if beyond.is_empty() {
+            return users_file.exists().then_some(users_file);
+        }
+        let users = fs::read_to_string(&users_file).unwrap_or_default();
+        let edges: String = users.lines().chain(beyond).flat_map(|edge| [edge, "\n"]).collect();
+        let file = self.state.path(ALL_EDGES);
+        if fs::read_to_string(&file).ok().as_ref() != Some(&edges) {
+            // If this fails, git says which commit it cannot read.
+            self.state.write_bytes(ALL_EDGES, edges.as_bytes()).ok()?;
+        }
+        Some(file)
     }
 
     /// The user's repository alone. Whatever writes to that repository must use this, because git does not store an
@@ -101,10 +123,14 @@ impl<'a> Mirror<'a> {
             repo.git(["-c", platform::NO_HOOKS, "update-ref", "--stdin"]).stdin(old).output()?;
         }
         if repo.is_shallow() {
-            let edges = [&repo.common_dir, &mirror.path]
+            let [users, own] = [&repo.common_dir, &mirror.path]
                 .map(|folder| fs::read_to_string(folder.join("shallow")).unwrap_or_default());
-            let edges: BTreeSet<&str> = edges.iter().flat_map(|edges| edges.split_inclusive('\n')).collect();
-            files::replace(&mirror.path.join("shallow"), edges.into_iter().collect::<String>().as_bytes())?;
+            let known: BTreeSet<&str> = own.split_inclusive('\n').collect();
+            let new: String = users.split_inclusive('\n').filter(|edge| !known.contains(edge)).collect();
+            // A needless write could undo that of a fetch which is under way.
+            if !new.is_empty() {
+                files::replace(&mirror.path.join("shallow"), (own + &new).as_bytes())?;
+            }
         }
         Ok(mirror)
     }

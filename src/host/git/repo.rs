@@ -179,11 +179,14 @@ impl Repo {
 
     /// git at the top of this worktree.
     pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
-        let git = GitCommand::at(&self.top).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.top);
-        self.alternates(None)
-            .into_iter()
-            .fold(git, |git, list| git.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", list))
-            .args(args)
+        let mut git = GitCommand::at(&self.top).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.top);
+        if let Some(list) = self.alternates(None) {
+            git = git.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", list);
+            if let Some(edges) = self.shallow_edges().filter(|file| file.starts_with(self.state.path(""))) {
+                git = git.env("GIT_SHALLOW_FILE", edges);
+            }
+        }
+        git.args(args)
     }
 
     /// As `git`, on the index that is being committed.

@@ -1,13 +1,11 @@
 //! What git knows of many unlanded branches at once.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
-use std::path::PathBuf;
 use std::time::Instant;
 
 use jiff::Timestamp;
 
-use super::{GitCommand, Repo};
+use super::Repo;
 use crate::domain::collisions::stacks::Graph;
 use crate::domain::path::RepoPath;
 use crate::domain::{CommitId, text};
@@ -21,17 +19,6 @@ pub struct Authored {
 }
 
 impl Repo {
-    /// The file that lists where a shallow clone's history ends. Branches are fetched with a depth of their own.
-    pub(super) fn shallow_edges(&self) -> Option<PathBuf> {
-        let own = Some(self.common_dir.join("shallow")).filter(|file| file.exists())?;
-        Some(self.state.path("mirror/shallow")).filter(|file| self.sees_mirror && file.exists()).or(Some(own))
-    }
-
-    /// As `git`, for branches that were fetched into a shallow clone.
-    pub(super) fn git_beyond_edge(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
-        self.shallow_edges().into_iter().fold(self.git(args), |git, edges| git.env("GIT_SHALLOW_FILE", edges))
-    }
-
     /// The date and the author of each of those commits that are at hand.
     pub fn authored<'t>(
         &self,
@@ -46,7 +33,7 @@ impl Repo {
             "--stdin",
         ];
         let listing = self
-            .git_beyond_edge(options)
+            .git(options)
             .stdin(commits.map(|commit| format!("{commit}\n")).collect::<String>())
             .text()?;
         let commit = |line: &str| {
@@ -64,7 +51,7 @@ impl Repo {
         }
         let revisions =
             tips.iter().map(|tip| format!("{tip}\n")).chain(trunks.iter().map(|tip| format!("^{tip}\n")));
-        let git = self.git_beyond_edge(["rev-list", "--no-commit-header", Graph::FORMAT, "--stdin"]);
+        let git = self.git(["rev-list", "--no-commit-header", Graph::FORMAT, "--stdin"]);
         Ok(Graph::parse(&git.stdin(revisions.collect::<String>()).text()?))
     }
 
@@ -86,7 +73,7 @@ impl Repo {
         other: &CommitId,
         deadline: Option<Instant>,
     ) -> Result<Vec<CommitId>> {
-        let git = self.git_beyond_edge(["merge-base", "--all", one, other]).until(deadline);
+        let git = self.git(["merge-base", "--all", one, other]).until(deadline);
         Ok(git.optional()?.iter().flat_map(|bases| bases.lines()).map(CommitId::from).collect())
     }
 
