@@ -33,6 +33,12 @@ pub struct Searchable<'a> {
     pub except: &'a [RepoPath],
 }
 
+impl<'a> Searchable<'a> {
+    pub fn path(path: &'a RepoPath) -> Self {
+        Self { paths: std::slice::from_ref(path), ..Self::default() }
+    }
+}
+
 impl Query {
     /// A word that names a `task` means that one, so PAY-1 does not find PAY-12. A branch may have its `remote` in
     /// front and a file its lines behind, as collisions show them.

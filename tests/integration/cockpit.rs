@@ -44,6 +44,18 @@ impl Cockpit {
         self.send(&format!("GET /TOKEN{path}"), &format!("Host: 127.0.0.1:{}\r\n", self.port))
     }
 
+    /// Returns the sessions, branches and tasks that a search for `typed` lists.
+    fn finds(&self, typed: &str) -> Vec<String> {
+        let page = self.get(&format!("/?q={}", typed.replace(' ', "+")));
+        let kinds =
+            [("session", "<tr data-key=\""), ("branch", "<li data-key=\""), ("task", "<li id=\"task-")];
+        let found = page.lines().filter_map(|line| {
+            let (kind, rest) = kinds.iter().find_map(|(kind, tag)| Some((kind, line.strip_prefix(tag)?)))?;
+            Some(format!("{kind} {}", rest.split([' ', '"']).next()?))
+        });
+        found.collect()
+    }
+
     #[track_caller]
     fn comes_to_show(&self, words: &str) {
         eventually(words, || self.get("/").contains(words));
@@ -204,6 +216,72 @@ fn it_says_what_it_cannot_know_and_recovers() {
     assert!(response.starts_with("HTTP/1.1 503") && response.contains("cannot be read"), "{response}");
     sandbox.sh("", "mv HEAD one/.git/HEAD");
     cockpit.comes_to_show("Board read");
+}
+
+#[test]
+fn nothing_is_just_now_while_the_remote_hangs() {
+    let sandbox = team("[trunk]\nfetch_timeout = '10m'\n[await]\npoll = '200ms'");
+    let hang = "while [ -e \"$ROOT/silent\" ]; do sleep 0.1; done; git upload-pack";
+    sandbox.sh("one", &format!("git config remote.origin.uploadpack '{hang}'"));
+    let cockpit = Cockpit::start(&sandbox, "one");
+    cockpit.comes_to_show("Board read just now");
+    eventually("a comparison", || cockpit.get("/collisions").contains("compared just now"));
+    sandbox.sh("", "touch silent");
+    eventually("ages that grow", || {
+        !["/", "/collisions"].map(|path| cockpit.get(path)).concat().contains("just now")
+    });
+    sandbox.sh("", "rm silent");
+    cockpit.comes_to_show("Board read just now");
+}
+
+#[test]
+fn the_search_finds_what_the_pages_print() {
+    let sandbox = team(&format!("{EAGER}\n[identifiers]\nadr = 'adr/{{id}}-*.md'"));
+    sandbox.sh(
+        "seed",
+        "workplan P 'status: active'; task P-1 Passkeys 'status: todo'; task P-2 Recovery 'status: todo' 'depends_on: [P-1]'
+        task P-3 Retention 'status: wait' 'needs_human: true' 'decision_id: DEC-7' 'blocking_reason: Legal'
+        write src/auth/password.rs; git add .; git commit -qm Plan; git push -q origin main",
+    );
+    sandbox.sh("two", "git pull -q; majordomus start Paging --path src/api/orders.rs; settle");
+    sandbox.sh(
+        "one",
+        "git pull -q; git switch -qc keys; majordomus start Passkeys --path src/auth --id adr:0014; majordomus take P-1
+        save src/auth/passkey.rs; git push -q origin keys; majordomus review; settle",
+    );
+    let cockpit = Cockpit::start(&sandbox, "one");
+    eventually("a comparison", || cockpit.get("/collisions").contains("1 piece of unlanded work"));
+    assert_eq!(cockpit.finds("api/orders.rs"), ["session two"]);
+    assert_eq!(cockpit.finds("passkey.rs"), ["session one", "branch keys"]);
+    assert_eq!(cockpit.finds("password.rs"), ["session one"]);
+    assert_eq!(cockpit.finds("adr:14"), ["session one"]);
+    assert_eq!(cockpit.finds("DEC-7"), ["task P-3"]);
+    assert_eq!(cockpit.finds("blocked"), ["task P-2", "task P-3"]);
+    assert_eq!(cockpit.finds("needs a person"), ["task P-3"]);
+    assert_eq!(cockpit.finds("in review"), ["branch keys", "task P-1"]);
+}
+
+#[test]
+fn it_shows_a_requested_review_and_then_the_branch_that_landed_for_a_task() {
+    let sandbox = team(EAGER);
+    sandbox.sh(
+        "seed",
+        "workplan P 'status: active'; task P-1 Parse 'status: todo'; git add .; git commit -qm Plan; git push -q origin main",
+    );
+    sandbox.sh(
+        "two",
+        "git pull -q; git switch -qc parser; majordomus take P-1; majordomus claim src; save src/a; git push -q origin parser; settle",
+    );
+    let cockpit = Cockpit::start(&sandbox, "one");
+    cockpit.comes_to_show("<code>parser</code>");
+    assert!(cockpit.get("/").contains("In review <span class=\"count\">0<"));
+    sandbox.sh("two", "majordomus review; settle");
+    cockpit.comes_to_show("In review <span class=\"count\">1<");
+    sandbox.sh("", "squash parser");
+    let hint = "may be done</span> <code>parser</code> has landed";
+    cockpit.comes_to_show(hint);
+    assert!(cockpit.get("/tasks").contains(hint));
+    assert!(cockpit.get("/").contains("In review <span class=\"count\">0<"));
 }
 
 #[test]

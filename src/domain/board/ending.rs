@@ -138,17 +138,30 @@ impl Board {
         }
     }
 
-    /// Removes the unanswered reviews of `clone`'s `branch`. An asker with a live branch of that name means its own.
+    /// Removes the unanswered reviews of `clone`'s `branch`.
     pub(super) fn close_reviews(&mut self, clone: &CloneId, branch: &BranchName) {
-        let has_own = |asker: &CloneId| {
-            self.work
-                .iter()
-                .any(|work| work.clone == *asker && work.is_called(branch) && work.stage.is_live())
+        self.items.retain(|item| !item.answers.is_empty() || !item.names_branch(clone, branch, &self.work));
+    }
+
+    /// Returns an unanswered request for a review of `work`.
+    pub(super) fn open_review_of(&self, work: &Work) -> Option<&Item> {
+        if !work.stage.is_live() {
+            return None;
+        }
+        let is_of_work = |item: &&Item| {
+            let mut names = work.branch.iter().chain(work.remote_branch());
+            names.any(|name| item.names_branch(&work.clone, name, &self.work))
         };
-        let is_of_it = |item: &Item| {
-            item.branch.as_ref() == Some(branch) && (item.clone == *clone || !has_own(&item.clone))
-        };
-        self.items.retain(|item| !item.answers.is_empty() || !is_of_it(item));
+        self.items.iter().filter(|item| item.answers.is_empty() && !item.is_handover()).find(is_of_work)
+    }
+}
+
+impl Item {
+    /// Whether it is about `clone`'s `branch`. An asker with a live branch of that name in `all_work` means its own.
+    fn names_branch(&self, clone: &CloneId, branch: &BranchName, all_work: &[Work]) -> bool {
+        let is_askers =
+            |work: &Work| work.clone == self.clone && work.is_called(branch) && work.stage.is_live();
+        self.branch.as_ref() == Some(branch) && (self.clone == *clone || !all_work.iter().any(is_askers))
     }
 }
 

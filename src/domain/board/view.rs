@@ -1,6 +1,6 @@
 //! The board as it is shown.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -14,8 +14,7 @@ use crate::domain::path::RepoPath;
 use crate::domain::policy::series::Identifier;
 use crate::domain::tasks::Offer;
 use crate::domain::time;
-use crate::domain::work::Stage;
-use crate::domain::work::Target;
+use crate::domain::work::{Stage, Target, Work};
 use crate::domain::{BranchName, CommitId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -98,6 +97,8 @@ pub struct OpenWork {
     pub user: Option<String>,
     /// The one session that it is addressed to.
     pub to: Option<String>,
+    /// For a task: the latest branch that had taken it and has landed, though the task is still to do.
+    pub landed_branch: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -121,6 +122,8 @@ pub struct WorkView {
     pub user: String,
     pub intent: String,
     pub state: Stage,
+    /// The id of an unanswered request for its review.
+    pub review: Option<String>,
     /// At its last push. Its own clone also sees that of `finish`.
     pub tip: Option<CommitId>,
     /// The exempt branch that it is bound for; null for the trunk, or if that is not known.
@@ -131,6 +134,18 @@ pub struct WorkView {
     pub paths: Vec<RepoPath>,
     /// Seconds since it last changed.
     pub age_s: u64,
+}
+
+impl WorkView {
+    /// Whether it is shown as in review. Open work is too, while a request for its review is unanswered.
+    pub fn is_in_review(&self) -> bool {
+        self.state == Stage::InReview || self.state == Stage::Open && self.review.is_some()
+    }
+
+    /// Returns the stage that is shown for it.
+    pub fn shown_stage(&self) -> Stage {
+        if self.is_in_review() { Stage::InReview } else { self.state }
+    }
 }
 
 impl Item {
@@ -152,6 +167,7 @@ impl From<&Item> for OpenWork {
             text: item.text.clone(),
             from: Some(item.from.clone()),
             to: item.to.clone(),
+            landed_branch: None,
         }
     }
 }
@@ -195,6 +211,7 @@ impl Board {
             user: work.user.clone(),
             intent: work.intent.clone(),
             state: self.stage(work, terms),
+            review: self.open_review_of(work).map(|review| review.id.clone()),
             tip: work.tip().cloned(),
             target: work.target.branch().map(ToString::to_string),
             tasks: work.tasks.clone(),
@@ -214,6 +231,7 @@ impl Board {
         let taken: HashSet<&str> = self.takers(terms).into_iter().map(|(item, ..)| item).collect();
         let open = self.items.iter().filter(|item| item.to.is_none() && item.answers.is_empty());
         let items = open.filter(|item| Some(item.session.as_str()) != asker).map(OpenWork::from);
+        let landed = self.landed_work_by_task();
         let tasks = ready.iter().filter(|task| !taken.contains(task.claim.as_str())).map(|task| OpenWork {
             id: task.id.clone(),
             kind: Kind::Task,
@@ -221,8 +239,16 @@ impl Board {
             from: None,
             user: None,
             to: None,
+            landed_branch: landed.get(task.claim.as_str()).map(|work| work.label()),
         });
         items.filter(|item| !taken.contains(item.id.as_str())).chain(tasks).collect()
+    }
+
+    /// Returns, for each task that landed work had taken, the work that landed last.
+    fn landed_work_by_task(&self) -> HashMap<&str, &Work> {
+        let mut landed: Vec<&Work> = self.work.iter().filter(|work| work.stage == Stage::Landed).collect();
+        landed.sort_by_key(|work| work.at);
+        landed.into_iter().flat_map(|work| work.tasks.iter().map(move |task| (task.as_str(), work))).collect()
     }
 
     /// Unanswered asks that are addressed to one session.

@@ -45,6 +45,44 @@ pub struct Link {
     pub has_entry: bool,
 }
 
+/// What the pages add to a task's state.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Qualifier {
+    NeedsPerson,
+    /// It waits, and does not say what for.
+    Unqualified,
+    /// It is a person's to do, but does not wait yet.
+    ForPerson,
+    /// It does not wait, but depends on something that is still open.
+    Blocked,
+}
+
+impl Qualifier {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::NeedsPerson => "needs a person",
+            Self::Unqualified => "unqualified",
+            Self::ForPerson => "for a person",
+            Self::Blocked => "blocked",
+        }
+    }
+}
+
+impl Entry {
+    pub fn qualifier(&self) -> Option<Qualifier> {
+        match self.wait_kind {
+            _ if self.plan.is_none() => None,
+            Some(kind) if kind.is_human() => Some(Qualifier::NeedsPerson),
+            Some(WaitKind::Unqualified) if self.reply_from.is_empty() => Some(Qualifier::Unqualified),
+            Some(_) => None,
+            None if self.is_terminal => None,
+            None if self.is_coming_gate => Some(Qualifier::ForPerson),
+            None if self.depends_on.iter().any(|on| !on.is_terminal) => Some(Qualifier::Blocked),
+            None => None,
+        }
+    }
+}
+
 /// The id of the entry that is `typed`, in any letter case, and failing that with any leading zeros.
 pub fn named<'e>(entries: &'e [Entry], typed: &str) -> Option<&'e str> {
     let (ids, key) = (|| entries.iter().map(|entry| entry.id.as_str()), id::key(typed));

@@ -72,7 +72,7 @@ impl Page<'_> {
     }
 
     pub(super) fn path_chip(&self, path: &RepoPath) -> Chip {
-        let part = Searchable { paths: std::slice::from_ref(path), ..Searchable::default() };
+        let part = Searchable::path(path);
         Chip { text: path.to_string(), is_match: self.found.query.touches(&part), ..Chip::default() }
     }
 

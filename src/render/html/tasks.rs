@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::lists::Folded;
 use super::{Page, View};
-use crate::domain::tasks::WaitKind;
-use crate::domain::tasks::entry::Entry;
+use crate::domain::tasks::entry::{Entry, Qualifier};
 use crate::verbs::look::Holder;
 
 /// The cockpit sends its page again and again, and leaves the tasks past this many to the search.
@@ -61,22 +60,28 @@ impl<'a> Page<'a> {
         self.look.team.as_ref()?.holders.get(id)
     }
 
+    /// Returns the branch that has landed for the task `id`, if that is on offer all the same.
+    pub(super) fn landed_branch(&self, id: &str) -> Option<&'a str> {
+        self.look.team.as_ref()?.landed_branches.get(id).map(String::as_str)
+    }
+
     /// The tone and the words for its state.
     pub(super) fn standing(&self, task: &Entry) -> (&'static str, String) {
         let state = &task.state;
-        match task.wait_kind {
-            _ if task.plan.is_none() => ("", format!("workplan, {state}")),
-            Some(kind) if kind.is_human() => ("human", format!("{state}: needs a person")),
-            Some(WaitKind::Unqualified) if task.reply_from.is_empty() => {
-                ("bad", format!("{state}: unqualified"))
-            }
-            Some(_) => ("ask", state.clone()),
-            None if task.is_terminal => ("good", state.clone()),
-            None if task.is_coming_gate => ("", format!("{state}: for a person")),
-            None if task.depends_on.iter().any(|on| !on.is_terminal) => {
-                ("caution", format!("{state}: blocked"))
-            }
-            None => ("", state.clone()),
-        }
+        let Some(qualifier) = task.qualifier() else {
+            return match task.wait_kind {
+                _ if task.plan.is_none() => ("", format!("workplan, {state}")),
+                Some(_) => ("ask", state.clone()),
+                None if task.is_terminal => ("good", state.clone()),
+                None => ("", state.clone()),
+            };
+        };
+        let tone = match qualifier {
+            Qualifier::NeedsPerson => "human",
+            Qualifier::Unqualified => "bad",
+            Qualifier::ForPerson => "",
+            Qualifier::Blocked => "caution",
+        };
+        (tone, format!("{state}: {}", qualifier.words()))
     }
 }

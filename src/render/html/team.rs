@@ -4,7 +4,6 @@ use super::Page;
 use super::lists::{Chip, Folded};
 use crate::domain::board::State;
 use crate::domain::board::view::{OpenWork, SessionView, Transport, WorkView};
-use crate::domain::work::Stage;
 use crate::verbs::look::Team;
 use crate::verbs::look::distances::Distance;
 
@@ -50,8 +49,7 @@ impl<'a> Page<'a> {
 
     /// The longest wait first.
     pub(super) fn in_review(&self) -> Vec<&'a WorkView> {
-        let mut work: Vec<_> =
-            self.found.work.iter().copied().filter(|work| work.state == Stage::InReview).collect();
+        let mut work: Vec<_> = self.found.work.iter().copied().filter(|work| work.is_in_review()).collect();
         work.sort_by_key(|work| std::cmp::Reverse(work.age_s));
         work
     }

@@ -81,7 +81,11 @@ pub fn work_line(page: &mut Page, work: &OpenWork, limit: usize, reader: &str) {
     let from = work.from.as_ref().map(|from| format!("  from {from}{person}")).unwrap_or_default();
     let to = work.to.as_ref().map(|to| format!(" to {to}")).unwrap_or_default();
     page.plain("  ").cell(Tone::Strong, format!("{} ", work.id), 14).plain(text::quoted(&work.text, limit));
-    page.put(Tone::Faint, format!("{from}{to}")).end();
+    page.put(Tone::Faint, format!("{from}{to}"));
+    if let Some(branch) = &work.landed_branch {
+        page.put(Tone::Caution, format!("  may be done: {branch} has landed"));
+    }
+    page.end();
 }
 
 fn in_full(page: &mut Page, session: &SessionView, columns: &Columns) {
@@ -184,8 +188,7 @@ impl Text for Overview {
         } else {
             self.sessions.iter().for_each(|session| in_full(page, session, &columns));
         }
-        let mut in_review =
-            self.work.iter().filter(|work| work.state == crate::domain::work::Stage::InReview).peekable();
+        let mut in_review = self.work.iter().filter(|work| work.is_in_review()).peekable();
         if in_review.peek().is_some() {
             page.heading("in review");
         }

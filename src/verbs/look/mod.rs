@@ -4,7 +4,7 @@ pub mod distances;
 pub mod plans;
 pub mod search;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,6 +17,7 @@ use crate::domain::board::view::OpenWork;
 use crate::domain::facts::joining::{self, Joining};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
+use crate::domain::path::RepoPath;
 use crate::domain::policy::Policy;
 use crate::domain::repair::Action;
 use crate::domain::rules::{policy_invalid, task_unreadable};
@@ -57,6 +58,8 @@ pub struct ProjectView {
 /// It reads every branch, so it is made once a poll and shared by the looks in between.
 pub struct Comparison {
     pub report: Collisions,
+    /// The trunk's files within anybody's claims, and the files that unlanded work changes.
+    pub files: BTreeSet<RepoPath>,
     pub at: Timestamp,
 }
 
@@ -66,6 +69,8 @@ pub struct Team {
     pub holders: HashMap<String, Holder>,
     /// Every ask, review and handover, by its id.
     pub items: HashMap<String, OpenWork>,
+    /// For each task that is on offer though a branch has landed for it, that branch.
+    pub landed_branches: HashMap<String, String>,
     pub distances: HashMap<String, Distance>,
 }
 
@@ -100,7 +105,19 @@ pub fn ask(call: &Call) -> anyhow::Result<Asked> {
 pub fn compare(call: &Call) -> anyhow::Result<Comparison> {
     let workspace = &Workspace::remembered(call)?;
     collisions::look::await_branches(workspace, workspace.policy.trunk.fetch_timeout);
-    Ok(Comparison { at: workspace.view.terms.now, report: Collisions::between_all(workspace) })
+    let report = Collisions::between_all(workspace);
+    let changed = report.pieces.iter().flat_map(|piece| &piece.paths).cloned();
+    let files = claimed_files(workspace).into_iter().chain(changed).collect();
+    Ok(Comparison { at: workspace.view.terms.now, report, files })
+}
+
+/// Returns the trunk's files within anybody's claims. If git cannot list them, the search merely finds less.
+fn claimed_files(workspace: &Workspace) -> Vec<RepoPath> {
+    let Some(tip) = workspace.trunk_tip() else { return Vec::new() };
+    let sessions = &workspace.view.board.sessions;
+    let claims: Vec<RepoPath> = sessions.iter().flat_map(|session| session.paths.clone()).collect();
+    let entries = workspace.repo.files_in(tip, &claims).unwrap_or_default();
+    entries.into_iter().map(|entry| entry.path).collect()
 }
 
 impl ProjectView {
@@ -183,20 +200,23 @@ fn team(workspace: &mut Workspace, workplans: &Corpus) -> Team {
     close::in_view(workspace);
     let (board, mut overview) = (&workspace.view.board, Overview::of(workspace, workplans));
     let named = |item: &str| workplans.find(item).found().map_or_else(|| item.to_owned(), Item::name);
-    let holder = |name: &str, in_review: Option<&str>| {
+    let holder = |item: &str, name: &str| {
         let session = overview.sessions.iter().find(|session| session.name == name);
-        let work =
-            overview.work.iter().find(|work| work.by == name && Some(work.branch.as_str()) == in_review);
+        let work = overview.work.iter().find(|work| {
+            work.by == name && work.is_in_review() && work.tasks.iter().any(|task| task == item)
+        });
         let place = work.map(|work| (work.user.clone(), Some(work.branch.as_str().into())));
         let (user, branch) = place
             .or_else(|| session.map(|session| (session.user.clone(), session.branch.clone())))
             .unwrap_or_default();
-        Holder { name: name.to_owned(), user, branch, is_in_review: in_review.is_some() }
+        Holder { name: name.to_owned(), user, branch, is_in_review: work.is_some() }
     };
     let takers = board.takers(&workspace.view.terms);
-    let holders = takers
-        .into_iter()
-        .map(|(item, taker)| (named(item), holder(&taker.name, taker.in_review.as_deref())))
+    let holders = takers.into_iter().map(|(item, taker)| (named(item), holder(item, &taker.name))).collect();
+    let landed_branches = overview
+        .unheld
+        .iter()
+        .filter_map(|task| Some((task.id.clone(), task.landed_branch.clone()?)))
         .collect();
     let taken = overview.sessions.iter_mut().flat_map(|session| &mut session.taken);
     taken
@@ -205,6 +225,7 @@ fn team(workspace: &mut Workspace, workplans: &Corpus) -> Team {
     Team {
         overview,
         holders,
+        landed_branches,
         items: board.items.iter().map(|item| (item.id.clone(), item.into())).collect(),
         distances: distances::of_sessions(workspace),
     }

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use super::{ProjectView, Team};
 use crate::domain::board::view::{Kind, OpenWork, SessionView, WorkView};
 use crate::domain::collisions::collision::Collision;
+use crate::domain::path::{PathSet, RepoPath};
 use crate::domain::policy::series::Identifier;
 use crate::domain::search::{Query, Searchable};
-use crate::domain::tasks::entry::{self, Entry};
+use crate::domain::tasks::entry::{self, Entry, Qualifier};
 use crate::verbs::collisions::Compared;
 
 #[derive(Default)]
@@ -41,19 +42,26 @@ impl ProjectView {
         let is_recorded =
             |piece: &Compared| overview.work.iter().any(|work| work.state.is_live() && piece.is(work));
         let collisions = report.into_iter().flat_map(|report| &report.collisions);
+        let files = self.files_named_by(&query);
         Found {
             pieces: pieces().filter(|one| query.finds(&piece(one)) && !is_recorded(one)).collect(),
             collisions: collisions.filter(|one| query.finds(&collision(one, &users))).collect(),
             sessions: overview
                 .sessions
                 .iter()
-                .filter(|session| finds_session(&query, session, team))
+                .filter(|session| finds_session(&query, session, team, &files))
                 .collect(),
             work: overview.work.iter().filter(|work| finds_work(&query, work)).collect(),
             items: items.filter(|open| query.finds(&item(open))).collect(),
             tasks,
             query,
         }
+    }
+
+    /// Returns the known files that a word of `query` names.
+    fn files_named_by(&self, query: &Query) -> Vec<&RepoPath> {
+        let files = self.comparison.iter().flat_map(|comparison| &comparison.files);
+        files.filter(|file| query.touches(&Searchable::path(file))).collect()
     }
 
     fn task<'a>(&'a self, task: &'a Entry) -> Searchable<'a> {
@@ -68,7 +76,9 @@ impl ProjectView {
                 .chain(&task.plan)
                 .chain(task.decision.iter().map(|decision| &decision.id))
                 .map(String::as_str)
-                .chain(task.wait_kind.map(|_| "blocked"))
+                .chain(task.wait_kind.map(|_| Qualifier::Blocked.words()))
+                .chain(task.qualifier().map(Qualifier::words))
+                .chain(holder.map(|holder| if holder.is_in_review { "in review" } else { "held" }))
                 .collect(),
             paths: std::slice::from_ref(&task.path),
             ..Searchable::default()
@@ -76,7 +86,13 @@ impl ProjectView {
     }
 }
 
-fn finds_session(query: &Query, session: &SessionView, team: &Team) -> bool {
+/// A session is also found by any of `files` that lies in a folder which it claims.
+fn finds_session(query: &Query, session: &SessionView, team: &Team, files: &[&RepoPath]) -> bool {
+    let claimed = PathSet::new(&session.paths);
+    let ceded = PathSet::new(&session.except);
+    let within = files.iter().copied().filter(|file| claimed.covers(file) && !ceded.covers(file));
+    let own = if session.paths.is_empty() { &session.unlanded } else { &session.paths };
+    let paths: Vec<RepoPath> = own.iter().chain(within).cloned().collect();
     let ids = spellings(&session.ids);
     let asks = session.taken.iter().filter_map(|id| team.items.get(id)).map(|item| &item.text);
     let texts = ids.iter().chain(&session.taken).chain(asks).chain([&session.intent]).map(String::as_str);
@@ -87,14 +103,14 @@ fn finds_session(query: &Query, session: &SessionView, team: &Team) -> bool {
             .chain(session.branch.as_deref())
             .collect(),
         texts: texts.chain([session.state.name()]).collect(),
-        paths: if session.paths.is_empty() { &session.unlanded } else { &session.paths },
+        paths: &paths,
         except: &session.except,
     })
 }
 
 fn finds_work(query: &Query, work: &WorkView) -> bool {
     let ids = spellings(&work.ids);
-    let stage = work.state.to_string();
+    let stage = work.shown_stage().to_string();
     query.finds(&Searchable {
         names: vec![&work.branch, &work.by, &work.user],
         texts: ids.iter().chain(&work.tasks).chain([&work.intent, &stage]).map(String::as_str).collect(),

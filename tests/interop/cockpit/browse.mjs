@@ -114,6 +114,20 @@ async function findsPathsTasksAndPeople(url) {
   await page.close();
 }
 
+async function keepsPlansOpenOnBack(url) {
+  const page = await open(`${url}tasks`);
+  await page.locator('.plan[data-key="WEB"] > summary').click();
+  await page.locator("#task-WEB-2 a").click();
+  await page.waitForURL("**/tasks?q=WEB-2");
+  await page.goBack();
+  assert.deepEqual(await keys(page, ".plan[open]"), ["WEB"]);
+  await search(page, "PAY-1");
+  await page.keyboard.press("Escape");
+  await page.locator(".plan").first().waitFor();
+  assert.deepEqual(await keys(page, ".plan[open]"), ["WEB"]);
+  await page.close();
+}
+
 // One row above the visible ones leaves, and another moves below them.
 async function holdsStill(page) {
   const kept = row(page, "worker-05");
@@ -139,6 +153,11 @@ async function fitsDarkAndPhone(url) {
     const phone = await open(url + name, { viewport: { width: 360, height: 740 } });
     assert.equal(await phone.evaluate("document.documentElement.scrollWidth"), 360, `/${name} is too wide`);
     if (!name) assert.ok((await row(phone, "export").boundingBox()).y < 370, "the sessions begin too far down");
+    if (name === "collisions") {
+      const list = await phone.locator("#pairs").boundingBox();
+      const drawing = await phone.locator("figure").first().boundingBox();
+      assert.ok(list.y < drawing.y, "the drawings come before the list");
+    }
     await marksWhatScrolls(phone);
     await picture(phone, `phone-${name.replace("?q=", "") || "overview"}`);
     await phone.close();
@@ -232,6 +251,20 @@ async function recoversFromAFailedRequest(page) {
   await page.locator("#lost").waitFor({ state: "hidden" });
 }
 
+async function datesThePageWhileFrozen(page, cockpit) {
+  await page.locator("#checkout", { hasText: "asked just now" }).waitFor();
+  cockpit.child.kill("SIGSTOP");
+  try {
+    await page.locator("#lost", { hasText: "slow to answer" }).waitFor();
+    assert.doesNotMatch(await page.locator("body").textContent(), /just now/);
+    assert.match(await page.locator("#checkout").innerText(), /asked at \d/);
+  } finally {
+    cockpit.child.kill("SIGCONT");
+  }
+  await page.locator("#lost").waitFor({ state: "hidden" });
+  await page.locator("#freshness", { hasText: "Board read just now" }).waitFor();
+}
+
 const quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
 const browser = await chromium.launch({ executablePath, args: quiet });
 try {
@@ -241,6 +274,7 @@ try {
   await showsTheFleet(page);
   await fitsDarkAndPhone(cockpit.url);
   await findsPathsTasksAndPeople(cockpit.url);
+  await keepsPlansOpenOnBack(cockpit.url);
   await updatesInPlace(page);
   await holdsStill(page);
   await narrowsToPeople(page);
@@ -249,6 +283,8 @@ try {
   assert.deepEqual(complaints, []);
   await needsItsToken(cockpit.url);
   await recoversFromAFailedRequest(page);
+  await page.goto(cockpit.url);
+  await datesThePageWhileFrozen(page, cockpit);
   await saysWhenItIsCutOff(page, cockpit);
   console.log("the cockpit and the site work in Chromium");
 } finally {

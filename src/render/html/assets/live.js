@@ -1,9 +1,10 @@
 // Keeps the page current. It fetches the page again and changes only what differs, so focus, selection,
 // scrolling and unfolded lists stay as the reader left them.
-const { AbortController, AbortSignal, DOMParser, Node, URL, clearTimeout, document, fetch, history, location, scrollTo, setTimeout } = globalThis;
+const { AbortController, AbortSignal, DOMParser, Node, NodeFilter, URL, clearTimeout, document, fetch, history, location, scrollTo, sessionStorage, setTimeout } = globalThis;
 
 const PAUSE_MS = 2000;
 const TYPING_MS = 150;
+const OVERDUE_MS = 6000;
 const PATIENCE_MS = 20000;
 
 const box = document.getElementById("search");
@@ -76,8 +77,21 @@ function pin(list) {
   };
 }
 
+// The browser keeps no copy of a page to go back to, so the tab remembers which plans are open.
+function rememberFold({ target }) {
+  if (target.matches(".plan")) sessionStorage.setItem(`plan ${target.dataset.key}`, target.open);
+}
+
+function restoreFolds(page) {
+  for (const plan of page.querySelectorAll(".plan")) {
+    const wasOpen = sessionStorage.getItem(`plan ${plan.dataset.key}`);
+    if (wasOpen !== null) plan.open = wasOpen === "true";
+  }
+}
+
 function show(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
+  restoreFolds(page);
   const focused = document.activeElement;
   const unshift = pin(document.getElementById("roster"));
   for (const part of ["main", ".top"]) morph(document.querySelector(part), page.querySelector(part));
@@ -86,12 +100,24 @@ function show(html) {
   if (focused !== document.activeElement) focused?.focus({ preventScroll: true });
 }
 
+// Replaces "just now" with the time of the last update, except in what people wrote.
+function dateRecentTimes() {
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  for (let text = texts.nextNode(); text; text = texts.nextNode()) {
+    if (text.data.includes("just now") && !text.parentElement.closest("bdi, code, svg, article, .chips")) {
+      text.data = text.data.replaceAll("just now", `at ${updatedAt.toLocaleTimeString()}`);
+    }
+  }
+  lastPage = "";
+}
+
 // `cause` says why the page is no longer current, and is null while it is.
 function markLost(cause) {
   const banner = document.getElementById("lost");
   const isLost = cause !== null;
   const words = `${cause} This page is as of ${updatedAt.toLocaleString()}.`;
   if (isLost && banner.textContent !== words) banner.textContent = words;
+  if (isLost) dateRecentTimes();
   banner.hidden = !isLost;
   document.body.classList.toggle("is-lost", isLost);
 }
@@ -101,6 +127,7 @@ async function update() {
   if (document.hidden) return;
   cancel();
   const { signal } = (request = new AbortController());
+  const overdue = setTimeout(markLost, OVERDUE_MS, "The cockpit is slow to answer.");
   try {
     const response = await fetch(location.href, { signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]) });
     if (response.status === 403) {
@@ -114,6 +141,8 @@ async function update() {
   } catch {
     if (signal.aborted) return;
     markLost("The cockpit does not answer. Trying again.");
+  } finally {
+    clearTimeout(overdue);
   }
   timer = setTimeout(update, PAUSE_MS);
 }
@@ -133,6 +162,8 @@ function search() {
   timer = setTimeout(update, TYPING_MS);
 }
 
+restoreFolds(document);
+document.addEventListener("toggle", rememberFold, { capture: true });
 document.addEventListener("visibilitychange", update);
 box.addEventListener("input", search);
 box.form.addEventListener("submit", (event) => event.preventDefault());
