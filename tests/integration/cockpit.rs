@@ -220,12 +220,12 @@ fn it_says_what_it_cannot_know_and_recovers() {
 
 #[test]
 fn nothing_is_just_now_while_the_remote_hangs() {
-    let sandbox = team("[trunk]\nfetch_timeout = '10m'\n[await]\npoll = '200ms'");
+    let sandbox = team(&format!("[trunk]\nfetch_timeout = '1s'\n{EAGER}"));
     let hang = "while [ -e \"$ROOT/silent\" ]; do sleep 0.1; done; git upload-pack";
     sandbox.sh("one", &format!("git config remote.origin.uploadpack '{hang}'"));
     let cockpit = Cockpit::start(&sandbox, "one");
     cockpit.comes_to_show("Board read just now");
-    eventually("a comparison", || cockpit.get("/collisions").contains("compared just now"));
+    eventually("a comparison", || cockpit.get("/collisions").contains("as seen just now"));
     sandbox.sh("", "touch silent");
     eventually("ages that grow", || {
         !["/", "/collisions"].map(|path| cockpit.get(path)).concat().contains("just now")

@@ -33,7 +33,7 @@ pub fn stopped(source: &str, files: &[RepoPath], operation: &str, has_stashed: b
         format!("the {operation} has stopped at a conflict with {source} in {}", text::list(files, 10));
     let finding = in_files(message, files)
         .hint(format!(
-            "to go on: resolve the markers, `git add` the files, and run `git {operation} --continue`"
+            "to go on: resolve the markers, `git add` the files, and run `GIT_EDITOR=true git {operation} --continue`"
         ))
         .hint(format!("to go back: `git {operation} --abort`"));
     if has_stashed {

@@ -60,6 +60,7 @@ pub struct Comparison {
     pub report: Collisions,
     /// The trunk's files within anybody's claims, and the files that unlanded work changes.
     pub files: BTreeSet<RepoPath>,
+    /// When the remote last named the branches that were compared.
     pub at: Timestamp,
 }
 
@@ -108,7 +109,8 @@ pub fn compare(call: &Call) -> anyhow::Result<Comparison> {
     let report = Collisions::between_all(workspace);
     let changed = report.pieces.iter().flat_map(|piece| &piece.paths).cloned();
     let files = claimed_files(workspace).into_iter().chain(changed).collect();
-    Ok(Comparison { at: workspace.view.terms.now, report, files })
+    let at = workspace.trunk.latest().map_or(workspace.view.terms.now, |(_, answered)| answered);
+    Ok(Comparison { at, report, files })
 }
 
 /// Returns the trunk's files within anybody's claims. If git cannot list them, the search merely finds less.
