@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A team's week on a real Gitea, over HTTP and with a protected trunk. At its end the board holds nothing.
+# Then, in a repository of their own, five workers change one line, and all five land.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -121,3 +122,52 @@ for name in author watcher; do
     same "what is left, to $name" '' "$(shown $name '(.sessions[] | .paths[], .taken[], .unlanded[]),
         (.work[] | select(.state == "open" or .state == "in-review").branch), (.unheld[] | select(.kind == "review").id)')"
 done
+
+echo 'five workers on one line'
+repo=/repos/owner/cart
+git init -q "$ROOT/cart" && cd "$ROOT/cart"
+numbers cart
+printf '[trunk]\nfetch_timeout = "60s"\nhook_timeout = "60s"\n[board]\nannounce = "auto"\n[await]\ntimeout = "0s"\n' >policy.toml
+git add . && git commit -qm Begin
+api POST /user/repos '{"name": "cart"}' >/dev/null
+git remote add origin "$(gitea_remote owner/cart)" && git push -q origin main
+eventually api POST $repo/branch_protections '{"rule_name": "main", "enable_push": false}'
+for name in ann bob cy dee eve; do
+    git clone -q --config "user.name=$name" "$(gitea_remote owner/cart)" "$ROOT/$name" && cd "$ROOT/$name"
+    majordomus install >/dev/null
+    git switch -qc "$name-work" && commit_change cart 10 "$name" 2>/dev/null
+    case $name in bob | dee) git push -q origin HEAD 2>/dev/null ;; esac
+    settle
+done
+
+# turn NAME: the worker pastes what it is told, resolves the markers that it is given, and lands if it is its turn.
+turn() {
+    local said=$ROOT/.home/said next number
+    cd "$ROOT/$1"
+    majordomus await --turn >"$said" || return 0
+    next=$(sed -n 's/^next: //p' "$said")
+    if ! eval "$next" >"$said"; then
+        same "what $1 has to resolve" cart "$(git diff --name-only --diff-filter=U)"
+        edit cart '/^[<=>]\{7\}/d' && git add cart
+        # shellcheck disable=SC2016
+        eval "$(sed -n 's/^  to go on: .*run `\(.*\)`$/\1/p' "$said")" >/dev/null
+        resolvers+=("$1")
+    fi
+    git push -q origin HEAD 2>/dev/null
+    settle
+    number=$(api POST $repo/pulls "{\"title\": \"$1\", \"head\": \"$1-work\", \"base\": \"main\"}" | jq .number)
+    merge "$number" squash true
+    landed+=("$1")
+}
+
+# In each round they try in the worst order, the last one first, so one lands in each.
+landed=() resolvers=()
+for waiting in 'eve cy ann dee bob' 'eve cy ann dee' 'eve cy ann' 'eve cy' eve; do
+    for name in $waiting; do turn "$name"; done
+done
+same 'the order of landing' 'bob dee ann cy eve' "${landed[*]}"
+same 'who resolved' 'dee ann cy eve' "${resolvers[*]}"
+git fetch -q
+same 'the line' 'ann bob cy dee eve' "$(git show origin/main:cart | grep '[a-z<=>]' | sort | xargs)"
+same 'the squashes' 5 "$(git rev-list --count --no-merges origin/main "^$(at cart git rev-parse HEAD)")"
+same 'what is left' '' "$(shown eve '(.work[] | select(.state != "landed").branch), .unheld[].id, .addressed[].id')"

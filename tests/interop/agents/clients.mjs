@@ -30,21 +30,24 @@ export const claude = {
   }),
 };
 
-const exec = (call) => ({ name: "exec", input: `text(JSON.stringify(await tools.${call}));` });
+// Codex answers a slow call with "still running", and starts without the tools of a slow server. A script cannot allow for either.
+const PATIENCE_MS = 120_000;
+const exec = (call) => ({ name: "exec", input: `// @exec: {"yield_time_ms": ${PATIENCE_MS}}\ntext(JSON.stringify(await tools.${call}));` });
 
 export const codex = {
   name: "codex",
   prepare({ home, top, url }) {
     const provider = `name = "scripted"\nbase_url = "${url}/v1"\nenv_key = "SCRIPTED_KEY"\nwire_api = "responses"`;
-    save(join(home, ".codex/config.toml"), `model_provider = "scripted"\n[model_providers.scripted]\n${provider}\n[projects."${top}"]\ntrust_level = "trusted"\n`);
+    const general = `model_provider = "scripted"\nmcp_optional_startup_grace_ms = ${PATIENCE_MS}`;
+    save(join(home, ".codex/config.toml"), `${general}\n[model_providers.scripted]\n${provider}\n[projects."${top}"]\ntrust_level = "trusted"\n`);
     // The flag stands for approving the hooks in /hooks.
     return { args: ["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write", prompt("main")], env: { SCRIPTED_KEY: KEY } };
   },
   write: (file) => exec(`apply_patch(${JSON.stringify(`*** Begin Patch\n*** Add File: ${file}\n+new\n*** End Patch`)})`),
-  shell: (cmd) => exec(`exec_command(${JSON.stringify({ cmd, login: false })})`),
+  shell: (cmd) => exec(`exec_command(${JSON.stringify({ cmd, login: false, yield_time_ms: PATIENCE_MS })})`),
   tool: (verb, input = {}) => exec(`mcp__majordomus__${verb}(${JSON.stringify(input)})`),
   delegate: (script) => ({ namespace: "collaboration", name: "spawn_agent", input: { task_name: script, message: prompt(script), fork_turns: "none" } }),
-  join: { namespace: "collaboration", name: "wait_agent", input: { timeout_ms: 120_000 } },
+  join: { namespace: "collaboration", name: "wait_agent", input: { timeout_ms: PATIENCE_MS } },
 };
 
 export const gemini = {

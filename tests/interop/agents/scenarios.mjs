@@ -48,6 +48,42 @@ describe("agents", { concurrency: 3 }, () => {
     ]);
   });
 
+  // It runs on the real clock too.
+  test("codex hears that claude's change to its line has landed, pastes the repair, resolves and lands", async (context) => {
+    const scene = await team("--agent claude,codex", '[board]\nannounce = "auto"\n');
+    await scene.sh("", "git -C one switch -qc tax; git -C two switch -qc discount");
+    const propose = (word) => `echo ${word} >README && git commit -qam ${word} && git push -q origin HEAD && echo pushed`;
+    async function* first() {
+      assert.match((yield claude.shell(propose("tax"))).added, /^pushed/m);
+    }
+    async function* hears(news, heard) {
+      while (!news.test(heard.added)) {
+        await setTimeout(3000);
+        heard = yield codex.shell("true");
+      }
+      return heard.added;
+    }
+    async function* second() {
+      const committed = yield codex.shell("echo discount >README && git commit -qam Discount");
+      yield* hears(/README:1 will conflict with .* on tax; theirs lands first/, committed);
+      await scene.sh("", "squash tax");
+      const landedAt = Date.now();
+      const news = yield* hears(/README:1 will conflict with what has landed/, yield codex.shell("true"));
+      context.diagnostic(`told of the landing after ${Math.round((Date.now() - landedAt) / 1000)} s`);
+
+      const stopped = yield codex.shell(news.match(/to resolve it now: (.*)/)[1]);
+      assert.match(await scene.sh("two", "cat README"), /^<{7}[^]*^>{7}/m);
+      const [, goOn] = stopped.added.match(/to go on: .*?run `(.*?)`/);
+      yield codex.shell("sed -i '/^[<=>]\\{7\\}/d' README && git add README");
+      assert.match((yield codex.shell(`${goOn} && git push -q origin HEAD`)).added, /"exit_code":0/);
+    }
+    await scene.agent(claude, { main: first }, { clone: "one", args: ["--allowedTools", "Bash"] });
+    const mayPush = ["--add-dir", scene.path("two/.git"), "--config", "sandbox_workspace_write.network_access=true"];
+    await scene.agent(codex, { main: second }, { args: mayPush });
+    assert.equal(await scene.sh("two", "squash discount; git -C ../origin.git show main:README | sort"), "discount\ntax\n");
+    assert.equal(await scene.sh("two", "work | cut -d' ' -f1,3"), "discount landed\ntax landed\n");
+  });
+
   test("claude hands its work over to codex, which hears of it and takes it", async () => {
     const scene = await team("--agent claude,codex --headless");
     await scene.sh("two", "git switch -qc manual; majordomus start 'new docs' --path docs; save docs/a; git push -q origin manual");
@@ -123,7 +159,7 @@ describe("agents", { concurrency: 3 }, () => {
       const scene = await busyTeam(client);
       await scene.agent(client, {
         async *main() {
-          yield client.tool("start", { intent: "new docs", paths: ["docs"] });
+          assert.match((yield client.tool("start", { intent: "new docs", paths: ["docs"] })).added, OK);
           yield client.delegate("helper");
           if (client.join) yield client.join;
           assert.equal(times((yield client.write(scene.path("two/docs/a"))).all, "Which port?"), 1);
