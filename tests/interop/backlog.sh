@@ -2,13 +2,7 @@
 # Builds projects with Backlog.md itself, and holds our reading of them to its own.
 set -euo pipefail
 
-version=1.52.0
-packages="$TOOLS/backlog.md-$version"
-backlog="$packages/node_modules/.bin/backlog"
-if [ ! -x "$backlog" ]; then
-    mkdir -p "$packages"
-    npm install --silent --no-package-lock --ignore-scripts --prefix "$packages" "backlog.md@$version"
-fi
+backlog=$(tests/interop/support/tools.sh backlog)/node_modules/.bin/backlog
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 printf '[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n' >"$work/gitconfig"

@@ -4,24 +4,15 @@
 set -euo pipefail
 
 top=$PWD
-tools=${TOOLS:?}/hook-managers-1
-if [ ! -e "$tools/ready" ]; then
-    python3 -m venv --clear "$tools/python"
-    "$tools/python/bin/pip" install -q --disable-pip-version-check pre-commit==4.7.0 prek==0.6.1 lefthook==2.2.2
-    npm install --silent --no-package-lock --ignore-scripts --prefix "$tools/node" \
-        husky@9.1.7 husky-8@npm:husky@8.0.3 husky-4@npm:husky@4.3.8
-    touch "$tools/ready"
-fi
-if [ ! -x "$tools/git/bin/git" ]; then
-    micromamba create -q -y -p "$tools/git" -c conda-forge git=2.56.0 >/dev/null
-fi
+tools=$(tests/interop/support/tools.sh hook_managers)
+new_git=$(tests/interop/support/tools.sh git)/conda/bin/git
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/bin" "$work/home"
 ln -s "$MAJORDOMUS" "$work/bin/majordomus"
 ln -s "$(node -p process.execPath)" "$work/bin/node"
-export PATH=$work/bin:$tools/python/bin:$PATH HOME=$work/home GIT_CONFIG_NOSYSTEM=1 NO_COLOR=1
+export PATH=$work/bin:$tools/bin:$PATH HOME=$work/home GIT_CONFIG_NOSYSTEM=1 NO_COLOR=1
 unset XDG_CONFIG_HOME XDG_CACHE_HOME CI
 git config --global user.name Tester
 git config --global user.email tester@example.com
@@ -260,7 +251,7 @@ TOML
         said "lefthook does not run our entry"
         ;;
     husky)
-        passes node "$tools/node/node_modules/husky/bin.js"
+        passes node "$tools/node_modules/husky/bin.js"
         echo './lint && true' >.husky/pre-commit
         echo 'grep -q refs/heads/main' >.husky/pre-push
         through husky HUSKY=0
@@ -273,8 +264,8 @@ TOML
         cd ../two && fails save unannounced && said "refused[not-announced]"
         ;;
     husky-8)
-        passes node "$tools/node/node_modules/husky-8/lib/bin.js" install
-        passes node "$tools/node/node_modules/husky-8/lib/bin.js" add .husky/pre-commit ./lint
+        passes node "$tools/node_modules/husky-8/lib/bin.js" install
+        passes node "$tools/node_modules/husky-8/lib/bin.js" add .husky/pre-commit ./lint
         passes majordomus install
         commit_all
         guards "pre-push runs through husky"
@@ -282,15 +273,15 @@ TOML
     husky-4)
         # Its hooks find out what to do from their own name and folder, and are simply chained.
         echo node_modules >.gitignore
-        mkdir -p node_modules/.bin && ln -s "$tools/node/node_modules/husky-4/bin/run.js" node_modules/.bin/husky-run
+        mkdir -p node_modules/.bin && ln -s "$tools/node_modules/husky-4/bin/run.js" node_modules/.bin/husky-run
         echo '{"husky": {"hooks": {"pre-commit": "./lint"}}}' >package.json
-        passes env INIT_CWD="$PWD" npm_config_user_agent='npm/10.0.0 node/v20.0.0' node "$tools/node/node_modules/husky-4/husky.js" install
+        passes env INIT_CWD="$PWD" npm_config_user_agent='npm/10.0.0 node/v20.0.0' node "$tools/node_modules/husky-4/husky.js" install
         passes majordomus install
         commit_all
         guards "pre-commit runs, pre-push runs"
         ;;
     git-config)
-        mkdir "$ROOT/bin" && ln -s "$tools/git/bin/git" "$ROOT/bin/git" && PATH=$ROOT/bin:$PATH
+        mkdir "$ROOT/bin" && ln -s "$new_git" "$ROOT/bin/git" && PATH=$ROOT/bin:$PATH
         git config hook.lint.event pre-commit && git config hook.lint.command ./lint
         commit_all && cp .git/config "$ROOT/config"
         passes majordomus install

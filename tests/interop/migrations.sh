@@ -2,12 +2,7 @@
 # Makes migrations with Django and Alembic themselves on two clones, and holds our verdicts to theirs.
 set -euo pipefail
 
-python="$TOOLS/migrations-1"
-if [ ! -e "$python/ready" ]; then
-    python3 -m venv --clear "$python"
-    "$python/bin/pip" install -q django==5.2.20 alembic==1.20.1
-    touch "$python/ready"
-fi
+python=$(tests/interop/support/tools.sh migrations)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 printf '[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n' >"$work/gitconfig"

@@ -5,12 +5,8 @@ set -euo pipefail
 
 top=$PWD
 new=$(realpath "${PACKAGES:?}")
-tools=${TOOLS:?}/installers-1
-if [ ! -e "$tools/ready" ]; then
-    python3 -m venv --clear "$tools/python"
-    "$tools/python/bin/pip" install -q uv==0.13.15 pipx==1.21.8 wheel==0.45.1
-    touch "$tools/ready"
-fi
+tools=$(tests/interop/support/tools.sh installers)
+pip=$(tests/interop/support/tools.sh pip)/bin/pip
 
 work=$(mktemp -d)
 trap '[ -z "${REGISTRY_PID:-}" ] || kill "$REGISTRY_PID"; rm -rf "$work"' EXIT
@@ -22,7 +18,7 @@ program=$(tar -xzOf "$new"/majordomus-*.tar.gz --wildcards '*/bin/majordomus' | 
 version=$(basename "$new"/*.whl | cut -d- -f2)
 (cd "$new" && sha256sum --quiet --check SHA256SUMS)
 # It checks each file against the wheel's own record.
-"$tools/python/bin/wheel" unpack -d "$work/unpacked" "$new"/*.whl >/dev/null
+"$tools/bin/wheel" unpack -d "$work/unpacked" "$new"/*.whl >/dev/null
 coproc REGISTRY { exec node tests/interop/install/registry.mjs "$old/npm" "$new/npm"; }
 read -r registry <&"${REGISTRY[0]}"
 
@@ -32,7 +28,7 @@ mkdir "$work/system" "$work/installers"
 for name in git sh cat dirname grep head ln mkdir readlink sed seq tar gzip uname; do
     ln -s "$(command -v "$name")" "$work/system"
 done
-ln -s "$(node -p process.execPath)" "$(command -v npm)" "$tools"/python/bin/{uv,pipx} "$work/installers"
+ln -s "$(node -p process.execPath)" "$(command -v npm)" "$tools"/bin/{uv,pipx} "$work/installers"
 python=$(python3 -c 'import sys; print(sys.executable)')
 
 # Each takes a folder of packages and their version, and leaves the command in $prefix/bin.
@@ -46,7 +42,7 @@ by_pipx() {
 }
 by_pip() {
     [ -d "$prefix/bin" ] || "$python" -m venv --without-pip "$prefix/environment"
-    "$tools/python/bin/pip" -q --python "$prefix/environment/bin/python" install --no-index "$1"/*.whl
+    "$pip" -q --python "$prefix/environment/bin/python" install --no-index "$1"/*.whl
     mkdir -p "$prefix/bin" && ln -sf "$prefix/environment/bin/majordomus" "$prefix/bin"
 }
 quiet_npm() { npm --loglevel error --no-audit --no-fund --ignore-scripts --cache "$work/npm-cache" "$@" >/dev/null; }

@@ -2,18 +2,15 @@
 # Runs the packaged program where the only C library is glibc 2.17, and where there is none.
 set -euo pipefail
 
-old=${TOOLS:?}/glibc-2.17
-if [ ! -e "$old/ready" ]; then
-    micromamba create -q -y -p "$old" -c conda-forge git=2.56.0 sysroot_linux-64=2.17 >/dev/null
-    (cd "$old" && apt-get update -qq && apt-get download -qq busybox-static 2>/dev/null && dpkg-deb -x busybox-static_*.deb busybox)
-    touch "$old/ready"
-fi
+old=$(tests/interop/support/tools.sh git)/conda
+busybox=$(tests/interop/support/tools.sh busybox)
+pip=$(tests/interop/support/tools.sh pip)/bin/pip
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 mkdir "$work/bin"
-cp "$old/busybox/bin/busybox" "$MAJORDOMUS" "$work/bin"
+cp "$(find "$busybox" -type f -name busybox -path '*/bin/*')" "$MAJORDOMUS" "$work/bin"
 for name in $("$work/bin/busybox" --list); do [ -e "$work/bin/$name" ] || ln -s busybox "$work/bin/$name"; done
 printf 'glibc 2.17 and BusyBox: '
 bwrap --unshare-pid --unshare-net --clearenv --setenv PATH "/bin:$old/bin" --proc /proc --dev /dev --tmpfs /tmp \
@@ -27,6 +24,5 @@ openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=a
 unshare --net sh -ec 'ip link set lo up && node tests/interop/install/names.mjs "$1"' sh "$work/empty"
 
 # pip on Alpine takes only wheels with this tag.
-python3 -m venv "$work/python"
-"$work/python/bin/pip" install -q --no-index --no-deps --platform musllinux_1_1_x86_64 --target "$work/musl" "${PACKAGES:?}"/*.whl
+"$pip" install -q --no-index --no-deps --platform musllinux_1_1_x86_64 --target "$work/musl" "${PACKAGES:?}"/*.whl
 cmp "$work/musl/bin/majordomus" "$MAJORDOMUS"

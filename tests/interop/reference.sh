@@ -2,12 +2,7 @@
 # Has a JSON Schema validator and bash read what `schema` and `completions` print.
 set -euo pipefail
 
-version=8.17.1
-packages="$TOOLS/ajv-$version"
-if [ ! -f "$packages/node_modules/smol-toml/package.json" ]; then
-    mkdir -p "$packages"
-    npm install --silent --no-package-lock --ignore-scripts --prefix "$packages" "ajv@$version" smol-toml@1.4.2
-fi
+packages=$(tests/interop/support/tools.sh ajv)
 
 # shellcheck source=tests/interop/cockpit/sandbox.sh
 . tests/interop/cockpit/sandbox.sh

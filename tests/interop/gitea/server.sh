@@ -9,14 +9,7 @@
 # It sets GITEA_HOST (address and port), GITEA_URL, and API_TOKEN to the token of the user `owner`. $GITEA_INI, if set,
 # is added to the configuration. The server is removed on exit; a script with its own EXIT trap calls gitea_remove there.
 
-gitea_version=1.25.5
-gitea_tools=${TOOLS:?}/gitea-$gitea_version
-if [ ! -e "$gitea_tools/ready" ]; then
-    rm -rf "$gitea_tools"
-    # Its one dependency is git, which is here already.
-    micromamba create -q -y --no-deps -p "$gitea_tools" -c conda-forge "gitea=$gitea_version" >/dev/null
-    touch "$gitea_tools/ready"
-fi
+gitea_tools=$(tests/interop/support/tools.sh gitea)/conda
 
 gitea_home=$(mktemp -d)
 gitea_pid=
