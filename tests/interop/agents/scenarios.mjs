@@ -66,7 +66,8 @@ describe("agents", { concurrency: 3 }, () => {
     async function* second() {
       const committed = yield codex.shell("echo discount >README && git commit -qam Discount");
       yield* hears(/README:1 will conflict with .* on tax; theirs lands first/, committed);
-      await scene.sh("", "squash tax");
+      // A review outlasts the delay with which the board is told of a push.
+      await scene.sh("one", "settle; squash tax");
       const landedAt = Date.now();
       const news = yield* hears(/README:1 will conflict with what has landed/, yield codex.shell("true"));
       context.diagnostic(`told of the landing after ${Math.round((Date.now() - landedAt) / 1000)} s`);

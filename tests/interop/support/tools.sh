@@ -14,12 +14,12 @@ from_npm() { npm install --silent --no-package-lock --no-audit --no-fund --ignor
 
 from_conda() { micromamba create -q -y -p "$PWD/conda" -c conda-forge "$@"; }
 
-# One pip serves every environment. Python compiles the modules that it imports, which are few of those installed.
+# One pip serves every environment.
 from_pypi() {
     local pip
     pip=$(tool pip)
     python3 -m venv --without-pip .
-    "$pip/bin/pip" -q --disable-pip-version-check --python bin/python install --no-compile "$@"
+    "$pip/bin/pip" -q --disable-pip-version-check --python bin/python install "$@"
 }
 
 apt_get() {
