@@ -3,7 +3,7 @@
 set -euo pipefail
 
 # The longest start first, so that the two lanes end together.
-longest=(agents install cockpit)
+longest=(agents install cockpit gitea-week hook-managers packages gitea migrations)
 
 # run NAME
 run() {
