@@ -223,17 +223,8 @@ _majordomus() {
             majordomus__subcmd__help__subcmd__hook,agent)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__agent"
                 ;;
-            majordomus__subcmd__help__subcmd__hook,branches)
-                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__branches"
-                ;;
-            majordomus__subcmd__help__subcmd__hook,delay)
-                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__delay"
-                ;;
-            majordomus__subcmd__help__subcmd__hook,look)
-                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__look"
-                ;;
-            majordomus__subcmd__help__subcmd__hook,maintain)
-                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__maintain"
+            majordomus__subcmd__help__subcmd__hook,job)
+                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__job"
                 ;;
             majordomus__subcmd__help__subcmd__hook,mcp-watcher)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__mcp__subcmd__watcher"
@@ -244,14 +235,8 @@ _majordomus() {
             majordomus__subcmd__help__subcmd__hook,pre-push)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__pre__subcmd__push"
                 ;;
-            majordomus__subcmd__help__subcmd__hook,publish)
-                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__publish"
-                ;;
             majordomus__subcmd__help__subcmd__hook,pushed)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__pushed"
-                ;;
-            majordomus__subcmd__help__subcmd__hook,refresh)
-                cmd="majordomus__subcmd__help__subcmd__hook__subcmd__refresh"
                 ;;
             majordomus__subcmd__help__subcmd__hook,settle)
                 cmd="majordomus__subcmd__help__subcmd__hook__subcmd__settle"
@@ -268,20 +253,11 @@ _majordomus() {
             majordomus__subcmd__hook,agent)
                 cmd="majordomus__subcmd__hook__subcmd__agent"
                 ;;
-            majordomus__subcmd__hook,branches)
-                cmd="majordomus__subcmd__hook__subcmd__branches"
-                ;;
-            majordomus__subcmd__hook,delay)
-                cmd="majordomus__subcmd__hook__subcmd__delay"
-                ;;
             majordomus__subcmd__hook,help)
                 cmd="majordomus__subcmd__hook__subcmd__help"
                 ;;
-            majordomus__subcmd__hook,look)
-                cmd="majordomus__subcmd__hook__subcmd__look"
-                ;;
-            majordomus__subcmd__hook,maintain)
-                cmd="majordomus__subcmd__hook__subcmd__maintain"
+            majordomus__subcmd__hook,job)
+                cmd="majordomus__subcmd__hook__subcmd__job"
                 ;;
             majordomus__subcmd__hook,mcp-watcher)
                 cmd="majordomus__subcmd__hook__subcmd__mcp__subcmd__watcher"
@@ -292,14 +268,8 @@ _majordomus() {
             majordomus__subcmd__hook,pre-push)
                 cmd="majordomus__subcmd__hook__subcmd__pre__subcmd__push"
                 ;;
-            majordomus__subcmd__hook,publish)
-                cmd="majordomus__subcmd__hook__subcmd__publish"
-                ;;
             majordomus__subcmd__hook,pushed)
                 cmd="majordomus__subcmd__hook__subcmd__pushed"
-                ;;
-            majordomus__subcmd__hook,refresh)
-                cmd="majordomus__subcmd__hook__subcmd__refresh"
                 ;;
             majordomus__subcmd__hook,settle)
                 cmd="majordomus__subcmd__hook__subcmd__settle"
@@ -307,20 +277,11 @@ _majordomus() {
             majordomus__subcmd__hook__subcmd__help,agent)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__agent"
                 ;;
-            majordomus__subcmd__hook__subcmd__help,branches)
-                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__branches"
-                ;;
-            majordomus__subcmd__hook__subcmd__help,delay)
-                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__delay"
-                ;;
             majordomus__subcmd__hook__subcmd__help,help)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__help"
                 ;;
-            majordomus__subcmd__hook__subcmd__help,look)
-                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__look"
-                ;;
-            majordomus__subcmd__hook__subcmd__help,maintain)
-                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__maintain"
+            majordomus__subcmd__hook__subcmd__help,job)
+                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__job"
                 ;;
             majordomus__subcmd__hook__subcmd__help,mcp-watcher)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__mcp__subcmd__watcher"
@@ -331,14 +292,8 @@ _majordomus() {
             majordomus__subcmd__hook__subcmd__help,pre-push)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__pre__subcmd__push"
                 ;;
-            majordomus__subcmd__hook__subcmd__help,publish)
-                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__publish"
-                ;;
             majordomus__subcmd__hook__subcmd__help,pushed)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__pushed"
-                ;;
-            majordomus__subcmd__hook__subcmd__help,refresh)
-                cmd="majordomus__subcmd__hook__subcmd__help__subcmd__refresh"
                 ;;
             majordomus__subcmd__hook__subcmd__help,settle)
                 cmd="majordomus__subcmd__hook__subcmd__help__subcmd__settle"
@@ -1100,7 +1055,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__help__subcmd__hook)
-            opts="pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher"
+            opts="pre-commit pre-push agent settle job pushed mcp-watcher"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1127,49 +1082,7 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        majordomus__subcmd__help__subcmd__hook__subcmd__branches)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__help__subcmd__hook__subcmd__delay)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__help__subcmd__hook__subcmd__look)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__help__subcmd__hook__subcmd__maintain)
+        majordomus__subcmd__help__subcmd__hook__subcmd__job)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1225,35 +1138,7 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        majordomus__subcmd__help__subcmd__hook__subcmd__publish)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
         majordomus__subcmd__help__subcmd__hook__subcmd__pushed)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__help__subcmd__hook__subcmd__refresh)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1534,7 +1419,7 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook)
-            opts="-C -h --json --offline --color --help pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help"
+            opts="-C -h --json --offline --color --help pre-commit pre-push agent settle job pushed mcp-watcher help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1577,52 +1462,8 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        majordomus__subcmd__hook__subcmd__branches)
-            opts="-C -h --json --offline --color --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                -C)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__hook__subcmd__delay)
-            opts="-C -h --json --offline --color --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                -C)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
         majordomus__subcmd__hook__subcmd__help)
-            opts="pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help"
+            opts="pre-commit pre-push agent settle job pushed mcp-watcher help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1636,34 +1477,6 @@ _majordomus() {
             return 0
             ;;
         majordomus__subcmd__hook__subcmd__help__subcmd__agent)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__hook__subcmd__help__subcmd__branches)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__hook__subcmd__help__subcmd__delay)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1691,21 +1504,7 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        majordomus__subcmd__hook__subcmd__help__subcmd__look)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__hook__subcmd__help__subcmd__maintain)
+        majordomus__subcmd__hook__subcmd__help__subcmd__job)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1761,35 +1560,7 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        majordomus__subcmd__hook__subcmd__help__subcmd__publish)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
         majordomus__subcmd__hook__subcmd__help__subcmd__pushed)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__hook__subcmd__help__subcmd__refresh)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1817,29 +1588,7 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        majordomus__subcmd__hook__subcmd__look)
-            opts="-C -h --json --offline --color --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                -C)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__hook__subcmd__maintain)
+        majordomus__subcmd__hook__subcmd__job)
             opts="-C -h --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1927,51 +1676,7 @@ _majordomus() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        majordomus__subcmd__hook__subcmd__publish)
-            opts="-C -h --json --offline --color --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                -C)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
         majordomus__subcmd__hook__subcmd__pushed)
-            opts="-C -h --json --offline --color --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                -C)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        majordomus__subcmd__hook__subcmd__refresh)
             opts="-C -h --json --offline --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

@@ -407,26 +407,21 @@ never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand man" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand man" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand man" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -s C -d 'Run as if started in DIR' -r -F
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -s C -d 'Run as if started in DIR' -r -F
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "pre-commit" -d 'Judge what is being committed'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "settle" -d 'Wait until this clone\'s background work is done'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "refresh"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "maintain"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "publish"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "delay"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "look"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "branches"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "pushed"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "mcp-watcher"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle refresh maintain publish delay look branches pushed mcp-watcher help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -l offline -d 'Do not use the network; what needs it is unverified'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -s h -l help -d 'Print help'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -f -a "pre-commit" -d 'Judge what is being committed'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -f -a "settle" -d 'Wait until this clone\'s background work is done'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -f -a "job"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -f -a "pushed"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -f -a "mcp-watcher"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and not __fish_seen_subcommand_from pre-commit pre-push agent settle job pushed mcp-watcher help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pre-commit" -s C -d 'Run as if started in DIR' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pre-commit" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -455,48 +450,13 @@ never\t''"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from settle" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from settle" -l offline -d 'Do not use the network; what needs it is unverified'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from settle" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from refresh" -s C -d 'Run as if started in DIR' -r -F
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from refresh" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from job" -s C -d 'Run as if started in DIR' -r -F
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from job" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from refresh" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from refresh" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from refresh" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from maintain" -s C -d 'Run as if started in DIR' -r -F
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from maintain" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from maintain" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from maintain" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from maintain" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from publish" -s C -d 'Run as if started in DIR' -r -F
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from publish" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from publish" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from publish" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from publish" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from delay" -s C -d 'Run as if started in DIR' -r -F
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from delay" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from delay" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from delay" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from delay" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from look" -s C -d 'Run as if started in DIR' -r -F
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from look" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from look" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from look" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from look" -s h -l help -d 'Print help'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from branches" -s C -d 'Run as if started in DIR' -r -F
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from branches" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from branches" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from branches" -l offline -d 'Do not use the network; what needs it is unverified'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from branches" -s h -l help -d 'Print help'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from job" -l json -d 'Print one JSON object on stdout, for refusals and errors too'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from job" -l offline -d 'Do not use the network; what needs it is unverified'
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from job" -s h -l help -d 'Print help'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pushed" -s C -d 'Run as if started in DIR' -r -F
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from pushed" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -515,12 +475,7 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_s
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "settle" -d 'Wait until this clone\'s background work is done'
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "refresh"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "maintain"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "publish"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "delay"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "look"
-complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "branches"
+complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "job"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "pushed"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "mcp-watcher"
 complete -c majordomus -n "__fish_majordomus_using_subcommand hook; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -565,11 +520,6 @@ complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_s
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "pre-push" -d 'Judge the refs that git names on stdin'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "agent" -d 'Answer the hook that a coding agent describes on stdin'
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "settle" -d 'Wait until this clone\'s background work is done'
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "refresh"
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "maintain"
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "publish"
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "delay"
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "look"
-complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "branches"
+complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "job"
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "pushed"
 complete -c majordomus -n "__fish_majordomus_using_subcommand help; and __fish_seen_subcommand_from hook" -f -a "mcp-watcher"
