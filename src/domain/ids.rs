@@ -123,6 +123,5 @@ name! {
 
 name! {
     /// The short id of a piece of work. It stays the same through renames, rebases and pushes.
-    #[allow(dead_code)]
     WorkId
 }

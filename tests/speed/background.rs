@@ -31,10 +31,11 @@ fn quiet_team() -> Sandbox {
 /// Runs `trial` in each team at once, a second apart. The teams are set up first.
 fn in_teams<T: Send>(count: usize, trial: impl Fn(&Sandbox) -> T + Sync) -> Vec<T> {
     let teams: Vec<Sandbox> = (0..count).map(|_| quiet_team()).collect();
+    let trial = &trial;
     let results = scope(|scope| {
         let start = |team| {
             sleep(Duration::from_secs(1));
-            scope.spawn(|| trial(team))
+            scope.spawn(move || trial(team))
         };
         let trials: Vec<_> = teams.iter().map(start).collect();
         trials.into_iter().map(|trial| trial.join().unwrap()).collect()

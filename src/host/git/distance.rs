@@ -6,7 +6,7 @@ use super::Repo;
 use crate::domain::CommitId;
 use crate::domain::work::History;
 use crate::host::cache::Cache;
-use crate::host::{Result, identity};
+use crate::host::{Error, Result, identity};
 
 /// How many commits are walked back to one whose count is known.
 const WALKED: usize = 24;
@@ -31,6 +31,10 @@ struct Standing {
     fork: Option<CommitId>,
 }
 
+fn count(printed: &str) -> Result<usize> {
+    printed.parse().map_err(|_| Error::Other(format!("git rev-list counted `{printed}` commits")))
+}
+
 impl Repo {
     /// Commits of `trunk` that none of `heads` contains. Only past `bound` does it matter if they are related.
     pub fn distance(&self, heads: &[&CommitId], trunk: &CommitId, bound: usize) -> Result<Distance> {
@@ -40,7 +44,7 @@ impl Repo {
         let behind = match heads {
             _ if heads.contains(&trunk) => 0,
             [head] if !self.is_shallow() => self.standing(head, trunk)?.behind,
-            _ => lacking(&["--count"])?.parse().unwrap_or_default(),
+            _ => count(&lacking(&["--count"])?)?,
         };
         // The edge of a shallow history looks like a first commit.
         if behind > 0 && self.is_shallow() && !lacking(&["--max-parents=0", "-n1"])?.is_empty() {
@@ -89,7 +93,7 @@ impl Repo {
             None => {
                 let counting = self.git(["rev-list", "--count", trunk, "--not", head, "--"]).start()?;
                 let fork = self.merge_base(head, trunk);
-                let behind = counting.text()?.parse().unwrap_or_default();
+                let behind = count(&counting.text()?)?;
                 Standing { commit: head.to_owned(), behind, fork: fork? }
             }
         };
