@@ -19,5 +19,5 @@ for library in $(cargo metadata --locked --format-version 1 --filter-platform "$
     skipped+=(--config "target.$target.$library.rustc-link-lib=[]")
 done
 RUSTC=$rust/bin/rustc cargo rustc --quiet --locked --lib --profile check --target "$target" --target-dir target/macos \
-    --config 'profile.dev.package."*".opt-level=0' "${skipped[@]}" -- -D warnings
+    "${skipped[@]}" -- -D warnings
 echo "type-checked for $target"

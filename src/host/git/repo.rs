@@ -99,6 +99,11 @@ impl Repo {
         Self::from_files(top.to_owned(), None).filter(is_trusted).map_or_else(|| Self::open_other(top), Ok)
     }
 
+    /// Whether `folder` is the top of a worktree. git passes over an empty `.git` folder, which some sandboxes leave.
+    pub fn is_top(folder: &Path) -> bool {
+        folder.join(".git").is_file() || folder.join(".git/HEAD").exists()
+    }
+
     /// The worktree with these folders, which an earlier `Repo` has found.
     pub fn at(top: PathBuf, git_dir: PathBuf, common_dir: PathBuf) -> Self {
         Self::new(top, git_dir, common_dir, RepoPath::top(), None)
@@ -262,10 +267,6 @@ impl Repo {
 
     /// This clone's worktrees whose folders exist.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
-        if !self.common_dir.join("worktrees").exists() {
-            let Head { commit, branch } = self.head()?;
-            return Ok(vec![Worktree { path: self.top.clone(), branch, commit }]);
-        }
         let listing = self.git(["worktree", "list", "--porcelain", "-z"]).bytes()?;
         let mut worktrees: Vec<Worktree> = Vec::new();
         for field in listing.split(|&byte| byte == 0) {

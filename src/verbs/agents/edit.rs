@@ -50,7 +50,7 @@ fn locate(file: &Path) -> Option<(PathBuf, RepoPath)> {
             other => real.push(other),
         }
     }
-    let top = real.ancestors().skip(1).find(|folder| folder.join(".git").exists())?;
+    let top = real.ancestors().skip(1).find(|folder| Repo::is_top(folder))?;
     let inside = real.strip_prefix(top).ok().filter(|inside| !inside.starts_with(".git"))?;
     Some((top.to_owned(), RepoPath::from_bytes(platform::bytes(inside.as_os_str()))))
 }

@@ -15,7 +15,7 @@ use crate::verbs::{Call, Surface};
 /// A hook's call in the worktree that holds `cwd`, if there is one.
 pub fn call_at(cwd: &Path) -> anyhow::Result<Option<Call>> {
     let Ok(cwd) = cwd.canonicalize() else { return Ok(None) };
-    let Some(top) = cwd.ancestors().find(|folder| folder.join(".git").exists()) else { return Ok(None) };
+    let Some(top) = cwd.ancestors().find(|folder| Repo::is_top(folder)) else { return Ok(None) };
     let mut call = Call::within(Surface::Hook, Repo::open_at_top(top)?);
     call.dir_was_named = top != cwd;
     Ok(Some(call))

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Runs the checks that are named, or else all of them, two at a time. It prints the output of each when that has ended.
+# Runs the checks that are named, or else all of them, three at a time. It prints the output of each when that has ended.
 set -euo pipefail
 
-# The longest start first, so that the two lanes end together.
+# The longest start first, so that the lanes end together.
 longest=(agents install cockpit gitea-week hook-managers packages gitea migrations)
 
 # run NAME
@@ -19,4 +19,4 @@ if [ $# = 0 ]; then
     set -- "${names[@]}"
 fi
 # shellcheck disable=SC2016
-printf '%s\n' "$@" | xargs -n 1 -P 2 bash -c 'run "$1"' bash
+printf '%s\n' "$@" | xargs -n 1 -P 3 bash -c 'run "$1"' bash
