@@ -40,7 +40,11 @@ impl Timed {
 
 pub(super) fn set(state: &StateDir, name: &str, queue: &str, wait: Duration, request: Request) -> Result<()> {
     let timed = Timed { queue: queue.to_owned(), left_at: clock::now(), wait, request };
-    state.write(format!("{LATER}/{name}"), &timed)?;
+    state.write(format!("{LATER}/{name}"), &timed)
+}
+
+/// Starts the timer, unless it is running. A new one takes a moment to show, so leave all requests first.
+pub fn start(state: &StateDir) -> Result<()> {
     if queue::is_running(state, TIMER) { Ok(()) } else { launch::start(state, TIMER) }
 }
 
