@@ -91,7 +91,7 @@ fn collisions<'f>(view: &BoardView, found: impl Iterator<Item = &'f Found>, here
     let mut together: BTreeMap<String, Vec<&Found>> = BTreeMap::new();
     found.for_each(|found| together.entry(collision_key(view, found)).or_default().push(found));
     let news = |(key, found): (String, Vec<&Found>)| {
-        let advice = Advice::new(&found[0].collision, found[0].is_queued, view.remote.as_deref());
+        let advice = Advice::new(&found[0].collision, found[0].is_queued, view);
         let what = advice.after(describe(&found.iter().map(|found| &found.collision).collect::<Vec<_>>()));
         let is_here = found[0].work == here;
         let text = if is_here {
@@ -113,8 +113,8 @@ fn turn(view: &BoardView, released: &Released) -> News {
 
 fn parent_landed(view: &BoardView, stack: &Stack) -> News {
     let text = format!("{}, which your work is stacked on, has landed", stack.parent);
-    News::new(Kind::ParentLanded, view, &["parent", &stack.work, &stack.tip], text)
-        .next("to leave its commits out", Action::Update { from: None })
+    let next = Action::update_from(&view.target).map(|update| ("to leave its commits out", update));
+    News { next, ..News::new(Kind::ParentLanded, view, &["parent", &stack.work, &stack.tip], text) }
 }
 
 fn landings(view: &BoardView) -> impl Iterator<Item = News> {

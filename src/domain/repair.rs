@@ -6,6 +6,7 @@ use std::fmt;
 use super::agents::Agent;
 use super::path::RepoPath;
 use super::text::shell_word;
+use super::work::Target;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {
@@ -113,6 +114,11 @@ impl Default for Place {
 }
 
 impl Action {
+    /// Returns the command that brings `target` into the checkout. An unknown target has none: a person must choose.
+    pub fn update_from(target: &Target) -> Option<Self> {
+        (*target != Target::Unknown).then_some(Self::Update { from: None })
+    }
+
     pub fn git<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
         Self::Git(words.into_iter().map(str::to_owned).collect())
     }

@@ -85,6 +85,7 @@ pub struct PlacedAdvice {
     pub work: Option<WorkId>,
     pub order: Option<&'static str>,
     pub commands: Vec<(&'static str, Repair)>,
+    pub choices: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -139,11 +140,15 @@ impl Collisions {
         let is_queued =
             look.collisions.iter().any(|collision| collision.goes_before_ours() && !collision.is_repeat);
         for same in look.collisions.chunk_by(|a, b| a.pair_key() == b.pair_key()).filter(|_| !is_all) {
-            let Advice { order, commands } =
-                Advice::new(&same[0], is_queued, workspace.view.remote.as_deref());
+            let Advice { order, commands, choices } = Advice::new(&same[0], is_queued, &workspace.view);
             let placed =
                 commands.into_iter().map(|(purpose, action)| (purpose, workspace.call.repair(action)));
-            advice.push(PlacedAdvice { work: same[0].work.clone(), order, commands: placed.collect() });
+            advice.push(PlacedAdvice {
+                work: same[0].work.clone(),
+                order,
+                commands: placed.collect(),
+                choices,
+            });
         }
         Self {
             advice,

@@ -8,6 +8,7 @@ use crate::domain::path::RepoPath;
 use crate::domain::tasks::Standing;
 
 use super::Tip;
+use crate::domain::work::Target;
 
 #[derive(Debug, Clone)]
 pub struct Sight {
@@ -56,6 +57,7 @@ pub enum SubjectSight {
 pub struct TurnSight {
     /// The work that collides with the checkout's and lands before it, in words.
     pub ahead: Vec<String>,
+    pub target: Target,
     /// The checkout's collisions with its target.
     pub conflicts: Vec<Collision>,
     /// Something that could not be compared, and why.

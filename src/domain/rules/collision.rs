@@ -56,10 +56,11 @@ pub fn check(policy: &Policy, view: &BoardView, origin: &Origin, found: &[&Found
         let (first, collisions) =
             (&found[0].collision, found.iter().map(|found| &found.collision).collect::<Vec<_>>());
         let rule = if first.source == Source::Trunk { &trunk_collision::RULE } else { &RULE };
-        let advice = Advice::new(first, found[0].is_queued, view.remote.as_deref());
+        let advice = Advice::new(first, found[0].is_queued, view);
         let mut finding = Finding::new(rule, advice.after(describe(&collisions)))
             .subject(first.other())
             .path(first.path.clone());
+        finding.hints.extend(advice.choices);
         for (purpose, action) in advice.commands {
             finding = add_command(finding, purpose, action.into());
         }

@@ -5,6 +5,7 @@ use crate::domain::facts::identifiers::{self, NewUse};
 use crate::domain::finding::{Finding, Level, Rule, Trait};
 use crate::domain::policy::series::{self, Identifier};
 use crate::domain::repair::Action;
+use crate::domain::work::Target;
 
 pub static RULE: Rule = Rule {
     name: "identifier-taken",
@@ -80,10 +81,10 @@ pub fn recheck(duplicates: &[NewUse], is_final: bool, start: Option<Action>) -> 
     findings.map(|finding| finding.lenient_if(!is_final)).collect()
 }
 
-pub fn unverified(cause: &str) -> Finding {
-    Finding::new(&RULE, format!("the trunk's numbers are unverified: {cause}"))
-        .repair(Action::Update { from: None })
-        .lenient_if(true)
+pub fn unverified(cause: &str, target: &Target) -> Finding {
+    let mut finding = Finding::new(&RULE, format!("the trunk's numbers are unverified: {cause}"));
+    finding.repair = Action::update_from(target).map(Into::into);
+    finding.lenient_if(true)
 }
 
 /// A file or tag bears the identifier, which is taken `by` something else.

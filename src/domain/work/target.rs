@@ -279,7 +279,8 @@ impl<'a> Resolver<'a> {
         }
         // A branch at a commit where the trunk itself once stood has had nothing to land.
         let has_own_commits = !history.line_beyond(tip, &[trunk], 1)?.is_empty();
-        Ok(!(has_own_commits && landing::has_arrived(history, tip, None, trunk)?))
+        // A partial clone may lack the files that would show a squash. Then nothing shows that it is a feature.
+        Ok(!(has_own_commits && landing::has_arrived(history, tip, None, trunk) == Ok(true)))
     }
 
     /// Returns the bases beyond which `tip` has the fewest commits. Those that tie with the trunk are not looked for.

@@ -55,8 +55,8 @@ impl Collisions {
             write_diff(page, diff);
         }
         for advice in self.advice.iter().filter(|advice| advice.work == first.work) {
-            if let Some(order) = advice.order {
-                page.line(format!("  {order}"));
+            for remark in advice.order.into_iter().chain(advice.choices.iter().map(String::as_str)) {
+                page.line(format!("  {remark}"));
             }
             for (purpose, command) in &advice.commands {
                 page.plain(format!("  {purpose}: ")).put(Tone::Command, command.to_string()).end();

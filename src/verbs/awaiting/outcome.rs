@@ -16,7 +16,7 @@ use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
-use crate::domain::work::History;
+use crate::domain::work::{History, Target};
 use crate::host::git::Repo;
 use crate::host::{self, handles, identity, logbook};
 use crate::verbs::Report;
@@ -129,13 +129,11 @@ fn next(workspace: &Workspace, condition: &Condition, verdict: &Verdict) -> Acti
         (Condition::Free { path, .. }, _) => {
             Action::Start { intent: format!("work on {path}"), paths: vec![path.clone()], ids: Vec::new() }
         }
-        (_, Some(trunk)) => Action::Update {
-            from: match trunk.role {
-                Role::LocalCopy => Some(trunk.label.clone()),
-                // Plain `update` brings in what the checkout is bound for, and no other branch has a place there.
-                _ => None,
-            },
-        },
+        (_, Some(trunk)) if trunk.role == Role::LocalCopy && workspace.view.target == Target::Trunk => {
+            Action::Update { from: Some(trunk.label.clone()) }
+        }
+        // No other branch than the one that the checkout is bound for has a place there.
+        (_, Some(_)) => Action::update_from(&workspace.view.target).unwrap_or(Action::Check),
         (_, None) => Action::Update { from: verdict.commit.clone().map(String::from) },
     }
 }

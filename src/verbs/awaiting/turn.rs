@@ -38,5 +38,6 @@ pub(super) fn look(workspace: &mut Workspace, work: &str) -> anyhow::Result<Subj
         return unverified(format!("not all work could be compared: {gap}"));
     }
     let with_target = scan.collisions.iter().filter(|collision| collision.source == Source::Trunk);
-    Ok(SubjectSight::Turn(TurnSight { ahead, conflicts: with_target.cloned().collect(), gap }))
+    let target = workspace.view.target.clone();
+    Ok(SubjectSight::Turn(TurnSight { ahead, target, conflicts: with_target.cloned().collect(), gap }))
 }

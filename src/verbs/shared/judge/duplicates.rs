@@ -31,7 +31,7 @@ pub fn add(
     let mut found = match find(workspace, tip, target, is_final) {
         Ok(duplicates) => identifier_taken::recheck(&duplicates, is_final, start),
         // A partial clone may lack the trunk's folders, and the other rules must still be heard.
-        Err(fault) => vec![identifier_taken::unverified(&fault.to_string())],
+        Err(fault) => vec![identifier_taken::unverified(&fault.to_string(), target)],
     };
     found.retain(|new| !findings.iter().any(|old| (old.rule, &old.subject) == (new.rule, &new.subject)));
     findings.extend(workspace.policy.enforce(found));

@@ -83,7 +83,7 @@ fn against_target(
     judge: impl Fn(&Subject) -> Vec<Finding>,
 ) -> Vec<Finding> {
     let is_checked_out = tip == workspace.head.commit.as_ref() && *target == workspace.view.target;
-    let update = is_checked_out.then_some(Action::Update { from: None });
+    let update = if is_checked_out { Action::update_from(target) } else { None };
     let by_itself = Subject { tip, uncommitted, base: last_base, target: None, update };
     let findings = match find_base(workspace, target, tip) {
         Ok(Some((target, base))) => judge(&Subject { base: Some(&base), target: Some(&target), ..by_itself }),

@@ -28,6 +28,9 @@ pub fn ask_about_landing(sim: &mut Simulation) {
     let report = outcome.json().expect("`await` must print a report");
     invariants::landing::check_await(sim, &branch, &report);
     sim.paste_repairs(&outcome, 0);
+    if report["data"]["met"] == true {
+        sim.attempt(report["data"]["next"].as_str().expect("a wait that is met must name the next command"));
+    }
 }
 
 /// Stacks on a pushed branch that has the same target.

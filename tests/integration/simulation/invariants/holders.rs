@@ -57,9 +57,15 @@ pub fn check_board(sim: &Simulation, board: &Value) {
         let held = [texts(&work["ids"]), texts(&work["tasks"])].concat();
         holds.extend(held.into_iter().map(|thing| (name, thing)));
     }
+    // A session keeps a folder when it loses a part of it.
+    let has_lost = |name: &str, thing: &str| {
+        let sessions = board["sessions"].as_array().unwrap().iter().filter(|session| session["name"] == name);
+        sessions.flat_map(|session| texts(&session["except"])).any(|lost| Path::new(thing).starts_with(lost))
+    };
     for (first, one) in &holds {
         for (second, other) in &holds {
-            let is_conflict = first != second && overlap(one, other);
+            let is_divided = has_lost(first, other) || has_lost(second, one);
+            let is_conflict = first != second && overlap(one, other) && !is_divided;
             assert!(!is_conflict, "{first} holds {one} and {second} holds {other}:\n{board:#}");
         }
     }
