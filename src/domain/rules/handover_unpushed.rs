@@ -17,16 +17,30 @@ pub enum Lacking {
     /// Its own commits from before a rebase or an amend.
     Replaced,
     OthersCommits,
+    /// It is other work under the same name.
+    OtherWork,
 }
 
-/// `branch` is one of its own, which is pushed to `remote`.
-pub fn finding(branch: &BranchName, remote: &str, lacking: Lacking, again: Action) -> Finding {
+/// `branch` is one of its own, which is at `tip` and is pushed to `remote`.
+pub fn finding(
+    branch: &BranchName,
+    tip: &CommitId,
+    remote: &str,
+    lacking: Lacking,
+    again: Action,
+) -> Finding {
     let push = |flags: &[&str]| Action::git([&["push"], flags, &[remote, branch]].concat());
     let steps = match lacking {
         Lacking::Nothing => vec![push(&[])],
         Lacking::Replaced => vec![push(&["--force-with-lease", "--force-if-includes"])],
         Lacking::OthersCommits => {
             vec![Action::Update { from: Some(format!("{remote}/{branch}")) }, push(&[])]
+        }
+        Lacking::OtherWork => {
+            let name = format!("{branch}-{}", short(tip));
+            let steps =
+                vec![Action::git(["branch", "-m", &name]), Action::git(["push", remote, &name]), again];
+            return unpushed(branch, remote).hint(format!("{remote}/{branch} is other work")).repair(steps);
         }
     };
     unpushed(branch, remote).repair([steps, vec![again]].concat())

@@ -6,9 +6,9 @@ use crate::domain::board::{Edit, Item, limits};
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::rules::handover_unpushed::{self, Lacking};
-use crate::domain::work::History;
+use crate::domain::work::{History, landing};
 use crate::domain::{BranchName, CommitId};
-use crate::host::git::Repo;
+use crate::host::git::Branches;
 use crate::verbs::shared::arguments;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
@@ -49,12 +49,8 @@ impl Verb for Handover {
                 } else if workspace.targets().of_base(branch).is_some() {
                     handover_unpushed::on_base(branch, tip, remote, again)
                 } else {
-                    handover_unpushed::finding(
-                        branch,
-                        remote,
-                        lacking(repo, branch, tip, known.get(branch))?,
-                        again,
-                    )
+                    let lacking = lacking(workspace, branch, tip, &known)?;
+                    handover_unpushed::finding(branch, tip, remote, lacking, again)
                 };
                 return Ok(
                     workspace.report(Posted { posted: None, id: None, published: false }, vec![finding])
@@ -78,16 +74,31 @@ fn takers_remote<'w>(workspace: &'w Workspace) -> Option<&'w str> {
     workspace.remotes.board_remote().and(workspace.remotes.trunk.remote())
 }
 
+/// `heads` are the remote's branches.
 fn lacking(
-    repo: &Repo,
+    workspace: &Workspace,
     branch: &BranchName,
     tip: &CommitId,
-    on_remote: Option<&CommitId>,
+    heads: &Branches,
 ) -> anyhow::Result<Lacking> {
-    let Some(pushed) = on_remote.filter(|pushed| repo.is_ancestor(pushed, tip) != Ok(true)) else {
+    let Workspace { repo, view, remotes, .. } = workspace;
+    let Some(pushed) = heads.get(branch).filter(|pushed| repo.is_ancestor(pushed, tip) != Ok(true)) else {
         return Ok(Lacking::Nothing);
     };
     let was_here =
         repo.reflog(&[&format!("refs/heads/{branch}")], 200)?.iter().any(|entry| entry.commit == *pushed);
-    Ok(if was_here { Lacking::Replaced } else { Lacking::OthersCommits })
+    if was_here {
+        let is_mine = |email: &String| email.eq_ignore_ascii_case(&view.worker.email);
+        let drops_no_colleague = repo.authors_beyond(pushed, tip)?.iter().all(is_mine)
+            || landing::has_arrived(*repo, pushed, None, tip)?;
+        return Ok(if drops_no_colleague { Lacking::Replaced } else { Lacking::OtherWork });
+    }
+    let record = view.board.work_on(&remotes.clone, branch).and_then(|work| work.pushed.as_ref());
+    let is_linked = record.is_some_and(|push| push.branch == *branch)
+        || repo.upstream(branch)? == Some(&format!("refs/heads/{branch}"));
+    let bases = heads.iter().filter(|(name, _)| workspace.targets().of_base(name).is_some());
+    let bases: Vec<&CommitId> = bases.map(|(_, tip)| tip).collect();
+    let theirs = repo.parents_beyond(&[pushed], &bases)?;
+    let shares_commits = repo.parents_beyond(&[tip], &bases)?.keys().any(|own| theirs.contains_key(own));
+    Ok(if is_linked || shares_commits { Lacking::OthersCommits } else { Lacking::OtherWork })
 }

@@ -13,8 +13,10 @@ use crate::domain::rules::human_gate;
 use crate::domain::rules::task_ended;
 use crate::domain::tasks::Standing;
 use crate::domain::text;
-use crate::domain::work::{Kind, Stage, Work};
+use crate::domain::work::{History, Kind, Stage, Work};
+use crate::domain::{BranchName, CommitId, short};
 use crate::verbs::shared::arguments;
+use crate::verbs::shared::collisions::look;
 use crate::verbs::shared::facts;
 use crate::verbs::shared::number_reuse;
 use crate::verbs::shared::position;
@@ -158,7 +160,15 @@ fn handed_over(workspace: &Workspace, item: &Item) -> anyhow::Result<HandedOver>
         steps.extend(remote.map(|remote| {
             Action::git(["fetch", remote, &format!("+{on_remote}:refs/remotes/{remote}/{on_remote}")])
         }));
-        if workspace.repo.branch_tip(branch)?.is_some() {
+        if let Some(tip) = workspace.repo.branch_tip(branch)? {
+            // A branch has one record, so the other work must move before this one comes.
+            if remote.is_some() && has_diverged(workspace, &tip, on_remote) {
+                let rename = Action::git(["branch", "-m", branch, &format!("{branch}-{}", short(&tip))]);
+                return Err(Failure::mended_by(
+                    vec![rename, Action::Take { item: item.id.clone() }],
+                    format!("nothing was taken, since your own branch {branch} has other commits"),
+                ));
+            }
             // A worktree that stayed on the branch would show each new commit as a staged reversal.
             let worktrees = workspace.repo.worktrees()?.into_iter();
             let giver = worktrees
@@ -175,4 +185,14 @@ fn handed_over(workspace: &Workspace, item: &Item) -> anyhow::Result<HandedOver>
     let next =
         (!steps.is_empty()).then(|| Repair { actions: steps, place: workspace.call.place() }.to_string());
     Ok(HandedOver { from: item.from.clone(), note: item.text.clone(), branch: item.branch.clone(), next })
+}
+
+/// Whether the commit `tip` and the remote's `branch` are each known to have commits that the other lacks.
+fn has_diverged(workspace: &Workspace, tip: &CommitId, branch: &BranchName) -> bool {
+    look::await_branches(workspace, workspace.policy.trunk.fetch_timeout);
+    let Some(pushed) = workspace.remotes.refs().ok().and_then(|mut refs| refs.heads.remove(branch)) else {
+        return false;
+    };
+    let repo = workspace.repo;
+    repo.is_ancestor(tip, &pushed) == Ok(false) && repo.is_ancestor(&pushed, tip) == Ok(false)
 }

@@ -1,7 +1,7 @@
 //! A worker makes, moves and pushes branches with git. Where git refuses, the worker leaves it at that.
 
 use super::editing;
-use crate::simulation::team::ORIGIN;
+use crate::simulation::team::{Kind, ORIGIN};
 use crate::simulation::{Simulation, invariants};
 
 /// There are few names, so that people reuse their own and choose each other's.
@@ -132,5 +132,7 @@ pub fn push(sim: &mut Simulation) {
 
 pub fn collect_garbage(sim: &mut Simulation) {
     let remote = sim.worker().trunk_remote();
-    sim.run_git(&format!("git remote prune {remote} >/dev/null && git gc -q --prune=now"));
+    // In a partial clone git 2.47 by itself prunes a local commit once a child of it has been fetched.
+    let prune = if sim.worker().kind == Kind::Partial { "" } else { " --prune=now" };
+    sim.run_git(&format!("git remote prune {remote} >/dev/null && git gc -q{prune}"));
 }
