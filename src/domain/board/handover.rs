@@ -26,7 +26,7 @@ impl Board {
         };
         let of_session = giver.claims().filter(|claim| !is_for_other_work(claim));
         let offered: Vec<Wanted> = of_session.chain(work.into_iter().flat_map(tasks_and_numbers)).collect();
-        if offered.is_empty() && work.is_none() {
+        if offered.is_empty() && item.branch.is_none() {
             let cause = "there is nothing to hand over: no claim, and no work on this branch";
             return Err(Refusal::Impossible(cause.to_owned()));
         }

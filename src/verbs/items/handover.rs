@@ -60,13 +60,24 @@ impl Verb for Handover {
         workspace
             .notes
             .extend(Some(repo.dirty_paths()?).filter(|dirty| !dirty.is_empty()).map(Note::StaysBehind));
-        let branch = head.branch.filter(|branch| workspace.targets().of_base(branch).is_none());
+        let branch = branch_with_work(workspace);
         post(
             workspace,
             Posting::Offered,
             Edit::Handover(Box::new(Item { text, to, person, branch, ..Item::default() })),
         )
     }
+}
+
+/// Returns the checkout's branch, unless it is a base, or has neither a record of live work nor an unlanded commit.
+fn branch_with_work(workspace: &Workspace) -> Option<BranchName> {
+    let branch =
+        workspace.head.branch.clone().filter(|branch| workspace.targets().of_base(branch).is_none())?;
+    let is_recorded = workspace.view.work_at(&workspace.place()).is_some_and(|work| work.stage.is_live());
+    let tip = workspace.head.commit.as_ref();
+    let base = workspace.bound.as_ref().ok().and_then(|bound| bound.tip.as_ref());
+    let is_unlanded = |(tip, base)| landing::has_arrived(workspace.repo, tip, None, base) != Ok(true);
+    (is_recorded || tip.zip(base).is_some_and(is_unlanded)).then_some(branch)
 }
 
 /// Returns the remote from which the taker will fetch. On a board that lives in the clone, the taker has the commits.
