@@ -249,20 +249,28 @@ impl<'a> Resolver<'a> {
     /// Whether the branch is, tracks or begins at a branch of the remote that looks like a release branch.
     fn may_be_release_branch(&self, branch: Question, own: &Reach, far_behind: &FarBehind) -> Answer<bool> {
         let upstream = self.upstream(branch)?;
-        let is_cut_from_trunk = self.cuts(branch)?.first().is_some_and(|cut| {
+        let cut_from = self.cuts(branch)?.first().and_then(|cut| {
             let (Cut::MovedTo(source) | Cut::CreatedFrom(source)) = cut;
-            *source == self.bases.trunk_name
+            self.bases.named(source)
         });
         for (name, tip) in far_behind.remote_branches {
             let is_related = Some(name) == branch.name
+                && !self.shares_only_name(branch, cut_from.as_ref(), tip)?
                 || Some(name) == upstream.as_ref()
                 || own.commits.contains(tip)
-                || own.forks.contains(tip) && !is_cut_from_trunk;
+                || own.forks.contains(tip) && cut_from != Some(Target::Trunk);
             if is_related && !self.bases.has(name) && self.looks_long_lived(tip, far_behind)? {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Whether `branch` was `cut_from` a base at a commit that the remote's branch of that name, at `tip`, lacks.
+    fn shares_only_name(&self, branch: Question, cut_from: Option<&Target>, tip: &CommitId) -> Answer<bool> {
+        let Some(base) = cut_from.and_then(|base| self.bases.tip(base)) else { return Ok(false) };
+        let Some(fork) = self.history.merge_base(branch.tip, base)? else { return Ok(false) };
+        Ok(self.history.commit(tip)?.is_some() && !self.history.is_ancestor(&fork, tip)?)
     }
 
     fn looks_long_lived(&self, tip: &CommitId, far_behind: &FarBehind) -> Answer<bool> {

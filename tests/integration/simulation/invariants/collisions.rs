@@ -36,6 +36,14 @@ pub fn check(sim: &mut Simulation) {
         let of = found["of"].as_str().unwrap();
         match (found["source"].as_str().unwrap(), found["branch"].as_str()) {
             ("trunk", None) if is_pushed(of) => assert!(!landed.contains_key(of), "git merges {found}"),
+            // git merges these, so it can only confirm that each adds a file of its own to the folder.
+            ("branch", Some(other)) if found["kind"] == "migration" || found["kind"] == "number" => {
+                if is_pushed(of) && is_pushed(other) {
+                    let (folder, _) = found["path"].as_str().unwrap().rsplit_once('/').unwrap();
+                    let [ours, theirs] = [of, other].map(|branch| added_in(sim, branch, folder));
+                    assert!(!ours.is_empty() && !theirs.is_empty() && ours != theirs, "git denies {found}");
+                }
+            }
             ("branch", Some(other))
                 if is_pushed(of) && landed.contains_key(of) && landed.contains_key(other) =>
             {
@@ -52,6 +60,14 @@ pub fn check(sim: &mut Simulation) {
             assert!(!conflict(name, other), "{name} conflicts with {other}: {data}");
         }
     }
+}
+
+/// Lists the files that `branch` adds to `folder`.
+fn added_in(sim: &Simulation, branch: &str, folder: &str) -> String {
+    sim.sandbox.sh(
+        ORIGIN,
+        &format!("git diff --name-only --no-renames --diff-filter=A {TRUNK}...{branch} -- {folder}"),
+    )
 }
 
 /// Prints the footprints of all clones.
