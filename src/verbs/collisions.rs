@@ -248,7 +248,7 @@ impl ListCollisions {
             workspace.ask(patience, None)?;
         }
         look::await_branches(workspace, patience);
-        close::in_view(workspace);
+        close::in_view(workspace, |_| true);
         if let Some(base) = base {
             job::bind_for(workspace, base);
         }

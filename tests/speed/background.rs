@@ -1,7 +1,9 @@
 //! When a worker is told of a collision, and what the background costs. Nothing is measured with `hook settle`, which
 //! publishes early. So these sections take real minutes, and their teams work side by side.
 
-use std::process::Command;
+use std::net::TcpListener;
+use std::os::fd::OwnedFd;
+use std::process::{Command, Stdio};
 use std::sync::atomic::Ordering::SeqCst;
 use std::thread::{scope, sleep};
 use std::time::Duration;
@@ -46,8 +48,9 @@ fn in_teams<T: Send>(count: usize, trial: impl Fn(&Sandbox) -> T + Sync) -> Vec<
     results
 }
 
+/// A commit that causes a collision gets a warning, and a later one gets a note.
 fn is_warned(team: &Sandbox, script: &str) -> bool {
-    team.try_sh("two", script).exits(0).stderr.contains("warning[collision]")
+    team.try_sh("two", script).exits(0).stderr.contains("conflict with the unpushed work of one")
 }
 
 pub fn told() {
@@ -94,12 +97,31 @@ pub fn reap(_: &[String]) {
     panic!("only Linux lets a process wait for what its children leave behind");
 }
 
-/// Starts a commit in the clone `one`. It ends when the commit's background work has.
-fn reaped_commit(team: &Sandbox, line: usize, options: &[&str]) -> std::process::Child {
-    team.sh("one", &format!("change cart {line} changed"));
-    let mut command = team.command("one", std::env::current_exe().unwrap().to_str().unwrap());
+/// Serves the team's origin on loopback, so that the host's work does not count as the clone's. Returns its URL.
+fn serve_origin(team: &Sandbox) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("git://{}/origin.git", listener.local_addr().unwrap());
+    let mut daemon = team.command("", "git");
+    daemon.args(["daemon", "--inetd", "--export-all", "--enable=receive-pack", "--base-path=."]);
+    std::thread::spawn(move || {
+        for connection in listener.incoming() {
+            let connection = connection.unwrap();
+            daemon.stdin(OwnedFd::from(connection.try_clone().unwrap()));
+            let mut serving = daemon.stdout(OwnedFd::from(connection)).spawn().unwrap();
+            // The command would keep the connection open.
+            daemon.stdin(Stdio::null()).stdout(Stdio::null());
+            std::thread::spawn(move || serving.wait());
+        }
+    });
+    url
+}
+
+/// Starts a commit in `clone`. It ends when the commit's background work has.
+fn reaped_commit(team: &Sandbox, clone: &str, line: usize, options: &[&str]) -> std::process::Child {
+    team.sh(clone, &format!("change cart {line} changed"));
+    let mut command = team.command(clone, std::env::current_exe().unwrap().to_str().unwrap());
     command.args([REAP, "git", "commit", "-qam", "Step"]).args(options);
-    command.env("MAJORDOMUS_LOG", team.root.join("log")).stdout(std::process::Stdio::piped());
+    command.env("MAJORDOMUS_LOG", team.root.join("log")).stdout(Stdio::piped());
     command.spawn().unwrap()
 }
 
@@ -109,11 +131,11 @@ fn cpu_of(commit: std::process::Child) -> f64 {
 
 /// Returns the CPU time and the programs of each of `count` commits that are `pause` apart, and a bare commit's time.
 fn cost_of_commits(team: &Sandbox, count: usize, pause: Duration) -> [f64; 3] {
-    let bare = (21..30).map(|line| cpu_of(reaped_commit(team, line, &["--no-verify"])));
+    let bare = (21..30).map(|line| cpu_of(reaped_commit(team, "two", line, &["--no-verify"])));
     let bare = percentile(bare.collect(), 0.5);
-    team.sh("one", "git reset -q --hard HEAD~9; majordomus context; settle");
+    team.sh("one", &format!("git remote set-url origin {}; majordomus context; settle", serve_origin(team)));
     let commit = |step| {
-        let commit = reaped_commit(team, 2 * step + 1, &[]);
+        let commit = reaped_commit(team, "one", 2 * step + 1, &[]);
         sleep(pause);
         commit
     };

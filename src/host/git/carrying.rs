@@ -14,11 +14,14 @@ impl Repo {
     /// Returns this repository's settings for reaching remotes, less those that the one in `git_dir` has by itself. A
     /// header that is given twice is sent twice.
     pub fn settings_to_carry(&self, git_dir: &Path) -> Result<Vec<(String, String)>> {
-        let mut seen = Config::read(Config::ask(GitCommand::at(&self.top).env("GIT_DIR", git_dir))?)?.0;
         let mut settings = self.config()?.0.clone();
+        settings.retain(|(key, _)| CARRIED.iter().any(|start| key.starts_with(start)));
+        if settings.is_empty() {
+            return Ok(settings);
+        }
+        let mut seen = Config::read(Config::ask(GitCommand::at(&self.top).env("GIT_DIR", git_dir))?)?.0;
         settings.retain(|entry| {
-            let already = seen.iter().position(|other| other == entry).map(|place| seen.remove(place));
-            already.is_none() && CARRIED.iter().any(|start| entry.0.starts_with(start))
+            seen.iter().position(|other| other == entry).map(|place| seen.remove(place)).is_none()
         });
         Ok(settings)
     }

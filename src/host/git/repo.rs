@@ -1,9 +1,10 @@
 //! One worktree of a repository: where it is, and what its refs say.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::config_cache::CachedConfig;
 use super::entries::Objects;
@@ -31,6 +32,8 @@ pub struct Repo {
     pub(super) config: OnceLock<Config>,
     pub(super) cached_config: OnceLock<CachedConfig>,
     pub(super) objects: OnceLock<Option<Arc<Objects>>>,
+    /// The listings of refs by their prefixes, if they are kept.
+    listings: Option<Arc<Mutex<HashMap<String, String>>>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -179,6 +182,7 @@ impl Repo {
             config: OnceLock::new(),
             cached_config: OnceLock::new(),
             objects: OnceLock::new(),
+            listings: None,
         }
     }
 
@@ -240,10 +244,23 @@ impl Repo {
         Ok(self.loose_ref(&name).map_or_else(|| self.commit(&name), |tip| Ok(Some(tip)))?)
     }
 
+    /// This worktree, for a short job whose steps all go by the refs as git first listed them.
+    pub fn keeping_listings(&self) -> Self {
+        Self { listings: Some(Arc::default()), ..self.clone() }
+    }
+
+    fn list_refs(&self, prefixes: &[&str]) -> Result<String> {
+        let list = || self.git(["for-each-ref", "--format=%(objectname) %(refname)"]).args(prefixes).text();
+        let Some(listings) = &self.listings else { return list() };
+        match listings.lock().unwrap_or_else(PoisonError::into_inner).entry(prefixes.join(" ")) {
+            Entry::Occupied(kept) => Ok(kept.get().clone()),
+            Entry::Vacant(place) => Ok(place.insert(list()?).clone()),
+        }
+    }
+
     /// Full names and values of the refs under the prefixes.
     pub fn refs(&self, prefixes: &[&str]) -> Result<Vec<(String, CommitId)>> {
-        let listing =
-            self.git(["for-each-ref", "--format=%(objectname) %(refname)"]).args(prefixes).text()?;
+        let listing = self.list_refs(prefixes)?;
         let refs = listing.lines().filter_map(|line| line.split_once(' '));
         Ok(refs.map(|(oid, name)| (name.to_owned(), oid.into())).collect())
     }
@@ -267,6 +284,10 @@ impl Repo {
 
     /// This clone's worktrees whose folders exist.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
+        if !self.common_dir.join("worktrees").exists() {
+            let Head { branch, commit } = self.head()?;
+            return Ok(vec![Worktree { path: self.top.clone(), branch, commit }]);
+        }
         let listing = self.git(["worktree", "list", "--porcelain", "-z"]).bytes()?;
         let mut worktrees: Vec<Worktree> = Vec::new();
         for field in listing.split(|&byte| byte == 0) {

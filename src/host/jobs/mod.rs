@@ -13,7 +13,7 @@ mod timer;
 pub use launch::{as_runner, idle, is_at_work, pusher, watch};
 pub use queue::{Queue, Served};
 pub use request::{Job, Request, Task};
-pub use timer::{TIMER, start as start_timer};
+pub use timer::TIMER;
 
 use crate::host::Result;
 use crate::host::state::StateDir;

@@ -79,8 +79,8 @@ impl<'a> Queue<'a> {
         self.start()
     }
 
-    /// Leaves `request` with the timer, and does not start that. It replaces the request that has the same `label`.
-    pub fn leave_for_later(&self, wait: Duration, label: &str, request: Request) -> Result<()> {
+    /// Has `request` served after `wait`. It replaces the request for later that has the same `label`.
+    pub fn request_after(&self, wait: Duration, label: &str, request: Request) -> Result<()> {
         timer::set(self.state, &self.timed(label), &self.name, wait, request)
     }
 

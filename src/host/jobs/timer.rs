@@ -15,6 +15,10 @@ use crate::host::{Result, clock, file_error, platform};
 
 pub const TIMER: &str = "timer";
 const LATER: &str = "jobs/later";
+/// This file exists from the start of a timer until it first looks for requests, so that no second one is started.
+const STARTING: &str = "jobs/timer.starting";
+/// A timer that has not looked by then may have been killed.
+const START_UP: Duration = Duration::from_millis(200);
 /// A request that is left while the timer sleeps is seen within this time.
 const GLANCE: Duration = Duration::from_secs(1);
 
@@ -40,12 +44,17 @@ impl Timed {
 
 pub(super) fn set(state: &StateDir, name: &str, queue: &str, wait: Duration, request: Request) -> Result<()> {
     let timed = Timed { queue: queue.to_owned(), left_at: clock::now(), wait, request };
-    state.write(format!("{LATER}/{name}"), &timed)
+    state.write(format!("{LATER}/{name}"), &timed)?;
+    if is_starting(state) || queue::is_running(state, TIMER) {
+        return Ok(());
+    }
+    state.write_bytes(STARTING, b"")?;
+    launch::start(state, TIMER)
 }
 
-/// Starts the timer, unless it is running. A new one takes a moment to show, so leave all requests first.
-pub fn start(state: &StateDir) -> Result<()> {
-    if queue::is_running(state, TIMER) { Ok(()) } else { launch::start(state, TIMER) }
+fn is_starting(state: &StateDir) -> bool {
+    let began = fs::metadata(state.path(STARTING)).and_then(|marker| marker.modified());
+    began.is_ok_and(|began| began.elapsed().is_ok_and(|age| age < START_UP))
 }
 
 pub(super) fn has(state: &StateDir, name: &str) -> bool {
@@ -56,6 +65,7 @@ pub(super) fn has(state: &StateDir, name: &str) -> bool {
 pub(super) fn run(state: &StateDir) -> Result<()> {
     let lock_file =
         || fs::metadata(state.path(queue::lock_name(TIMER))).ok().map(|file| platform::inode(&file));
+    state.remove(STARTING);
     let is_retired = Cell::new(false);
     let is_wanted = || !is_retired.get() && !state.list(LATER).is_empty();
     queue::while_wanted(state, TIMER, is_wanted, || {

@@ -59,9 +59,9 @@ impl<'a> Remotes<'a> {
         Ok(())
     }
 
-    /// Leaves a request with the timer to ask the remote once more within a minute. A colleague may have committed just
-    /// before this worker, who should hear of that by the next commit.
-    pub fn leave_follow_up(&self) -> Result<()> {
+    /// Has the remote asked once more within a minute. A colleague may have committed just before this worker, who
+    /// should hear of that by the next commit.
+    pub fn follow_up(&self) -> Result<()> {
         let now = clock::now();
         let earliest = now + PUBLISHED_WITHIN;
         // Commits share the next of the clone's slots. Each clone has its own, so that they do not all ask at once.
@@ -70,7 +70,7 @@ impl<'a> Remotes<'a> {
         let slot = second / FOLLOW_UP_SECONDS + 1;
         let wait = PUBLISHED_WITHIN + Duration::from_secs(slot * FOLLOW_UP_SECONDS - second);
         let request = Request::new(self.repo, Task::FollowUp(earliest));
-        self.queue_of(Job::Ask).leave_for_later(wait, &slot.to_string(), request)
+        self.queue_of(Job::Ask).request_after(wait, &slot.to_string(), request)
     }
 
     /// Waits for an answer to a question that is asked after this call began.

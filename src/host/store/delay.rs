@@ -6,7 +6,7 @@ use super::sync::BoardAge;
 use crate::domain::board::ledger::Ledger;
 use crate::domain::board::pace::Pace;
 use crate::domain::time;
-use crate::host::jobs::{self, Job, Request, Task};
+use crate::host::jobs::{Job, Request, Task};
 use crate::host::remote::Remotes;
 use crate::host::{Result, clock, platform};
 
@@ -42,8 +42,7 @@ impl Remotes<'_> {
 
     pub(super) fn publish_after(&self, wait: Duration) -> Result<()> {
         let request = Request::new(self.repo, Task::PublishAfterDelay);
-        self.queue_of(Job::Publish).leave_for_later(wait, NEXT_PUSH, request)?;
-        jobs::start_timer(&self.repo.state)
+        self.queue_of(Job::Publish).request_after(wait, NEXT_PUSH, request)
     }
 
     /// One round of the `Publish` job.

@@ -21,7 +21,7 @@ pub(super) fn look(workspace: &mut Workspace, work: &str) -> anyhow::Result<Subj
         return unverified(format!("unpushed work elsewhere is unverified: {reason}"));
     }
     look::await_branches(workspace, workspace.policy.trunk.fetch_timeout);
-    close::in_view(workspace);
+    close::in_view(workspace, |_| true);
     let scan = look::observe(workspace, &Scope::default());
 
     let before =

@@ -47,8 +47,8 @@ fn ask(remotes: &Remotes, tasks: &[&Task]) -> anyhow::Result<Served> {
         _ => None,
     });
     let served = refresher::round(remotes, &wanted.collect::<Vec<BranchName>>())?;
-    // A command that waits for the answer ends what is over by itself.
-    if tasks.iter().any(|task| !matches!(task, Task::Ask(_))) {
+    // A command that waits for the answer ends what is over by itself, and a follow-up is only about collisions.
+    if tasks.iter().any(|task| !matches!(task, Task::Ask(_) | Task::FollowUp(_))) {
         remotes.request(Task::Survey)?;
     }
     if compares_branches(remotes.repo)? {

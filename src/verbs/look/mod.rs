@@ -199,7 +199,7 @@ impl ProjectView {
 
 /// Sessions whose work has landed are closed in our copy of the board alone.
 fn team(workspace: &mut Workspace, workplans: &Corpus) -> Team {
-    close::in_view(workspace);
+    close::in_view(workspace, |_| true);
     let (board, mut overview) = (&workspace.view.board, Overview::of(workspace, workplans));
     let named = |item: &str| workplans.find(item).found().map_or_else(|| item.to_owned(), Item::name);
     let holder = |item: &str, name: &str| {

@@ -5,12 +5,11 @@ use std::time::Duration;
 use super::look::{self, Scope};
 use super::sources;
 use crate::domain::board::Worker;
-use crate::host::Result;
 use crate::host::collisions::{self as stored, LOOKING};
 use crate::host::git::Repo;
 use crate::host::git::mirror::Mirror;
-use crate::host::jobs::{self, Job, Request, Task};
-use crate::verbs::shared::session::{auto, close};
+use crate::host::jobs::{Job, Request, Task};
+use crate::verbs::shared::session::{auto, close, own_work};
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Surface};
 
@@ -29,39 +28,35 @@ pub enum Editor {
 
 /// Has this checkout's files looked at soon. It never waits, and writes nothing while such a look is due anyway.
 pub fn request_look(workspace: &Workspace, editor: Editor) {
-    if is_looked_at(workspace) {
-        // If this fails, the next command looks for itself.
-        let _ = leave_look(workspace, editor).and_then(|()| jobs::start_timer(&workspace.repo.state));
+    let Workspace { repo, view, .. } = workspace;
+    if !workspace.governed || !workspace.policy.collisions.enabled || !view.has_state {
+        return;
     }
+    let queue = workspace.remotes.queue_of(Job::Look);
+    let agent = (editor == Editor::Agent).then(|| view.worker.clone());
+    let label = format!("{}{}", view.worker.id, if agent.is_some() { "-agent" } else { "" });
+    if queue.is_timed(&label) {
+        return;
+    }
+    let mut request = Request::new(repo, Task::LookAtEdits { folder: sources::folder(repo), agent });
+    request.is_offline = workspace.call.offline;
+    let rested = stored::since_look_at_edits(repo).unwrap_or(REST);
+    // If this is not stored, the next command looks for itself.
+    let _ = queue.request_after(REST.saturating_sub(rested).max(HEAD_START), &label, request);
 }
 
 /// As `request_look`, and has the remote asked again within a minute.
 pub fn after_commit(workspace: &Workspace) {
     let remotes = &workspace.remotes;
-    let may_ask = remotes.uses_network() && remotes.allows_background && !workspace.call.offline;
-    if is_looked_at(workspace) && may_ask {
-        // If this is not stored, the worker merely hears of a collision later.
-        let _ = remotes.leave_follow_up();
-    }
     request_look(workspace, Editor::Unknown);
-}
-
-fn is_looked_at(workspace: &Workspace) -> bool {
-    workspace.governed && workspace.policy.collisions.enabled && workspace.view.has_state
-}
-
-fn leave_look(workspace: &Workspace, editor: Editor) -> Result<()> {
-    let Workspace { repo, view, .. } = workspace;
-    let queue = workspace.remotes.queue_of(Job::Look);
-    let agent = (editor == Editor::Agent).then(|| view.worker.clone());
-    let label = format!("{}{}", view.worker.id, if agent.is_some() { "-agent" } else { "" });
-    if queue.is_timed(&label) {
-        return Ok(());
+    if workspace.policy.collisions.enabled
+        && remotes.uses_network()
+        && remotes.allows_background
+        && !workspace.call.offline
+    {
+        // If this is not stored, the worker merely hears of a collision later.
+        let _ = remotes.follow_up();
     }
-    let mut request = Request::new(repo, Task::LookAtEdits { folder: sources::folder(repo), agent });
-    request.is_offline = workspace.call.offline;
-    let rested = stored::since_look_at_edits(repo).unwrap_or(REST);
-    queue.leave_for_later(REST.saturating_sub(rested).max(HEAD_START), &label, request)
 }
 
 /// A worktree whose files may have changed.
@@ -76,7 +71,9 @@ pub fn look(call: &Call, edited: &[Edited]) -> anyhow::Result<()> {
     // A command that is looking now may leave nothing to do.
     let is_free = repo.state.lock(LOOKING)?.hold(Duration::from_secs(60), || ()).is_some();
     anyhow::ensure!(is_free, "another look for collisions has not ended within a minute");
-    let workspace = &mut Workspace::remembered(call)?;
+    let mut looking = Call::within(Surface::Hook, repo.keeping_listings());
+    looking.offline = call.offline;
+    let workspace = &mut Workspace::remembered(&looking)?;
     if !workspace.governed
         || !workspace.policy.collisions.enabled
         || edited.is_empty() && stored::has_seen(repo, look::inputs(workspace)?)
@@ -89,8 +86,12 @@ pub fn look(call: &Call, edited: &[Edited]) -> anyhow::Result<()> {
     // An agent may run no command for hours, and should hear that its work has landed.
     if edited.iter().any(|edited| edited.agent.is_some()) {
         close::end_work(workspace, |_| true)?;
+    } else if edited.is_empty() {
+        close::in_view(workspace, |_| true);
     } else {
-        close::in_view(workspace);
+        // Work that has just had a commit has not ended.
+        let here = own_work::id_at(workspace, &workspace.place());
+        close::in_view(workspace, |work| work.id != here);
     }
     let scope = Scope {
         folders: edited.iter().map(|edited| edited.folder.clone()).collect(),

@@ -82,10 +82,10 @@ pub fn board_after_survey(
     Ok(board_after(workspace, &survey(workspace, considered, usize::MAX)?.submissions))
 }
 
-/// Ends all that is over in this command's copy of the board alone, for those who only read.
-pub fn in_view(workspace: &mut Workspace) {
+/// Ends the `considered` work that is over in this command's copy of the board alone, for those who only read.
+pub fn in_view(workspace: &mut Workspace, considered: impl Fn(&Work) -> bool) {
     // If git cannot tell, the board is shown as it is.
-    if let Ok(board) = board_after_survey(workspace, |_| true) {
+    if let Ok(board) = board_after_survey(workspace, considered) {
         workspace.view.board = board;
     }
 }
