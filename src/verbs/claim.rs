@@ -9,7 +9,8 @@ use crate::domain::board::{self, Edit, Wanted, limits};
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::path::RepoPath;
-use crate::domain::policy::series;
+use crate::domain::policy::series::{self, Series};
+use crate::domain::repair::Action;
 use crate::host::collisions;
 use crate::verbs::shared::arguments;
 use crate::verbs::shared::collisions::look;
@@ -68,7 +69,8 @@ impl Verb for Claim {
             Some(_) => numbers::deliberate_duplicates(workspace, &wanted)?,
             None => Vec::new(),
         };
-        let mut findings = claim::obstacles(workspace, &position, &wanted, None)?;
+        let again = commands_for(&wanted, series.as_ref(), take_over.clone());
+        let mut findings = claim::obstacles(workspace, &position, &wanted, &again)?;
         findings.retain(|finding| !duplicates.iter().any(|id| finding.subject == Some(id.to_string())));
         if findings.iter().any(Finding::refuses) {
             return Ok(workspace.report(Taken::default(), findings));
@@ -102,6 +104,14 @@ impl Verb for Claim {
         findings.extend(attempt.findings);
         Ok(Report { not_yet: attempt.is_contested, ..workspace.report(attempt.taken, findings) })
     }
+}
+
+/// Returns the commands that ask for `wanted`, and for the `next` number of a series.
+fn commands_for(wanted: &[Wanted], next: Option<&Series>, take_over: Option<String>) -> Vec<Action> {
+    let Taken { paths, ids, .. } = Taken::new(wanted, false);
+    let ids = ids.iter().map(ToString::to_string).collect();
+    let named = (!wanted.is_empty()).then_some(Action::Claim { paths, ids, take_over });
+    named.into_iter().chain(next.map(|series| Action::ClaimNext { series: series.name.clone() })).collect()
 }
 
 /// Those of `wanted` that nobody claims, and in which a collision refuses this checkout's change.

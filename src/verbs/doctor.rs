@@ -58,6 +58,7 @@ impl Verb for Doctor {
     type Data = Diagnosed;
 
     fn run(self, call: &Call) -> anyhow::Result<Report<Diagnosed>> {
+        call.repo()?.require_recent_git()?;
         let workspace = &mut Workspace::asked(call)?;
         let mut findings: Vec<Finding> =
             workspace.policy.mistakes.iter().map(policy_invalid::finding).collect();

@@ -1,4 +1,5 @@
 use crate::domain::board::op::Activity;
+use crate::domain::repair::Action;
 use crate::verbs::shared::collisions::look;
 use crate::verbs::shared::session::own_work;
 use std::path::PathBuf;
@@ -59,7 +60,10 @@ impl Verb for Start {
         let intent = agents::call::intent_to_give(workspace, intent);
         let position = position::of_checkout(workspace)?;
         let named: Vec<_> = wanted.iter().filter_map(Wanted::path).cloned().collect();
-        let mut findings = claim::obstacles(workspace, &position, &wanted, Some(&intent))?;
+        let claim::Taken { paths, ids, .. } = claim::Taken::new(&wanted, false);
+        let ids = ids.iter().map(ToString::to_string).collect();
+        let again = (!wanted.is_empty()).then(|| Action::Start { intent: intent.clone(), paths, ids });
+        let mut findings = claim::obstacles(workspace, &position, &wanted, again.as_slice())?;
         let status = write::status(workspace, Some(&position), own_work::shown(workspace, Activity::Entered));
         if findings.iter().any(Finding::refuses) {
             // The session is shown all the same, so that nobody has to guess why it is quiet.

@@ -44,15 +44,15 @@ pub fn check(position: &Position, policy: &Policy) -> Option<Finding> {
     })
 }
 
-/// `again` is the `start` that asks for the claims once more.
-pub fn before_claim(position: &Position, policy: &Policy, again: Option<Action>) -> Option<Finding> {
+/// `again` are the commands that ask for the claims once more.
+pub fn before_claim(position: &Position, policy: &Policy, again: &[Action]) -> Option<Finding> {
     let mut finding = check(position, policy)?;
     if !position.is_late(policy) {
         return Some(finding);
     }
-    finding.hints.extend(
-        again.iter().map(|_| "the session is on the board as late, and holds no claim yet".to_owned()),
-    );
-    finding.repair.iter_mut().for_each(|repair| repair.actions.extend(again.clone()));
+    if again.iter().any(|action| matches!(action, Action::Start { .. })) {
+        finding = finding.hint("the session is on the board as late, and holds no claim yet");
+    }
+    finding.repair.iter_mut().for_each(|repair| repair.actions.extend_from_slice(again));
     Some(finding)
 }

@@ -22,6 +22,7 @@ mod objects;
 mod prepared;
 mod snapshot;
 mod unlanded;
+mod version;
 mod workbench;
 
 mod repo;

@@ -34,8 +34,10 @@ impl Verb for Handover {
         let workspace = &mut Workspace::asked(call)?;
         let (to, person) = addressee(workspace, self.to.clone())?;
         let (repo, head) = (workspace.repo, workspace.head.clone());
+        let offered = branch_with_work(workspace);
         if let (Some(remote), Some(tip), Some(branch)) =
             (takers_remote(workspace), &head.commit, &head.branch)
+            && (offered.is_some() || workspace.targets().of_base(branch).is_some())
         {
             let known = if workspace.trunk.observed().is_some() {
                 workspace.remotes.refs()?.heads
@@ -60,11 +62,10 @@ impl Verb for Handover {
         workspace
             .notes
             .extend(Some(repo.dirty_paths()?).filter(|dirty| !dirty.is_empty()).map(Note::StaysBehind));
-        let branch = branch_with_work(workspace);
         post(
             workspace,
             Posting::Offered,
-            Edit::Handover(Box::new(Item { text, to, person, branch, ..Item::default() })),
+            Edit::Handover(Box::new(Item { text, to, person, branch: offered, ..Item::default() })),
         )
     }
 }

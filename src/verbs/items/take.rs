@@ -52,7 +52,11 @@ impl Verb for Take {
             .transpose()?;
         let workspace = &mut Workspace::asked(call)?;
         let position = position::of_checkout(workspace)?;
-        let mut findings = claim::obstacles(workspace, &position, &[], None)?;
+        let again = match take_over.clone() {
+            Some(why) => Action::TakeOver { item: typed.clone(), why },
+            None => Action::Take { item: typed.clone() },
+        };
+        let mut findings = claim::obstacles(workspace, &position, &[], &[again])?;
         let posted = workspace.view.board.item(&typed).cloned();
         let found = match (&posted, issues::parse(&typed)) {
             (Some(item), _) => Some((item.id.clone(), item.text.clone())),

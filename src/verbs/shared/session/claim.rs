@@ -66,26 +66,19 @@ pub struct Attempt {
     pub is_contested: bool,
 }
 
-/// The rules that stand before any claim, at the levels in force. `intent` is that of a `start`, which each repair repeats.
+/// The rules that stand before any claim, at the levels in force. `again` are the commands that ask for `wanted`.
 pub fn obstacles(
     workspace: &Workspace,
     position: &Position,
     wanted: &[Wanted],
-    intent: Option<&str>,
+    again: &[Action],
 ) -> anyhow::Result<Vec<Finding>> {
-    let Taken { paths, ids, .. } = Taken::new(wanted, false);
-    let start = |ids: &[Identifier]| {
-        intent.map(|intent| Action::Start {
-            intent: intent.to_owned(),
-            paths: paths.clone(),
-            ids: ids.iter().map(ToString::to_string).collect(),
-        })
-    };
-    let mut findings = Vec::from_iter(behind_trunk::before_claim(
-        position,
-        &workspace.policy,
-        start(&ids).filter(|_| !wanted.is_empty()),
-    ));
+    let Taken { ids, .. } = Taken::new(wanted, false);
+    let start_without_ids = again.iter().find_map(|action| match action.clone() {
+        Action::Start { intent, paths, .. } => Some(Action::Start { intent, paths, ids: Vec::new() }),
+        _ => None,
+    });
+    let mut findings = Vec::from_iter(behind_trunk::before_claim(position, &workspace.policy, again));
     for id in &ids {
         let Some(series) = workspace.policy.series(id.series()) else { continue };
         if let Some((_, bearer)) =
@@ -94,7 +87,7 @@ pub fn obstacles(
             findings.push(identifier_taken::finding(
                 id,
                 &bearer,
-                start(&[]).or_else(|| start_if_needed(workspace)),
+                start_without_ids.clone().or_else(|| start_if_needed(workspace)),
             ));
         }
     }
