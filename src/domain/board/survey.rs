@@ -54,7 +54,10 @@ impl Survey<'_> {
         let CloneState { bases, local, remote, detached, worktrees, .. } = self.state;
         let own_state = self.is_own(work).then(|| {
             let has_worktree = matches!(work.place(), Some(Place::Detached(id)) if worktrees.contains(&id));
-            (local, detached, has_worktree, self.board.is_in_hand(work), &self.terms.only_clone)
+            let tips = self.local_tip(work).map(|tip| (tip, self.local_trunk()));
+            // Other branches matter only once its own has gone, and the work may have moved to one of them.
+            let others = tips.is_none().then_some((local, detached));
+            (tips, others, has_worktree, self.board.is_in_hand(work), &self.terms.only_clone)
         });
         let vanished = work.pushed_tip().map(|tip| (remote.vanished.get(tip), self.is_on_a_topic(tip)));
         let target = work.target.branch().map(|name| bases.exempt.get(name));

@@ -108,7 +108,13 @@ fn was_made_for(
         return Ok(true);
     }
     let leaves_no_other_branch = |entry: &Entry| matches!(&entry.step, Step::Switched { from, .. } if is_oid(from) || from == branch.as_str());
-    for head in history.heads() {
+    let heads = history.heads();
+    // One question about all worktrees usually shows that none need be read by itself.
+    let all = history.reflog(&heads.iter().map(String::as_str).collect::<Vec<_>>(), ENTRIES * heads.len())?;
+    if !all.is_empty() && !all.iter().any(leaves_no_other_branch) {
+        return Ok(false);
+    }
+    for head in heads {
         if was_left(&head, &leaves_no_other_branch)? {
             return Ok(true);
         }

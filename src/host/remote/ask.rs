@@ -16,6 +16,8 @@ use crate::host::{Result, clock, trace};
 const PUBLISHED_WITHIN: Duration = Duration::from_secs(10);
 /// Follow-ups are this far apart. With `PUBLISHED_WITHIN`, each comes within a minute of its commit.
 const FOLLOW_UP_SECONDS: u64 = 45;
+/// Commits this close together share one request, so that a run of them writes few files.
+const SHARED_SECONDS: u64 = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum AskOutcome {
@@ -62,15 +64,18 @@ impl<'a> Remotes<'a> {
     /// Has the remote asked once more within a minute. A colleague may have committed just before this worker, who
     /// should hear of that by the next commit.
     pub fn follow_up(&self) -> Result<()> {
-        let now = clock::now();
-        let earliest = now + PUBLISHED_WITHIN;
+        let published = clock::now() + PUBLISHED_WITHIN;
         // Commits share the next of the clone's slots. Each clone has its own, so that they do not all ask at once.
         let offset = fingerprint(&self.clone) % FOLLOW_UP_SECONDS;
-        let second = earliest.as_second().unsigned_abs() + offset;
-        let slot = second / FOLLOW_UP_SECONDS + 1;
-        let wait = PUBLISHED_WITHIN + Duration::from_secs(slot * FOLLOW_UP_SECONDS - second);
-        let request = Request::new(self.repo, Task::FollowUp(earliest));
-        self.queue_of(Job::Ask).request_after(wait, &slot.to_string(), request)
+        let second = published.as_second().unsigned_abs() + offset;
+        let until_next = |period: u64| Duration::from_secs(second.next_multiple_of(period) - second);
+        let label = second.div_ceil(SHARED_SECONDS).to_string();
+        let queue = self.queue_of(Job::Ask);
+        if queue.is_timed(&label) {
+            return Ok(());
+        }
+        let request = Request::new(self.repo, Task::FollowUp(published + until_next(SHARED_SECONDS)));
+        queue.request_after(PUBLISHED_WITHIN + until_next(FOLLOW_UP_SECONDS), &label, request)
     }
 
     /// Waits for an answer to a question that is asked after this call began.
