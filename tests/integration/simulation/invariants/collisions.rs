@@ -34,18 +34,17 @@ pub fn check(sim: &mut Simulation) {
         |name: &str| branches.contains(name) && !unpushed.contains(&format!(r#""branch":"{name}""#));
     for found in data["collisions"].as_array().unwrap().iter().filter(|found| found["certain"] == true) {
         let of = found["of"].as_str().unwrap();
+        let is_unseen = found["kind"] == "migration" || found["kind"] == "number";
         match (found["source"].as_str().unwrap(), found["branch"].as_str()) {
             ("trunk", None) if is_pushed(of) => assert!(!landed.contains_key(of), "git merges {found}"),
             // git merges these, so it can only confirm that each adds a file of its own to the folder.
-            ("branch", Some(other)) if found["kind"] == "migration" || found["kind"] == "number" => {
-                if is_pushed(of) && is_pushed(other) {
-                    let (folder, _) = found["path"].as_str().unwrap().rsplit_once('/').unwrap();
-                    let [ours, theirs] = [of, other].map(|branch| added_in(sim, branch, folder));
-                    assert!(!ours.is_empty() && !theirs.is_empty() && ours != theirs, "git denies {found}");
-                }
+            ("branch", Some(other)) if is_unseen && is_pushed(of) && is_pushed(other) => {
+                let (folder, _) = found["path"].as_str().unwrap().rsplit_once('/').unwrap();
+                let [ours, theirs] = [of, other].map(|branch| added_in(sim, branch, folder));
+                assert!(!ours.is_empty() && !theirs.is_empty() && ours != theirs, "git denies {found}");
             }
             ("branch", Some(other))
-                if is_pushed(of) && landed.contains_key(of) && landed.contains_key(other) =>
+                if !is_unseen && is_pushed(of) && landed.contains_key(of) && landed.contains_key(other) =>
             {
                 assert!(conflict(of, other), "git merges {found}");
             }
