@@ -14,7 +14,7 @@ use crate::domain::rules::task_ended;
 use crate::domain::tasks::Standing;
 use crate::domain::text;
 use crate::domain::work::{History, Kind, Stage, Work};
-use crate::domain::{BranchName, CommitId, short};
+use crate::domain::{BranchName, CommitId};
 use crate::verbs::shared::arguments;
 use crate::verbs::shared::collisions::look;
 use crate::verbs::shared::facts;
@@ -167,7 +167,8 @@ fn handed_over(workspace: &Workspace, item: &Item) -> anyhow::Result<HandedOver>
         if let Some(tip) = workspace.repo.branch_tip(branch)? {
             // A branch has one record, so the other work must move before this one comes.
             if remote.is_some() && has_diverged(workspace, &tip, on_remote) {
-                let rename = Action::git(["branch", "-m", branch, &format!("{branch}-{}", short(&tip))]);
+                // `take` may publish the new name, so it must not hold the id of an unpushed commit.
+                let rename = Action::git(["branch", "-m", branch, &format!("{branch}-before-{}", item.id)]);
                 return Err(Failure::mended_by(
                     vec![rename, Action::Take { item: item.id.clone() }],
                     format!("nothing was taken, since your own branch {branch} has other commits"),
