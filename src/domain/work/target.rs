@@ -87,6 +87,11 @@ pub fn of_base(name: &BranchName, trunk_name: &BranchName, exempt: &Globs) -> Op
     }
 }
 
+/// Returns the branch that the local branch `name` pulls from.
+pub fn upstream_branch(history: &dyn History, name: &BranchName) -> Answer<Option<BranchName>> {
+    Ok(history.upstream(name)?.map(|full| full.trim_start_matches("refs/heads/").into()))
+}
+
 /// The branch, or detached commit, whose target is asked for.
 #[derive(Debug, Clone, Copy)]
 pub struct Question<'a> {
@@ -384,9 +389,7 @@ impl<'a> Resolver<'a> {
 
     fn upstream(&self, branch: Question) -> Answer<Option<BranchName>> {
         match branch.name {
-            Some(name) if branch.is_local => {
-                Ok(self.history.upstream(name)?.map(|full| full.trim_start_matches("refs/heads/").into()))
-            }
+            Some(name) if branch.is_local => upstream_branch(self.history, name),
             _ => Ok(None),
         }
     }

@@ -17,7 +17,7 @@ use crate::domain::finding::Finding;
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::rules::behind_trunk;
-use crate::domain::work::{History, Target, Unanswered};
+use crate::domain::work::{History, Target, Unanswered, target};
 use crate::host;
 use crate::host::git::checkout::{self, Settled};
 use crate::host::git::distance::Distance;
@@ -111,7 +111,10 @@ impl Update {
         ask_remote(workspace)?;
         let from = match self.from {
             Some(named) => Some(named),
-            None => bound_for(workspace)?,
+            None => {
+                fetch_what_tells_the_target(workspace)?;
+                bound_for(workspace)?
+            }
         };
         let request = Self { from, resolve: self.resolve };
         let from = &request.from;
@@ -150,6 +153,20 @@ fn ask_remote(workspace: &mut Workspace) -> anyhow::Result<()> {
     workspace.ask(workspace.policy.trunk.fetch_timeout, None)?;
     if workspace.answer == Some(AskOutcome::Slow) {
         workspace.ask(workspace.policy.trunk.refresh_timeout, None)?;
+    }
+    Ok(())
+}
+
+/// A branch of the remote counts as a release branch until it is fetched. Those that matter here are the checkout's
+/// upstream and its namesake.
+fn fetch_what_tells_the_target(workspace: &mut Workspace) -> anyhow::Result<()> {
+    let Some(branch) = workspace.branch_in_hand() else { return Ok(()) };
+    let upstream = target::upstream_branch(workspace.repo, &branch)?;
+    for name in upstream.into_iter().chain([branch]) {
+        let can_learn_more = workspace.view.target == Target::Unknown && workspace.trunk.observed().is_some();
+        if can_learn_more && workspace.remotes.refs()?.heads.contains_key(&name) {
+            workspace.ask(workspace.policy.trunk.refresh_timeout, Some(&name))?;
+        }
     }
     Ok(())
 }
