@@ -14,13 +14,13 @@ use crate::domain::known::Known;
 use crate::domain::path::RepoPath;
 use crate::domain::rules::cannot_await::{self, Absence};
 use crate::domain::tasks::{Corpus, Target};
-use crate::domain::work::History;
-use crate::domain::work::{Stage, Work};
+use crate::domain::work::{Answer, History, Stage, Work};
 use crate::domain::{BranchName, CommitId, WorkId};
 use crate::host::git::Repo;
 use crate::host::remote::Asker;
 use crate::host::trace;
 use crate::host::workplans::{self, Snapshot};
+use crate::verbs::shared::bases::Bound;
 use crate::verbs::shared::number_reuse;
 use crate::verbs::shared::session::close;
 use crate::verbs::shared::workspace::Workspace;
@@ -304,16 +304,28 @@ fn exempt_base(
     {
         return Ok(None);
     }
-    let record = workspace.view.board.work.iter().rfind(|work| work.is_called(name) && work.has_commits());
     let tip = local.or(listing.heads.get(name)).filter(|tip| workspace.repo.has(tip));
-    let bound = match (record, tip) {
-        // Once it has landed, ancestry no longer tells where it was bound.
-        (Some(work), _) if tip.is_none() || work.tip() == tip => targets.bound(work.target.clone())?,
-        (_, Some(tip)) => targets.of_other(name, tip, local.is_some())?,
-        (_, None) => return Ok(None),
-    };
+    let Some(bound) = where_bound(workspace, name, tip, local.is_some())? else { return Ok(None) };
     let label = targets.label(&bound).filter(|_| bound.target.branch().is_some());
     Ok(label.map(|label| TrunkSight { label, tip: bound.tip, role: Role::Exempt }))
+}
+
+/// Returns where the awaited branch is bound. `None` if neither its tip nor a record of it is here.
+pub(super) fn where_bound(
+    workspace: &Workspace,
+    name: &BranchName,
+    tip: Option<&CommitId>,
+    is_local: bool,
+) -> Answer<Option<Bound>> {
+    let record = workspace.view.board.work.iter().rfind(|work| work.is_called(name) && work.has_commits());
+    match (record, tip) {
+        // Once it has landed, ancestry no longer tells where it was bound.
+        (Some(work), _) if tip.is_none() || work.tip() == tip => {
+            workspace.targets().bound(work.target.clone()).map(Some)
+        }
+        (_, Some(tip)) => workspace.targets().of_other(name, tip, is_local).map(Some),
+        (_, None) => Ok(None),
+    }
 }
 
 /// What keeps a receipt for `tip` from counting, in the worktrees that have the branch.

@@ -6,11 +6,12 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::look;
 use crate::domain::CommitId;
 use crate::domain::awaiting::handle::Handle;
 use crate::domain::awaiting::retry::{self, Basis};
 use crate::domain::awaiting::sight::Role;
-use crate::domain::awaiting::{Condition, State, Verdict, Wait};
+use crate::domain::awaiting::{Condition, NamedBranch, State, Verdict, Wait};
 use crate::domain::change::FileChange;
 use crate::domain::finding::Finding;
 use crate::domain::note::Note;
@@ -134,8 +135,20 @@ fn next(workspace: &Workspace, condition: &Condition, verdict: &Verdict) -> Acti
         }
         // No other branch than the one that the checkout is bound for has a place there.
         (_, Some(_)) => Action::update_from(&workspace.view.target).unwrap_or(Action::Check),
-        (_, None) => Action::Update { from: verdict.commit.clone().map(String::from) },
+        (_, None) => match (condition.branch(), &verdict.commit) {
+            (Some(branch), Some(tip)) if shares_target(workspace, branch, tip) => {
+                Action::Update { from: Some(tip.to_string()) }
+            }
+            _ => Action::Check,
+        },
     }
+}
+
+/// Whether `branch` is known to be bound where the checkout is. Any other work would bring its own target in.
+fn shares_target(workspace: &Workspace, branch: &NamedBranch, tip: &CommitId) -> bool {
+    let is_local = branch.remote.is_none();
+    let bound = look::where_bound(workspace, &branch.name, Some(tip), is_local).ok().flatten();
+    bound.is_some_and(|bound| bound.target != Target::Unknown && bound.target == workspace.view.target)
 }
 
 /// Uncommitted work counts as the checkout's.
