@@ -1,5 +1,6 @@
 use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::repair::Action;
+use crate::domain::work::namesake::Lacking;
 use crate::domain::{BranchName, CommitId, short};
 
 pub static RULE: Rule = Rule {
@@ -10,16 +11,6 @@ pub static RULE: Rule = Rule {
     fires: |_| "`handover` would offer commits that are not on the remote.".to_owned(),
     explanation: "The board carries no commits, so the taker could not fetch them.",
 };
-
-/// What the remote's branch has that the one here lacks.
-pub enum Lacking {
-    Nothing,
-    /// Its own commits from before a rebase or an amend.
-    Replaced,
-    OthersCommits,
-    /// It is other work under the same name.
-    OtherWork,
-}
 
 /// `branch` is one of its own, which is at `tip` and is pushed to `remote`.
 pub fn finding(

@@ -17,6 +17,7 @@ pub mod identity;
 pub mod landing;
 pub mod merges;
 pub mod merging;
+pub mod namesake;
 pub mod past;
 pub mod patch;
 pub mod record;

@@ -5,7 +5,8 @@ use super::{Posted, Posting, addressee, post};
 use crate::domain::board::{Edit, Item, limits};
 use crate::domain::note::Note;
 use crate::domain::repair::Action;
-use crate::domain::rules::handover_unpushed::{self, Lacking};
+use crate::domain::rules::handover_unpushed;
+use crate::domain::work::namesake::{Lacking, Namesakes};
 use crate::domain::work::{History, landing};
 use crate::domain::{BranchName, CommitId};
 use crate::host::git::Branches;
@@ -94,23 +95,11 @@ fn lacking(
     heads: &Branches,
 ) -> anyhow::Result<Lacking> {
     let Workspace { repo, view, remotes, .. } = workspace;
-    let Some(pushed) = heads.get(branch).filter(|pushed| repo.is_ancestor(pushed, tip) != Ok(true)) else {
-        return Ok(Lacking::Nothing);
-    };
-    let was_here =
-        repo.reflog(&[&format!("refs/heads/{branch}")], 200)?.iter().any(|entry| entry.commit == *pushed);
-    if was_here {
-        let is_mine = |email: &String| email.eq_ignore_ascii_case(&view.worker.email);
-        let drops_no_colleague = repo.authors_beyond(pushed, tip)?.iter().all(is_mine)
-            || landing::has_arrived(*repo, pushed, None, tip)?;
-        return Ok(if drops_no_colleague { Lacking::Replaced } else { Lacking::OtherWork });
-    }
+    let Some(pushed) = heads.get(branch) else { return Ok(Lacking::Nothing) };
     let record = view.board.work_on(&remotes.clone, branch).and_then(|work| work.pushed.as_ref());
-    let is_linked = record.is_some_and(|push| push.branch == *branch)
-        || repo.upstream(branch)? == Some(&format!("refs/heads/{branch}"));
+    let was_pushed_there = record.is_some_and(|push| push.branch == *branch);
     let bases = heads.iter().filter(|(name, _)| workspace.targets().of_base(name).is_some());
     let bases: Vec<&CommitId> = bases.map(|(_, tip)| tip).collect();
-    let theirs = repo.parents_beyond(&[pushed], &bases)?;
-    let shares_commits = repo.parents_beyond(&[tip], &bases)?.keys().any(|own| theirs.contains_key(own));
-    Ok(if is_linked || shares_commits { Lacking::OthersCommits } else { Lacking::OtherWork })
+    let namesakes = Namesakes { name: branch, tip, pushed };
+    Ok(namesakes.lacking(*repo, &bases, &view.worker.email, was_pushed_there)?)
 }

@@ -13,10 +13,10 @@ use crate::domain::rules::human_gate;
 use crate::domain::rules::task_ended;
 use crate::domain::tasks::Standing;
 use crate::domain::text;
-use crate::domain::work::{History, Kind, Stage, Work};
+use crate::domain::work::namesake::Namesakes;
+use crate::domain::work::{Kind, Stage, Work};
 use crate::domain::{BranchName, CommitId};
 use crate::verbs::shared::arguments;
-use crate::verbs::shared::collisions::look;
 use crate::verbs::shared::facts;
 use crate::verbs::shared::number_reuse;
 use crate::verbs::shared::position;
@@ -152,11 +152,11 @@ fn task(
     }
 }
 
-fn handed_over(workspace: &Workspace, item: &Item) -> anyhow::Result<HandedOver> {
+fn handed_over(workspace: &mut Workspace, item: &Item) -> anyhow::Result<HandedOver> {
     let mut steps = Vec::new();
     if let Some(branch) = &item.branch {
         let on_remote =
-            workspace.view.board.offered_work(item).and_then(Work::remote_branch).unwrap_or(branch);
+            &workspace.view.board.offered_work(item).and_then(Work::remote_branch).unwrap_or(branch).clone();
         let remote = workspace.remotes.trunk.remote().filter(|_| item.clone != workspace.remotes.clone);
         let remote =
             remote.filter(|_| workspace.remotes.refs().is_ok_and(|refs| refs.heads.contains_key(on_remote)));
@@ -165,14 +165,8 @@ fn handed_over(workspace: &Workspace, item: &Item) -> anyhow::Result<HandedOver>
             Action::git(["fetch", remote, &format!("+{on_remote}:refs/remotes/{remote}/{on_remote}")])
         }));
         if let Some(tip) = workspace.repo.branch_tip(branch)? {
-            // A branch has one record, so the other work must move before this one comes.
-            if remote.is_some() && has_diverged(workspace, &tip, on_remote) {
-                // `take` may publish the new name, so it must not hold the id of an unpushed commit.
-                let rename = Action::git(["branch", "-m", branch, &format!("{branch}-before-{}", item.id)]);
-                return Err(Failure::mended_by(
-                    vec![rename, Action::Take { item: item.id.clone() }],
-                    format!("nothing was taken, since your own branch {branch} has other commits"),
-                ));
+            if tracking.is_some() {
+                require_free_name(workspace, item, branch, &tip, on_remote)?;
             }
             // A worktree that stayed on the branch would show each new commit as a staged reversal.
             let worktrees = workspace.repo.worktrees()?.into_iter();
@@ -192,12 +186,34 @@ fn handed_over(workspace: &Workspace, item: &Item) -> anyhow::Result<HandedOver>
     Ok(HandedOver { from: item.from.clone(), note: item.text.clone(), branch: item.branch.clone(), next })
 }
 
-/// Whether the commit `tip` and the remote's `branch` are each known to have commits that the other lacks.
-fn has_diverged(workspace: &Workspace, tip: &CommitId, branch: &BranchName) -> bool {
-    look::await_branches(workspace, workspace.policy.trunk.fetch_timeout);
-    let Some(pushed) = workspace.remotes.refs().ok().and_then(|mut refs| refs.heads.remove(branch)) else {
-        return false;
+/// Fails unless the local `branch` can be brought up to the giver's, which is `on_remote`. A branch has one record, so
+/// other work under that name must move before this one comes.
+fn require_free_name(
+    workspace: &mut Workspace,
+    item: &Item,
+    branch: &BranchName,
+    tip: &CommitId,
+    on_remote: &BranchName,
+) -> anyhow::Result<()> {
+    let again = Action::Take { item: item.id.clone() };
+    let fetched = |workspace: &Workspace| {
+        let pushed = workspace.remotes.refs()?.heads.remove(on_remote);
+        anyhow::Ok(pushed.filter(|pushed| workspace.repo.has(pushed)))
     };
-    let repo = workspace.repo;
-    repo.is_ancestor(tip, &pushed) == Ok(false) && repo.is_ancestor(&pushed, tip) == Ok(false)
+    if fetched(workspace)?.is_none() {
+        workspace.ask(workspace.policy.trunk.refresh_timeout, Some(on_remote))?;
+    }
+    let Some(pushed) = &fetched(workspace)? else {
+        let message = format!(
+            "nothing was taken, since {on_remote} could not be fetched to compare it with your {branch}"
+        );
+        return Err(Failure::mended_by(again, message));
+    };
+    if (Namesakes { name: branch, tip, pushed }).have_diverged(workspace.repo)? {
+        // `take` may publish the new name, so it must not hold the id of an unpushed commit.
+        let rename = Action::git(["branch", "-m", branch, &format!("{branch}-before-{}", item.id)]);
+        let message = format!("nothing was taken, since your own branch {branch} has other commits");
+        return Err(Failure::mended_by(vec![rename, again], message));
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 mod authorship;
 mod identity;
 mod landing;
+mod namesake;
 mod target;
 mod values;
 
