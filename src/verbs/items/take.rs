@@ -14,7 +14,7 @@ use crate::domain::rules::task_ended;
 use crate::domain::tasks::Standing;
 use crate::domain::text;
 use crate::domain::work::namesake::Namesakes;
-use crate::domain::work::{Kind, Stage, Work};
+use crate::domain::work::{History, Kind, Stage, Work};
 use crate::domain::{BranchName, CommitId};
 use crate::verbs::shared::arguments;
 use crate::verbs::shared::facts;
@@ -164,6 +164,9 @@ fn handed_over(workspace: &mut Workspace, item: &Item) -> anyhow::Result<HandedO
         steps.extend(remote.map(|remote| {
             Action::git(["fetch", remote, &format!("+{on_remote}:refs/remotes/{remote}/{on_remote}")])
         }));
+        if has_commits_on_no_branch(workspace)? {
+            steps.push(Action::git(["branch", &format!("before-{}", item.id)]));
+        }
         if let Some(tip) = workspace.repo.branch_tip(branch)? {
             if tracking.is_some() {
                 require_free_name(workspace, item, branch, &tip, on_remote)?;
@@ -184,6 +187,14 @@ fn handed_over(workspace: &mut Workspace, item: &Item) -> anyhow::Result<HandedO
     let next =
         (!steps.is_empty()).then(|| Repair { actions: steps, place: workspace.call.place() }.to_string());
     Ok(HandedOver { from: item.from.clone(), note: item.text.clone(), branch: item.branch.clone(), next })
+}
+
+/// Whether a switch would leave commits behind that only the reflog knows.
+fn has_commits_on_no_branch(workspace: &Workspace) -> anyhow::Result<bool> {
+    let (None, Some(tip)) = (&workspace.head.branch, &workspace.head.commit) else { return Ok(false) };
+    let (local, tracking) = workspace.repo.branches_and_tracking(workspace.remotes.trunk.remote())?;
+    let kept: Vec<&CommitId> = local.values().chain(tracking.values()).collect();
+    Ok(workspace.repo.count_beyond(tip, &kept)? > 0)
 }
 
 /// Fails unless the local `branch` can be brought up to the giver's, which is `on_remote`. A branch has one record, so
