@@ -41,6 +41,8 @@ pub struct Record {
     pub off_trunk_workers: BTreeSet<&'static str>,
     /// Each commit at which a branch of that name has stood, in any repository.
     pub former_tips: BTreeMap<String, BTreeSet<Oid>>,
+    /// The branch on which `finish` last succeeded.
+    pub last_finished: Option<String>,
     /// The tips of the branches that the host has landed.
     pub landed_tips: BTreeSet<Oid>,
     /// The commits whose lines have been compared with their parents'.

@@ -24,7 +24,7 @@ fn is_on_long_lived_branch(sim: &Simulation) -> bool {
 }
 
 /// Runs a script that takes the checkout to other work.
-fn change_work(sim: &mut Simulation, script: &str) {
+pub(super) fn change_work(sim: &mut Simulation, script: &str) {
     // Another worktree's session may have its work on a branch that this one deletes.
     let clone = sim.worker().clone;
     for worker in sim.team.workers.iter().filter(|worker| worker.clone == clone) {

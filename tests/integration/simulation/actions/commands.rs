@@ -33,6 +33,17 @@ pub fn ask_about_landing(sim: &mut Simulation) {
     }
 }
 
+/// Asks once whether the branch that was finished last is green, wherever that is bound.
+pub fn ask_about_receipt(sim: &mut Simulation) {
+    let Some(branch) = sim.record.last_finished.clone() else { return };
+    let report = sim.run(&format!("majordomus --json await --green {branch}")).json();
+    let report = report.expect("`await` must print a report");
+    if report["data"]["met"] == true {
+        sim.count("green");
+        sim.attempt(report["data"]["next"].as_str().expect("a wait that is met must name the next command"));
+    }
+}
+
 /// Stacks on a pushed branch that has the same target.
 pub fn update_from_colleague(sim: &mut Simulation) {
     let target = sim.own_target();
@@ -81,7 +92,9 @@ pub fn release(sim: &mut Simulation) {
 
 pub fn finish(sim: &mut Simulation) {
     let command = sim.pick(&["majordomus finish", "majordomus finish", "majordomus finish --abandon"]);
-    sim.attempt(command);
+    if sim.attempt(command).succeeded() && command == "majordomus finish" {
+        sim.record.last_finished = sim.history.branch(sim.worker().name);
+    }
     sim.record.end_holds_of(sim.worker().name);
 }
 
@@ -97,7 +110,11 @@ pub fn take_handover(sim: &mut Simulation) {
     if let Some(handover) = unheld.iter().find(|item| item["kind"] == "handover") {
         // What was offered moves from its holder to this worker.
         sim.record.holds.clear();
-        request(sim, &format!("take {}", handover["id"].as_str().unwrap()));
+        let outcome = sim.attempt(&format!("majordomus --json take {}", handover["id"].as_str().unwrap()));
+        invariants::holders::check_grants(sim, sim.worker().name, &outcome);
+        if let Some(next) = outcome.json().unwrap()["data"]["handover"]["next"].as_str() {
+            branches::change_work(sim, next);
+        }
     }
 }
 

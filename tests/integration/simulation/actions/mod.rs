@@ -50,6 +50,7 @@ const WITH_MAJORDOMUS: &[Action] = &[
     action("update", 7, commands::update),
     action("update from a colleague's branch", 1, commands::update_from_colleague),
     action("ask whether a branch has landed", 5, commands::ask_about_landing),
+    action("ask whether a branch is green", 2, commands::ask_about_receipt),
     action("look around", 4, commands::look_around),
     action("catch up after a break", 4, commands::catch_up),
     action("everybody asks who is first", 2, invariants::waiting::check),
