@@ -20,17 +20,15 @@ pub fn finding(
     lacking: Lacking,
     again: Action,
 ) -> Finding {
-    let push = |flags: &[&str]| Action::git([&["push"], flags, &[remote, branch]].concat());
     let steps = match lacking {
-        Lacking::Nothing => vec![push(&[])],
-        Lacking::Replaced => vec![push(&["--force-with-lease", "--force-if-includes"])],
+        Lacking::Nothing => vec![push(&[], remote, branch)],
+        Lacking::Replaced => vec![push(&["--force-with-lease", "--force-if-includes"], remote, branch)],
         Lacking::OthersCommits => {
-            vec![Action::Update { from: Some(format!("{remote}/{branch}")) }, push(&[])]
+            vec![Action::Update { from: Some(format!("{remote}/{branch}")) }, push(&[], remote, branch)]
         }
         Lacking::OtherWork => {
             let name = format!("{branch}-{}", short(tip));
-            let steps =
-                vec![Action::git(["branch", "-m", &name]), Action::git(["push", remote, &name]), again];
+            let steps = vec![Action::git(["branch", "-m", &name]), push(&[], remote, &name), again];
             return unpushed(branch, remote).hint(format!("{remote}/{branch} is other work")).repair(steps);
         }
     };
@@ -40,7 +38,7 @@ pub fn finding(
 /// `base` is the trunk or an exempt branch. Pushing it would land the commits, so they get a branch of their own.
 pub fn on_base(base: &BranchName, tip: &CommitId, remote: &str, again: Action) -> Finding {
     let name = format!("handover-{}", short(tip));
-    let steps = vec![Action::git(["switch", "-c", &name]), Action::git(["push", remote, &name]), again];
+    let steps = vec![Action::git(["switch", "-c", &name]), push(&[], remote, &name), again];
     unpushed(base, remote).repair(steps)
 }
 
@@ -48,6 +46,12 @@ pub fn on_base(base: &BranchName, tip: &CommitId, remote: &str, again: Action) -
 pub fn in_fork(branch: &BranchName, remote: &str) -> Finding {
     unpushed(branch, remote)
         .hint(format!("you push to another remote; if all who can read {remote} may see this work, push it to a branch there"))
+}
+
+/// The destination is spelled out, since git's settings may send a bare name to its upstream, which is often the trunk.
+fn push(flags: &[&str], remote: &str, branch: &str) -> Action {
+    let refspec = format!("{branch}:refs/heads/{branch}");
+    Action::git([&["push"], flags, &[remote, &refspec]].concat())
 }
 
 fn unpushed(branch: &BranchName, remote: &str) -> Finding {
