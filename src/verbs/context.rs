@@ -82,7 +82,10 @@ impl Verb for Context {
             machine: machine.clone(),
             here: text::is_same_host(machine, &host),
         });
-        let next = joining::next(&evidence, &workspace.origin());
+        let next = match workspace.repo.is_mid_operation() {
+            true => Action::git(["status"]),
+            false => joining::next(&evidence, &workspace.origin()),
+        };
         let has_looked = workspace.governed && look.unverified.is_empty();
         let briefing = Briefing {
             joining: joining::derive(&evidence),

@@ -147,6 +147,13 @@ fn run_gate(workspace: &mut Workspace) -> anyhow::Result<Option<Finding>> {
             mistake.line
         ))));
     }
+    if let Some(operation) = repo.operation_in_progress()? {
+        return Ok(Some(gate_failed::in_progress(operation)));
+    }
+    let unmerged = repo.unmerged_paths()?;
+    if !unmerged.is_empty() {
+        return Ok(Some(gate_failed::unresolved(&unmerged)));
+    }
     let stale = repo.stale_submodules()?;
     if !stale.is_empty() {
         return Ok(Some(gate_failed::stale_submodules(&stale)));

@@ -1,3 +1,4 @@
+use super::update_conflict;
 use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
@@ -40,6 +41,19 @@ pub fn dirty(paths: &[RepoPath], all_tracked: bool, placeholders: &[RepoPath], i
             .alternative("to commit all of it", [&[on_all(&["add", "-A"])], &commit[..]].concat()),
     };
     finding.alternative("to close without a receipt", Action::Abandon)
+}
+
+/// A commit now could hold conflict markers, so there is no repair.
+pub fn in_progress(operation: &str) -> Finding {
+    let message = format!("a receipt is for a commit, and a git {operation} is in progress");
+    update_conflict::with_ways_out(Finding::new(&RULE, message), operation)
+}
+
+/// As `in_progress`, for the conflict that putting a stash back leaves.
+pub fn unresolved(paths: &[RepoPath]) -> Finding {
+    let message =
+        format!("a receipt is for a commit, and the conflict in {} is not resolved", text::list(paths, 3));
+    Finding::new(&RULE, message).hint("resolve the markers, `git add` the files, and finish again")
 }
 
 /// Neither committing nor stashing may touch another worker's files.

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use crate::domain::finding::{Finding, Level, Rule};
 use crate::domain::path::RepoPath;
 use crate::domain::repair::Action;
-use crate::domain::text;
+use crate::domain::{CommitId, short, text};
 
 pub static RULE: Rule = Rule {
     name: "update-conflict",
@@ -31,25 +31,39 @@ fn in_files(message: String, files: &[RepoPath]) -> Finding {
 pub fn stopped(source: &str, files: &[RepoPath], operation: &str, has_stashed: bool) -> Finding {
     let message =
         format!("the {operation} has stopped at a conflict with {source} in {}", text::list(files, 10));
-    let finding = in_files(message, files)
-        .hint(format!(
-            "to go on: resolve the markers, `git add` the files, and run `GIT_EDITOR=true git {operation} --continue`"
-        ))
-        .hint(format!("to go back: `git {operation} --abort`"));
+    let finding = with_ways_out(in_files(message, files), operation);
     if has_stashed {
         return finding.hint("git has put your uncommitted work aside, and brings it back after either");
     }
     finding
 }
 
+/// Says how to conclude git's stopped `operation`. Only the worker can do that, so it is no repair.
+pub fn with_ways_out(finding: Finding, operation: &str) -> Finding {
+    finding
+        .hint(format!(
+            "to go on: resolve the markers, `git add` the files, and run `GIT_EDITOR=true git {operation} --continue`"
+        ))
+        .hint(format!("to go back: `git {operation} --abort`"))
+}
+
 /// The commits of `source` are in, and git could not put the uncommitted work in `files` back on top of them.
-pub fn stopped_in_uncommitted_work(source: &str, files: &[RepoPath]) -> Finding {
+/// `way_back` is the earlier HEAD and the stash with that work. The newest stash may be another worktree's.
+pub fn stopped_in_uncommitted_work(
+    source: &str,
+    files: &[RepoPath],
+    way_back: Option<(&CommitId, &CommitId)>,
+) -> Finding {
     let message =
         format!("{source} is in, and your uncommitted work conflicts with it in {}", text::list(files, 10));
-    in_files(message, files)
-        .hint("to go on: resolve the markers, and `git add` the files")
-        .hint("to go back: `git reset --hard ORIG_HEAD && git stash pop --index`")
-        .hint("git's stash keeps that work as it was, until you run `git stash drop`")
+    let mut finding = in_files(message, files).hint("to go on: resolve the markers, and `git add` the files");
+    if let Some((head, stash)) = way_back {
+        finding = finding.hint(format!(
+            "to go back: `git reset --hard {} && git stash apply --index {stash}`",
+            short(head)
+        ));
+    }
+    finding.hint("git's stash keeps that work as it was")
 }
 
 /// git's own merge or rebase would throw away the edits in `files`.

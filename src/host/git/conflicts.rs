@@ -5,33 +5,50 @@ use super::{GitCommand, Repo, cause};
 use crate::domain::CommitId;
 use crate::domain::path::RepoPath;
 use crate::domain::time::HOUR;
+use crate::domain::work::History;
 use crate::host::process::Exit;
 use crate::host::{Error, Result, platform};
 
+/// What a merge or a rebase in the checkout has left.
+pub struct Left {
+    pub conflicts: Vec<RepoPath>,
+    /// The commit in which git put the uncommitted work aside.
+    pub stash: Option<CommitId>,
+}
+
 impl Repo {
-    /// Merges `revision` into the checkout. Returns the files in which git has left a conflict.
-    pub fn merge_into_checkout(&self, revision: &str) -> Result<Vec<RepoPath>> {
+    pub fn merge_into_checkout(&self, revision: &str) -> Result<Left> {
         let options = ["--ff", "--commit", "--no-squash", "--no-edit", revision];
         self.run_until_conflict("merge", &options)
     }
 
-    /// Replays the commits after `after` onto `onto`. Returns the files in which git has left a conflict.
-    pub fn rebase_checkout(&self, onto: &str, after: &str) -> Result<Vec<RepoPath>> {
+    /// Replays the commits after `after` onto `onto`.
+    pub fn rebase_checkout(&self, onto: &str, after: &str) -> Result<Left> {
         self.run_until_conflict("rebase", &["--no-update-refs", "--onto", onto, after])
     }
 
-    fn run_until_conflict(&self, command: &str, options: &[&str]) -> Result<Vec<RepoPath>> {
+    fn run_until_conflict(&self, command: &str, options: &[&str]) -> Result<Left> {
         let git = self.in_checkout().args([command, "--autostash", "--no-rerere-autoupdate"]).args(options);
         let output = git.output()?;
         // git succeeds if only the stashed work conflicts.
-        let unmerged = self.git(["diff-files", "--name-only", "--diff-filter=U", "-z"]).bytes()?;
-        let names = unmerged.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-        let mut conflicts: Vec<RepoPath> = names.map(RepoPath::from_bytes).collect();
-        conflicts.dedup();
+        let conflicts = self.unmerged_paths()?;
         if conflicts.is_empty() && !output.succeeded() {
             return Err(Error::Git { command: command.to_owned(), cause: cause(&output) });
         }
-        Ok(conflicts)
+        // All worktrees share one list of stashes, so only git's own word tells which is ours.
+        let said = String::from_utf8_lossy(&output.stdout);
+        let stash = said.lines().find_map(|line| line.strip_prefix("Created autostash: "));
+        let stash = stash.map(|id| self.commit(id)).transpose()?.flatten();
+        Ok(Left { conflicts, stash })
+    }
+
+    /// The files whose conflict has not been resolved.
+    pub fn unmerged_paths(&self) -> Result<Vec<RepoPath>> {
+        let unmerged = self.git(["diff-files", "--name-only", "--diff-filter=U", "-z"]).bytes()?;
+        let names = unmerged.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+        let mut paths: Vec<RepoPath> = names.map(RepoPath::from_bytes).collect();
+        paths.dedup();
+        Ok(paths)
     }
 
     /// Stages the present content of `paths`.

@@ -8,7 +8,7 @@ mod commits;
 pub mod comparing;
 mod config;
 mod config_cache;
-mod conflicts;
+pub mod conflicts;
 pub mod distance;
 mod entries;
 mod fetching;

@@ -10,7 +10,8 @@ use crate::domain::repair::Action;
 use crate::domain::rules::update_conflict;
 use crate::domain::work::History;
 use crate::host::git::Repo;
-use crate::host::git::checkout::{Layers, Move, tree_or_empty};
+use crate::host::git::checkout::{Layers, Move};
+use crate::host::git::conflicts::Left;
 use crate::verbs::shared::workspace::Workspace;
 
 /// Brings `incoming` in as `combined` says. `again` is the `update` to run once something in the way has been cleared.
@@ -38,7 +39,7 @@ pub fn resolve(
     // git cannot stash a file that is added with `--intent-to-add`.
     repo.add_in_full(&moving.intended)?;
     let name = name_for_markers(workspace, repo, incoming)?;
-    let conflicts = match (combined.method, &combined.replayed_after) {
+    let Left { conflicts, stash } = match (combined.method, &combined.replayed_after) {
         (Method::Rebase, Some(after)) => repo.rebase_checkout(&name, after)?,
         _ => repo.merge_into_checkout(&name)?,
     };
@@ -47,12 +48,11 @@ pub fn resolve(
         return Ok(Applied::Moved { method: combined.method, head });
     }
     let finding = match repo.operation_in_progress()? {
-        Some(operation) => {
-            let old_tree = tree_or_empty(repo, workspace.head.commit.as_ref())?;
-            let has_stashed = old_tree != moving.from.staged || old_tree != moving.from.working;
-            update_conflict::stopped(&incoming.label, &conflicts, operation, has_stashed)
+        Some(operation) => update_conflict::stopped(&incoming.label, &conflicts, operation, stash.is_some()),
+        None => {
+            let way_back = workspace.head.commit.as_ref().zip(stash.as_ref());
+            update_conflict::stopped_in_uncommitted_work(&incoming.label, &conflicts, way_back)
         }
-        None => update_conflict::stopped_in_uncommitted_work(&incoming.label, &conflicts),
     };
     Ok(Applied::Stopped(Box::new(finding)))
 }
