@@ -93,6 +93,8 @@ pub struct BoardView {
     pub own: Board,
     /// Where the checkout is bound.
     pub target: Target,
+    /// Whether the checkout is on the trunk or an exempt branch, so that a push lands whatever it has.
+    pub is_on_base: bool,
     pub answer: Known<()>,
     /// Whether this clone's own files can be written.
     pub has_state: bool,

@@ -61,6 +61,7 @@ impl Commit {
     fn findings(self) -> Vec<Finding> {
         let policy = read_policy(self.policy.as_bytes());
         let view = BoardView {
+            is_on_base: false,
             remote: None,
             own: self.board.clone(),
             board: self.board,

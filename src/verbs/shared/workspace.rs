@@ -177,6 +177,8 @@ impl<'a> Workspace<'a> {
         self.view = view(remotes, self.view.worker.clone(), ledger, answer, only_clone);
         self.bound = self.targets().of_checkout(&self.head, self.branch_in_hand().as_ref(), recall);
         self.view.target = self.bound.as_ref().map_or(Target::Unknown, |bound| bound.target.clone());
+        self.view.is_on_base =
+            self.branch_in_hand().is_some_and(|branch| self.targets().of_base(&branch).is_some());
         self.view.has_state = self.state_fault.is_none();
 
         // After a lapse, only the remote knows what the session still holds.
@@ -275,6 +277,7 @@ fn view(
         board: Board::default(),
         own: Board::default(),
         target: Target::Trunk,
+        is_on_base: false,
         answer,
         terms,
         worker,

@@ -41,7 +41,8 @@ impl Advice {
             return Self { order: Some("yours lands first, so there is nothing to do"), ..Self::default() };
         }
         let mut commands = vec![wait];
-        if is_target_known && let Some(from) = branch_to_stack_on(collision, view.remote.as_deref()) {
+        let may_stack = is_target_known && !view.is_on_base;
+        if may_stack && let Some(from) = branch_to_stack_on(collision, view.remote.as_deref()) {
             commands.push(("to stack on it", Action::Resolve { from: Some(from) }));
         }
         if let Some(branch) = &collision.branch {
