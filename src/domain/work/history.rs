@@ -71,6 +71,8 @@ pub trait History {
     fn reflog(&self, refs: &[&str], limit: usize) -> Answer<Vec<reflog::Entry>>;
     /// The full names of the local branches that contain `commit`.
     fn branches_containing(&self, commit: &CommitId) -> Answer<Vec<String>>;
+    /// The commits that have a tag.
+    fn tagged(&self) -> Answer<Vec<CommitId>>;
     /// The name of each worktree's HEAD.
     fn heads(&self) -> Vec<String>;
     fn remotes(&self) -> Answer<Vec<&str>>;

@@ -192,12 +192,34 @@ impl<'a> Resolver<'a> {
         if let Some(recorded) = self.recorded(branch, &own, &nearest)? {
             return Ok(recorded);
         }
-        if let Some(far_behind) = branch.far_behind
-            && self.may_be_release_branch(branch, &own, far_behind)?
-        {
+        let Some(far_behind) = branch.far_behind else { return self.break_tie(branch, &own, &nearest) };
+        if self.may_be_release_branch(branch, &own, far_behind)? {
             return Ok(Target::Unknown);
         }
-        self.break_tie(branch, &own, &nearest)
+        match self.break_tie(branch, &own, &nearest)? {
+            Target::Trunk if self.begins_at_tag(branch, &own)? => Ok(Target::Unknown),
+            target => Ok(target),
+        }
+    }
+
+    /// Whether the branch builds on a tag, as a hotfix for a release does, and was not cut from the trunk by name.
+    fn begins_at_tag(&self, branch: Question, own: &Reach) -> Answer<bool> {
+        if self.last_cut_from(branch)? == Some(Target::Trunk) {
+            return Ok(false);
+        }
+        Ok(self
+            .history
+            .tagged()?
+            .iter()
+            .any(|commit| own.forks.contains(commit) || own.commits.contains(commit)))
+    }
+
+    /// Returns the base that the branch was last cut from or moved to, if that was a base.
+    fn last_cut_from(&self, branch: Question) -> Answer<Option<Target>> {
+        Ok(self.cuts(branch)?.first().and_then(|cut| {
+            let (Cut::MovedTo(source) | Cut::CreatedFrom(source)) = cut;
+            self.bases.named(source)
+        }))
     }
 
     /// Returns the target that a clone has recorded for this branch or for one that it builds on, if that still holds.
@@ -254,10 +276,7 @@ impl<'a> Resolver<'a> {
     /// Whether the branch is, tracks or begins at a branch of the remote that looks like a release branch.
     fn may_be_release_branch(&self, branch: Question, own: &Reach, far_behind: &FarBehind) -> Answer<bool> {
         let upstream = self.upstream(branch)?;
-        let cut_from = self.cuts(branch)?.first().and_then(|cut| {
-            let (Cut::MovedTo(source) | Cut::CreatedFrom(source)) = cut;
-            self.bases.named(source)
-        });
+        let cut_from = self.last_cut_from(branch)?;
         for (name, tip) in far_behind.remote_branches {
             let is_related = Some(name) == branch.name
                 && !self.shares_only_name(branch, cut_from.as_ref(), tip)?

@@ -206,6 +206,11 @@ impl History for Repo {
         Ok(names.lines().map(str::to_owned).collect())
     }
 
+    fn tagged(&self) -> Answer<Vec<CommitId>> {
+        let ids = self.git(["rev-list", "--no-walk=unsorted", "--tags"]).text()?;
+        Ok(ids.lines().map(CommitId::from).collect())
+    }
+
     fn heads(&self) -> Vec<String> {
         let linked = std::fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
         let linked = linked.map(|entry| format!("worktrees/{}/HEAD", entry.file_name().to_string_lossy()));

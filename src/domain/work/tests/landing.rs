@@ -24,6 +24,7 @@ const HISTORY: Values = Values {
     ],
     reflog: &[],
     upstream: None,
+    tagged: &[],
     merge_subject: "Merge branch 'it'",
     author: "",
 };

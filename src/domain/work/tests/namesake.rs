@@ -16,6 +16,7 @@ const OF_COLLEAGUE: Values = Values {
     commits: COMMITS,
     reflog: &[],
     upstream: None,
+    tagged: &[],
     merge_subject: "",
     author: "colleague@example.com",
 };

@@ -154,3 +154,21 @@ fn an_old_branch_of_somebody_else_that_has_no_record_may_be_a_release_branch() {
     let records = vec![Work { clone: "there".into(), ..pushed_work("heron", "m1", "r1") }];
     assert_eq!(Setting { records, ..unusual() }.target_at("on-release"), Target::Trunk);
 }
+
+#[test]
+fn an_old_branch_that_begins_at_a_tag_may_be_a_hotfix_for_that_release() {
+    let tagged = |tagged| {
+        let mut setting = Setting { exempt: &[], far_behind: &[("other", "on-trunk")], ..Setting::default() };
+        setting.history.tagged = tagged;
+        setting
+    };
+    assert_eq!(tagged(&["m2"]).target_at("on-old-trunk"), Target::Unknown);
+    assert_eq!(tagged(&["r1"]).target_at("on-release"), Target::Unknown);
+    assert_eq!(tagged(&["m1", "m3"]).target_at("on-old-trunk"), Target::Trunk);
+
+    let cut_from_trunk = tagged(&["m2"]).with_reflog(&[["m2", "branch: Created from origin/main"]]);
+    assert_eq!(cut_from_trunk.target_at("on-old-trunk"), Target::Trunk);
+
+    let exempt = Setting { exempt: &[("release/1.0", "r1")], ..tagged(&["r1"]) };
+    assert_eq!(exempt.target_at("on-release"), branch("release/1.0"));
+}

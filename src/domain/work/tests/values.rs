@@ -17,6 +17,8 @@ pub struct Values {
     pub reflog: &'static [[&'static str; 2]],
     /// The upstream of `it`.
     pub upstream: Option<&'static str>,
+    /// The commits that have a tag.
+    pub tagged: &'static [&'static str],
     /// The subject of each merge.
     pub merge_subject: &'static str,
     /// The e-mail address of each commit's author.
@@ -189,6 +191,10 @@ impl History for Values {
 
     fn branches_containing(&self, _: &CommitId) -> Answer<Vec<String>> {
         Ok(Vec::new())
+    }
+
+    fn tagged(&self) -> Answer<Vec<CommitId>> {
+        Ok(self.tagged.iter().copied().map(CommitId::from).collect())
     }
 
     fn heads(&self) -> Vec<String> {
