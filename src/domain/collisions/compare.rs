@@ -128,6 +128,13 @@ pub fn compare(
     let mut judge = Judge { git, works: &works, attributes, comparison: Comparison::default() };
     wanted.iter().for_each(|&place| judge.against_target(place));
     judge.between(memory, &pairs);
+    for (child, parents) in parents.iter().enumerate() {
+        for &parent in parents.iter().filter(|parent| wanted.contains(&child) || wanted.contains(parent)) {
+            if let Err(fault) = judge.against_rewritten_parent(child, parent) {
+                judge.doubt(child, Some(parent), None, &fault.0);
+            }
+        }
+    }
     let is_asked = |one: usize, other: usize| {
         // The commits of unpushed work are not known, so only its place in a stack shows what it follows.
         let is_hidden_child = |child: usize, parent: usize| {
@@ -287,6 +294,28 @@ impl Judge<'_> {
                 self.record_ranges(one, other, files, |file| file.paths().any(|path| stale.contains(path)));
             }
         }
+    }
+
+    /// Nobody means to land both forms of a rewritten parent, so git's merge of the two proves nothing. What collides
+    /// is the child's own change, where it meets what the rewrite has changed.
+    fn against_rewritten_parent(&mut self, child: usize, parent: usize) -> Answer<()> {
+        let [ours, theirs] = [child, parent].map(|place| &self.works[place].piece);
+        let (Some(base), Some(own), Some(rewritten)) =
+            (ours.outdated_base(theirs), ours.commit(), theirs.commit())
+        else {
+            return Ok(());
+        };
+        let since_base = |commit| -> Answer<Vec<Placed>> {
+            Ok(repository::footprint(self.git, base, commit)?.into_iter().map(Placed::unmoved).collect())
+        };
+        let (own, rewritten) = (since_base(own)?, since_base(rewritten)?);
+        // A rebase has also brought the target's changes, which are not the parent's.
+        let of_parent: BTreeSet<&RepoPath> =
+            self.works[parent].standing.files.iter().flat_map(Placed::paths).collect();
+        self.record_ranges(child, parent, [&own, &rewritten], |file| {
+            file.paths().any(|path| of_parent.contains(path))
+        });
+        Ok(())
     }
 
     /// Judges a pair of which git cannot merge one side.

@@ -192,6 +192,17 @@ impl Piece {
             || was_cut_from(other, self)
     }
 
+    /// The commit of `parent` on which this is stacked, if `parent` has rewritten that since.
+    pub fn outdated_base(&self, parent: &Self) -> Option<&CommitId> {
+        let (_, base) = self.lineage.stacked_on.as_ref()?;
+        let is_outdated = self.lineage.parent.as_ref() == Some(&parent.id)
+            && self.target == parent.target
+            && !parent.lineage.has(base)
+            && !self.lineage.has(&parent.tip)
+            && self.is_rewrite_of(parent);
+        is_outdated.then_some(base)
+    }
+
     /// Whether the two are separate changes that must land on one branch.
     pub fn competes_with(&self, other: &Self) -> bool {
         self.target == other.target && !self.is_same_work(other) && !self.is_rewrite_of(other)
