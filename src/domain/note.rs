@@ -68,6 +68,10 @@ pub enum Note {
 
     #[display("whether some of your commits have landed already is unverified, so none was left out: {_0}")]
     LandedCommitsUnknown(String),
+    #[display(
+        "{_0} was rewritten before it landed, and your branch keeps its earlier commits; `git diff {_1}...HEAD` shows whether they bring back anything that it dropped"
+    )]
+    KeepsEarlierParent(String, String),
 
     // Sessions and claims.
     #[display("{_0}{}", _1.as_ref().map(|(purpose, command)| format!("; {purpose}: {command}")).unwrap_or_default())]

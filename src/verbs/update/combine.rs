@@ -35,8 +35,15 @@ pub fn combine(workspace: &mut Workspace, repo: &Repo, incoming: &Incoming) -> a
         }
     };
     let landed = landed::landed(workspace, ours, theirs);
-    let combined =
-        rebase_or_merge(workspace, repo, ours, incoming, &Vec::from_iter(landed.iter().flatten()))?;
+    let left_out = Vec::from_iter(landed.iter().flatten());
+    let combined = rebase_or_merge(workspace, repo, ours, incoming, &left_out)?;
+    let is_target = workspace.bound.as_ref().is_ok_and(|bound| bound.tip.as_ref() == Some(theirs));
+    if is_target
+        && landed.is_ok()
+        && let Ok(Some(parent)) = landed::rewritten_parent(workspace, ours, theirs, &left_out)
+    {
+        workspace.notes.push(Note::KeepsEarlierParent(parent.to_string(), incoming.label.clone()));
+    }
     // Commits that have landed do no harm where they merge cleanly, but they may be the cause of a conflict.
     if let (Err(fault), Err(_)) = (landed, &combined.commit) {
         workspace.notes.push(Note::LandedCommitsUnknown(fault.to_string()));

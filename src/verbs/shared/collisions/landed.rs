@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::domain::CommitId;
-use crate::domain::work::Answer;
+use super::look;
 use crate::domain::work::stacked::landed_commits;
+use crate::domain::work::{Answer, History, Stage};
+use crate::domain::{BranchName, CommitId};
+use crate::verbs::shared::session::close;
 use crate::verbs::shared::workspace::Workspace;
 
 /// The newest commits of `head` that `tip` has in another form. It fails where git cannot tell, as a partial clone may.
@@ -41,4 +43,28 @@ pub fn landed(workspace: &Workspace, head: &CommitId, tip: &CommitId) -> Answer<
     let unfetched =
         repo.lacking(view.board.work.iter().filter_map(|work| work.patches()), |patches| &patches.tip);
     landed_commits(*repo, head, tip, &find()?, &unfetched)
+}
+
+/// Returns a branch that has landed, but of which `head` has commits that are neither in `target` nor among the `landed`.
+/// Its author may have dropped them, or left them for this branch to land, so they cannot simply be left out.
+pub fn rewritten_parent(
+    workspace: &Workspace,
+    head: &CommitId,
+    target: &CommitId,
+    landed: &[&CommitId],
+) -> anyhow::Result<Option<BranchName>> {
+    let (repo, work) = (workspace.repo, look::own_key(workspace));
+    let arrived = [landed, &[target]].concat();
+    for stack in crate::host::collisions::findings(repo).stacks.into_iter().filter(|stack| stack.work == work)
+    {
+        if !repo.is_ancestor(&stack.tip, head)? || repo.count_beyond(&stack.tip, &arrived)? == 0 {
+            continue;
+        }
+        let board = close::board_after_survey(workspace, |work| work.is_called(&stack.parent))?;
+        let record = board.work.iter().rfind(|work| work.is_called(&stack.parent));
+        if stack.landed.is_some() || record.is_some_and(|work| work.stage == Stage::Landed) {
+            return Ok(Some(stack.parent));
+        }
+    }
+    Ok(None)
 }
