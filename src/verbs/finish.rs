@@ -163,9 +163,7 @@ fn run_gate(workspace: &mut Workspace) -> anyhow::Result<Option<Finding>> {
             let theirs = dirty.iter().find_map(|path| Some((path, workspace.view.roommate_holding(path)?)));
             return Ok(Some(match theirs {
                 Some((path, other)) => gate_failed::shared(path, &other.name),
-                None => {
-                    gate_failed::dirty(&dirty, repo.untracked()?.is_empty(), &repo.placeholders()?, &intent)
-                }
+                None => gate_failed::dirty(&repo.uncommitted(dirty)?, &intent),
             }));
         }
         _ if workspace.head.commit.is_none() => {
@@ -193,7 +191,7 @@ fn run_gate(workspace: &mut Workspace) -> anyhow::Result<Option<Finding>> {
     Ok(match repo.dirty_paths()? {
         _ if repo.head()? != workspace.head => Some(gate_failed::moved()),
         dirty if !dirty.is_empty() => Some(
-            gate_failed::dirty(&dirty, repo.untracked()?.is_empty(), &repo.placeholders()?, &intent)
+            gate_failed::dirty(&repo.uncommitted(dirty)?, &intent)
                 .hint("this appeared while the gate ran; ignore it in git if the gate made it"),
         ),
         _ => None,

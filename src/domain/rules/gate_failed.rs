@@ -23,24 +23,69 @@ pub static RULE: Rule = Rule {
         `majordomus finish --abandon` closes the session without the gate.",
 };
 
+/// A checkout's uncommitted work, with all that decides how it can be set aside without a loss.
+pub struct Uncommitted {
+    pub paths: Vec<RepoPath>,
+    pub has_untracked: bool,
+    /// What git lists as untracked, and fails on.
+    pub placeholders: Vec<RepoPath>,
+    /// The files that are added with `--intent-to-add`.
+    pub intended: Vec<RepoPath>,
+    pub has_assumed_unchanged: bool,
+    /// The submodules that have uncommitted changes of their own.
+    pub edited_submodules: Vec<RepoPath>,
+}
+
 /// An untracked file may be one that must never be committed, so the repair for those only sets the work aside.
-/// git fails on `placeholders`, so the repairs leave them out.
-pub fn dirty(paths: &[RepoPath], all_tracked: bool, placeholders: &[RepoPath], intent: &str) -> Finding {
-    let on_all = |words: &[&str]| {
-        let left_out: Vec<String> = placeholders.iter().map(|path| format!(":!{}", path.as_str())).collect();
-        Action::git(words.iter().copied().chain(left_out.iter().map(String::as_str)))
-    };
+pub fn dirty(work: &Uncommitted, intent: &str) -> Finding {
     let message =
-        format!("a receipt is for a commit, and there is uncommitted work in {}", text::list(paths, 3));
+        format!("a receipt is for a commit, and there is uncommitted work in {}", text::list(&work.paths, 3));
     let commit = [Action::git(["commit", "-a", "-m", intent]), Action::Finish];
-    let finding = match all_tracked {
-        true => Finding::new(&RULE, message).repair(commit.to_vec()),
-        false => Finding::new(&RULE, message)
-            .hint("some of it is untracked; the repair keeps it all in git's stash, and finishes what is committed")
-            .repair(vec![on_all(&["stash", "push", "--include-untracked"]), Action::Finish])
-            .alternative("to commit all of it", [&[on_all(&["add", "-A"])], &commit[..]].concat()),
+    let finding = Finding::new(&RULE, message);
+    let finding = if !work.edited_submodules.is_empty() {
+        let modules = text::list(&work.edited_submodules, 3);
+        finding.hint(format!("commit or stash your changes inside the submodule {modules}, and finish again"))
+    } else if work.has_untracked {
+        let add_all = on_all(&["add", "-A"], work);
+        with_setting_aside(finding, work)
+            .alternative("to commit all of it", [&[add_all], &commit[..]].concat())
+    } else {
+        finding.repair(commit.to_vec())
     };
     finding.alternative("to close without a receipt", Action::Abandon)
+}
+
+fn with_setting_aside(finding: Finding, work: &Uncommitted) -> Finding {
+    // With a `.gitignore` in the stash, the files that it hides would be offered for the next commit.
+    let (ignores, others): (Vec<&str>, Vec<&str>) = work
+        .paths
+        .iter()
+        .map(RepoPath::as_str)
+        .partition(|path| path.rsplit('/').next() == Some(".gitignore"));
+    let mut steps = Vec::new();
+    if !ignores.is_empty() {
+        steps.push(Action::git([&["--literal-pathspecs", "add", "--"], &ignores[..]].concat()));
+        let commit = ["--literal-pathspecs", "commit", "-m", "Update what git ignores", "--"];
+        steps.push(Action::git([&commit, &ignores[..]].concat()));
+    }
+    if !others.is_empty() {
+        // Without a pathspec, git resets every file, also one whose edits it has been told not to look for.
+        let pathspec = if work.has_assumed_unchanged { &[":/"][..] } else { &[] };
+        steps.push(on_all(&[&["stash", "push", "--include-untracked"], pathspec].concat(), work));
+    }
+    steps.push(Action::Finish);
+    let hint = if ignores.is_empty() {
+        "some of it is untracked; the repair keeps it all in git's stash, and finishes what is committed"
+    } else {
+        "some of it is untracked; the repair commits what git is to ignore, and keeps the rest in git's stash"
+    };
+    update_conflict::adding_first(finding.hint(hint).repair(steps), &work.intended)
+}
+
+/// A git command for every file but the placeholders.
+fn on_all(words: &[&str], work: &Uncommitted) -> Action {
+    let left_out: Vec<String> = work.placeholders.iter().map(|path| format!(":!{}", path.as_str())).collect();
+    Action::git(words.iter().copied().chain(left_out.iter().map(String::as_str)))
 }
 
 /// A commit now could hold conflict markers, so there is no repair.

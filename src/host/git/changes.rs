@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::io::Read;
 
+use super::checkout::Hidden;
 use super::merging::Scratch;
 use super::{GitCommand, Head, Pending, Repo};
 use crate::domain::change::{FileChange, Kind};
 use crate::domain::diff::parse;
 use crate::domain::path::RepoPath;
+use crate::domain::rules::gate_failed::Uncommitted;
 use crate::domain::{CommitId, ObjectId};
 use crate::host::{Result, platform};
 
@@ -126,6 +128,31 @@ impl Repo {
         let entries = status.split(|&byte| byte == 0).filter_map(|entry| entry.get(3..));
         let paths = entries.filter(|name| !name.ends_with(b"/")).map(RepoPath::from_bytes);
         Ok(paths.filter(|path| !self.is_placeholder(path)).collect())
+    }
+
+    /// Observes what a repair must know of the uncommitted work in `paths`.
+    pub fn uncommitted(&self, paths: Vec<RepoPath>) -> Result<Uncommitted> {
+        let unstaged =
+            parse(&self.git(["diff-files", "--raw", "-z", "--ita-invisible-in-index"]).bytes()?, false);
+        let mut edited_submodules = Vec::new();
+        for path in paths.iter().filter(|path| self.file(path).join(".git").exists()) {
+            let module = Repo::open_other(&self.file(path))?;
+            if !module.git(["status", "--porcelain", "--untracked-files=no"]).bytes()?.is_empty() {
+                edited_submodules.push(path.clone());
+            }
+        }
+        Ok(Uncommitted {
+            paths,
+            has_untracked: !self.untracked()?.is_empty(),
+            placeholders: self.placeholders()?,
+            intended: unstaged
+                .into_iter()
+                .filter(|file| file.kind == Kind::Added)
+                .map(|file| file.path)
+                .collect(),
+            has_assumed_unchanged: !Hidden::read(|| self.git([""; 0]))?.assume_unchanged.is_empty(),
+            edited_submodules,
+        })
     }
 
     /// Those of `paths` that git ignores and does not track.

@@ -17,7 +17,7 @@ pub struct Hidden {
 }
 
 impl Hidden {
-    pub(super) fn read(git: impl Fn() -> GitCommand) -> Result<Self> {
+    pub fn read(git: impl Fn() -> GitCommand) -> Result<Self> {
         let listing = git().args(["ls-files", "-v", "-z", "--sparse"]).bytes()?;
         let mut hidden = Self::default();
         for record in listing.split(|&byte| byte == 0) {
