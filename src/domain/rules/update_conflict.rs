@@ -59,7 +59,7 @@ pub fn stopped_in_uncommitted_work(
     let mut finding = in_files(message, files).hint("to go on: resolve the markers, and `git add` the files");
     if let Some((head, stash)) = way_back {
         finding = finding.hint(format!(
-            "to go back: `git reset --hard {} && git stash apply --index {stash}`",
+            "to go back: `git reset --hard --no-recurse-submodules {} && git stash apply --index {stash}`",
             short(head)
         ));
     }

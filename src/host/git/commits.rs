@@ -17,6 +17,10 @@ impl Repo {
         ["rebase-merge", "rebase-apply"].iter().any(|folder| self.git_dir.join(folder).exists())
     }
 
+    pub fn is_bisecting(&self) -> bool {
+        self.git_dir.join("BISECT_LOG").exists()
+    }
+
     pub fn is_squashing(&self) -> bool {
         self.git_dir.join("SQUASH_MSG").exists()
     }

@@ -121,7 +121,8 @@ impl Repo {
     /// Whether the index and the files hold somebody else's commits, half applied. It starts no process.
     pub fn is_mid_operation(&self) -> bool {
         self.is_rebasing()
-            || ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"]
+            || self.is_bisecting()
+            || ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"]
                 .iter()
                 .any(|name| self.git_dir.join(name).exists())
     }

@@ -6,6 +6,7 @@ use crate::domain::note::Note;
 use crate::domain::repair::Action;
 use crate::domain::work::History;
 use crate::domain::{CommitId, short};
+use crate::host::git::Repo;
 use crate::host::remote::AskOutcome;
 use crate::verbs::Failure;
 use crate::verbs::shared::workspace::Workspace;
@@ -54,7 +55,7 @@ pub fn trunk(workspace: &mut Workspace) -> anyhow::Result<Incoming> {
 pub fn named(workspace: &mut Workspace, from: &str) -> anyhow::Result<Incoming> {
     let commit = match workspace.remotes.trunk.remote() {
         Some(remote) => named_with_remote(workspace, remote, from)?,
-        None => workspace.repo.without_mirror().commit(from)?,
+        None => resolve(&workspace.repo.without_mirror(), from)?,
     };
     let commit = commit.ok_or_else(|| anyhow!("`{from}` is no branch or commit, here or on the remote"))?;
     // A commit id means the same whatever the remote says.
@@ -72,7 +73,7 @@ fn named_with_remote(workspace: &Workspace, remote: &str, from: &str) -> anyhow:
     let doubt = workspace.trunk.reason();
 
     if let Some(listed) = workspace.remotes.refs()?.heads.get(name) {
-        let local = if from == name { repo.commit(from)? } else { None };
+        let local = if from == name { resolve(&repo, from)? } else { None };
         // A local branch of that name wins only if it has something that the remote's lacks.
         return match (local, RemoteBranch { remote, name, listed }.obtain(workspace, again)) {
             (Some(local), Ok(pushed)) if !repo.is_ancestor(&local, &pushed)? => Ok(Some(local)),
@@ -82,7 +83,7 @@ fn named_with_remote(workspace: &Workspace, remote: &str, from: &str) -> anyhow:
     }
 
     // `await` names a commit by its id, and only our mirror may have it.
-    match (workspace.repo.commit(from)?, doubt) {
+    match (resolve(workspace.repo, from)?, doubt) {
         (Some(commit), _) if repo.owns(&commit)? => Ok(Some(commit)),
         (Some(commit), _) => fetch(workspace, remote, &commit).map(Some).map_err(|cause| {
             let repair = vec![Action::git(["fetch", remote, &commit]), again];
@@ -93,6 +94,14 @@ fn named_with_remote(workspace: &Workspace, remote: &str, from: &str) -> anyhow:
             vec![Action::git(["fetch", remote]), Action::Update { from: Some(format!("{remote}/{name}")) }],
             format!("`{from}` is no branch or commit here, and the remote is unverified: {reason}"),
         )),
+    }
+}
+
+/// Our advice names branches, so a branch goes before a tag of the same name.
+fn resolve(repo: &Repo, revision: &str) -> anyhow::Result<Option<CommitId>> {
+    match repo.branch_tip(&revision.into())? {
+        Some(tip) => Ok(Some(tip)),
+        None => Ok(repo.commit(revision)?),
     }
 }
 

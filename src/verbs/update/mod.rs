@@ -103,7 +103,8 @@ impl Update {
     fn update(self, call: &Call, settled: Option<Settled>) -> anyhow::Result<Report<Updated>> {
         let workspace = &mut Workspace::remembered(call)?;
         workspace.notes.extend(settled.map(describe));
-        if let Some(operation) = workspace.repo.operation_in_progress()? {
+        let bisect = (workspace.head.branch.is_none() && workspace.repo.is_bisecting()).then_some("bisect");
+        if let Some(operation) = workspace.repo.operation_in_progress()?.or(bisect) {
             let message =
                 format!("a git {operation} is in progress; conclude it, or abort it, and update then");
             return Err(Failure::mended_by(Action::git(["status"]), message));
@@ -127,16 +128,16 @@ impl Update {
             Marks::conflicted(workspace.repo).set(unreached.into_iter().map(CommitId::to_string).collect());
         }
         let (updated, refusal) = outcome.map_err(|fault| explain(workspace, fault, request.action()))?;
+        let stale = workspace.repo.stale_submodules()?;
+        if !stale.is_empty() {
+            workspace.notes.push(Note::StaleSubmodule(call.repair(Action::update_submodules(&stale))));
+        }
         if updated.method == Method::Stopped {
             // The checkout is in the middle of a merge, which is no state to record or to give news about.
             news::mark_shown(workspace, |news| matches!(news.next, Some((_, Action::Resolve { .. }))));
             return Ok(workspace.report(updated, refusal.into_iter().collect()));
         }
 
-        let stale = workspace.repo.stale_submodules()?;
-        if !stale.is_empty() {
-            workspace.notes.push(Note::StaleSubmodule(call.repair(Action::update_submodules(&stale))));
-        }
         record(workspace)?;
         if has_succeeded && from.is_none() {
             // News that advises an update is out of date now.
