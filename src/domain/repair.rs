@@ -123,6 +123,11 @@ impl Action {
         Self::Git(words.into_iter().map(str::to_owned).collect())
     }
 
+    /// Updates the tracking ref of `branch`, also in a single-branch clone and beside a tag of that name.
+    pub fn fetch_branch(remote: &str, branch: &str) -> Self {
+        Self::git(["fetch", remote, &format!("+refs/heads/{branch}:refs/remotes/{remote}/{branch}")])
+    }
+
     pub fn update_submodules(paths: &[RepoPath]) -> Self {
         Self::git(
             ["submodule", "update", "--recursive", "--"]

@@ -26,6 +26,19 @@ pub fn finding(
         Lacking::OthersCommits => {
             vec![Action::Update { from: Some(format!("{remote}/{branch}")) }, push(&[], remote, branch)]
         }
+        // Either way may undo what somebody meant, so a person must choose.
+        Lacking::OthersRewrite(dropped) => {
+            let tracking = format!("{remote}/{branch}");
+            let rebase = vec![
+                Action::fetch_branch(remote, branch),
+                Action::git(["rebase", "--onto", &tracking, short(&dropped)]),
+            ];
+            let update = Action::Update { from: Some(tracking) };
+            return unpushed(branch, remote)
+                .hint(format!("a forced push took commits off {remote}/{branch} that you still have; settle that by hand"))
+                .alternative("to leave those out", rebase)
+                .alternative("to keep them", update);
+        }
         Lacking::OtherWork => {
             let name = format!("{branch}-{}", short(tip));
             let steps = vec![Action::git(["branch", "-m", &name]), push(&[], remote, &name), again];
@@ -48,9 +61,10 @@ pub fn in_fork(branch: &BranchName, remote: &str) -> Finding {
         .hint(format!("you push to another remote; if all who can read {remote} may see this work, push it to a branch there"))
 }
 
-/// The destination is spelled out, since git's settings may send a bare name to its upstream, which is often the trunk.
+/// Both refs are spelled out. A tag may have the branch's name, and git's settings may send a bare name to its
+/// upstream, which is often the trunk.
 fn push(flags: &[&str], remote: &str, branch: &str) -> Action {
-    let refspec = format!("{branch}:refs/heads/{branch}");
+    let refspec = format!("refs/heads/{branch}:refs/heads/{branch}");
     Action::git([&["push"], flags, &[remote, &refspec]].concat())
 }
 

@@ -4,12 +4,14 @@ use super::{Answer, History, landing, reflog};
 use crate::domain::{BranchName, CommitId};
 
 /// What the remote's branch has that the one here lacks.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Lacking {
     Nothing,
     /// Its own commits from before a rebase or an amend.
     Replaced,
     OthersCommits,
+    /// As `OthersCommits`, and a forced push has taken commits off it that the one here still has, up to this one.
+    OthersRewrite(CommitId),
     /// It is other work under the same name.
     OtherWork,
 }
@@ -23,13 +25,15 @@ pub struct Namesakes<'a> {
 
 impl Namesakes<'_> {
     /// `bases` are the tips of the trunk and the exempt branches, and `email` is the address of this git user.
-    /// `was_pushed_there` says that the local branch's record names the remote's.
+    /// `was_pushed_there` says that the local branch's record names the remote's. `once_there` is the newest of its
+    /// commits that the remote's is known to have had.
     pub fn lacking(
         &self,
         history: &dyn History,
         bases: &[&CommitId],
         email: &str,
         was_pushed_there: bool,
+        once_there: Option<&CommitId>,
     ) -> Answer<Lacking> {
         let Self { name, tip, pushed } = *self;
         if history.is_ancestor(pushed, tip) == Ok(true) {
@@ -48,7 +52,11 @@ impl Namesakes<'_> {
         let theirs = history.parents_beyond(&[pushed], bases)?;
         let shares_commits =
             history.parents_beyond(&[tip], bases)?.keys().any(|own| theirs.contains_key(own));
-        Ok(if is_linked || shares_commits { Lacking::OthersCommits } else { Lacking::OtherWork })
+        if !is_linked && !shares_commits {
+            return Ok(Lacking::OtherWork);
+        }
+        let dropped = once_there.filter(|commit| history.is_ancestor(commit, pushed) == Ok(false));
+        Ok(dropped.cloned().map_or(Lacking::OthersCommits, Lacking::OthersRewrite))
     }
 
     /// Whether each has commits that the other lacks.

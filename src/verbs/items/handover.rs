@@ -35,6 +35,9 @@ impl Verb for Handover {
         let workspace = &mut Workspace::asked(call)?;
         let (to, person) = addressee(workspace, self.to.clone())?;
         let (repo, head) = (workspace.repo, workspace.head.clone());
+        if let Some(branch) = head.branch.as_ref().filter(|_| workspace.trunk.observed().is_some()) {
+            workspace.fetch_branch(branch)?;
+        }
         let offered = branch_with_work(workspace);
         if let (Some(remote), Some(tip), Some(branch)) =
             (takers_remote(workspace), &head.commit, &head.branch)
@@ -52,7 +55,7 @@ impl Verb for Handover {
                 } else if workspace.targets().of_base(branch).is_some() {
                     handover_unpushed::on_base(branch, tip, remote, again)
                 } else {
-                    let lacking = lacking(workspace, branch, tip, &known)?;
+                    let lacking = lacking(workspace, remote, branch, tip, &known)?;
                     handover_unpushed::finding(branch, tip, remote, lacking, again)
                 };
                 return Ok(
@@ -90,6 +93,7 @@ fn takers_remote<'w>(workspace: &'w Workspace) -> Option<&'w str> {
 /// `heads` are the remote's branches.
 fn lacking(
     workspace: &Workspace,
+    remote: &str,
     branch: &BranchName,
     tip: &CommitId,
     heads: &Branches,
@@ -101,5 +105,6 @@ fn lacking(
     let bases = heads.iter().filter(|(name, _)| workspace.targets().of_base(name).is_some());
     let bases: Vec<&CommitId> = bases.map(|(_, tip)| tip).collect();
     let namesakes = Namesakes { name: branch, tip, pushed };
-    Ok(namesakes.lacking(*repo, &bases, &view.worker.email, was_pushed_there)?)
+    let once_there = repo.fork_point(&format!("refs/remotes/{remote}/{branch}"), tip);
+    Ok(namesakes.lacking(*repo, &bases, &view.worker.email, was_pushed_there, once_there.as_ref())?)
 }

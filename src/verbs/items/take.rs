@@ -1,3 +1,4 @@
+use anyhow::ensure;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -16,6 +17,7 @@ use crate::domain::text;
 use crate::domain::work::namesake::Namesakes;
 use crate::domain::work::{History, Kind, Stage, Work};
 use crate::domain::{BranchName, CommitId};
+use crate::host::git::Worktree;
 use crate::verbs::shared::arguments;
 use crate::verbs::shared::facts;
 use crate::verbs::shared::number_reuse;
@@ -161,9 +163,7 @@ fn handed_over(workspace: &mut Workspace, item: &Item) -> anyhow::Result<HandedO
         let remote =
             remote.filter(|_| workspace.remotes.refs().is_ok_and(|refs| refs.heads.contains_key(on_remote)));
         let tracking = remote.map(|remote| format!("{remote}/{on_remote}"));
-        steps.extend(remote.map(|remote| {
-            Action::git(["fetch", remote, &format!("+{on_remote}:refs/remotes/{remote}/{on_remote}")])
-        }));
+        steps.extend(remote.map(|remote| Action::fetch_branch(remote, on_remote)));
         if has_commits_on_no_branch(workspace)? {
             steps.push(Action::git(["branch", &format!("before-{}", item.id)]));
         }
@@ -171,13 +171,18 @@ fn handed_over(workspace: &mut Workspace, item: &Item) -> anyhow::Result<HandedO
             if tracking.is_some() {
                 require_free_name(workspace, item, branch, &tip, on_remote)?;
             }
-            // A worktree that stayed on the branch would show each new commit as a staged reversal.
-            let worktrees = workspace.repo.worktrees()?.into_iter();
-            let giver = worktrees
-                .filter(|other| other.branch.as_ref() == Some(branch) && other.path != workspace.repo.top);
-            steps.extend(
-                giver.map(|giver| Action::git(["-C", &giver.path.to_string_lossy(), "switch", "--detach"])),
-            );
+            let mut worktrees = workspace.repo.worktrees()?.into_iter();
+            let is_in_the_way =
+                |other: &Worktree| other.branch.as_ref() == Some(branch) && other.path != workspace.repo.top;
+            if let Some(other) = worktrees.find(is_in_the_way) {
+                let folder = other.path.to_string_lossy();
+                ensure!(
+                    item.clone == workspace.remotes.clone,
+                    "nothing was taken, since {branch} is checked out in {folder}; take it there, or switch that worktree to another branch"
+                );
+                // If the giver's worktree stayed on the branch, it would show each new commit as a staged reversal.
+                steps.push(Action::git(["-C", &folder, "switch", "--detach"]));
+            }
             steps.push(Action::git(["switch", branch]));
             steps.extend(tracking.map(|tracking| Action::git(["merge", "--ff-only", &tracking])));
         } else {
@@ -207,14 +212,7 @@ fn require_free_name(
     on_remote: &BranchName,
 ) -> anyhow::Result<()> {
     let again = Action::Take { item: item.id.clone() };
-    let fetched = |workspace: &Workspace| {
-        let pushed = workspace.remotes.refs()?.heads.remove(on_remote);
-        anyhow::Ok(pushed.filter(|pushed| workspace.repo.has(pushed)))
-    };
-    if fetched(workspace)?.is_none() {
-        workspace.ask(workspace.policy.trunk.refresh_timeout, Some(on_remote))?;
-    }
-    let Some(pushed) = &fetched(workspace)? else {
+    let Some(pushed) = &workspace.fetch_branch(on_remote)? else {
         let message = format!(
             "nothing was taken, since {on_remote} could not be fetched to compare it with your {branch}"
         );

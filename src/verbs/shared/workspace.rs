@@ -108,6 +108,15 @@ impl<'a> Workspace<'a> {
         self.read_answers(self.remotes.ledger(), recall)
     }
 
+    /// Returns the tip of the remote's `branch`, and fetches it if need be. `None` if it is not listed or did not come.
+    pub fn fetch_branch(&mut self, branch: &BranchName) -> anyhow::Result<Option<CommitId>> {
+        let listed = |workspace: &Self| anyhow::Ok(workspace.remotes.refs()?.heads.remove(branch));
+        if listed(self)?.is_some_and(|tip| !self.repo.has(&tip)) {
+            self.ask(self.policy.trunk.refresh_timeout, Some(branch))?;
+        }
+        Ok(listed(self)?.filter(|tip| self.repo.has(tip)))
+    }
+
     /// Our own files could not be written, so nothing that they say can be kept true.
     pub fn distrust_state(&mut self, fault: &host::Error) -> anyhow::Result<()> {
         self.state_fault = Some(fault.to_string());

@@ -23,7 +23,7 @@ const OF_COLLEAGUE: Values = Values {
 
 fn lacking(history: Values, tip: &str, pushed: &str, was_pushed_there: bool) -> Lacking {
     let namesakes = Namesakes { name: &"it".into(), tip: &tip.into(), pushed: &pushed.into() };
-    namesakes.lacking(&history, &[&"m2".into()], ME, was_pushed_there).unwrap()
+    namesakes.lacking(&history, &[&"m2".into()], ME, was_pushed_there, None).unwrap()
 }
 
 #[test]
@@ -62,4 +62,14 @@ fn branches_have_diverged_only_if_neither_has_all_of_the_other() {
     assert!(!have_diverged("a1", "a2"));
     assert!(!have_diverged("a2", "a1"));
     assert!(!have_diverged("a1", "a1"));
+}
+
+#[test]
+fn a_commit_that_the_remote_once_had_shows_a_forced_push() {
+    let lacking = |once_there: &str| {
+        let namesakes = Namesakes { name: &"it".into(), tip: &"beside-a2".into(), pushed: &"rebased".into() };
+        namesakes.lacking(&OF_COLLEAGUE, &[&"m2".into()], ME, true, Some(&once_there.into())).unwrap()
+    };
+    assert_eq!(lacking("a1"), Lacking::OthersRewrite("a1".into()));
+    assert_eq!(lacking("m1"), Lacking::OthersCommits);
 }
