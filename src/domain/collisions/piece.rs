@@ -123,9 +123,10 @@ impl Piece {
         self.branch.as_deref().unwrap_or(self.with())
     }
 
-    /// Where a piece of this clone is: its branch, or else its folder.
+    /// Where a piece of this clone is: its branch, or else its folder, or else the base that it was committed on.
     pub fn key(&self) -> &str {
-        self.branch.as_deref().or(self.folder.as_deref()).unwrap_or_default()
+        let base = self.target.branch().map_or("the trunk", BranchName::as_str);
+        self.branch.as_deref().or(self.folder.as_deref()).unwrap_or(base)
     }
 
     pub fn is_followed(&self) -> bool {

@@ -280,7 +280,7 @@ impl Finder<'_> {
         worktrees: Vec<Worktree>,
         mut local: Branches,
     ) -> Result<Vec<Candidate>> {
-        let Workspace { repo, policy, .. } = self.workspace;
+        let Workspace { repo, policy, remotes, view, .. } = self.workspace;
         let mut candidates = Vec::new();
         for Worktree { path, branch, commit } in worktrees {
             let opened = if path == repo.top { Ok((*repo).clone()) } else { Repo::open_at_top(&path) };
@@ -295,7 +295,11 @@ impl Finder<'_> {
             }
         }
         for (name, tip) in local {
-            if !policy.trunk.exempt.matches(&name) && self.is_recent(&name, &tip) {
+            // An old copy of an exempt branch is no work, but commits that were made straight on it are.
+            let has_work = |work: &Work| work.stage.is_live() && work.has_commits();
+            let may_be_work = !policy.trunk.exempt.matches(&name)
+                || view.board.work_on(&remotes.clone, &name).is_some_and(has_work);
+            if may_be_work && self.is_recent(&name, &tip) {
                 candidates.extend(self.local(Some(name), &tip, None)?);
             }
         }
