@@ -123,6 +123,16 @@ impl Action {
         Self::Git(words.into_iter().map(str::to_owned).collect())
     }
 
+    /// By default git overwrites an ignored file that the other commit tracks, and that may be the only copy.
+    pub fn switch<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::git(["switch", "--no-overwrite-ignore"].into_iter().chain(words))
+    }
+
+    /// Whether it publishes the name of the branch that is checked out.
+    pub fn announces(&self) -> bool {
+        matches!(self, Self::Start { .. } | Self::Claim { .. } | Self::ClaimNext { .. })
+    }
+
     /// Updates the tracking ref of `branch`, also in a single-branch clone and beside a tag of that name.
     pub fn fetch_branch(remote: &str, branch: &str) -> Self {
         Self::git(["fetch", remote, &format!("+refs/heads/{branch}:refs/remotes/{remote}/{branch}")])

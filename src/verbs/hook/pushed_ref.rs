@@ -103,6 +103,7 @@ pub fn judge(
             base,
         ));
     }
+    spare_checkout(workspace, &origin, tip, &mut verdict.findings)?;
     Ok(JudgedRef { origin, tip: tip.clone(), bound, position, files, has_change, verdict })
 }
 
@@ -159,19 +160,50 @@ fn position(
     if position.excess(&workspace.policy).is_none() || is_checked_out {
         return Ok(position);
     }
-    // `update` works on a checkout, so the repair first goes to where the pushed commits are.
-    let update = Action::Update { from: None };
+    position.update = at_pushed_work(workspace, origin, tip, vec![Action::Update { from: None }])?;
+    Ok(position)
+}
+
+/// Our commands work on a checkout, so this has `actions` run where the pushed commits are.
+fn at_pushed_work(
+    workspace: &Workspace,
+    origin: &Origin,
+    tip: &CommitId,
+    actions: Vec<Action>,
+) -> anyhow::Result<Vec<Action>> {
     let mut worktrees = workspace.repo.worktrees()?.into_iter();
     let worktree = worktrees.find(|worktree| worktree.branch.is_some() && worktree.branch == origin.branch);
-    position.update = match (worktree, &origin.branch) {
-        (Some(worktree), _) if worktree.path == workspace.repo.top => vec![update],
+    Ok(match (worktree, &origin.branch) {
+        (Some(worktree), _) if worktree.path == workspace.repo.top => actions,
         (Some(worktree), _) => {
-            vec![Action::In(worktree.path.to_string_lossy().into_owned(), Box::new(update))]
+            let folder = worktree.path.to_string_lossy().into_owned();
+            actions.into_iter().map(|action| Action::In(folder.clone(), Box::new(action))).collect()
         }
-        (None, Some(branch)) => vec![Action::git(["switch", branch]), update],
-        (None, None) => vec![Action::git(["switch", "--detach", short(tip)]), update],
-    };
-    Ok(position)
+        (None, Some(branch)) => [vec![Action::switch([branch.as_str()])], actions].concat(),
+        (None, None) => [vec![Action::switch(["--detach", short(tip)])], actions].concat(),
+    })
+}
+
+/// Keeps the repairs of `findings` from publishing the name of an unpushed branch that merely happens to be checked out.
+fn spare_checkout(
+    workspace: &Workspace,
+    origin: &Origin,
+    tip: &CommitId,
+    findings: &mut [Finding],
+) -> anyhow::Result<()> {
+    let (Some(here), Some(pushed)) = (&workspace.head.branch, &origin.branch) else { return Ok(()) };
+    if here == pushed
+        || workspace.targets().of_base(here).is_some()
+        || workspace.remotes.refs()?.heads.contains_key(here)
+    {
+        return Ok(());
+    }
+    for repair in findings.iter_mut().filter_map(|finding| finding.repair.as_mut()) {
+        if repair.actions.iter().any(Action::announces) {
+            repair.actions = at_pushed_work(workspace, origin, tip, std::mem::take(&mut repair.actions))?;
+        }
+    }
+    Ok(())
 }
 
 fn tag_uses(

@@ -183,10 +183,10 @@ fn handed_over(workspace: &mut Workspace, item: &Item) -> anyhow::Result<HandedO
                 // If the giver's worktree stayed on the branch, it would show each new commit as a staged reversal.
                 steps.push(Action::git(["-C", &folder, "switch", "--detach"]));
             }
-            steps.push(Action::git(["switch", branch]));
+            steps.push(Action::switch([branch.as_str()]));
             steps.extend(tracking.map(|tracking| Action::git(["merge", "--ff-only", &tracking])));
         } else {
-            steps.push(Action::git(["switch", "-c", branch].into_iter().chain(tracking.as_deref())));
+            steps.push(Action::switch(["-c", branch].into_iter().chain(tracking.as_deref())));
         }
     }
     let next =
