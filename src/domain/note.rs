@@ -208,6 +208,11 @@ pub enum Note {
     AgentRemains(Agent, Repair),
     #[display("your shell turns git's hooks off, so run `majordomus check` before each commit and push")]
     HooksOffInShell,
+    #[display(
+        "{} had uncommitted content before, which may be private; look at it before you commit the change",
+        list(_0, usize::MAX)
+    )]
+    MixedWithOwnEdits(Vec<String>),
     #[display("commit the change, so that every worktree and clone has it: {_0}")]
     CommitChange(Repair),
     #[display("{_0} is kept for you, but git does not run it")]

@@ -20,7 +20,7 @@ use crate::host::policy;
 use crate::host::remote::Remotes;
 use crate::verbs::agents::setup;
 use crate::verbs::hook::proof::{Verdict, obstacle, overridden};
-use crate::verbs::shared::installation::{Installed, InstalledHook, exclusively};
+use crate::verbs::shared::installation::{Installed, InstalledHook, exclusively, without_own_edits};
 use crate::verbs::{Call, Report, Verb};
 
 /// Install the pre-commit and pre-push hooks, beside any that are there
@@ -67,10 +67,11 @@ pub(super) fn git_hooks(call: &Call, in_config: bool) -> anyhow::Result<Report<I
         notes: Vec::new(),
         written: Vec::new(),
     };
+    let edited = hooks::edited(repo)?;
     exclusively(repo, || job.install(in_config))?;
     let problems = job.remaining_problems()?;
     let findings = problems.iter().map(|problem| hook_broken::finding(problem).lenient_if(true)).collect();
-    let to_commit = hooks::unstaged(repo, &job.written)?;
+    let to_commit = without_own_edits(hooks::unstaged(repo, &job.written)?, &edited, &mut job.notes);
     Ok(Report::new(Installed { hooks: job.hooks, agents: Vec::new(), to_commit })
         .notes(job.notes)
         .findings(findings))

@@ -15,7 +15,7 @@ use crate::host::hooks::{self, configured, managers, redirect, shown};
 use crate::verbs::agents::setup;
 use crate::verbs::hook::background;
 use crate::verbs::install::{change_notes, commit_note};
-use crate::verbs::shared::installation::{Uninstalled, exclusively};
+use crate::verbs::shared::installation::{Uninstalled, exclusively, without_own_edits};
 use crate::verbs::shared::session::leaving;
 use crate::verbs::shared::workspace::Workspace;
 use crate::verbs::{Call, Report, Verb};
@@ -38,6 +38,7 @@ impl Verb for Uninstall {
             return setup::uninstall(call, self.agents.into_iter().collect());
         }
         let repo = call.repo()?;
+        let edited = hooks::edited(repo)?;
         let change = exclusively(repo, || remove_all(repo))?;
         let mut notes: Vec<Note> = change_notes(repo, &change).collect();
         let folder = Layout::read(repo)?.folder;
@@ -46,7 +47,8 @@ impl Verb for Uninstall {
             let hook = shown(repo, &folder.join(event.name()));
             notes.push(Note::StillReaches(hook));
         }
-        notes.extend(commit_note(call, &hooks::unstaged(repo, &change.files)?));
+        let to_commit = without_own_edits(hooks::unstaged(repo, &change.files)?, &edited, &mut notes);
+        notes.extend(commit_note(call, &to_commit));
         notes.extend(withdraw(call)?);
         notes.extend(setup::remaining_notes(call, repo));
         let mut removed: Vec<String> = change.files.iter().map(|file| shown(repo, file)).collect();

@@ -87,6 +87,12 @@ pub fn unstaged(repo: &Repo, files: &[PathBuf]) -> Result<Vec<String>> {
     Ok(names.into_iter().map(str::to_owned).collect())
 }
 
+/// The tracked files with changes that are not staged, from the top of the work tree.
+pub fn edited(repo: &Repo) -> Result<BTreeSet<String>> {
+    let listed = repo.git(["ls-files", "-z", "--modified"]).bytes()?;
+    Ok(String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect())
+}
+
 fn get_key(repo: &Repo, scope: &str, key: &str) -> Result<Option<String>> {
     repo.git(["config", scope, "--get", key]).optional()
 }

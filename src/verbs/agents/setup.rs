@@ -13,7 +13,9 @@ use crate::domain::text;
 use crate::host::agents::{Original, Settings};
 use crate::host::git::Repo;
 use crate::host::{self, hooks};
-use crate::verbs::shared::installation::{Installed, InstalledSettings, Uninstalled, exclusively};
+use crate::verbs::shared::installation::{
+    Installed, InstalledSettings, Uninstalled, exclusively, without_own_edits,
+};
 use crate::verbs::{Call, Report};
 
 struct Planned {
@@ -74,6 +76,8 @@ pub fn install(call: &Call, agents: BTreeSet<Agent>, headless: bool) -> anyhow::
     let files = files.map(|file| if headless { file.permitting() } else { file });
     let is_personal = host::policy::is_personal(repo)?;
     let files = if is_personal { untracked(repo, &agents, files)? } else { files.collect() };
+    let places: Vec<_> = files.iter().map(|file: &File| repo.top.join(file.name)).collect();
+    let edited = hooks::unstaged(repo, &places)?.into_iter().collect();
     let plans = exclusively(repo, || {
         let plans = plan(repo, files.into_iter(), |file, settings| {
             file.add(settings.text.as_deref().unwrap_or_default()).map(Some)
@@ -92,7 +96,7 @@ pub fn install(call: &Call, agents: BTreeSet<Agent>, headless: bool) -> anyhow::
     notes.extend(agents.iter().filter(|_| headless).map(|&agent| Note::Permitted(agent)));
     notes.extend(is_personal.then_some(Note::PersonalServer));
     let written: Vec<_> = changed().map(|file| repo.top.join(file.name)).collect();
-    let to_commit = hooks::unstaged(repo, &written)?;
+    let to_commit = without_own_edits(hooks::unstaged(repo, &written)?, &edited, &mut notes);
     if !to_commit.is_empty() {
         notes.push(Note::CommitFiles(to_commit.clone()));
     }

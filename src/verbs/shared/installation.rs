@@ -1,5 +1,6 @@
 //! What `install` and `uninstall` report, for git's hooks and agents' settings alike, and the lock that they share.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -8,6 +9,7 @@ use serde::Serialize;
 
 use crate::domain::agents::Agent;
 use crate::domain::hooks::{Event, Route};
+use crate::domain::note::Note;
 use crate::host::git::Repo;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -16,7 +18,7 @@ pub struct Installed {
     pub hooks: Vec<InstalledHook>,
     /// With `--agent`, the settings files.
     pub agents: Vec<InstalledSettings>,
-    /// The files of the work tree that changed, unless git ignores them.
+    /// The files of the work tree that changed, unless git ignores them or they had uncommitted content before.
     pub to_commit: Vec<String>,
 }
 
@@ -54,4 +56,18 @@ pub struct Uninstalled {
 pub fn exclusively<T>(repo: &Repo, work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
     let done = repo.state.lock("install.lock")?.hold(Duration::from_secs(60), work);
     done.context("another install or uninstall is at work in this clone")?
+}
+
+/// Returns those of the `changed` files that may be committed whole. The others were `edited` before.
+pub fn without_own_edits(
+    changed: Vec<String>,
+    edited: &BTreeSet<String>,
+    notes: &mut Vec<Note>,
+) -> Vec<String> {
+    let (mixed, ours): (Vec<String>, Vec<String>) =
+        changed.into_iter().partition(|file| edited.contains(file));
+    if !mixed.is_empty() {
+        notes.push(Note::MixedWithOwnEdits(mixed));
+    }
+    ours
 }
