@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Board, Terms};
 use crate::domain::work::landing::{Recorded, Sequel};
-use crate::domain::work::{Ending, Work};
+use crate::domain::work::{Ending, Stage, Work};
 use crate::domain::{BranchName, CommitId, ObjectId};
 
 /// The remote's branches and tags at its last answer.
@@ -42,11 +42,13 @@ impl RemoteRefs {
         let later = self.later_tips(work);
         let continued = work.continued.as_ref().filter(|_| work.is_pushed());
         let mut heads: Vec<&CommitId> = work.tip().into_iter().collect();
-        if work.is_pushed() {
+        // Once work has gone, its name is free, and whatever is pushed under it is other work.
+        let may_be_rewritten = work.is_pushed() && work.stage != Stage::Gone;
+        if may_be_rewritten {
             heads.extend(later.iter().copied().chain(continued.map(|patches| &patches.tip)));
         }
         let requests = heads.into_iter().flat_map(|head| self.requests_at(head)).collect();
-        Sequel { later, is_pushed: work.is_pushed(), continued, requests }
+        Sequel { later, may_be_rewritten, continued, requests }
     }
 }
 

@@ -69,8 +69,8 @@ pub struct Recorded<'a> {
 pub struct Sequel<'a> {
     /// The tips that the remote's branch has had since its last recorded push.
     pub later: Vec<&'a CommitId>,
-    /// That push was of this very commit.
-    pub is_pushed: bool,
+    /// Whether those may be rewrites of it. Otherwise only one that builds on it is a later form.
+    pub may_be_rewritten: bool,
     /// What another clone has pushed on top of it. That may never have been fetched.
     pub continued: Option<&'a Patches>,
     /// The numbers of the pull requests whose head is this commit.
@@ -162,7 +162,7 @@ impl Sequel<'_> {
                 continue;
             }
             // A branch that was reset to the target is no later form of the work.
-            let is_rewrite = self.is_pushed && !history.is_ancestor(later, target)?;
+            let is_rewrite = self.may_be_rewritten && !history.is_ancestor(later, target)?;
             if is_rewrite || history.commit(tip)?.is_some() && history.is_ancestor(tip, later)? {
                 return Ok(true);
             }
